@@ -1,0 +1,58 @@
+"""Certified Hoeffding penalties, penalised selection and checked oracle inequalities.
+
+>>> import exact
+>>> exact.penalty(n=100, alpha="0.1", weight="1/2").digits(12)
+Decimal('0.135810151574')
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from exact.bounds.formulas import formula
+from exact.bounds.hoeffding import hoeffding_tail, oracle_bound, penalty, sample_size
+from exact.bounds.quantity import Quantity
+from exact.errors import DomainError, ExactError, InputError, LimitError, UndecidedError
+from exact.numbers.value import Value
+
+if TYPE_CHECKING:
+    from exact.audit.api import audit_files, audit_text, prove
+    from exact.selection.selector import Selection, select
+
+# These load NumPy or the prover, which a single value does not need.
+_ON_FIRST_USE = {
+    "Selection": "exact.selection.selector",
+    "select": "exact.selection.selector",
+    "audit_files": "exact.audit.api",
+    "audit_text": "exact.audit.api",
+    "prove": "exact.audit.api",
+}
+
+__all__ = [
+    "DomainError",
+    "ExactError",
+    "InputError",
+    "LimitError",
+    "Quantity",
+    "Selection",
+    "UndecidedError",
+    "Value",
+    "audit_files",
+    "audit_text",
+    "formula",
+    "hoeffding_tail",
+    "oracle_bound",
+    "penalty",
+    "prove",
+    "sample_size",
+    "select",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'exact' has no attribute {name!r}")
+    return getattr(import_module(_ON_FIRST_USE[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,30 @@
+"""The errors that `exact` raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ExactError(Exception):
+    """The base of every error below."""
+
+
+class InputError(ExactError, ValueError):
+    """The input cannot be used. The message says what was needed and what was found."""
+
+
+class DomainError(InputError):
+    """A value lies outside the domain of a formula."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit of size or nesting."""
+
+
+class UndecidedError(ExactError, ArithmeticError):
+    """A comparison or a rounding is still open at the precision cap."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return "; did you mean ...?" if `name` looks like a mistyped one of `known`, else ""."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f"; did you mean {close[0]}?" if close else ""

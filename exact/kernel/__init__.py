@@ -1,0 +1,1 @@
+"""Trusted: checks certificates and counterexamples. It searches for nothing."""

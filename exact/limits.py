@@ -1,0 +1,28 @@
+"""The stated limits. Input past one of them is refused with `LimitError`."""
+
+NESTING = 100
+"""Levels of brackets, calls, signs and exponents in one piece of text."""
+
+TERM_DEPTH = 1_000
+"""Levels of one term, with every definition written out."""
+
+TERM_SIZE = 100_000
+"""Nodes of one term, with every definition written out."""
+
+RATIONAL_BITS = 2**23
+"""Bits in the numerator or the denominator of an exact number: about 2.5 million digits."""
+
+DIGITS = 1_000_000
+"""Digits or places of a result."""
+
+DECIMAL_EXPONENT = 10**15
+"""Magnitude of the decimal exponent of a result."""
+
+EXP_ARGUMENT_BITS = 4_096
+"""`exp(x)` needs `x < 2^4096`."""
+
+EXTRA_BITS = 2**18
+"""The precision cap: bits beyond those asked for, after which the answer is "undecided"."""
+
+FILE_BYTES = 2**24
+"""Size of one derivation file."""

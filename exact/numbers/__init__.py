@@ -1,0 +1,1 @@
+"""Certified evaluation: rationals, Arb balls, exact signs, correct rounding and arrays."""

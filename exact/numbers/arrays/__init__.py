@@ -1,0 +1,1 @@
+"""The array path: terms compiled to blocked double-double balls."""

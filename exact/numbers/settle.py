@@ -1,0 +1,111 @@
+"""Closed terms and statements, decided exactly. Trusted.
+
+`settle` removes everything that a ball cannot pass through: it checks each domain condition,
+computes rational parts exactly and replaces each `abs`, `min`, `max`, `floor` and `ceil` by the
+branch that applies.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache
+
+from flint import fmpq
+
+from exact import limits
+from exact.errors import DomainError, InputError, UndecidedError
+from exact.numbers.rounding import INTEGER, round_term
+from exact.numbers.signs import sign
+from exact.terms.domain import requirements, unfold
+from exact.terms.printer import brief
+from exact.terms.term import ONE, RELATIONS, ZERO, Term, fold, log, number, rebuild
+
+_RATIONAL: dict[str, Callable[..., fmpq]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "neg": operator.neg,
+}
+
+
+@lru_cache(maxsize=256)
+def settle(term: Term) -> Term:
+    """An equal settled term: a literal where rational arithmetic alone gives the value.
+
+    Raises `DomainError` if the term is not defined.
+    """
+    return fold(term, _settle)
+
+
+def holds(statement: Term) -> bool:
+    """Whether a closed relation or disjunction is true. Raises `UndecidedError` if that is open."""
+    if statement.op == "or":
+        open_question = None
+        for part in statement.args:
+            try:
+                if holds(part):
+                    return True
+            except UndecidedError as error:
+                open_question = error
+        if open_question:
+            raise open_question
+        return False
+    if statement.op == "~":
+        settle(statement.args[0])
+        statement = unfold(statement)
+    return _compare(*map(settle, statement.args)) in RELATIONS[statement.op]
+
+
+def _compare(x: Term, y: Term) -> int:
+    if x.op == y.op == "num":
+        return int(x.value > y.value) - int(x.value < y.value)
+    return 0 if x is y else sign(x if y is ZERO else x - y)
+
+
+def _settle(node: Term, args: list[Term]) -> Term:
+    if node.op in ("var", "at"):
+        raise InputError(f"{brief(node)} has no value")
+    # The sort of an exponent as it was written decides the domain of a power.
+    written = node.op == "^" and node.args[1].sort != args[1].sort
+    for need in requirements(node if written else rebuild(node, args)):
+        if not holds(need):
+            raise DomainError(f"{brief(node)} needs {brief(need)}, which is false")
+    rational = all(arg.op == "num" for arg in args)
+    match node.op, args:
+        case "call", _:
+            return settle(unfold(rebuild(node, args)))
+        case op, _ if op in _RATIONAL and rational:
+            if sum(arg.value.height_bits() for arg in args) <= 2 * limits.RATIONAL_BITS:
+                return number(_RATIONAL[op](*(arg.value for arg in args)))
+        case "abs", [x]:
+            return x if sign(x) >= 0 else _settle(-x, [x])
+        case "min" | "max", [x, y]:
+            return x if (_compare(x, y) <= 0) == (node.op == "min") else y
+        case "floor" | "ceil", [x]:
+            if rational:
+                return number(x.value.floor() if node.op == "floor" else x.value.ceil())
+            return number(round_term(x, INTEGER, "down" if node.op == "floor" else "up")[0])
+        case "log2", [x]:
+            return log(x) / log(2)
+        case "sqrt", [x] if sign(x) == 0:
+            return ZERO
+        case "^", [x, y]:
+            return _power(x, y)
+    return rebuild(node, args)
+
+
+def _power(x: Term, y: Term) -> Term:
+    if y is ZERO:
+        return ONE
+    if y.op == "num" and y.sort == "int":
+        if x.op == "num" and x.value.height_bits() <= 1:
+            return number(x.value ** int(2 - y.value.p % 2))
+        if x.op == "num" and abs(y.value) * (x.value.height_bits() - 1) <= limits.RATIONAL_BITS:
+            return number(x.value ** int(y.value.p))
+        if abs(y.value) < 2**62:
+            return x**y
+        if sign(x) < 0:
+            return (-x) ** y * (-1 if y.value.p % 2 else 1)
+    if sign(x) == 0:
+        return ZERO if sign(y) else ONE
+    return x**y

@@ -1,0 +1,277 @@
+"""`Value`: a real number that is known exactly and rounded only on request."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from exact import limits
+from exact.errors import DomainError, InputError, LimitError, UndecidedError
+from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
+from exact.numbers.reading import Rational, read, to_fmpq
+from exact.numbers.rounding import (
+    FLOAT32,
+    FLOAT64,
+    INTEGER,
+    Format,
+    Mode,
+    Rounded,
+    check_mode,
+    round_ball,
+    round_term,
+)
+from exact.numbers.settle import settle
+from exact.numbers.signs import sign
+from exact.terms.literals import write_rational
+from exact.terms.printer import brief
+from exact.terms.term import Term, apply, number, substitute, variable
+
+_X, _Y = variable("x"), variable("y")
+_LARGEST = {FLOAT64: (2**53 - 1) * 2**971, FLOAT32: (2**24 - 1) * 2**104}
+
+
+def _binary(op: str, *, flipped: bool = False) -> Callable[[Value, Any], Value]:
+    def method(self: Value, other: Any) -> Value:
+        operands = (as_value(other), self) if flipped else (self, as_value(other))
+        result = compose(apply(op, _X, _Y), dict(zip((_X, _Y), operands, strict=True)))
+        if op in "/^":
+            settle(result.term)  # raises outside the domain
+        return result
+
+    return method
+
+
+def _comparison(test: Callable[[int, int], bool]) -> Callable[[Value, Any], bool]:
+    return lambda self, other: test((self - other).sign(), 0)
+
+
+class Value:
+    """A real number, held as a formula and its exact inputs.
+
+    Every digit that it gives is correctly rounded. Arithmetic and comparisons are exact.
+
+    >>> third = as_value("1/3")
+    >>> third.digits(5), third.places(2, round="up"), 3 * third == 1
+    (Decimal('0.33333'), Decimal('0.34'), True)
+    """
+
+    __slots__ = ("_inputs", "_program")
+
+    def __init__(self, program: Program, inputs: Sequence[Rational] = ()) -> None:
+        """The program's term must be defined at `inputs`."""
+        self._program, self._inputs = program, inputs
+
+    @property
+    def term(self) -> Term:
+        """The formula with its inputs filled in."""
+        pairs = zip(self._program.inputs, self._inputs, strict=True)
+        return substitute(self._program.term, {name: number(to_fmpq(x)) for name, x in pairs})
+
+    def digits(self, count: int, round: Mode = "nearest") -> Decimal:
+        """Rounded to `count` significant digits."""
+        return self._decimal(Format(10, _count("digits", count, 1), None), round)
+
+    def places(self, count: int, round: Mode = "nearest") -> Decimal:
+        """Rounded to `count` places after the decimal point."""
+        return self._decimal(Format(10, None, -_count("places", count, -limits.DIGITS)), round)
+
+    def float64(self, round: Mode = "nearest") -> float:
+        """Rounded to a float64 as IEEE 754 would, subnormals and overflow included."""
+        return self._float(FLOAT64, round)
+
+    def float32(self, round: Mode = "nearest") -> float:
+        """Rounded once to a float32, which the Python float holds exactly."""
+        return self._float(FLOAT32, round)
+
+    def __float__(self) -> float:
+        return at_precision(80, self._quick_float) or self._float(FLOAT64, "nearest")
+
+    def __int__(self) -> int:
+        return math.floor(self) if self.sign() >= 0 else math.ceil(self)
+
+    def __floor__(self) -> int:
+        return int(self._round(INTEGER, "down")[0])
+
+    def __ceil__(self) -> int:
+        return int(self._round(INTEGER, "up")[0])
+
+    def to_mpmath(self, digits: int, round: Mode = "nearest") -> Any:
+        """An `mpf`, correctly rounded to the bits that mpmath uses for `digits` digits."""
+        from mpmath import libmp, mp
+
+        bits = libmp.dps_to_prec(_count("digits", digits, 1))
+        mantissa, exponent = self._round(Format(2, bits, None), round)
+        return mp.make_mpf(libmp.from_man_exp(int(mantissa), exponent))
+
+    def to_sympy(self) -> Any:
+        """The exact SymPy expression."""
+        from exact.terms.sympy_bridge import to_sympy
+
+        return to_sympy(settle(self.term), evaluate=True)
+
+    def sign(self) -> int:
+        """-1, 0 or 1, decided exactly."""
+        quick = self.quick_sign()
+        return sign(settle(self.term)) if quick is None else quick
+
+    def quick_sign(self) -> int | None:
+        """The sign if one ball shows it, which also shows that the formula is defined."""
+        return ball_sign(self.ball(80))
+
+    def ball(self, bits: int) -> arb | None:
+        """An Arb ball that contains the value, or None if this precision gives none."""
+        try:
+            return at_precision(bits, self._ball)
+        except Unsettled:
+            return None
+
+    __add__, __radd__ = _binary("+"), _binary("+", flipped=True)
+    __sub__, __rsub__ = _binary("-"), _binary("-", flipped=True)
+    __mul__, __rmul__ = _binary("*"), _binary("*", flipped=True)
+    __truediv__, __rtruediv__ = _binary("/"), _binary("/", flipped=True)
+    __pow__, __rpow__ = _binary("^"), _binary("^", flipped=True)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+    def __neg__(self) -> Value:
+        return compose(-_X, {_X: self})
+
+    def __abs__(self) -> Value:
+        return compose(apply("abs", _X), {_X: self})
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            other = as_value(other)
+        except InputError:
+            return NotImplemented
+        return (self - other).sign() == 0
+
+    def __repr__(self) -> str:
+        try:
+            return f"<Value ~ {_to_decimal(self._round(Format(10, 17, None), 'nearest')):g}>"
+        except (UndecidedError, LimitError):
+            return f"<Value {brief(self.term)}>"
+
+    def _ball(self) -> arb:
+        return self._program.run([*map(arb, self._inputs)])
+
+    def _quick_float(self) -> float | None:
+        try:
+            ball = self._ball()
+        except Unsettled:
+            return None
+        # Arb converts each end to the nearest double, and does so in one step in the normal range.
+        low = float(ball.lower())
+        return low if low == float(ball.upper()) and 1e-300 < abs(low) < 1e300 else None
+
+    def _round(self, format: Format, mode: Mode) -> Rounded:
+        check_mode(mode)
+        try:
+            rounded = at_precision(format.bits(), lambda: round_ball(self._ball(), format, mode))
+        except Unsettled:
+            rounded = None
+        return rounded or round_term(settle(self.term), format, mode)
+
+    def _float(self, format: Format, mode: Mode) -> float:
+        mantissa, exponent = self._round(format, mode)
+        if mantissa == 0:
+            return -0.0 if self.sign() < 0 else 0.0
+        largest = _LARGEST[format]
+        if exponent + mantissa.bit_length() <= largest.bit_length():
+            return math.ldexp(int(mantissa), exponent)
+        inwards = mode == ("down" if mantissa > 0 else "up")
+        return (float(largest) if inwards else math.inf) * (1 if mantissa > 0 else -1)
+
+    def _decimal(self, format: Format, mode: Mode) -> Decimal:
+        rounded = self._round(format, mode)
+        if float in map(_kind, self._inputs):
+            self._refuse_if_spelling_matters(rounded, format, mode)
+        return _to_decimal(rounded)
+
+    def _refuse_if_spelling_matters(self, rounded: Rounded, format: Format, mode: Mode) -> None:
+        printed = [_as_printed(x) for x in self._inputs]
+        floats = [x for x, y in zip(self._inputs, printed, strict=True) if x is not y]
+        try:
+            if not floats or Value(self._program, printed)._round(format, mode) == rounded:
+                return
+        except DomainError:
+            pass
+        spellings = "; ".join(f'"{x!r}" or "{float(x).hex()}"' for x in floats[:4])
+        raise InputError(
+            "these digits depend on whether a float means the decimal it prints as or its binary "
+            f"value. Pass the one you mean as a string: {spellings}"
+        )
+
+
+def _kind(x: Rational) -> type:
+    return float if isinstance(x, float) else fmpq
+
+
+def _as_printed(x: Rational) -> Rational:
+    """The decimal that a float prints as; `x` itself if that is the same number."""
+    if isinstance(x, float):
+        decimal = fmpq(*Decimal(repr(x)).as_integer_ratio())
+        return x if decimal == to_fmpq(x) else decimal
+    return x
+
+
+def _count(name: str, count: Any, least: int) -> int:
+    if type(count) is not int:
+        if isinstance(count, bool) or not hasattr(count, "__index__"):
+            raise InputError(f"{name} is a whole number, not {brief(repr(count))}")
+        count = operator.index(count)
+    if not least <= count <= limits.DIGITS:
+        kind = LimitError if abs(count) > limits.DIGITS else InputError
+        raise kind(f"{name} goes from {least:,} to {limits.DIGITS:,}, not {brief(fmpz(count))}")
+    return int(count)
+
+
+def _to_decimal(rounded: Rounded) -> Decimal:
+    return Decimal(f"{rounded[0]}E{rounded[1]}")
+
+
+def as_value(given: Any, name: str = "operand") -> Value:
+    """Any number that `read` accepts, as a value."""
+    if isinstance(given, Value):
+        return given
+    exact = read(given, name)
+    return Value(Program(exact)) if isinstance(exact, Term) else Value(_IDENTITY, [exact])
+
+
+def compose(term: Term, arguments: Mapping[Term, Rational | Value]) -> Value:
+    """The value of `term` at `arguments`, where the caller knows it to be defined.
+
+    Floats stay inputs of the result, so that it still knows both of their readings.
+    """
+    floats: dict[Term, Rational] = {}
+
+    def leaf(x: Rational | Value) -> Term:
+        if isinstance(x, Value):
+            pairs = zip(x._program.inputs, x._inputs, strict=True)
+            return substitute(x._program.term, {name: leaf(y) for name, y in pairs})
+        if _as_printed(x) is x:
+            return number(to_fmpq(x))
+        name = variable(f"{x!r} {float(x).hex()}", "int" if to_fmpq(x).q == 1 else "real")
+        floats[name] = x
+        return name
+
+    filled = substitute(term, {name: leaf(x) for name, x in arguments.items()})
+    return Value(Program(filled, list(floats)), list(floats.values()))
+
+
+def describe(x: Rational | Value) -> str:
+    """A number as a message shows it."""
+    if isinstance(x, float):
+        return repr(x)
+    return brief(x.term if isinstance(x, Value) else write_rational(fmpq(x)))
+
+
+_IDENTITY = Program(_X, [_X])

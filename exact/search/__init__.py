@@ -1,0 +1,1 @@
+"""Untrusted: finds certificates and counterexamples for the kernel to check."""

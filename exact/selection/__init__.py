@@ -1,0 +1,1 @@
+"""The penalised selector and its oracle bounds."""

@@ -1,0 +1,64 @@
+"""Where a term is defined, and what its abbreviations stand for. Trusted."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from flint import fmpq
+
+from exact.terms.term import Term, apply, either, fold, rebuild, substitute, subterms
+
+
+class Condition(NamedTuple):
+    """`subterm` is defined only where `statement` holds."""
+
+    subterm: Term
+    statement: Term
+
+
+def conditions(term: Term) -> list[Condition]:
+    """What must hold for `term` to be defined. Each is itself defined where those before hold."""
+    return [Condition(node, need) for node in subterms(term) for need in requirements(node)]
+
+
+def requirements(node: Term) -> Iterator[Term]:
+    """The conditions of one node whose arguments are defined."""
+    match node:
+        case Term("/", (_, y)):
+            yield apply("!=", y, 0)
+        case Term("log" | "log2", (x,)):
+            yield apply(">", x, 0)
+        case Term("sqrt", (x,)):
+            yield apply(">=", x, 0)
+        case Term("^", (x, y)) if y.sort == "int":
+            if y.op != "num" or y.value < 0:
+                yield either(apply("!=", x, 0), apply(">=", y, 0))
+        case Term("^", (x, y)):
+            yield apply(">=", x, 0)
+            yield either(apply(">", x, 0), apply(">", y, 0))
+        case Term("call", args):
+            arguments = dict(zip(node.value.parameters, args, strict=True))
+            for parameter, arg in arguments.items():
+                if parameter.sort == "int" and arg.sort != "int":
+                    yield apply("=", apply("floor", arg), arg)
+            # The domain of a definition implies that its body is defined.
+            yield from (substitute(rule, arguments) for rule in node.value.domain)
+
+
+def half_unit(printed: str) -> fmpq:
+    """Half a unit in the last place of a printed decimal."""
+    return fmpq(10) ** int(Decimal(printed).as_tuple().exponent) / 2
+
+
+def unfold(term: Term) -> Term:
+    """Write out each call, and each `x ~ d` as: x is within half a last place of d."""
+    return fold(term, _unfold)
+
+
+def _unfold(node: Term, args: Sequence[Term]) -> Term:
+    if node.op == "call":
+        arguments = dict(zip(node.value.parameters, args, strict=True))
+        return substitute(unfold(node.value.body), arguments)
+    if node.op == "~":
+        return apply("<=", apply("abs", args[0] - args[1]), half_unit(node.value))
+    return rebuild(node, args)

@@ -1,0 +1,160 @@
+"""Terms to SymPy and back. No text is parsed or evaluated on the way."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy.codegen.cfunctions import log2
+
+from exact import limits
+from exact.errors import InputError, LimitError
+from exact.terms import term as terms
+from exact.terms.domain import unfold
+from exact.terms.printer import brief
+from exact.terms.term import RELATIONS, Term, apply, fold, number
+
+_HEADS: dict[str, Any] = {
+    "+": sympy.Add,
+    "*": sympy.Mul,
+    "^": sympy.Pow,
+    "log": sympy.log,
+    "log2": log2,
+    "exp": sympy.exp,
+    "abs": sympy.Abs,
+    "min": sympy.Min,
+    "max": sympy.Max,
+    "ceil": sympy.ceiling,
+    "floor": sympy.floor,
+    "<=": sympy.Le,
+    "<": sympy.Lt,
+    "=": sympy.Eq,
+    ">=": sympy.Ge,
+    ">": sympy.Gt,
+    "!=": sympy.Ne,
+}
+_OPS = {head: op for op, head in _HEADS.items()}
+
+
+def to_sympy(term: Term, *, evaluate: bool = False) -> Any:
+    """The SymPy expression of a number or a relation.
+
+    It is left unevaluated unless asked, because SymPy turns `x/x` into 1 and so loses the domain.
+
+    >>> from exact.terms.parser import parse_term
+    >>> to_sympy(parse_term("exp(log(x))"))
+    exp(log(x))
+    """
+
+    def head(op: str, *args: Any) -> Any:
+        if op in "+*" and isinstance(args[0], _HEADS[op]):
+            args = (*args[0].args, *args[1:])
+        return _HEADS[op](*args, evaluate=evaluate)
+
+    def convert(node: Term, args: list[Any]) -> Any:
+        match node.op:
+            case "num":
+                return sympy.Rational(int(node.value.p), int(node.value.q))
+            case "var" if node.sort == "index":
+                return sympy.Idx(node.value)
+            case "var":
+                return sympy.Symbol(
+                    node.value, **{"integer" if node.sort == "int" else "real": True}
+                )
+            case "at":
+                return sympy.IndexedBase(sympy.Symbol(node.value), real=True)[args[0]]
+            case "pi":
+                return sympy.pi
+            case "neg":
+                return head("*", sympy.S.NegativeOne, *args)
+            case "-":
+                return head("+", args[0], head("*", sympy.S.NegativeOne, args[1]))
+            case "/":
+                return head("*", args[0], head("^", args[1], sympy.S.NegativeOne))
+            case "sqrt":
+                return head("^", *args, sympy.S.Half)
+            case "or" | "forall":
+                raise InputError(f"SymPy has no counterpart of {brief(node)}")
+        return head(node.op, *args)
+
+    return fold(unfold(term), convert)
+
+
+def from_sympy(expression: Any) -> Term:
+    """The term of a SymPy expression or relation, as SymPy holds it.
+
+    A `Float` is its exact binary value. An `Indexed` is a member of a family. Of what a symbol
+    assumes, only `integer` is kept here: `stated_facts` gives the rest.
+
+    >>> x = sympy.Symbol("x")
+    >>> from_sympy(sympy.sqrt(x) / (1 + x))
+    <Term sqrt(x)/(1 + x)>
+    """
+    return _from_sympy(expression, 0, {})
+
+
+def _from_sympy(node: Any, depth: int, done: dict[int, Term]) -> Term:
+    if depth > limits.NESTING:
+        raise LimitError(f"a SymPy expression may nest {limits.NESTING} levels deep")
+    if id(node) not in done:
+        done[id(node)] = _convert(node, lambda arg: _from_sympy(arg, depth + 1, done))
+    return done[id(node)]
+
+
+def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
+    if isinstance(node, sympy.Rational | sympy.Float):
+        rational = sympy.Rational(node)
+        return number(fmpq(int(rational.p), int(rational.q)))
+    if isinstance(node, sympy.Symbol):
+        return terms.variable(_name(node), "int" if node.is_integer else "real")
+    if isinstance(node, sympy.Indexed) and len(node.indices) == 1:
+        index = node.indices[0].label if isinstance(node.indices[0], sympy.Idx) else node.indices[0]
+        if isinstance(index, sympy.Symbol):
+            return terms.member(_name(node.base.label), terms.variable(_name(index), "index"))
+    if node is sympy.pi or node is sympy.E:
+        return terms.PI if node is sympy.pi else terms.exp(1)
+    op = _OPS.get(type(node))
+    if op is None:
+        raise InputError(f"{type(node).__name__} has no counterpart in exact: {brief(node)}")
+    if op == "^" and node.exp is sympy.S.Half:
+        return terms.sqrt(inner(node.base))
+    if op == "^" and node.exp is sympy.S.NegativeOne:
+        return 1 / inner(node.base)
+    args = [inner(arg) for arg in node.args]
+    if op == "log" and len(args) == 2:
+        return terms.log(args[0]) / terms.log(args[1])
+    if op == "*":
+        below = [arg.args[1] for arg in args if arg.op == "/" and arg.args[0] is terms.ONE]
+        above = [arg for arg in args if arg.op != "/" or arg.args[0] is not terms.ONE]
+        return reduce(Term.__truediv__, below, reduce(Term.__mul__, above or [terms.ONE]))
+    return reduce(lambda x, y: apply(op, x, y), args) if len(args) > 1 else apply(op, *args)
+
+
+def _name(symbol: Any) -> str:
+    # Two dummies may share a name and still differ.
+    return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else str(symbol.name)
+
+
+def stated_facts(*expressions: Any) -> list[Term]:
+    """The signs that the symbols assume, such as `x > 0` for `Symbol("x", positive=True)`.
+
+    SymPy has already simplified with them, so they belong to the domain. Two different symbols of
+    one name are refused: as terms they would be one variable.
+    """
+    symbols = {s for e in expressions for s in e.atoms(sympy.Symbol, sympy.Indexed)}
+    facts: list[Term] = []
+    names: set[str] = set()
+    for symbol in sorted(symbols, key=sympy.default_sort_key):
+        unknown = from_sympy(symbol)
+        if str(unknown) in names:
+            raise InputError(f"two SymPy symbols with different assumptions are named {unknown}")
+        names.add(str(unknown))
+        if symbol.is_real is False or symbol.is_irrational or symbol.is_integer is False:
+            raise InputError(f"exact has real and integer variables only, and {symbol} is neither")
+        possible = (symbol.is_negative, symbol.is_zero, symbol.is_positive)
+        signs = tuple(sign for sign, can in zip((-1, 0, 1), possible, strict=True) if can != False)  # noqa: E712
+        facts += [apply(op, unknown, 0) for op in RELATIONS if RELATIONS[op] == signs]
+        if symbol.is_even or symbol.is_odd:
+            facts.append(apply("=", unknown - 2 * apply("floor", unknown / 2), int(symbol.is_odd)))
+    return facts

@@ -1,0 +1,1 @@
+"""The bundled derivations and the lemma table of the kernel, as package data."""
