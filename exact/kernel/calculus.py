@@ -1,0 +1,83 @@
+"""Derivatives, and enclosures over boxes. Trusted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from exact.kernel.certificate import RuleError
+from exact.numbers.balls import Program, at_precision, ball_sign
+from exact.terms.term import FALSE, ONE, ZERO, Term, apply, subterms
+
+Box = Sequence[tuple[fmpq, fmpq]]
+
+
+class Derivative(NamedTuple):
+    """A function is continuous where `continuous` hold. Where `smooth` hold too, it has `slope`."""
+
+    slope: Term
+    continuous: tuple[Term, ...]
+    smooth: tuple[Term, ...]
+
+
+def derivative(function: Term, t: Term) -> Derivative:
+    slopes, continuous, smooth = {t: ONE}, [], []
+    for node in subterms(function):
+        if not any(arg in slopes for arg in node.args):
+            continue
+        x, y = node.args[0], node.args[-1]
+        dx, dy = slopes.get(x, ZERO), slopes.get(y, ZERO)
+        match node.op:
+            case "+" | "-":
+                slopes[node] = apply(node.op, dx, dy)
+            case "neg":
+                slopes[node] = -dx
+            case "*":
+                slopes[node] = dx * y if dy is ZERO else x * dy if dx is ZERO else dx * y + x * dy
+            case "/":
+                slopes[node] = (dx - node * dy) / y
+                continuous.append(apply("!=", y, 0))
+            case "^" if y.op == "num" and y.sort == "int" and y.value >= 1:
+                slopes[node] = y * x ** (y.value - 1) * dx
+            case "exp":
+                slopes[node] = node * dx
+            case "log":
+                slopes[node] = dx / x
+                continuous.append(apply(">", x, 0))
+            case "sqrt":
+                slopes[node] = dx / (2 * node)
+                continuous.append(apply(">=", x, 0))
+                smooth.append(apply(">", x, 0))
+            case _:
+                raise RuleError(f"no derivative is known for {node}")
+    return Derivative(slopes.get(function, ZERO), tuple(continuous), tuple(smooth))
+
+
+def box_ball(program: Program, box: Box, bits: int) -> arb | None:
+    """A ball that holds the program's value at every point of the box, or None."""
+    balls = at_precision(bits, lambda: [arb(low).union(arb(high)) for low, high in box])
+    return program.ball(bits, balls)
+
+
+def check_signs(
+    program: Program, box: Box, cuts: Sequence[Term], bits: int, allowed: Sequence[int]
+) -> None:
+    """The program's sign must be an allowed one all over the box.
+
+    `cuts` walks a bisection, lower halves first: `x <= c` cuts the current box, `false` ends it.
+    """
+    boxes = [box]
+    for cut in cuts:
+        if not boxes:
+            raise RuleError("there are cuts left over")
+        box = boxes.pop()
+        match cut:
+            case Term("<=", (x, Term("num") as c)) if x in program.inputs:
+                # The two parts cover the box wherever c lies.
+                i = program.inputs.index(x)
+                for side in ((c.value, box[i][1]), (box[i][0], c.value)):
+                    boxes.append([*box[:i], side, *box[i + 1 :]])
+            case _ if cut is not FALSE or ball_sign(box_ball(program, box, bits)) not in allowed:
+                raise RuleError("a ball does not settle the claim")
+    if boxes:
+        raise RuleError("a part of the box is left unchecked")

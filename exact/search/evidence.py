@@ -1,0 +1,41 @@
+"""What a search hands to the kernel."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from exact.kernel.certificate import Certificate, Proof
+from exact.kernel.verdicts import Point
+from exact.terms.term import Term
+
+
+class Contradiction(NamedTuple):
+    """For `check_vacuous`."""
+
+    proof: Proof
+
+
+class UndefinedAt(NamedTuple):
+    """For `check_undefined`."""
+
+    point: Point
+
+
+class FalseAt(NamedTuple):
+    """For `check_refuted`."""
+
+    point: Point
+
+
+class Found(NamedTuple):
+    evidence: Certificate | Contradiction | UndefinedAt | FalseAt | None
+    instance: Point | None
+    """A point that meets all the assumptions, for `check_meets`, if one was found."""
+
+
+class Known(NamedTuple):
+    """An earlier theorem that a search may apply by matching its conclusion."""
+
+    claim: Term
+    """The conclusion, with abbreviations written out."""
+    proof: Callable[[], Proof | None]
+    """Gives a proof of `claim` that supposes the theorem's hypotheses. Called only on a match."""
