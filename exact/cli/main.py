@@ -7,7 +7,7 @@ import click
 
 from exact.errors import InputError, UndecidedError
 
-_COMMANDS = ("audit", "select", "value")
+_COMMANDS = ("audit", "recheck", "select", "value")
 
 
 class _Commands(click.Group):
