@@ -1,0 +1,118 @@
+"""Terms evaluated on arrays of floats, with an estimate of the rounding error. Untrusted."""
+
+from collections.abc import Callable, Container
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact.terms.term import Term
+
+Floats = NDArray[np.float64]
+
+_ROUNDING = 2.0**-51
+_OPERATIONS: dict[str, Callable[..., Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": lambda x, y: x / np.where(y == 0, np.nan, y),
+    "neg": np.negative,
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "log": lambda x: np.log(np.where(x > 0, x, np.nan)),
+    "log2": lambda x: np.log2(np.where(x > 0, x, np.nan)),
+    "exp": np.exp,
+    "min": np.minimum,
+    "max": np.maximum,
+    "ceil": np.ceil,
+    "floor": np.floor,
+}
+
+
+def evaluate(term: Term, values: dict[Term, Floats]) -> Floats:
+    """The value of an unfolded term, NaN outside its domain.
+
+    `values` holds the arrays of the unknowns. It is also the memo, and gains each subterm.
+    """
+    if term not in values:
+        with np.errstate(all="ignore"):
+            for node in missing(term, values):
+                values[node] = _value(node, [values[arg] for arg in node.args])
+    return values[term]
+
+
+def noise(term: Term, values: dict[Term, Floats], errors: dict[Term, Floats]) -> Floats:
+    """A first-order estimate of the error of `evaluate`, which has filled in `values`.
+
+    `errors` is the memo. The estimate is NaN where a value has underflowed.
+    """
+    if term not in errors:
+        with np.errstate(all="ignore"):
+            for node in missing(term, errors):
+                size = np.abs(values[node])
+                errors[node] = size * _ROUNDING
+                if node.args and node.op != "at":
+                    errors[node] = errors[node] + _inherited(node, size, values, errors)
+    return errors[term]
+
+
+def missing(term: Term, memo: Container[Term]) -> list[Term]:
+    """The numeric subterms that are still to be computed, each after its arguments."""
+    order: dict[Term, None] = {}
+    stack = [(term, False)]
+    while stack:
+        node, ready = stack.pop()
+        if ready or node.op == "at":
+            order[node] = None
+        elif node not in order:
+            stack.append((node, True))
+            stack += [(arg, False) for arg in node.args if arg not in memo]
+    return list(order)
+
+
+def _value(node: Term, args: list[Floats]) -> Floats:
+    if node.op == "num":
+        try:
+            return np.asarray(int(node.value.p) / int(node.value.q))
+        except OverflowError:
+            return np.asarray(np.inf if node.value > 0 else -np.inf)
+    if node.op == "pi":
+        return np.asarray(np.pi)
+    if node.op != "^":
+        return _OPERATIONS[node.op](*args)
+    (x, y), exponent = args, node.args[1]
+    if exponent.sort != "int":
+        return np.where((x > 0) & (y == y) | (x == 0) & (y > 0), x**y, np.nan)
+    if exponent.op == "num" and exponent.value > 0:
+        return x**y
+    # IEEE gives NaN^0 and 1^NaN the value 1.
+    return np.where((np.abs(x) > 0) & (y == y) | (x == 0) & (y >= 0), x**y, np.nan)
+
+
+def _inherited(
+    node: Term, size: Floats, values: dict[Term, Floats], errors: dict[Term, Floats]
+) -> Floats:
+    first, last = node.args[0], node.args[-1]
+    x, y, dx, dy = values[first], values[last], errors[first], errors[last]
+    match node.op:
+        case "+" | "-":
+            return dx + dy
+        case "*":
+            return np.abs(x) * dy + (np.abs(y) + dy) * dx
+        case "/":
+            return (dx + size * dy) / np.maximum(np.abs(y) - dy, 0)
+        case "sqrt":
+            return np.fmin(dx / size, np.sqrt(dx))
+        case "log" | "log2":
+            return dx / np.maximum(x - dx, 0)
+        case "exp":
+            return np.where(size > 0, size * dx, np.nan)
+        case "^":
+            relative = np.abs(y * dx / x) + np.abs(np.log(np.abs(x))) * dy
+            return np.where(x == 0, dx ** np.abs(y) * (y != 0), relative * size / (size > 0))
+        case "min" | "max":
+            return np.where(np.abs(x - y) <= dx + dy, dx + dy, np.where(values[node] == x, dx, dy))
+        case "ceil" | "floor":
+            # An argument that is whole in floats is most often whole in truth.
+            off = np.abs(x - np.rint(x))
+            return np.where((off <= dx) & (off > 0) | (dx > 1e-3), 1 + dx, 0)
+    return dx

@@ -1,0 +1,1 @@
+"""Untrusted: finds points that meet statements, and the witnesses among them."""
