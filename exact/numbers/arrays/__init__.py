@@ -1,1 +1,16 @@
-"""The array path: terms compiled to blocked double-double balls."""
+"""The array path: terms compiled to blocked double-double balls.
+
+| Module       | Job                                                                   |
+| ------------ | --------------------------------------------------------------------- |
+| `columns`    | arrays as callers give them, read exactly                             |
+| `passes`     | a term and its domain, compiled to a quick pass and a careful pass    |
+| `pairs`      | the quick arithmetic: about 70 bits, error bounds fixed when compiled |
+| `tape`       | records that arithmetic and replays it in a few reused buffers        |
+| `balls`      | the careful arithmetic: about 100 bits, a radius for each element     |
+| `elementary` | log, exp and powers of those balls                                    |
+| `doubles`    | error-free sums and products                                          |
+| `tables`     | logarithms and powers of two, from Arb                                |
+
+All of it is trusted. It relies on IEEE 754 `+ - * / sqrt` rounded to nearest and on operations
+that are exact, never on the platform's `log` or `exp`. In the comments u is 2^-53.
+"""

@@ -1,0 +1,92 @@
+"""`quantity.float64` beside hand-written python-flint loops.
+
+Each loop reads Python numbers that are already in lists, evaluates one ball at 80 bits, and
+converts it. It does not check the domain, or that the ball settles the rounding.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from flint import arb
+from timing import Row, race
+
+import exact
+from exact.numbers.balls import at_precision
+
+MILLION = 10**6
+SAMPLE = 20_000
+"""A loop is timed on this many elements at most, and its time is scaled to the whole array."""
+
+
+def penalties(n: list[int], alpha: list[float], size: list[int], weight: list[float]) -> object:
+    rows = zip(n, alpha, size, weight, strict=True)
+    return [float(((2 * m / (arb(a) * w)).log() / (2 * k)).sqrt()) for k, a, m, w in rows]
+
+
+def penalties_at_one_alpha(n: list[int], alpha: float, size: list[int]) -> object:
+    scale = 2 / arb(alpha)
+    return [float(((scale * m).log() / (2 * k)).sqrt()) for k, m in zip(n, size, strict=True)]
+
+
+def tails(n: list[int], t: list[float]) -> object:
+    return [float(2 * (arb(s) * s * (-2 * k)).exp()) for k, s in zip(n, t, strict=True)]
+
+
+def sample_sizes(t: list[float], alpha: list[float]) -> object:
+    rows = zip(t, alpha, strict=True)
+    return [float(((2 / arb(a)).log() / (arb(2 * s) * s)).ceil()) for s, a in rows]
+
+
+def oracle_bounds(true_risk: list[float], n: list[int], alpha: float, size: list[int]) -> object:
+    scale, rows = 2 / arb(alpha), zip(true_risk, n, size, strict=True)
+    return [float(2 * ((scale * m).log() / (2 * k)).sqrt() + r) for r, k, m in rows]
+
+
+def bernstein(risk: list[float], variance: list[float], n: list[int], alpha: list[float]) -> object:
+    results = []
+    for r, v, k, a in zip(risk, variance, n, alpha, strict=True):
+        level = (2 / arb(a)).log()
+        results.append(float(r + (level * (2 * v) / k).sqrt() + 7 * level / (3 * (k - 1))))
+    return results
+
+
+def row(
+    work: str,
+    quantity: exact.Quantity,
+    loop: Callable[..., object],
+    inputs: dict[str, Any],
+    count: int = MILLION,
+    target: float | None = None,
+) -> Row:
+    arrays = {name: x[:count] for name, x in inputs.items() if isinstance(x, np.ndarray)}
+    lists = {name: x[:SAMPLE].tolist() for name, x in arrays.items()}
+    ours, theirs = race(
+        partial(quantity.float64, **inputs | arrays),
+        partial(at_precision, 80, partial(loop, **inputs | lists)),
+    )
+    return Row(
+        f"{count:,} {work}", ours, "python-flint loop", theirs * max(count / SAMPLE, 1), target
+    )
+
+
+def rows() -> list[Row]:
+    random = np.random.default_rng(0)
+    n, size = random.integers(2, 10**6, (2, MILLION))
+    alpha, weight, risk, t = random.uniform(1e-4, 1, (4, MILLION))
+    four = {"n": n, "alpha": alpha / 5, "size": size, "weight": weight}
+    two = {"n": n, "alpha": 0.05, "size": size}
+    own = exact.formula("risk + sqrt(2*variance*log(2/alpha)/n) + 7*log(2/alpha)/(3*(n-1))")
+    own_inputs = {"risk": risk, "variance": weight / 4, "n": n, "alpha": alpha / 5}
+    return [
+        row("penalties, four arrays", exact.penalty, penalties, four, target=75),
+        row("penalties, two arrays", exact.penalty, penalties_at_one_alpha, two, target=75),
+        row("penalties, four arrays", exact.penalty, penalties, four, 1_000),
+        row("penalties, four arrays", exact.penalty, penalties, four, 10),
+        row("tails", exact.hoeffding_tail, tails, {"n": n, "t": t / 100}),
+        row("tails, most of them underflowing", exact.hoeffding_tail, tails, {"n": n, "t": t}),
+        row("sample sizes", exact.sample_size, sample_sizes, {"t": t, "alpha": alpha / 5}),
+        row("oracle bounds", exact.oracle_bound, oracle_bounds, {"true_risk": risk, **two}),
+        row("values of a user's formula", own, bernstein, own_inputs, target=30),
+    ]

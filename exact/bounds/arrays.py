@@ -1,0 +1,145 @@
+"""A quantity over arrays: a quick pass, a careful pass on what is left, then the scalar path.
+
+The scalar path has the last word. It computes whatever the passes do not vouch for, and it is the
+one that refuses an element outside the domain.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact.bounds.quantity import Quantity
+from exact.errors import ExactError, InputError
+from exact.numbers.arrays.columns import Column, is_array, located, read_column, read_number
+from exact.numbers.arrays.doubles import Floats
+from exact.numbers.arrays.passes import Passes
+from exact.numbers.reading import to_fmpq
+from exact.numbers.rounding import Mode, check_mode
+from exact.terms.domain import conditions
+from exact.terms.term import Term, apply, number, substitute, variable
+
+FEW = 12
+"""Up to this many elements, the scalar path is quicker than setting a pass in motion."""
+
+
+def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]) -> Floats:
+    """Each element of the broadcast inputs, correctly rounded.
+
+    >>> from exact import sample_size
+    >>> sample_size.float64(t=["0.05", 0.1], alpha=[[0.05], [0.01]])
+    array([[ 738.,  185.],
+           [1060.,  265.]])
+    """
+    named = dict(given)
+    mode: Mode = "nearest" if "round" in quantity.parameters else named.pop("round", "nearest")
+    check_mode(mode)
+    named = quantity.bind(args, named)
+    _check_names(quantity, named)
+    # Infinities and NaN mark the undecided elements, so they are no cause for a warning.
+    with np.errstate(all="ignore"):
+        scalars, columns, shape = _read(named)
+        out = np.empty(math.prod(shape))
+        known: dict[tuple[Any, ...], float] = {}
+        for places in _undecided(quantity, scalars, columns, mode, out):
+            entries = [column.entries[places].tolist() for column in columns.values()]
+            results = []
+            for row in zip(*entries, strict=True) if columns else [()]:
+                if row not in known:
+                    numbers = map(Column.number, columns.values(), row)
+                    try:
+                        value = quantity(**scalars, **dict(zip(columns, numbers, strict=True)))
+                        known[row] = float(value) if mode == "nearest" else value.float64(mode)
+                    except ExactError as error:
+                        raise located(error, places[len(results)], shape) from None
+                results.append(known[row])
+            out[places] = results
+    return out.reshape(shape)
+
+
+def _check_names(quantity: Quantity, named: Mapping[str, Any]) -> None:
+    parameters, defaults = quantity.parameters, quantity.definition.defaults
+    needed = {name for name, parameter in parameters.items() if parameter not in defaults}
+    if not needed <= named.keys() <= parameters.keys():
+        quantity(**dict.fromkeys(named, 1))  # raises, in the words of the scalar path
+
+
+def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], tuple[int, ...]]:
+    """The inputs that are one number, the others laid out flat, and the shape of the result."""
+    columns = {name: read_column(x, name) for name, x in named.items() if is_array(x)}
+    scalars = {name: x for name, x in named.items() if name not in columns}
+    for name, x in scalars.items():
+        read_number(x, name)
+    shapes = {column.entries.shape for column in columns.values()}
+    try:
+        shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    except ValueError:
+        found = ", ".join(f"{name} {column.entries.shape}" for name, column in columns.items())
+        raise InputError(f"needed shapes that broadcast together, got {found}") from None
+    for name in [name for name, column in columns.items() if column.entries.size == 1]:
+        column = columns.pop(name)
+        scalars[name] = column.number(column.entries.item())
+    return scalars, {name: column.flat(shape) for name, column in columns.items()}, shape
+
+
+def _undecided(
+    quantity: Quantity,
+    scalars: Mapping[str, Any],
+    columns: Mapping[str, Column],
+    mode: Mode,
+    out: Floats,
+) -> Iterator[NDArray[np.intp]]:
+    """Fill in what the passes vouch for, and yield the other places in order."""
+    try:
+        whole = tuple(
+            (name, not c.listed and c.entries.dtype.kind != "f") for name, c in columns.items()
+        )
+        fixed = ((name, _term(x, name)) for name, x in scalars.items())
+        passes = _compile(quantity, tuple(fixed), whole, mode) if len(out) > FEW else None
+    except ExactError:
+        passes = None  # a constant is at fault, and the scalar path will say how
+    if passes is None or any(column.listed for column in columns.values()):
+        left = np.arange(len(out))
+    else:
+        left = passes.quick([column.entries for column in columns.values()], out).nonzero()[0]
+    block = passes.block if passes else 4_096
+    for start in range(0, len(left), block):
+        places = left[start : start + block]
+        if passes and len(places) > 8 * FEW:
+            out[places] = results = passes.careful([c.balls(places) for c in columns.values()])
+            places = places[np.isnan(results)]
+        yield places
+
+
+def _term(given: Any, name: str) -> Term:
+    exact = read_number(given, name)
+    return exact if isinstance(exact, Term) else number(to_fmpq(exact))
+
+
+@lru_cache(maxsize=128)
+def _compile(
+    quantity: Quantity,
+    scalars: tuple[tuple[str, Term], ...],
+    columns: tuple[tuple[str, bool], ...],
+    mode: Mode,
+) -> Passes:
+    """The passes for these scalars, and for columns that are each of integer type or not."""
+    definition, parameters = quantity.definition, quantity.parameters
+    inputs = {
+        parameters[name]: variable(name, "int" if whole else "real") for name, whole in columns
+    }
+    point = {**definition.defaults, **{parameters[name]: x for name, x in scalars}, **inputs}
+    # As on the scalar path, a whole value makes a parameter integer-typed, which widens the domain
+    # of a power.
+    retyped = {p: variable(p.value, x.sort) for p, x in point.items()}
+    body, *stated = (substitute(term, retyped) for term in (definition.body, *quantity.rules))
+    rules = [
+        apply("=", apply("floor", x), x) for p, x in retyped.items() if p.sort == "int" != x.sort
+    ]
+    rules += [*stated, *(need.statement for term in (*stated, body) for need in conditions(term))]
+    filled = {retyped[p]: x for p, x in point.items()}
+    body, *rules = (substitute(term, filled) for term in (body, *rules))
+    return Passes(body, rules, list(inputs.values()), mode)

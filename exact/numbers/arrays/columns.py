@@ -1,0 +1,125 @@
+"""Arrays and lists as callers give them, read exactly."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact.errors import ExactError, InputError
+from exact.numbers.arrays import balls
+from exact.numbers.arrays.balls import Ball
+from exact.numbers.reading import Rational, read
+from exact.numbers.settle import settle
+from exact.numbers.value import Value
+from exact.terms.term import Term
+
+_MAX_DIMENSIONS = 32
+
+
+class Column(NamedTuple):
+    """One input. Numbers that no NumPy type holds are `listed` once, and `entries` points there."""
+
+    entries: NDArray[Any]
+    listed: Sequence[Any] = ()
+    enclosures: Ball | None = None
+
+    def flat(self, shape: tuple[int, ...]) -> "Column":
+        """Broadcast to a shape, then laid out in one line."""
+        same = self.entries.shape == shape
+        entries = self.entries if same else np.broadcast_to(self.entries, shape)
+        return Column(entries.reshape(-1), self.listed, self.enclosures)
+
+    def number(self, entry: Any) -> Any:
+        """What an entry stands for, as the scalar path reads it."""
+        return self.listed[entry] if self.listed else entry
+
+    def balls(self, places: NDArray[np.intp]) -> Ball:
+        entries = self.entries[places]
+        if self.enclosures is None:
+            return balls.exactly(entries)
+        return Ball._make(part[entries] for part in self.enclosures)
+
+
+def located(error: ExactError, place: int, shape: tuple[int, ...]) -> ExactError:
+    """The same error, with the index of the element that caused it."""
+    index = tuple(map(int, np.unravel_index(place, shape)))
+    if not index:
+        return error
+    first, newline, rest = str(error).partition("\n")
+    return type(error)(f"{first} (at index {index if index[1:] else index[0]}){newline}{rest}")
+
+
+def read_number(given: Any, name: str) -> Rational | Term:
+    return given.term if isinstance(given, Value) else read(given, name)
+
+
+def is_array(given: Any) -> bool:
+    """Whether `given` is a container, and not one number."""
+    if isinstance(given, str | int | float | np.generic | bytes | bytearray):
+        return False
+    return isinstance(given, Sequence) or hasattr(given, "__array__")
+
+
+def read_column(given: Any, name: str) -> Column:
+    """The elements of a container. NaN and the infinities are found later, with the domain."""
+    _refuse_lossy(given, name, 0)
+    try:
+        # Left to choose a type for a list, NumPy would round big integers and accept booleans.
+        array = np.array(given, object) if isinstance(given, Sequence) else np.asarray(given)
+    except ValueError:
+        raise InputError(f"{name}: needed rows of equal length") from None
+    if array.dtype.kind in "iuf" and array.dtype.itemsize <= 8:
+        return Column(array)
+    items = array.ravel().tolist()
+    kinds = set(map(type, items))
+    try:
+        if kinds <= {int, np.int64}:
+            return Column(array.astype(np.int64))
+        if kinds <= {int, float, np.float64}:
+            floats = array.astype(np.float64)
+            if int not in kinds or np.abs(floats).max() < 2**53:
+                return Column(floats)
+    except OverflowError:
+        pass
+    return _listed(items, array.shape, name)
+
+
+def _refuse_lossy(given: Any, name: str, depth: int) -> None:
+    """Refuse what would silently turn into plain numbers on the way into an array."""
+    if isinstance(given, np.ndarray):
+        if type(given) is not np.ndarray and isinstance(given, np.ma.MaskedArray):
+            raise InputError(f"{name}: needed a plain array, got a masked one; fill or compress it")
+        if given.dtype.kind not in "iufOUT":
+            raise InputError(f"{name}: needed real numbers, got an array of {given.dtype}")
+    elif not isinstance(given, Sequence):
+        _refuse_lossy(np.asanyarray(given), name, depth)
+    elif depth >= _MAX_DIMENSIONS:
+        raise InputError(f"{name}: a list may nest {_MAX_DIMENSIONS} levels deep")
+    elif not set(map(type, given)) <= {int, float, str}:
+        for item in filter(is_array, given):
+            _refuse_lossy(item, name, depth + 1)
+
+
+def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> Column:
+    codes: dict[object, int] = {}
+    entries, listed, numbers = [], [], []
+    for place, item in enumerate(items):
+        # Other types may be unhashable, or equal to a number without being one.
+        key = item if type(item) in (str, int, float) else (id(item),)
+        if key not in codes:
+            if isinstance(item, np.ndarray) and item.ndim == 0:
+                item = item[()]
+            try:
+                if is_array(item):
+                    raise InputError(
+                        f"{name}: needed rows of equal length, with a number in each place"
+                    )
+                number = read_number(item, name)
+                numbers.append(settle(number) if isinstance(number, Term) else number)
+            except ExactError as error:
+                raise located(error, place, shape) from None
+            codes[key] = len(listed)
+            listed.append(item)
+        entries.append(codes[key])
+    return Column(np.array(entries).reshape(shape), listed, balls.enclose(numbers))
