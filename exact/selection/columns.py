@@ -1,0 +1,189 @@
+"""One exact number for each candidate, held so that a million of them stay cheap."""
+
+import math
+from collections.abc import Iterable, Mapping, Set
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exact.errors import InputError
+from exact.numbers.balls import Program
+from exact.numbers.reading import Rational, read, to_fmpq
+from exact.numbers.value import Value
+from exact.terms.term import Term
+
+Number = Rational | Value
+Exact = fmpq | Value
+Indices = NDArray[np.intp]
+
+FEW = 48
+"""Up to this many numbers, a Python loop is quicker than NumPy."""
+
+BLOCK = 2**15
+"""Elements handled at a time, so that intermediate arrays stay in the cache."""
+
+
+class CandidateError(InputError):
+    """One candidate's number cannot be used. `index` counts from 0."""
+
+    def __init__(self, parameter: str, index: int, reason: str) -> None:
+        super().__init__(parameter, index, reason)
+        self.parameter, self.index, self.reason = parameter, index, reason
+
+    def __str__(self) -> str:
+        return f"{self.parameter} at index {self.index}: {self.reason}"
+
+
+def blocks(count: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
+
+
+def exactly(x: Number) -> Exact:
+    """`x` in a type whose arithmetic and comparisons do not round."""
+    return x if isinstance(x, fmpq | Value) else to_fmpq(x)
+
+
+class Column:
+    """The values of one parameter: a private copy, since results are computed on demand.
+
+    `count` is None if one number was given for all. `cells` has a single element if all are alike.
+    `ends` are the indices of a least and of a greatest element.
+    """
+
+    cells: list[Number] | NDArray[Any]
+
+    def __init__(self, name: str, given: Any) -> None:
+        self.name, self.count, self.ends = name, None, (0, 0)
+        if not isinstance(given, str | int | float | fmpq):
+            given = _unwrap(name, given)
+        if not isinstance(given, list | np.ndarray):
+            self.cells = [_number(given, name)]
+            return
+        self.count = len(given)
+        array = _machine_array(given) if self.count > FEW else None
+        if array is None:
+            self.cells = [self._cell(x, index) for index, x in enumerate(given)]
+            if self.count > 1:
+                order = [*map(exactly, self.cells)]
+                self.ends = order.index(min(order)), order.index(max(order))
+            return
+        # Both searches stop at a NaN, and an infinity is an end: reading the ends checks all.
+        self.ends = int(array.argmin()), int(array.argmax())
+        least, most = (self._cell(array[index], index) for index in self.ends)
+        self.cells = [least] if least == most else array.copy()
+
+    def _cell(self, x: Any, index: int) -> Number:
+        try:
+            return _number(x, self.name)
+        except InputError as error:
+            raise self.refuse(index, str(error).removeprefix(f"{self.name}: ")) from None
+
+    @property
+    def shared(self) -> bool:
+        return len(self.cells) == 1
+
+    def __getitem__(self, index: int) -> Number:
+        if isinstance(self.cells, list):
+            return self.cells[0 if len(self.cells) == 1 else index]
+        return _number(self.cells[index], self.name)
+
+    @cached_property
+    def floats(self) -> NDArray[Any] | None:
+        """`cells` in a form that is within 2^-52, relatively, as float64. None if there is none."""
+        if isinstance(self.cells, np.ndarray):
+            return self.cells
+        nearest = [_nearest(x) for x in self.cells]
+        return None if None in nearest else np.array(nearest)
+
+    @cached_property
+    def keys(self) -> NDArray[Any]:
+        """For each of `cells`, a machine number that only equal cells share."""
+        if isinstance(self.cells, np.ndarray):
+            return self.cells
+        seen: dict[object, int] = {}
+        return np.array([seen.setdefault(_identity(x), len(seen)) for x in self.cells])
+
+    def at(self, rows: Indices) -> Any:
+        """The numbers at these increasing indices, in a form that broadcasts."""
+        if isinstance(self.cells, list):
+            return self.cells[0] if self.shared else [self.cells[row] for row in rows]
+        return self.cells if len(rows) == self.count else self.cells[rows]
+
+    def alike(self, rows: Indices) -> bool:
+        if self.shared:
+            return True
+        first = self.keys[rows[0]]
+        return bool(self.keys[rows[-1]] == first and (self.keys[rows] == first).all())
+
+    def first_fraction(self) -> int | None:
+        """The index of the first number that is not whole."""
+        if isinstance(self.cells, list):
+            return next((i for i, x in enumerate(self.cells) if not _whole(x)), None)
+        if self.cells.dtype.kind != "f" or (whole := np.floor(self.cells) == self.cells).all():
+            return None
+        return int(whole.argmin())
+
+    def refuse(self, index: int, reason: str) -> InputError:
+        if self.count is None:
+            return InputError(reason)
+        return CandidateError(self.name, index, reason)
+
+
+def _number(given: Any, name: str) -> Number:
+    if type(given) is int or isinstance(given, Value):
+        return given
+    number = read(given.item() if isinstance(given, np.float64) else given, name)
+    return Value(Program(number)) if isinstance(number, Term) else number
+
+
+def _nearest(x: Number) -> float | None:
+    try:
+        nearest = int(x.p) / int(x.q) if isinstance(x, fmpq) else float(x)
+    except OverflowError:
+        return None
+    return nearest if 2.0**-1022 <= nearest < math.inf or x == 0 else None
+
+
+def _identity(x: Number) -> object:
+    if isinstance(x, fmpq):
+        return int(x.p), int(x.q)
+    return x.term if isinstance(x, Value) else x
+
+
+def _whole(x: Number) -> bool:
+    return type(x) is int or (x == int(x) if isinstance(x, Value) else to_fmpq(x).q == 1)
+
+
+def _unwrap(name: str, given: Any) -> Any:
+    """A list, an array of one dimension, or else what may be one number."""
+    if isinstance(given, list):
+        return given
+    if isinstance(given, Mapping | Set | bytes | bytearray):
+        raise InputError(f"{name}: needed numbers in order, got a {type(given).__name__}")
+    if not hasattr(given, "__array__"):
+        return list(given) if isinstance(given, Iterable) else given
+    array = np.asarray(given)
+    if array.ndim > 1:
+        raise InputError(f"{name}: needed one number for each candidate, got shape {array.shape}")
+    # Converting drops a mask and uncovers whatever lies beneath it.
+    if type(given).__name__ == "MaskedArray" and np.any(given.mask):
+        raise CandidateError(name, int(np.argmax(given.mask)), "the value is masked")
+    return array if array.ndim else array[()]
+
+
+def _machine_array(given: list[Any] | NDArray[Any]) -> NDArray[Any] | None:
+    """The same numbers as machine integers or floats of at most 64 bits, if they are such."""
+    if isinstance(given, np.ndarray):
+        if given.dtype.kind != "O":
+            return given if given.dtype.kind in "iuf" and given.itemsize <= 8 else None
+        given = given.tolist()
+    kinds = set(map(type, given))
+    if not kinds <= {int, float, np.int64, np.float64}:
+        return None
+    array = np.array(given)
+    # NumPy rounds a large integer that shares an array with a float or with a negative integer.
+    unrounded = kinds <= {float, np.float64} or array.dtype.kind in "iu"
+    return array if unrounded or (array.dtype.kind == "f" and abs(array).max() < 2**53) else None

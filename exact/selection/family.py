@@ -1,0 +1,178 @@
+"""One formula at every candidate: its values, its exact minimisers and its side of a limit.
+
+Each stage only discards what it proves to be out: rough bounds and correctly rounded values on
+whole arrays, an Arb ball for each distinct candidate left, and exact comparison for the last few.
+"""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from exact.numbers.balls import Program, at_precision, ball_sign
+from exact.numbers.value import Value, compose
+from exact.selection import screens
+from exact.selection.columns import FEW, Column, Exact, Indices, exactly
+from exact.terms.term import ONE, ZERO, Term, substitute, unknowns
+
+_BITS = 128
+_WORTH_A_PASS = 100
+_DEFAULTS = {"size": ONE, "divisor": ONE, "loss_range": ONE, "eta": ZERO}
+_ARITHMETIC: dict[str, Callable[..., Exact]] = {"/": operator.truediv, "neg": operator.neg}
+
+
+class Formula(NamedTuple):
+    """A term in the names of columns, defined wherever they pass the selector's checks.
+
+    To be minimised, it must vary between candidates only through `drivers`, and rise strictly with
+    each of them.
+    """
+
+    term: Term
+    drivers: tuple[Term, ...] = ()
+
+
+@lru_cache(maxsize=512)
+def _compile(formula: Formula, names: tuple[str, ...]) -> tuple[Program, list[Term]]:
+    absent = {x: _DEFAULTS[x.value] for x in unknowns(formula.term) if x.value not in names}
+    term, *drivers = (substitute(x, absent) for x in (formula.term, *formula.drivers))
+    return Program(term, unknowns(term)), drivers
+
+
+class Family(Sequence[Value]):
+    """A sequence of values, each built when it is asked for."""
+
+    def __init__(self, formula: Formula, columns: Mapping[str, Column], count: int) -> None:
+        self._program, self._drivers = _compile(formula, tuple(columns))
+        self._columns = {x: columns[x.value] for x in self._program.inputs}
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, index: int) -> Value: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Value]: ...
+    def __getitem__(self, index: int | slice) -> Value | list[Value]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(self._count)[index]]
+        index = range(self._count)[index]
+        inputs: list[Any] = [column[index] for column in self._columns.values()]
+        if Value in map(type, inputs):
+            return compose(self._program.term, dict(zip(self._columns, inputs, strict=True)))
+        return Value(self._program, inputs)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self[:6]))
+        return f"[{shown}, ... {self._count:,} in all]" if self._count > 6 else f"[{shown}]"
+
+    @cached_property
+    def first_minimizer(self) -> int:
+        return self._sole_driver.ends[0] if self._sole_driver else int(self.minimizers[0])
+
+    @cached_property
+    def minimizers(self) -> Indices:
+        """The indices of the least value, in order. Raises `UndecidedError` at the cap."""
+        if self._count <= FEW:
+            return np.array(self._least(range(self._count)))
+        if all(column.shared for column in self._columns.values()):
+            return np.arange(self._count)
+        if self._sole_driver:
+            keys = self._sole_driver.keys
+            return np.flatnonzero(keys == keys[self.first_minimizer])
+        floors = screens.floors(self._program.term, self._columns, self._count)
+        best = self[int(floors.argmin())]
+        rows = np.flatnonzero(floors <= screens.ceiling(_ball(best)))
+        for zoom in screens.ZOOMS:
+            if self._many(rows):
+                images, _ = screens.magnified(self._program.term, self._columns, rows, best, zoom)
+                rows = rows[images == images.min()]
+                best = self[int(rows[0])]
+        firsts, kinds = self._distinct(rows)
+        least = set(self._least(firsts))
+        return rows.compress(np.array([first in least for first in firsts])[kinds])
+
+    def signs(self, limit: Value) -> NDArray[np.int8]:
+        """The sign of each value minus `limit`. Raises `UndecidedError` at the cap."""
+        signs, rows = np.zeros(self._count, np.int8), np.arange(self._count)
+        for zoom in screens.ZOOMS:
+            if self._many(rows):
+                images, at = screens.magnified(self._program.term, self._columns, rows, limit, zoom)
+                signs[rows] = np.where(images > at, 1, -1)
+                rows = rows[images == at]
+        firsts, kinds = self._distinct(rows)
+        edge = _ball(limit)
+
+        def sign(value: Value) -> int:
+            quick = ball_sign(at_precision(_BITS, operator.sub, _ball(value), edge))
+            return (value - limit).sign() if quick is None else quick
+
+        signs[rows] = np.array([sign(self[index]) for index in firsts], np.int8)[kinds]
+        return signs
+
+    @cached_property
+    def _sole_driver(self) -> Column | None:
+        """An array that orders the values by itself, as the risks do under equal penalties."""
+        match [(x, column) for x, column in self._columns.items() if not column.shared]:
+            case [(x, column)] if x in self._drivers and isinstance(column.cells, np.ndarray):
+                return column
+        return None
+
+    def _many(self, rows: Indices) -> bool:
+        """Whether an array pass over these rows is worth compiling."""
+        return len(rows) > _WORTH_A_PASS and not all(c.alike(rows) for c in self._columns.values())
+
+    def _distinct(self, rows: Indices) -> tuple[list[int], Indices]:
+        """One row of each kind of identical rows, and for each row the place of its kind."""
+        if len(rows) <= FEW:
+            return rows.tolist(), np.arange(len(rows))
+        keys = [column.keys[rows] for column in self._columns.values() if not column.alike(rows)]
+        if not keys:
+            return [int(rows[0])], np.zeros(len(rows), np.intp)
+        order = np.lexsort(keys)
+        starts = np.ones(len(rows), bool)
+        starts[1:] = np.any([key[order[1:]] != key[order[:-1]] for key in keys], axis=0)
+        kinds = np.empty(len(rows), np.intp)
+        kinds[order] = starts.cumsum() - 1
+        return rows[order[starts]].tolist(), kinds
+
+    def _least(self, rows: Sequence[int]) -> list[int]:
+        if len(rows) > 1:
+            rows = at_precision(_BITS, self._overlapping_least, rows)
+        best, *others = rows
+        least, rank = [best], self._rank(best) if others else []
+        for row in others:
+            # Drivers that agree in direction settle the order at no cost in precision.
+            other = self._rank(row)
+            sides = {1 if x > y else -1 for x, y in zip(other, rank, strict=True) if x != y}
+            side = sum(sides) if len(sides) < 2 else (self[row] - self[least[0]]).sign()
+            if side < 0:
+                least, rank = [row], other
+            elif side == 0:
+                least.append(row)
+        return least
+
+    def _overlapping_least(self, rows: Sequence[int]) -> list[int]:
+        balls = [_ball(self[row]) for row in rows]
+        top = min(ball.upper() for ball in balls)
+        # Arb's > is true only if it holds at every point of the ball.
+        return [row for row, ball in zip(rows, balls, strict=True) if not ball > top]
+
+    def _rank(self, row: int) -> list[Exact]:
+        def evaluate(node: Term) -> Exact:
+            if node.args:
+                return _ARITHMETIC[node.op](*map(evaluate, node.args))
+            return exactly(self._columns[node][row] if node.op == "var" else node.value)
+
+        return [*map(evaluate, self._drivers)]
+
+
+def _ball(value: Value) -> arb:
+    """A ball that contains the value, if need be the whole line."""
+    ball = value.ball(_BITS)
+    return arb(0, "inf") if ball is None else ball

@@ -1,0 +1,98 @@
+"""Rigorous bounds on one term at many candidates, which rule most of them out at array speed."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from exact.bounds.quantity import Quantity
+from exact.numbers.arrays.doubles import Floats
+from exact.numbers.value import Value
+from exact.selection.columns import Column, Indices, blocks
+from exact.terms.domain import conditions, unfold
+from exact.terms.term import ONE, Definition, Term, unknowns, variable
+
+_SLACK = 2.0**-40
+
+
+def _log_from_below(x: Any) -> Any:
+    """At most log(x), for x >= 1 and up to rounding, and within 0.06 of it.
+
+    The bits of 2^e*(1 + f), less those of 1, are the integer (e + f)*2^52, and f <= log2(1 + f).
+    """
+    return (x.view(np.int64) - (1023 << 52)) * (0.6931471805599453 / 2**52)
+
+
+_ROUGH: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "*": np.multiply,
+    "/": np.divide,
+    "sqrt": np.sqrt,
+    "log": _log_from_below,
+}
+
+
+def floors(term: Term, columns: Mapping[Term, Column], count: int) -> Floats:
+    """For each candidate, a float that is at most (1 + 2^-41) times its value.
+
+    The term combines non-negative numbers by + * / sqrt, and logarithms of numbers above 2, none
+    of them in a divisor. So it rises with each logarithm, and no step magnifies a relative error:
+    each input and each of its few operations adds at most 2^-52. That fails on overflow or
+    underflow, where the floor stays at 0.
+    """
+    result, body = np.zeros(count), unfold(term)
+    if any(column.floats is None for column in columns.values()):
+        return result
+
+    def evaluate(node: Term, block: slice) -> Any:
+        if node.op == "num":
+            return np.float64(int(node.value))
+        if node.op == "var":
+            cells: Any = columns[node].floats
+            return cells[0] if len(cells) == 1 else np.asarray(cells[block], np.float64)
+        if node.op in "*/" and node.args[1] is ONE:
+            return evaluate(node.args[0], block)
+        if node.op == "*" and node.args[0] is ONE:
+            return evaluate(node.args[1], block)
+        return _ROUGH[node.op](*[evaluate(arg, block) for arg in node.args])
+
+    with np.errstate(all="raise"):
+        for block in blocks(count):
+            with suppress(FloatingPointError):
+                result[block] = evaluate(body, block)
+    return result
+
+
+def ceiling(ball: arb) -> float:
+    """A float above the floor of every value that is at most some point of the ball."""
+    return max(float(ball.upper()), 2.0**-1000) * (1 + _SLACK)
+
+
+ZOOMS = (7, 36)
+"""Bits gained over a float64: first as many as the array path gives quickly, then most it has."""
+
+_ORIGIN = variable("origin")
+
+
+@lru_cache(maxsize=64)
+def _offset(term: Term) -> Quantity:
+    body = unfold(term) - _ORIGIN
+    domain = tuple(condition.statement for condition in conditions(body))
+    return Quantity(Definition("the offset", tuple(unknowns(body)), {}, domain, body), ())
+
+
+def magnified(
+    term: Term, columns: Mapping[Term, Column], rows: Indices, focus: Value, zoom: int
+) -> tuple[Floats, float]:
+    """The images of the values at `rows`, and of `focus`, under one map that never decreases.
+
+    So a lesser image proves a lesser value. The map takes away an origin and rounds correctly.
+    Any origin is sound; one just short of `focus` tells values near it apart by `zoom` more bits.
+    """
+    origin = min(float(focus), sys.float_info.max) * (1 - 2.0**-zoom)
+    inputs = {x.value: column.at(rows) for x, column in columns.items()}
+    return _offset(term).float64(**inputs, origin=origin), float(focus - origin)
