@@ -1,0 +1,53 @@
+"""Numbers as spreadsheets show them, rewritten as the library reads them. Text stays text."""
+
+import re
+from collections.abc import Iterable
+
+from exact.errors import InputError
+from exact.terms.printer import brief
+
+_DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_NUMERIC = re.compile(r"0[xX]\S+|(?:[-+\d\s.,'_%/^*()eE]|pi|sqrt|log|exp)+")
+# Each of these is also arithmetic, with a value that its writer did not mean.
+_DATE_OR_RANGE = re.compile(r"\d+([-/])\d+\1\d+|[\d.]+\s*(?:\+\s*)?-\s*[\d.]+")
+
+
+def _bare(text: str) -> str:
+    return text.removesuffix("%").rstrip()
+
+
+def is_numeric(text: str) -> bool:
+    """Whether `text` is made of digits and the signs and functions that go with them."""
+    return bool(re.search(r"\d", text) and _NUMERIC.fullmatch(text))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The one decimal mark that these cells show beyond doubt, if there is one."""
+    plain = (text for text in map(_bare, cells) if not _EITHER.fullmatch(text))
+    marks = {match[1] for match in map(_DECIMAL.fullmatch, plain) if match}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def standard(text: str, mark: str | None, *, whole: bool) -> str:
+    """`text` without percent sign, thousands separators or decimal comma.
+
+    >>> standard("12,5 %", None, whole=False), standard("1.000", ",", whole=True)
+    ('12.5/100', '1000')
+    """
+    bare = _bare(text)
+    if _DATE_OR_RANGE.fullmatch(bare):
+        raise InputError(f"{brief(text)} looks like a date or a range; write one number")
+    if either := _EITHER.fullmatch(bare):
+        if mark is None and (whole or either[1] == ","):
+            thousands, decimal = bare.replace(either[1], ""), bare.replace(",", ".")
+            decimal = decimal.rstrip("0").rstrip(".")
+            raise InputError(f"{text} may mean {thousands} or {decimal}; write it as one of these")
+        if either[1] != (mark or "."):
+            bare = bare.replace(either[1], "")
+    elif grouped := _GROUPED.fullmatch(bare):
+        bare = bare.replace(grouped[1], "")
+    if _DECIMAL.fullmatch(bare):
+        bare = bare.replace(",", ".")
+    return f"{bare}/100" if text.endswith("%") else bare
