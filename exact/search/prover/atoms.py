@@ -1,0 +1,123 @@
+"""The facts that an atom brings with it: its sign, its bounds, and its order beside its like."""
+
+from collections.abc import Iterable, Iterator
+from itertools import permutations
+
+from exact.kernel.certificate import Proof
+from exact.search.prover import inferences as by
+from exact.search.prover.boxes import literal_bounds, rational_bounds
+from exact.search.prover.context import Bound, Context
+from exact.search.prover.polynomials import Atom, Poly
+from exact.terms.term import ONE, ZERO, Term, apply, exp, number
+
+_ALWAYS = {
+    "abs": ("le_abs", "neg_le_abs"),
+    "min": ("min_le_left", "min_le_right"),
+    "max": ("le_max_left", "le_max_right"),
+    "floor": ("floor_le", "lt_floor_add_one"),
+    "exp": ("exp_pos", "add_one_le_exp"),
+    "sqrt": ("sqrt_nonneg", "sqrt_pos"),
+    "log": ("log_le_sub_one",),
+}
+_COMPARED = 8
+
+
+def describe(ctx: Context, atoms: Iterable[Atom]) -> None:
+    """Add the facts about each of these atoms to the context, once."""
+    for atom in atoms:
+        if atom in ctx.described or atom.op in ("var", "at"):
+            continue
+        ctx.described.add(atom)
+        ctx.describing += 1
+        try:
+            describe(ctx, (inner for argument in atom.arguments for inner in argument.atoms()))
+            for proof in _facts(ctx, atom):
+                if proof:
+                    ctx.add(ctx.known(proof))
+        except BaseException:
+            ctx.described.remove(atom)
+            raise
+        finally:
+            ctx.describing -= 1
+
+
+def _facts(ctx: Context, atom: Atom) -> Iterator[Proof | None]:
+    if not atom.variables:
+        yield from rational_bounds(atom.term)
+        return
+    for name in _ALWAYS.get(atom.op, ()):
+        if not (name == "sqrt_pos" and ctx.samples.signs(atom.arguments[0].above).zero):
+            yield ctx.lemma(name, *atom.term.args)
+    x = atom.term.args[0]
+    if atom.op in ("log", "exp"):
+        points = [ONE if atom.op == "log" else ZERO]
+        if (inner := atom.arguments[0].above.atom) and not atom.arguments[0].below:
+            points += [number(c) for c in literal_bounds(ctx, inner) if c]
+        for point in dict.fromkeys(points):
+            yield _monotone(ctx, atom.op, point, x) or _monotone(ctx, atom.op, x, point)
+    if atom.op == "floor" and ctx.samples.count:
+        least = ctx.samples.term(atom.term).min()
+        for whole in (int(least), 1, 0) if abs(least) < 2**53 else ():
+            if above := ctx.prove(apply("<=", whole, x)):
+                upper = by.lemma("lt_floor_add_one", (x,))
+                yield by.linear(apply("<", whole, atom.term + 1), above, upper)
+                break
+
+
+def _monotone(ctx: Context, op: str, x: Term, y: Term) -> Proof | None:
+    """op(x) < op(y), or <=, if x and y can be shown to be in that order."""
+    for word in ("lt", "le"):
+        if op == "log":
+            proof = ctx.lemma(f"log_{word}_log", x, y, depth=1)
+        elif op == "exp":
+            proof = ctx.lemma(f"{word}_of_log_{word}_log", exp(x), exp(y), depth=1)
+        else:
+            proof = ctx.lemma(f"{word}_of_sq_{word}_sq", apply(op, x), apply(op, y), depth=1)
+        if proof:
+            return proof
+    return None
+
+
+def compare(ctx: Context, atoms: list[Atom]) -> None:
+    """Add the order of each two logarithms, exponentials, roots or floors that have one."""
+    for op in ("log", "exp", "sqrt", "floor"):
+        alike = [atom for atom in atoms if atom.op == op][:_COMPARED]
+        for a, b in permutations(alike, 2):
+            difference = Poly.of(b) - Poly.of(a)
+            related = set(a.variables) or set(b.variables)
+            if not related or difference in ctx.facts or not ctx.samples.allow(difference):
+                continue
+            x, y = a.term.args[0], b.term.args[0]
+            if op != "floor":
+                proof = _monotone(ctx, op, x, y)
+            elif proof := ctx.prove(apply("<=", x, y), 1):
+                ends = by.lemma("floor_le", (x,)), by.lemma("lt_floor_add_one", (y,))
+                proof = by.linear(apply("<", a.term, b.term + 1), proof, *ends)
+            if proof:
+                ctx.add(ctx.known(proof))
+
+
+def tangents(ctx: Context, term: Term) -> Iterator[Proof | None]:
+    """The tangent bounds of a logarithm or an exponential as it was written, before it is split."""
+    if term.op == "log":
+        yield ctx.lemma("log_le_sub_one", term.args[0])
+        yield ctx.lemma("log_le_sub_one", 1 / term.args[0])
+    elif term.op == "exp":
+        yield ctx.lemma("add_one_le_exp", term.args[0])
+        yield ctx.lemma("add_one_le_exp", -term.args[0])
+
+
+def related(ctx: Context, p: Poly) -> list[Bound]:
+    """The facts that a chain of shared unknowns connects with p; all of them if p has none."""
+    if not p.variables and not ctx.samples.count:
+        return list(ctx.facts.values())
+    reached, found, left = {*p.variables, *p.atoms}, [], list(ctx.facts.values())
+    while near := [f for f in left if not reached.isdisjoint(f.poly.variables or f.poly.atoms)]:
+        found += near
+        left = [f for f in left if reached.isdisjoint(f.poly.variables or f.poly.atoms)]
+        reached.update(atom for f in near for atom in (*f.poly.variables, *f.poly.atoms))
+    return found
+
+
+def atoms_of(p: Poly, facts: Iterable[Bound]) -> list[Atom]:
+    return list(dict.fromkeys([*p.atoms, *(atom for fact in facts for atom in fact.poly.atoms)]))

@@ -1,0 +1,172 @@
+"""Goals as sums of facts, of products of facts and of squares, found by linear programming."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import combinations, combinations_with_replacement, islice
+from typing import NamedTuple
+
+from exact.kernel.certificate import Proof
+from exact.search.prover import inferences as by
+from exact.search.prover.atoms import atoms_of, compare, describe, related
+from exact.search.prover.context import Bound, Context, Goal
+from exact.search.prover.normal import normal
+from exact.search.prover.polynomials import UNIT, Monomial, Poly, monomial, times
+from exact.search.prover.simplex import vanishing_sum
+from exact.terms.term import FALSE, apply
+
+_MAX_PRODUCTS = 2500
+_MAX_SQUARED = 12
+
+
+class Column(NamedTuple):
+    """A polynomial that is not negative. Its proof is built only if it is used."""
+
+    poly: Poly
+    strict: bool
+    proof: Callable[[], Proof]
+
+
+def _column(fact: Bound) -> Column:
+    return Column(fact.poly, fact.op == ">", lambda: fact.proof)
+
+
+def _product(columns: Sequence[Column]) -> Column:
+    return Column(
+        reduce(Poly.__mul__, [column.poly for column in columns]),
+        all(column.strict for column in columns),
+        lambda: reduce(by.multiply, [column.proof() for column in columns]),
+    )
+
+
+def _square(p: Poly) -> Column:
+    return Column(p * p, False, lambda: by.lemma("sq_nonneg", (p.term,)))
+
+
+def _sign_column(ctx: Context, x: Poly) -> Column | None:
+    for strict in (True, False):
+        for p in (x, -x):
+            if proof := ctx.goal(p, strict, 0):
+                return _column(Bound(p, proof))
+    return None
+
+
+def _monomial_columns(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
+    """Each product of atoms among these polynomials whose sign follows from those of its atoms."""
+    columns = []
+    for m in dict.fromkeys(m for p in polys for m in p.terms if sum(e for _, e in m) > 1):
+        factors: list[Column] = []
+        for atom, e in m:
+            if sign := _sign_column(ctx, Poly.of(atom)):
+                factors += [sign] * e
+            elif e % 2 == 0:
+                factors.append(_square(Poly.of(atom) ** (e // 2)))
+            else:
+                break
+        else:
+            columns.append(_product(factors))
+    return columns
+
+
+def _combine(ctx: Context, goal: Goal, columns: Sequence[Column]) -> Proof | None:
+    """The columns, the opposite of the goal and the number 1 cannot add up to 0 with a strict part."""
+    polys = [-goal.poly, UNIT, *(column.poly for column in columns)]
+    strict = [not goal.strict, True, *(column.strict for column in columns)]
+    found = vanishing_sum(polys, strict, ctx.search.deadline)
+    if found is None:
+        return None
+    added = [
+        (x / found.get(0, 1), columns[j - 2].proof()) for j, x in sorted(found.items()) if j > 1
+    ]
+    if 0 in found:
+        return by.linear(goal.claim, *added)
+    return by.weaken(goal.claim, by.linear(FALSE, *added))
+
+
+def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    p = goal.poly
+    describe(ctx, p.atoms)
+    if goal.depth and not ctx.describing:
+        describe(ctx, atoms_of(p, related(ctx, p)))
+    columns = [_column(fact) for fact in related(ctx, p)]
+    if p.degree > 1:
+        columns += _monomial_columns(ctx, [p])
+    yield _combine(ctx, goal, columns)
+    if goal.depth and (more := _monomial_columns(ctx, [column.poly for column in columns])):
+        yield _combine(ctx, goal, columns + more)
+
+
+def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    p = goal.poly
+    if ctx.describing:
+        return
+    compare(ctx, atoms_of(p, related(ctx, p)))
+    facts = sorted(related(ctx, p), key=lambda f: (len({*f.poly.atoms} - {*p.atoms}), len(f.poly)))
+    atoms = atoms_of(p, facts)
+    signs = [_sign_column(ctx, Poly.of(atom)) for atom in atoms]
+    base = list({c.poly: c for c in (*map(_column, facts), *filter(None, signs))}.values())
+    degree = max(2, p.degree, *(c.poly.degree for c in base)) + (goal.depth > 3)
+    columns = base + _squares(ctx, [p, *(fact.poly for fact in facts)])
+    for size in range(2, min(goal.depth, 3) + 2):
+        choices = combinations_with_replacement(base, size)
+        fitting = (
+            c
+            for c in islice(choices, 20 * _MAX_PRODUCTS)
+            if sum(x.poly.degree for x in c) <= degree
+        )
+        products = list(islice(fitting, _MAX_PRODUCTS + 1))
+        if size > 2 and not 0 < len(products) <= _MAX_PRODUCTS // 4:
+            break
+        columns += map(_product, products)
+    # An equation may be multiplied by anything, and it is here as two opposite inequalities.
+    for fact in facts:
+        if -fact.poly in ctx.facts:
+            columns += [_multiple(ctx, fact, Poly.of(atom) * s) for atom in atoms for s in (1, -1)]
+    columns += _monomial_columns(ctx, [p, *(c.poly for c in base)])
+    yield _combine(ctx, goal, [_reduced(ctx, column) for column in columns])
+
+
+def _multiple(ctx: Context, zero: Bound, by_poly: Poly) -> Column:
+    product = zero.poly * by_poly
+
+    def proof() -> Proof:
+        equation = ctx.need(apply("=", zero.poly.term, 0))
+        return by.linear(by.signed(product.term, False), (by_poly.term, equation))
+
+    return Column(product, False, proof)
+
+
+def _reduced(ctx: Context, column: Column) -> Column:
+    """The column with each squared root replaced by what is under it."""
+    if not any(e > 1 and atom.op == "sqrt" for m in column.poly.terms for atom, e in m):
+        return column
+    ratio, equation = normal(ctx, column.poly.term)
+    if ratio.below:
+        return column
+    claim = by.signed(ratio.term, column.strict)
+    return Column(
+        ratio.above, column.strict, lambda: by.linear(claim, column.proof(), by.reverse(equation))
+    )
+
+
+def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
+    """(a + b)^2 and (a - b)^2 for monomials whose squares occur, also times a signed atom."""
+    present = dict.fromkeys(m for p in polys for m in p.terms) | {(): None}
+    roots = {
+        next(iter(a.arguments[0].above.terms)): ((a, 1),)
+        for a in atoms_of(polys[0], [])
+        if a.op == "sqrt" and len(a.arguments[0].above) == 1
+    }
+    halves: dict[Monomial, list[Monomial]] = {}
+    for m in present:
+        odd = tuple((atom, 1) for atom, e in m if e % 2)
+        half = tuple((atom, e // 2) for atom, e in m if e > 1)
+        halves.setdefault(odd, []).append(half)
+        if all((power,) in roots for power in odd) and odd:
+            halves.setdefault((), []).append(reduce(times, [roots[(x,)] for x in odd], half))
+    columns = []
+    for odd, monomials in halves.items():
+        signs = [_sign_column(ctx, Poly.of(atom)) for atom, _ in odd]
+        if all(signs):
+            for a, b in combinations(map(monomial, monomials[:_MAX_SQUARED]), 2):
+                columns += [_product([_square(a + b * s), *filter(None, signs)]) for s in (1, -1)]
+    return columns

@@ -1,0 +1,462 @@
+"""What is known at one place in a proof, and the loop that tries each method on a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from exact.errors import ExactError
+from exact.kernel.certificate import Proof
+from exact.kernel.rules import disjuncts
+from exact.numbers.settle import settle
+from exact.search.deadline import Deadline
+from exact.search.points.sampling import sample
+from exact.search.prover import inferences as by
+from exact.search.prover.normal import Form, equal, normal, oriented
+from exact.search.prover.polynomials import (
+    UNIT,
+    Atom,
+    Poly,
+    Powers,
+    TooLarge,
+    expand,
+    factor,
+    product_term,
+)
+from exact.search.prover.samples import Samples
+from exact.terms.term import FALSE, ZERO, Term, apply, number, subterms, unknowns, variable
+
+SIDE_DEPTH = 2
+"""How deep a side condition is pursued."""
+
+_FEW_POINTS = 40
+
+
+class Stuck(Exception):
+    """Something that a method counted on could not be shown after all."""
+
+
+class OutOfWork(Exception):
+    """The search has looked at as many goals as it was allowed."""
+
+
+class Bound(NamedTuple):
+    """A polynomial with a proof that it is `> 0`, `>= 0` or `= 0`, in just those words."""
+
+    poly: Poly
+    proof: Proof
+
+    @property
+    def op(self) -> str:
+        return self.proof.claim.op
+
+
+class Goal(NamedTuple):
+    """To show `poly > 0` or `poly >= 0`, with methods nested at most `depth` deep."""
+
+    poly: Poly
+    strict: bool
+    depth: int
+
+    @property
+    def claim(self) -> Term:
+        return by.signed(self.poly.term, self.strict)
+
+
+Method = Callable[["Context", Goal], Iterator[Proof | None]]
+"""Yields the outcome of each attempt."""
+
+
+@dataclass
+class Search:
+    """What all the contexts of one step share."""
+
+    deadline: Deadline
+    methods: Sequence[tuple[int, Method]]
+    """Each with the least depth at which it is tried."""
+    atoms: dict[Term, Atom] = field(default_factory=dict)
+    exponent_steps: dict[Term, fmpq] = field(default_factory=dict)
+    refined: bool = False
+    work_left: float = float("inf")
+
+    def exponent_step(self, unit: Term, c: fmpq) -> fmpq:
+        """A step g that divides c, so that exp(c*unit) is a small power of the atom exp(g*unit)."""
+        old = self.exponent_steps.setdefault(unit, c)
+        step = old.gcd(c)
+        if max(old, c) > 8 * step:
+            return c
+        self.refined |= step != old
+        self.exponent_steps[unit] = step
+        return step
+
+
+class Context:
+    """Proved statements, as polynomial facts, with points that meet them."""
+
+    def __init__(
+        self,
+        search: Search,
+        sources: Sequence[Proof],
+        samples: Samples,
+        parent: Context | None = None,
+    ) -> None:
+        """`sources` are the statements that this context adds to those of its parent."""
+        self.search, self.samples = search, samples
+        self.sources: list[Proof] = [*parent.sources, *sources] if parent else list(sources)
+        self.facts: dict[Poly, Bound] = {}
+        self.alternatives: list[Proof] = []
+        self.solved: dict[Term, Proof] = dict(parent.solved) if parent else {}
+        self.forms: dict[Term, Form] = {}
+        self.proved: dict[tuple[Poly, bool], Proof] = {}
+        self.described: set[Atom] = set()
+        self.describing = 0
+        self.turned: bool = parent.turned if parent else False
+        self._unfinished: list[Proof] = []
+        self._failed: dict[tuple[Poly, bool], int] = {}
+        self._open: set[tuple[Poly, bool]] = set()
+        self._children: dict[tuple[Term, ...], Context] = {}
+        self._divisors: dict[Powers, Proof] = {}
+        if parent:
+            self.facts = {p: known for p, known in parent.facts.items() if _final(p.atoms)}
+            self.forms = {t: f for t, f in parent.forms.items() if _final(f.ratio.atoms())}
+            self.alternatives = [a for a in parent.alternatives if not self._has_case_of(a)]
+            self.proved, self._divisors = dict(parent.proved), dict(parent._divisors)
+        self._read([*sources, *(parent._unfinished if parent else ())])
+
+    @staticmethod
+    def of(search: Search, sources: Sequence[Proof], names: Sequence[Term]) -> Context:
+        return Context(search, sources, _sample(sources, names))
+
+    def _has_case_of(self, alternative: Proof) -> bool:
+        return any(source.claim in alternative.claim.args for source in self.sources)
+
+    def _read(self, sources: Sequence[Proof]) -> None:
+        # Small statements first: they give the signs that the larger ones are simplified with.
+        for source in sorted(sources, key=lambda proof: _difficulty(proof.claim)):
+            solved = len(self.solved)
+            self.learn(source)
+            if len(self.solved) > solved:
+                self.facts, self.forms, self.described = {}, {}, set()
+                self.alternatives, self._unfinished = [], []
+                return self._read(self.sources)
+
+    def given(self, *statements: Term, samples: Samples | None = None) -> Context:
+        """The context that also supposes these statements."""
+        if statements not in self._children:
+            sources = [by.suppose(statement) for statement in statements]
+            if samples is None:
+                samples = self.samples
+                for statement in statements:
+                    with np.errstate(all="ignore"):
+                        gaps = samples.term(by.gap(statement))
+                    samples = samples.where(_MEETS[statement.op](gaps, 0))
+                if samples.count < _FEW_POINTS <= self.samples.count or not samples.count:
+                    drawn = _sample([*self.sources, *sources], list(samples.points))
+                    samples = max(samples, drawn, key=lambda s: s.count)
+            self._children[statements] = Context(self.search, sources, samples, self)
+        return self._children[statements]
+
+    def without(self, source: Proof, added: Sequence[Proof]) -> Context:
+        """The context with one statement left out and others added."""
+        key = (FALSE, source.claim, *(proof.claim for proof in added))
+        if key not in self._children:
+            sources = [*(other for other in self.sources if other is not source), *added]
+            self._children[key] = Context.of(self.search, sources, list(self.samples.points))
+            self._children[key].turned = True
+        return self._children[key]
+
+    def fresh(self) -> Term:
+        """A real variable that is new here and that no derivation can spell."""
+        return variable(f"t#{len(self.samples.points)}")
+
+    # Learning
+
+    def learn(self, proof: Proof) -> None:
+        """Add a proved statement to the facts."""
+        claim = proof.claim
+        if claim.op in ("or", "!="):
+            if claim.op == "!=":
+                proof = by.lemma("lt_or_gt_of_ne", claim.args, proof)
+            if not self._has_case_of(proof) and not self._any_case(proof.claim, 0):
+                self.alternatives.append(proof)
+            return
+        known = self.known(proof)
+        if not _final(known.poly.atoms):
+            self._unfinished.append(proof)
+        self.add(known)
+        if known.op == "=" and known.poly:
+            self._solve(known)
+
+    def known(self, proof: Proof) -> Bound:
+        """A proved relation as a fact about its numerator."""
+        op = {"<": ">", "<=": ">="}.get(proof.claim.op, proof.claim.op)
+        ratio, equation = normal(self, by.gap(proof.claim))
+        proof = by.linear(apply(op, ratio.term, ZERO), proof, by.reverse(equation))
+        p, scale = ratio.above.primitive(), 1 / ratio.above.content
+        claim = apply(op, p.term, ZERO)
+        if not ratio.below:
+            return Bound(p, proof if scale == 1 else by.linear(claim, (scale, proof)))
+        divisors = [self.divisor(ratio.below)]
+        if op == "=":
+            added = scale * product_term(ratio.below), proof
+            return Bound(p, by.linear(claim, added, divisors=divisors))
+        proof = by.multiply(proof, divisors[0].premises[0])
+        return Bound(p, by.linear(claim, (scale, proof), divisors=divisors))
+
+    def add(self, known: Bound) -> None:
+        p, proof = known
+        if not p.atoms and p.constant >= (known.op == ">") and (known.op != "=" or not p):
+            return
+        if known.op == "=":
+            self.add(Bound(p, by.loosen(proof)))
+            self.add(Bound(-p, by.linear(by.signed((-p).term, False), by.reverse(proof))))
+            return
+        if (p in self.facts and known.op != ">") or (p, True) in self.proved and p in self.facts:
+            return
+        self.facts[p] = known
+        self.proved[p, known.op == ">"] = proof
+        if not self.describing:
+            self._failed.clear()
+        if p.term.sort == "int" and p.atoms:
+            self._round(known)
+        if p.degree > 1:
+            self._cancel(known)
+
+    def _round(self, known: Bound) -> None:
+        """Tighten a fact about integers: 2*n - 1 > 0 gives n - 1 >= 0."""
+        moving = known.poly - Poly.of(known.poly.constant)
+        limit, moving = -known.poly.constant / moving.content, moving.primitive()
+        if known.op == ">" or limit.q != 1:
+            below = number(limit.floor())
+            scale = 1 / (known.poly - Poly.of(known.poly.constant)).content
+            exceeds = by.linear(apply("<", below, moving.term), (scale, known.proof))
+            tight = moving - int(limit.floor() + 1)
+            step = by.lemma("add_one_le_of_lt", (below, moving.term), exceeds)
+            self.add(Bound(tight, by.linear(by.signed(tight.term, False), step)))
+
+    def _cancel(self, known: Bound) -> None:
+        """Divide a fact by its positive factors."""
+        if sum(e for _, e in factor(known.poly)[1]) < 2:
+            return
+        constant, positive, unknown = oriented(self, known.poly)
+        if positive and unknown:
+            rest, divisor = expand(unknown) * constant, self.divisor(positive)
+            terms = known.poly.term, product_term(positive)
+            name = "div_pos" if known.op == ">" else "div_nonneg"
+            quotient = by.lemma(name, terms, known.proof, divisor.premises[0])
+            claim = apply(known.op, rest.term, ZERO)
+            self.add(Bound(rest, by.linear(claim, quotient, divisors=[divisor])))
+
+    def _solve(self, known: Bound) -> None:
+        """Use an equation to eliminate a variable."""
+        p = known.poly
+        for x in sorted(reversed(p.atoms), key=lambda atom: atom.term.sort == "int"):
+            inside = any(x in atom.variables for atom in p.atoms if atom != x)
+            if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
+                continue
+            rest, lead = p.coefficients(x)
+            value = (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
+            if (x.term.sort == "real" or value.sort == "int") and self.sign(lead, strict=True):
+                divisors = [self.need(apply("!=", lead.term, 0))]
+                added = 1 / lead.term, known.proof
+                self.solved[x.term] = by.linear(apply("=", x.term, value), added, divisors=divisors)
+                return
+
+    # Proving statements
+
+    def prove(self, statement: Term, depth: int = SIDE_DEPTH) -> Proof | None:
+        """A proof of just this statement."""
+        if statement is FALSE:
+            absurd = self.goal(-UNIT, False, depth)
+            return absurd and by.linear(FALSE, absurd)
+        if statement.op in ("or", "!="):
+            return self._any_case(statement, depth) or self._each_sign(statement, depth)
+        if statement.op == "=":
+            return equal(self, *statement.args) or self.lemma(
+                "le_antisymm", *statement.args, depth=depth
+            )
+        strict = by.is_strict(statement)
+        ratio, equation = normal(self, by.gap(statement))
+        proof = self.goal(ratio.above, strict, depth)
+        if proof and ratio.below:
+            positive = self.divisor(ratio.below).premises[0]
+            proof = by.lemma(
+                "div_pos" if strict else "div_nonneg", ratio.term.args, proof, positive
+            )
+        return proof and (
+            proof if proof.claim is statement else by.linear(statement, proof, equation)
+        )
+
+    def _any_case(self, statement: Term, depth: int) -> Proof | None:
+        if statement.op == "!=":
+            args = statement.args
+            return self.lemma("ne_of_gt", *args, depth=depth) or self.lemma(
+                "ne_of_lt", *args, depth=depth
+            )
+        for case in statement.args:
+            if proof := self._any_case(case, depth) if case.op == "!=" else self.prove(case, depth):
+                return by.weaken(statement, proof)
+        return None
+
+    def _each_sign(self, statement: Term, depth: int) -> Proof | None:
+        if depth == 0:
+            return None
+        first = disjuncts(statement)[0]
+        trichotomy = by.lemma("lt_trichotomy", first.args)
+        return self.cases(trichotomy, statement, depth, lambda c: c._any_case(statement, depth))
+
+    def need(self, statement: Term) -> Proof:
+        if proof := self.prove(statement):
+            return proof
+        raise Stuck
+
+    def plausible(self, statement: Term) -> bool:
+        if statement.op not in ("<", "<=", ">", ">="):
+            return True
+        return self.samples.allow(normal(self, by.gap(statement)).ratio.above)
+
+    def lemma(self, name: str, *terms: Term, depth: int = SIDE_DEPTH) -> Proof | None:
+        """An entry of the table, if its premises can be proved."""
+        premises, proofs = by.lemma_at(name, terms)[0], []
+        if len(premises) > 1 and not all(map(self.plausible, premises)):
+            return None
+        for premise in premises:
+            if not (proof := self.prove(premise, depth)):
+                return None
+            proofs.append(proof)
+        return by.lemma(name, terms, *proofs)
+
+    def fact(self, name: str, *terms: Term) -> Proof:
+        if proof := self.lemma(name, *terms):
+            return proof
+        raise Stuck
+
+    def restate(self, claim: Term, proof: Proof | None) -> Proof | None:
+        """The claim from a relation that has the same numerator."""
+        if proof is None:
+            return None
+        known = self.known(proof)
+        self.proved[known.poly, known.op == ">"] = known.proof
+        return self.prove(claim, 0)
+
+    def cases(
+        self, options: Proof, claim: Term, depth: int, then: Callable[[Context], Proof | None]
+    ) -> Proof | None:
+        """Prove the claim in each case of a proved disjunction."""
+        branches = []
+        for option in disjuncts(options.claim):
+            child = self.given(option)
+            branch = None if child.samples.count else child.prove(FALSE, min(depth, SIDE_DEPTH))
+            if not (branch := branch or then(child)):
+                return None
+            branches.append(by.weaken(claim, branch))
+        return Proof("cases", claim, (options, *branches))
+
+    def split(self, on: Term, claim: Term, depth: int, zero: bool = False) -> Proof | None:
+        """Prove the claim for each sign of a term."""
+        options = by.lemma("lt_trichotomy" if zero else "le_total", (on, ZERO))
+        if self._has_case_of(options):
+            return None
+        return self.cases(options, claim, depth, lambda child: child.prove(claim, depth))
+
+    def has_split(self, on: Term) -> bool:
+        return any(
+            source.claim.args == (on, ZERO)
+            for source in self.sources
+            if source.claim.op in ("<", "=", ">")
+        )
+
+    # Proving signs
+
+    def goal(self, p: Poly, strict: bool, depth: int) -> Proof | None:
+        """A proof of `p.term > 0` or `p.term >= 0`."""
+        if not p.atoms and p.constant >= 0 and (p or not strict):
+            return by.linear(by.signed(p.term, strict))
+        if p.content != 1:
+            proof = self.goal(p.primitive(), strict, depth)
+            return proof and by.linear(by.signed(p.term, strict), (p.content, proof))
+        key = p, strict
+        if key not in self.proved and (p, True) in self.proved:
+            self.proved[key] = by.loosen(self.proved[p, True])
+        if key in self.proved:
+            return self.proved[key]
+        if self._failed.get(key, -1) >= depth or key in self._open or not self.samples.allow(p):
+            return None
+        self._open.add(key)
+        try:
+            # A zero in floats may be an underflow, so the cheap methods still get their turn.
+            proof = self._attempt(Goal(p, strict, depth if self.samples.allow(p, strict) else 0))
+        finally:
+            self._open.remove(key)
+        if proof:
+            self.proved[key] = proof
+        elif not self.describing:
+            self._failed[key] = depth
+        return proof
+
+    def _attempt(self, goal: Goal) -> Proof | None:
+        self.search.deadline.left()
+        self.search.work_left -= 1
+        if self.search.work_left < 0:
+            raise OutOfWork
+        for least, method in self.search.methods:
+            if goal.depth >= least:
+                try:
+                    if proof := next(filter(None, method(self, goal)), None):
+                        return proof
+                except (Stuck, TooLarge):
+                    continue
+        return None
+
+    def side(self, p: Poly, strict: bool = True) -> Proof | None:
+        """A side condition. Without points to tell true from false, little is spent on it."""
+        return self.goal(p, strict, SIDE_DEPTH if self.samples.count else 0)
+
+    def sign(self, p: Poly, strict: bool) -> int:
+        """1 or -1 if p is shown to keep to that side of 0, else 0."""
+        return 1 if self.side(p, strict) else -1 if self.side(-p, strict) else 0
+
+    def divisor(self, positive: Powers) -> Proof:
+        """That a product of positive factors is not 0. Its one premise is that it is positive."""
+        if positive not in self._divisors:
+            factors = []
+            for f, e in positive:
+                if not (proof := self.side(f)):
+                    raise Stuck
+                factors.append(proof if e == 1 else by.lemma("pow_pos", (f.term, number(e)), proof))
+            self._divisors[positive] = by.nonzero(reduce(by.multiply, factors))
+        return self._divisors[positive]
+
+    def only_value(self, term: Term) -> Term | None:
+        """The value that a whole-valued term seems to have throughout."""
+        if not unknowns(term):
+            try:
+                return settle(term)
+            except ExactError:
+                return None
+        values = self.samples.term(term)
+        same = len(values) and (values == values[0]).all() and abs(values[0]) < 2**53
+        return number(int(values[0])) if same else None
+
+
+_MEETS = {"<": np.greater, ">": np.greater, "<=": np.greater_equal, ">=": np.greater_equal}
+_MEETS |= {"=": np.equal}
+
+
+def _final(atoms: Sequence[Atom]) -> bool:
+    return not any(atom.undecided for atom in atoms)
+
+
+def _difficulty(statement: Term) -> tuple[bool, int, int]:
+    hard = sum(t.op not in ("num", "var", "at", "+", "-", "*", "neg") for t in subterms(statement))
+    return statement.op in ("or", "!=") and hard > 2, hard, statement.size
+
+
+def _sample(sources: Sequence[Proof], names: Sequence[Term]) -> Samples:
+    # A point needs at least one coordinate, or there would be no telling one point from none.
+    return Samples(sample([source.claim for source in sources], names or [variable("t#")]))

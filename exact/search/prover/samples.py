@@ -1,0 +1,98 @@
+"""Points of a context, in floats. They show that a goal is false, never that it is true."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact.search.floats import evaluate
+from exact.search.prover.polynomials import Atom, Monomial, Poly
+from exact.terms.term import Term, number
+
+Floats = NDArray[np.float64]
+
+
+class Signs(NamedTuple):
+    """Which signs a polynomial is seen to take."""
+
+    negative: bool
+    zero: bool
+    positive: bool
+
+    @property
+    def mixed(self) -> bool:
+        return self.negative and self.positive
+
+
+class Samples:
+    """Each point is held three times: as it is, and nudged either way to expose rounding noise."""
+
+    def __init__(self, points: Mapping[Term, Floats]) -> None:
+        self.points = dict(points)
+        self.count = min(map(len, points.values()), default=1)
+        self._values: dict[Term, Floats] = {}
+        for place, (name, x) in enumerate(points.items()):
+            nudge = 0 if name.sort == "int" else 1e-13 * (-1.37) ** (place % 7)
+            self._values[name] = np.concatenate([x, x * (1 + nudge), x * (1 - nudge)])
+        self._monomials: dict[Monomial, tuple[Floats, Floats]] = {}
+        self._signs: dict[Poly, Signs] = {}
+
+    def where(self, kept: NDArray[np.bool_]) -> Samples:
+        return Samples({name: x[kept] for name, x in self.points.items()})
+
+    def moved(self, name: Term, values: Floats) -> Samples:
+        return Samples(self.points | {name: values})
+
+    def term(self, term: Term) -> Floats:
+        return self._all(term)[: self.count]
+
+    def _all(self, term: Term) -> Floats:
+        values = evaluate(term, self._values)
+        return values if np.ndim(values) else np.full(3 * self.count, values)
+
+    def _atom(self, atom: Atom) -> tuple[Floats, Floats]:
+        value = self._all(atom.term)
+        if atom.op == "exp":
+            value = np.where((value > 1e-100) & (value < 1e100), value, np.nan)
+        # A logarithm near 0 has an absolute error, not a relative one.
+        return value, np.abs(value[: self.count]) + (1e-3 if atom.op == "log" else 0)
+
+    def _monomial(self, m: Monomial) -> tuple[Floats, Floats]:
+        if m not in self._monomials:
+            if not m:
+                pair = np.ones(3 * self.count), np.ones(self.count)
+            elif len(m) > 1:
+                (x, size), (y, more) = self._monomial(m[:-1]), self._monomial(m[-1:])
+                pair = x * y, size * more
+            else:
+                x, size = self._atom(m[0][0])
+                pair = x ** m[0][1], size ** m[0][1]
+            self._monomials[m] = pair
+        return self._monomials[m]
+
+    def poly(self, p: Poly) -> tuple[Floats, Floats]:
+        """The values, and a generous estimate of their errors."""
+        total, size = np.zeros(3 * self.count), np.zeros(self.count)
+        with np.errstate(all="ignore"):
+            for m, c in p.terms.items():
+                x, magnitude = self._monomial(m)
+                coefficient = float(c) if c.height_bits() < 900 else evaluate(number(c), {})
+                total += coefficient * x
+                size += abs(coefficient) * magnitude
+            value, up, down = total.reshape(3, -1)
+            return value, 1e-11 * size + 100 * (np.abs(up - value) + np.abs(down - value))
+
+    def signs(self, p: Poly) -> Signs:
+        if p not in self._signs:
+            value, error = self.poly(p)
+            found = (value < -error).any(), (value == 0).any(), (value > error).any()
+            self._signs[p] = Signs(*map(bool, found))
+        return self._signs[p]
+
+    def allow(self, p: Poly, strict: bool = False) -> bool:
+        """Whether no point speaks against p >= 0, or p > 0."""
+        signs = self.signs(p)
+        return not (signs.negative or (strict and signs.zero))

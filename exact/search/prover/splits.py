@@ -1,0 +1,78 @@
+"""Methods that argue by cases, or by contradiction."""
+
+from collections.abc import Iterator
+
+from exact.kernel.certificate import Proof
+from exact.search.prover import inferences as by
+from exact.search.prover.atoms import atoms_of, related
+from exact.search.prover.context import Context, Goal
+from exact.search.prover.normal import normal
+from exact.search.prover.polynomials import Atom
+from exact.terms.term import FALSE, ZERO, Term, apply, unknowns
+
+_OPPOSITE = {"<=": (">",), "<": (">=",), ">=": ("<",), ">": ("<=",), "=": ("<", ">")}
+_MAX_TURNED = 3
+
+
+def _split_first(ctx: Context, goal: Goal, atoms: list[Atom], depth: int) -> Proof | None:
+    for on, zero in (split for atom in atoms for split in atom.undecided):
+        if on.atoms and not (ctx.sign(on, strict=True) or ctx.has_split(on.term)):
+            return ctx.split(on.term, goal.claim, depth, zero)
+    return None
+
+
+def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Decide a sign that an atom of the goal waits for, as `abs(x)` does for that of x."""
+    if any(atom.undecided for atom in goal.poly.atoms) and not ctx.describing:
+        if normal(ctx, goal.poly.term).ratio.above != goal.poly:
+            yield ctx.prove(goal.claim, goal.depth)
+        else:
+            yield _split_first(ctx, goal, goal.poly.atoms, goal.depth)
+
+
+def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    if ctx.describing:
+        return
+    facts = related(ctx, goal.poly)
+    atoms = atoms_of(goal.poly, facts)
+    yield _split_first(ctx, goal, atoms, goal.depth - (goal.depth < 3))
+    names = {variable.term for atom in atoms for variable in atom.variables}
+    for options in ctx.alternatives:
+        if not names or not names.isdisjoint(unknowns(options.claim)):
+            yield ctx.cases(
+                options, goal.claim, goal.depth, lambda c: c.prove(goal.claim, goal.depth - 1)
+            )
+            return
+
+
+def _weight(statement: Term) -> int:
+    return statement.size + 5 * len(unknowns(statement))
+
+
+def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Suppose that the goal fails, and show from the rest that one of the assumptions fails too."""
+    if ctx.describing or ctx.turned:
+        return
+    absurd = not goal.poly.atoms
+    if not absurd and not ctx.samples.count:
+        return
+    p = goal.poly.term
+    options = by.lemma("le_or_gt", (p, ZERO) if goal.strict else (ZERO, p))
+    failure = options.claim.args[0 if goal.strict else 1]
+    names = {variable.term for variable in goal.poly.variables}
+    candidates = [
+        source
+        for source in sorted(ctx.sources, key=lambda source: -_weight(source.claim))
+        if source.claim.op in _OPPOSITE
+        and (absurd or (_weight(source.claim) > 15 and names.intersection(unknowns(source.claim))))
+    ]
+    for source in candidates[: 4 * _MAX_TURNED if absurd else _MAX_TURNED]:
+        rest = ctx.without(source, [] if absurd else [by.suppose(failure)])
+        for op in _OPPOSITE[source.claim.op] if rest.samples.count else ():
+            if not (opposite := rest.prove(apply(op, *source.claim.args), goal.depth - 1)):
+                continue
+            stated = by.reverse(source) if source.claim.op == "=" and op == ">" else source
+            clash = by.weaken(goal.claim, by.linear(FALSE, stated, opposite))
+            holds = by.linear(goal.claim, by.suppose(options.claim.args[1 if goal.strict else 0]))
+            branches = (clash, holds) if goal.strict else (holds, clash)
+            yield clash if absurd else Proof("cases", goal.claim, (options, *branches))
