@@ -40,7 +40,8 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
     if _DATE_OR_RANGE.fullmatch(bare):
         raise InputError(f"{brief(text)} looks like a date or a range; write one number")
     if either := _EITHER.fullmatch(bare):
-        if mark is None and (whole or either[1] == ","):
+        # A count with three decimals is unlikely even where that is the decimal mark.
+        if (whole and mark in (None, either[1])) or (mark is None and either[1] == ","):
             thousands, decimal = bare.replace(either[1], ""), bare.replace(",", ".")
             decimal = decimal.rstrip("0").rstrip(".")
             raise InputError(f"{text} may mean {thousands} or {decimal}; write it as one of these")

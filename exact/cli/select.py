@@ -10,6 +10,7 @@ from exact.cli.numerals import standard
 from exact.cli.settings import read_settings
 from exact.cli.table import COUNTS, Table, read_table
 from exact.errors import InputError, suggestion
+from exact.numbers.rounding import Mode
 from exact.numbers.value import Value
 from exact.selection.columns import CandidateError
 from exact.selection.selector import Selection, select
@@ -93,30 +94,31 @@ def _arguments(table: Table, settings: dict[str, str]) -> dict[str, Any]:
 
 
 def _report(choice: Selection, table: Table, digits: int, *, slack: bool) -> dict[str, Any]:
-    names = table.columns["name"]
+    names, risks = table.columns["name"], choice.risks
 
-    def up(value: Value) -> str:
-        mantissa, e, exponent = f"{value.digits(digits, round='up'):g}".partition("e")
+    def shown(value: Value, mode: Mode = "up") -> str:
+        mantissa, e, exponent = f"{value.digits(digits, mode):g}".partition("e")
         return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent
 
     report: dict[str, Any] = {
         "selected": names[choice.index],
         "minimizers": [names[index] for index in choice.minimizers],
-        "bound": up(choice.bound),
+        "bound": shown(choice.bound),
         "weights_rescaled": choice.rescaled,
     }
-    columns = {"risk": choice.risks, "penalty": choice.penalties, "score": choice.scores}
+    columns = {"penalty": choice.penalties, "score": choice.scores}
     if slack:
         report["admissible"] = [names[index] for index in choice.admissible]
-        report["admissible_bound"] = up(choice.admissible_bound)
+        report["admissible_bound"] = shown(choice.admissible_bound)
     if "true_risk" in table.columns:
         columns["oracle_bound"] = choice.oracle_bounds
         report["event_holds"] = choice.event_holds
         report["violations"] = [names[index] for index in choice.violations]
         report["oracle"] = names[choice.oracle_index]
-        report["oracle_bound"] = up(choice.oracle_bound)
+        report["oracle_bound"] = shown(choice.oracle_bound)
     report["candidates"] = [
-        {"name": name} | {key: up(values[index]) for key, values in columns.items()}
+        {"name": name, "risk": shown(risks[index], "nearest")}
+        | {key: shown(values[index]) for key, values in columns.items()}
         for index, name in enumerate(names)
     ]
     return report

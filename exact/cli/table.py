@@ -70,20 +70,22 @@ def _find_header(lines: list[str]) -> tuple[int, _Splitter]:
     """The index of the line that names the columns, and the way to split it.
 
     A title may use the same words, so a line with both required columns is preferred, and a line
-    split at spaces counts only if each of its words is a column.
+    split at single spaces counts only if each of its words is a column.
     """
-    partial = None
+    partial, most = None, 0
     for at, line in enumerate(lines):
-        for place, split in enumerate(_SPLITTERS):
+        for split in _SPLITTERS:
             try:
                 [(_, cells)] = split([line])
             except InputError:
                 continue
             found = [_KNOWN.get(_key(cell)) for cell in cells]
-            if {"name", "risk"} <= set(found) and (place < len(_SPLITTERS) - 1 or all(found)):
+            if len(cells) < 2 or (split is _SPLITTERS[-1] and not all(found)):
+                continue
+            if {"name", "risk"} <= set(found):
                 return at, split
-            if not partial and len(cells) > 1 and any(found) and place < len(_SPLITTERS) - 1:
-                partial = at, split
+            if (known := sum(map(bool, found))) > most:
+                partial, most = (at, split), known
     if not partial:
         raise InputError("found no header row: one that names the columns name and risk")
     return partial

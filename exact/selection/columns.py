@@ -169,7 +169,7 @@ def _unwrap(name: str, given: Any) -> Any:
     if array.ndim > 1:
         raise InputError(f"{name}: needed one number for each candidate, got shape {array.shape}")
     # Converting drops a mask and uncovers whatever lies beneath it.
-    if type(given).__name__ == "MaskedArray" and np.any(given.mask):
+    if array is not given and np.ma.is_masked(given):
         raise CandidateError(name, int(np.argmax(given.mask)), "the value is masked")
     return array if array.ndim else array[()]
 

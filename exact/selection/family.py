@@ -22,14 +22,19 @@ from exact.terms.term import ONE, ZERO, Term, substitute, unknowns
 _BITS = 128
 _WORTH_A_PASS = 100
 _DEFAULTS = {"size": ONE, "divisor": ONE, "loss_range": ONE, "eta": ZERO}
-_ARITHMETIC: dict[str, Callable[..., Exact]] = {"/": operator.truediv, "neg": operator.neg}
+_ARITHMETIC: dict[str, Callable[..., Exact]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "neg": operator.neg,
+}
 
 
 class Formula(NamedTuple):
     """A term in the names of columns, defined wherever they pass the selector's checks.
 
     To be minimised, it must vary between candidates only through `drivers`, and rise strictly with
-    each of them.
+    each of them; and it must have the form that `screens.floors` needs.
     """
 
     term: Term

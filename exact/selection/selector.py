@@ -28,19 +28,19 @@ def _applied(quantity: Quantity) -> Term:
 
 
 class _Rule:
-    """What follows from a penalty. It rises strictly with each of `drivers`, and nothing else."""
+    """What follows from a penalty that rises with `drivers`, or else is plain arithmetic."""
 
     def __init__(self, width: Term, oracle: Term, *drivers: Term) -> None:
-        self.penalty = Formula(width, drivers)
-        self.score = Formula(_RISK + width, (_RISK, *drivers))
-        self.oracle = Formula(oracle, (_TRUE_RISK, *drivers))
+        self.penalty = Formula(width)
+        self.score = Formula(_RISK + width, (_RISK, *drivers) if drivers else (_RISK + width,))
+        self.oracle = Formula(oracle, (_TRUE_RISK, *drivers) if drivers else (oracle,))
         self.margin = Formula(width - apply("abs", _RISK - _TRUE_RISK))
 
 
 _HOEFFDING = _Rule(
     _applied(penalty), _applied(oracle_bound), variable("size") / _SHARE, -variable("n")
 )
-_AS_GIVEN = _Rule(_GIVEN, _TRUE_RISK + 2 * _GIVEN + _ETA, _GIVEN)
+_AS_GIVEN = _Rule(_GIVEN, _TRUE_RISK + 2 * _GIVEN + _ETA)
 
 
 class Selection:

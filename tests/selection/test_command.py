@@ -51,7 +51,7 @@ def with_column(heading, *cells):
         CLEAN.replace("\n", ",,\n\n,,,\n"),
         "Risk, by name of the model\nname and risk\n\n" + CLEAN,
         CLEAN.replace("name,risk", " Name ,Empirical RISK"),
-        CLEAN.replace("name", ""),
+        "Model,results,of,today\n" + CLEAN.replace("name", ""),
         "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
         "|name|risk|size|weight|\n|---|---|--:|-|\n|a|.32|1|.5|\n|b|.28|2|.3|\n|c|.27|4e3|.2|",
         with_column("comment", "first", "", '"two\nlines"'),
@@ -81,8 +81,9 @@ def test_the_table_of_three_candidates(table):
 def test_plain_text_from_a_file(tmp_path):
     path = tmp_path / "table.tsv"
     path.write_text(PASTED.replace("0.21", "0.3"))
-    lines = CliRunner().invoke(main, ["select", str(path)]).stdout.splitlines()
+    lines = CliRunner().invoke(main, ["select", str(path), "eta=0"]).stdout.splitlines()
     assert lines[3].split() == ["3", "0.17", "0.06", "0.23", "0.42"]
+    assert "within eta: 1, 3" in lines
     assert {"selected: 1", "tied exactly: 1, 3", "outside their penalty: 3"} <= set(lines)
 
 
@@ -138,6 +139,7 @@ def test_a_column_can_be_ignored():
         (CLEAN + "Total,0.87,4003,1\n", "summary"),
         ("d,0.1,1,0.1\n" + CLEAN, "above the header"),
         ("name;risk;size\na;1/3;1.000\n", "may mean 1000 or 1;"),
+        (SEMICOLONS.replace("4000", "4,000"), "row 4, column size: 4,000 may mean 4000 or 4;"),
         ("risk,size\n0.1,1\n", "no column name"),
         ("name,risk\n", "no candidate"),
         ("", "no header"),

@@ -136,6 +136,18 @@ def test_later_changes_to_the_input_do_not_reach_the_result():
     assert choice.scores[-1] == choice.scores[98:][1] == "1/2"
 
 
+def test_given_penalties_that_nearly_cancel():
+    penalties = np.random.default_rng(2).random(3000) / 4
+    risks = 0.5 - penalties
+    scores = [Fraction(r) + Fraction(p) for r, p in zip(risks, penalties, strict=True)]
+    least = min(scores)
+    choice = exact.select(risks, penalties=penalties, eta=2.0**-55, true_risks=0.5)
+    assert choice.minimizers == [i for i, x in enumerate(scores) if x == least]
+    assert choice.admissible == [i for i, x in enumerate(scores) if x - least <= 2.0**-55]
+    assert choice.violations == [i for i, x in enumerate(scores) if x < 0.5]
+    assert choice.oracle_index == penalties.argmin()
+
+
 def test_a_million_exact_ties():
     risks = np.tile([0.25, 0.25, 0.25, 0.5], 250_000)
     sizes, weights = np.tile([1, 2, 3, 1], 250_000), np.tile([1, 2, 2, 1], 250_000) * 2.0**-22
