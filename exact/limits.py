@@ -10,7 +10,7 @@ TERM_SIZE = 100_000
 """Nodes of one term, with every definition written out."""
 
 RATIONAL_BITS = 2**23
-"""Bits in the numerator or the denominator of an exact number: about 2.5 million digits."""
+"""Bits in the numerator or the denominator of an exact number: about two million digits."""
 
 DIGITS = 1_000_000
 """Digits or places of a result."""

@@ -8,7 +8,7 @@ from exact.bounds.quantity import Quantity
 from exact.errors import InputError
 from exact.terms.domain import conditions
 from exact.terms.parser import parse_statements, parse_term
-from exact.terms.printer import brief
+from exact.terms.printer import quoted
 from exact.terms.term import Definition, Term, unknowns
 
 
@@ -32,12 +32,15 @@ def formula(expression: Any, domain: str = "") -> Quantity:
 
         body, rules = from_sympy(expression), tuple(stated_facts(expression))
     else:
-        raise InputError(f"a formula is text or a SymPy expression, not {brief(repr(expression))}")
+        raise InputError(f"a formula is text or a SymPy expression, not {quoted(expression)}")
     parameters = tuple(unknowns(body))
     if members := [p for p in parameters if p.op != "var"]:
         raise InputError(f"the parameters of a formula are plain names, and {members[0]} is not")
+    if not isinstance(domain, str):
+        raise InputError(f'a domain is text such as "n >= 1, 0 < t < 1", not {quoted(domain)}')
     if domain:
         rules += parse_statements(domain, {p.value: p for p in parameters}, DEFINITIONS)
     whole = [need for rule in rules for need in (*(c.statement for c in conditions(rule)), rule)]
     whole += [condition.statement for condition in conditions(body)]
-    return Quantity(Definition("the formula", parameters, {}, tuple(whole), body), rules)
+    definition = Definition("the formula", parameters, {}, tuple(dict.fromkeys(whole)), body)
+    return Quantity(definition, rules)

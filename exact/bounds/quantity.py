@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+from exact.bounds.plan import Doubt, Plan
 from exact.errors import DomainError, InputError, suggestion
-from exact.numbers.balls import Program
-from exact.numbers.reading import Rational, read, to_fmpq
+from exact.numbers.balls import Program, at_precision
+from exact.numbers.reading import Rational, as_printed, read
 from exact.numbers.settle import holds
 from exact.numbers.value import Value, compose, describe
-from exact.terms.domain import conditions, unfold
+from exact.terms.domain import conditions
 from exact.terms.printer import brief
-from exact.terms.term import RELATIONS, Definition, Term, apply, substitute, unknowns, variable
+from exact.terms.term import Definition, Term, apply, substitute, unknowns, variable
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_TESTS |= {"=": operator.eq, "!=": operator.ne}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
 class Quantity:
@@ -47,27 +42,15 @@ class Quantity:
     def __call__(self, /, *args: Any, **given: Any) -> Value:
         if args:
             given = self.bind(args, given)
-        names = tuple(given)
-        plan = self._plans.get(names) or self.plan(names)
-        inputs: list[Any] = []
-        plain = True
-        for (name, whole, tests), x in zip(plan.checks, given.values(), strict=False):
-            if type(x) is not int:
-                if type(x) is not float or x - x != 0:
-                    x = x if isinstance(x, Value) else read(x, name)
-                    if isinstance(x, Term | Value):
-                        inputs.append(Value(Program(x)) if isinstance(x, Term) else x)
-                        plain = False
-                        continue
-                if whole and to_fmpq(x).q != 1:
-                    plain = False
-            for test in tests:
-                if not test(x):
-                    plain = False
-            inputs.append(x)
-        if plain and (not plan.joint_rules or plan.surely_defined(inputs)):
+        plan = self._plans.get(tuple(given)) or self.plan(tuple(given))
+        try:
+            inputs = plan.admit(given.values())
+            if plan.joint_rules:
+                at_precision(80, plan.check_joint_rules, inputs)
             return Value(plan.program, inputs)
-        return self._checked(dict(zip(plan.program.inputs, inputs, strict=True)))
+        except Doubt:
+            pass
+        return self._checked({self.parameters[key]: _argument(x, key) for key, x in given.items()})
 
     def float64(self, /, *args: Any, **given: Any) -> NDArray[np.float64]:
         """The quantity over arrays, which broadcast. Each element is correctly rounded."""
@@ -80,6 +63,11 @@ class Quantity:
         from exact.terms.sympy_bridge import to_sympy
 
         return to_sympy(self.definition.body)
+
+    def __reduce__(self) -> str | tuple[type[Quantity], tuple[Any, ...]]:
+        # A built-in quantity is pickled by its name, as a function is.
+        arguments = self.definition, self.rules, self.safe_side
+        return getattr(self, "__qualname__", None) or (Quantity, arguments)
 
     def __repr__(self) -> str:
         return f"<Quantity {self.name}({', '.join(self.parameters)}) = {self.definition.body}>"
@@ -111,71 +99,41 @@ class Quantity:
         chosen = set(self.parameters.values() if only is None else only)
         return ", ".join(name for name, p in self.parameters.items() if p in chosen) or "none"
 
-    def _checked(self, arguments: Mapping[Term, Rational | Value]) -> Value:
+    def _checked(self, given: Mapping[Term, Rational | Value]) -> Value:
         """Decide the domain exactly, and name the rule that fails."""
-        shown = {p: str(default) for p, default in self.definition.defaults.items()}
-        shown |= {p: describe(x) for p, x in arguments.items()}
-        point = dict(self.definition.defaults)
-        point |= {p: compose(p, {p: x}).term for p, x in arguments.items()}
+        defaults = {p: d for p, d in self.definition.defaults.items() if p not in given}
+        arguments = dict(given)
+        point = defaults | {p: compose(p, {p: x}).term for p, x in given.items()}
 
-        def refuse(needer: object, rule: object, culprits: Iterable[Term]) -> DomainError:
-            found = " and ".join(f"{p} = {shown[self.parameters[p.value]]}" for p in culprits)
+        def refuse(needer: object, rule: object, names: Iterable[Term]) -> DomainError:
+            culprits = [self.parameters[name.value] for name in names]
+            found = " and ".join(
+                f"{p} = {describe(given[p]) if p in given else point[p]}" for p in culprits
+            )
+            inputs = [given.get(p) for p in culprits]
+            if len(inputs) > 1 and any(
+                isinstance(x, float) and as_printed(x) is not x for x in inputs
+            ):
+                found += " (a float stands for its binary value; a string is exact as written)"
             return DomainError(f"{needer} needs {rule}, but {found or 'that is false'}")
 
         for p in self.parameters.values():
-            if p.sort == "int" and not holds(apply("=", apply("floor", point[p]), point[p])):
-                raise refuse(self.name, f"a whole number for {p}", [p])
+            if p.sort == "int" and point[p].sort != "int":
+                if not holds(apply("=", whole := apply("floor", point[p]), point[p])):
+                    raise refuse(self.name, f"a whole number for {p}", [p])
+                point[p], arguments[p] = whole, compose(apply("floor", p), {p: given[p]})
         # A whole value makes a parameter integer-typed, so x^n is defined at x = -2, n = 3.
         retyped = {p: variable(p.value, point[p].sort) for p in point}
-        point = {retyped[p]: value for p, value in point.items()}
+        values = {retyped[p]: value for p, value in point.items()}
         checks: list[tuple[object, Term]] = []
         for rule in (substitute(rule, retyped) for rule in self.rules):
             checks += [*conditions(rule), (self.name, rule)]
         for needer, rule in [*checks, *conditions(substitute(self.definition.body, retyped))]:
-            if not holds(substitute(rule, point)):
+            if not holds(substitute(rule, values)):
                 raise refuse(brief(needer), brief(rule), unknowns(rule))
-        defaults = {p: d for p, d in self.definition.defaults.items() if p not in arguments}
         return compose(substitute(self.definition.body, defaults), arguments)
 
 
-class Plan:
-    """A quantity compiled for one list of given parameters; the others keep their defaults.
-
-    Its checks are quick and only ever vouch for an input: what they do not pass is decided again.
-    """
-
-    def __init__(self, definition: Definition, given: list[Term]) -> None:
-        defaults = {p: d for p, d in definition.defaults.items() if p not in given}
-        self.program = Program(substitute(definition.body, defaults), given)
-        self.rules = [unfold(substitute(rule, defaults)) for rule in definition.domain]
-        """The whole domain, apart from which parameters are whole numbers."""
-        tests: dict[Term, list[Callable[[Any], Any]]] = {p: [] for p in given}
-        self.joint_rules: list[list[tuple[Program, tuple[int, ...]]]] = []
-        for rule in self.rules:
-            match rule:
-                case Term(op, (Term("num") as c, p)) if (
-                    op in _TESTS and p in tests and c.sort == "int"
-                ):
-                    tests[p].append(partial(_TESTS[op], int(c.value)))
-                case Term(op, (p, Term("num") as c)) if (
-                    op in _TESTS and p in tests and c.sort == "int"
-                ):
-                    tests[p].append(partial(_TESTS[_MIRRORED[op]], int(c.value)))
-                case _ if unknowns(rule) or not _known(rule):
-                    parts = rule.args if rule.op == "or" else [rule]
-                    gaps = [(t.args[0] - t.args[1], RELATIONS[t.op]) for t in parts]
-                    self.joint_rules.append([(Program(gap, given), signs) for gap, signs in gaps])
-        self.checks = [(p.value, p.sort == "int", tuple(tests[p])) for p in given]
-
-    def surely_defined(self, inputs: list[Rational]) -> bool:
-        return all(
-            any(Value(gap, inputs).quick_sign() in signs for gap, signs in rule)
-            for rule in self.joint_rules
-        )
-
-
-def _known(rule: Term) -> bool:
-    try:
-        return holds(rule)
-    except DomainError:
-        return False
+def _argument(given: Any, name: str) -> Rational | Value:
+    exact = given if isinstance(given, Value) else read(given, name)
+    return Value(Program(exact)) if isinstance(exact, Term) else exact

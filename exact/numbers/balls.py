@@ -9,16 +9,18 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from exact import limits
 from exact.errors import LimitError
 from exact.terms.domain import unfold
-from exact.terms.term import ONE, ZERO, Term, fold, rebuild, subterms
+from exact.terms.term import ONE, ZERO, Term, number, subterms
 
 T = TypeVar("T")
 
 _ZERO, _EXP_LIMIT = arb(0), arb(2**limits.EXP_ARGUMENT_BITS)
+_TWO = number(2)
+_NEUTRAL = {"+": ZERO, "-": ZERO, "*": ONE, "/": ONE}
 _precision = threading.RLock()
 
 
@@ -28,12 +30,14 @@ class Unsettled(ArithmeticError):
 
 def at_precision(bits: int, compute: Callable[..., T], *args: Any) -> T:
     """Call `compute(*args)` at a precision. Arb has one for the whole process, hence the lock."""
-    with _precision:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            return compute(*args)
-        finally:
-            ctx.prec = before
+    _precision.acquire()  # half the cost of `with`, which shows in a single value
+    before = ctx.prec
+    try:
+        ctx.prec = bits
+        return compute(*args)
+    finally:
+        ctx.prec = before
+        _precision.release()
 
 
 # Arb answers with a ball that is not finite when an argument may be outside the domain of /, log
@@ -80,14 +84,6 @@ OPERATIONS: dict[str, Callable[..., arb]] = {
 }
 
 
-def _without_neutrals(node: Term, args: list[Term]) -> Term:
-    """Drop `*1`, `/1` and `+0`, which default arguments leave behind. Each operand is kept."""
-    neutral = ONE if node.op in ("*", "/") else ZERO if node.op in ("+", "-") else None
-    if neutral and args[1] is neutral:
-        return args[0]
-    return args[1] if node.op in ("*", "+") and args[0] is neutral else rebuild(node, args)
-
-
 class Program:
     """A term as a straight line of ball operations on its `inputs`.
 
@@ -96,25 +92,34 @@ class Program:
 
     def __init__(self, term: Term, inputs: Sequence[Term] = ()) -> None:
         self.term, self.inputs = term, tuple(inputs)
-        nodes = list(subterms(fold(unfold(term), _without_neutrals)))
-        operations = [node for node in nodes if node.op in OPERATIONS]
-        constants = [node for node in nodes if node.op == "num"]
+        nodes = list(subterms(unfold(term)))
+        whole = [node for node in nodes if node.op == "num" and node.sort == "int"]
+        fractions = [node for node in nodes if node.op == "num" and node.sort != "int"]
         pi = [node for node in nodes if node.op == "pi"]
-        whole = [node for node in constants if node.sort == "int"]
-        fractions = [node for node in constants if node.sort != "int"]
-        order = [*self.inputs, *whole, *fractions, *pi, *operations]
-        place = {node: index for index, node in enumerate(order)}
+        leaves = [*self.inputs, *whole, *fractions, *pi]
+        place = {node: index for index, node in enumerate(leaves)}
         self._whole = [arb(node.value.p) for node in whole]  # exact at any precision
         self._fractions = [node.value for node in fractions]
+        self._steps: list[tuple[Callable[..., arb], int, int | None]] = []
+        for node in (node for node in nodes if node.op in OPERATIONS):
+            op, x = node.op, place[node.args[0]]
+            y = place[node.args[1]] if len(node.args) == 2 else None
+            if op == "^" and node.args[1] is _TWO:
+                op, y = "*", x
+            # `*1`, `/1` and `+0`, which default arguments leave behind, take no step. The term is
+            # not rewritten, since the sort of an exponent as it was written decides the domain.
+            if op in _NEUTRAL and y == place.get(_NEUTRAL[op]):
+                place[node] = x
+            elif y is not None and op in ("+", "*") and x == place.get(_NEUTRAL[op]):
+                place[node] = y
+            else:
+                place[node] = len(leaves) + len(self._steps)
+                integer = op == "^" and node.args[1].sort == "int"
+                self._steps.append((_integer_power if integer else OPERATIONS[op], x, y))
         self._needs_pi, self._result = bool(pi), place[nodes[-1]]
-        self._steps: list[tuple[Callable[..., arb], int, int | None]] = [
-            (
-                _integer_power if t.op == "^" and t.args[1].sort == "int" else OPERATIONS[t.op],
-                place[t.args[0]],
-                place[t.args[1]] if len(t.args) == 2 else None,
-            )
-            for t in operations
-        ]
+
+    def __reduce__(self) -> tuple[type["Program"], tuple[Term, tuple[Term, ...]]]:
+        return Program, (self.term, self.inputs)
 
     def run(self, balls: list[arb]) -> arb:
         """The ball of the term at the current precision, from one finite ball for each input."""
@@ -129,6 +134,10 @@ class Program:
                 raise Unsettled
             slots.append(result)
         return slots[self._result]
+
+    def at(self, inputs: Sequence[int | float | fmpq]) -> arb:
+        """`run`, from one exact number for each input."""
+        return self.run([*map(arb, inputs)])
 
     def ball(self, bits: int, balls: Sequence[arb] = ()) -> arb | None:
         """The ball at a precision, or None if that does not settle it."""

@@ -11,6 +11,7 @@ from functools import reduce
 from flint import fmpq, fmpz
 
 from exact import limits
+from exact.errors import LimitError
 from exact.numbers.balls import Program, ball_sign
 from exact.terms.term import ONE, ZERO, Term, exp, fold, log, number
 
@@ -19,6 +20,7 @@ Sum = dict[Monomial, fmpq]
 
 _UNIT: Monomial = frozenset()
 _WORK_LIMIT = 50_000
+_ROOT_BITS = 2**15
 _SIGN_BITS = (64, 1024, 16384)
 
 
@@ -38,7 +40,7 @@ def simplified(term: Term) -> Term:
             return algebra.term(fold(term, algebra.convert))
         except _Split:
             algebra.sums.clear()
-        except _GiveUp:
+        except (_GiveUp, LimitError):
             return term
 
 
@@ -78,6 +80,12 @@ class _Algebra:
         """For each logarithm atom, the atom and the sign such that it is sign*log(atom)."""
         self.order: dict[Term, int] = {}
         self.work = 0
+
+    def spend(self, bits: int) -> None:
+        """Count one operation on numbers of this size."""
+        self.work += 1 + bits // 1024
+        if self.work > _WORK_LIMIT:
+            raise _GiveUp
 
     def convert(self, node: Term, args: list[Sum]) -> Sum:
         match node.op, args:
@@ -130,9 +138,7 @@ class _Algebra:
 
     def product(self, coefficient: fmpq, powers: list[tuple[Term, fmpq]]) -> Sum:
         """A product of powers, with the whole powers of integers and of sums multiplied out."""
-        self.work += 1
-        if self.work > _WORK_LIMIT:
-            raise _GiveUp
+        self.spend(coefficient.height_bits())
         exponents: dict[Term, fmpq] = {}
         for atom, exponent in powers:
             exponents[atom] = exponents.get(atom, fmpq(0)) + exponent
@@ -184,6 +190,7 @@ class _Algebra:
 
     def factor(self, whole: fmpz, sign: int) -> list[tuple[Term, fmpq]]:
         """`whole^sign` over the coprime bases, which grow or split to fit it."""
+        self.spend(whole.bit_length())
         powers = []
         for base in self.bases:
             while whole % base == 0:
@@ -201,8 +208,9 @@ class _Algebra:
             return powers
         # The root of a perfect power is the atom: sqrt(4) must not be an atom beside 2.
         root, degree = whole, 2
-        while root.is_perfect_power():
+        while root.bit_length() <= _ROOT_BITS and root.is_perfect_power():
             while root.root(degree) ** degree != root:
+                self.spend(root.bit_length())
                 degree += 1
             root = root.root(degree)
         self.bases.append(root)

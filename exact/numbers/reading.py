@@ -2,6 +2,7 @@
 
 import numbers
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from math import isfinite
@@ -10,11 +11,11 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from exact import limits
-from exact.errors import InputError, LimitError
+from exact.errors import InputError
 from exact.numbers.settle import settle
-from exact.terms.literals import NUMERAL, read_numeral
+from exact.terms.literals import NUMERAL, check_bits, read_numeral, scaled_number
 from exact.terms.parser import parse_term
-from exact.terms.printer import brief
+from exact.terms.printer import brief, quoted
 from exact.terms.term import Term, unknowns
 
 Rational = int | float | fmpq
@@ -53,9 +54,9 @@ def _read(given: Any) -> Rational | Term:
         return float(given)
     if isinstance(given, bool):
         raise InputError(f"needed a number, got {given}")
-    if isinstance(given, numbers.Integral | fmpz):
-        return int(given)
-    if isinstance(given, numbers.Rational | fmpq):
+    if isinstance(given, int | fmpz | fmpq):
+        return _plain(fmpq(given))
+    if isinstance(given, numbers.Rational):
         return _plain(fmpq(int(given.numerator), int(given.denominator)))
     if isinstance(given, Decimal) and given.is_finite():
         return _read_text(str(given))
@@ -63,23 +64,38 @@ def _read(given: Any) -> Rational | Term:
         from exact.terms.sympy_bridge import from_sympy
 
         return _closed(from_sympy(given))
-    if hasattr(given, "_mpf_"):
-        negative, mantissa, exponent, size = given._mpf_
-        if abs(exponent) + size > limits.RATIONAL_BITS:
-            raise LimitError(f"a number may have {limits.RATIONAL_BITS:,} bits, exponent included")
+    if hasattr(given, "_mpf_") and hasattr(given, "context"):
+        if callable(given):  # mpmath.pi has no value of its own, only one for each precision
+            raise InputError(f'{quoted(given)} is not exact; pass text such as "pi" or "exp(1)"')
+        negative, mantissa, exponent, _ = given._mpf_
         if mantissa or not exponent:  # the infinities and NaN have an exponent but no mantissa
-            return _plain((-1) ** negative * int(mantissa) * fmpq(2) ** int(exponent))
-    elif isinstance(given, numbers.Real) and given - given == 0:  # NumPy's other floats
-        exact = fmpq(*given.as_integer_ratio())  # type: ignore[attr-defined]
-        if not isfinite(given) or to_fmpq(float(given)) != exact:
-            return _plain(exact)
-        short = _ShortFloat(given)
-        short.printed = str(given)
-        return short
-    raise InputError(f"needed a finite real number, got {brief(repr(given))}")
+            return _plain(scaled_number((-1) ** negative * int(mantissa), 2, int(exponent)))
+    elif isinstance(given, numbers.Real):
+        with suppress(AttributeError, OverflowError, ValueError):
+            return _other_float(given)
+    hint = "; for an array use the quantity's float64 method" if getattr(given, "ndim", 0) else ""
+    raise InputError(f"needed a finite real number, got {quoted(given)}{hint}")
+
+
+def _other_float(given: Any) -> Rational:
+    exact = fmpq(*map(int, given.as_integer_ratio()))
+    if not isfinite(given) or to_fmpq(float(given)) != exact:
+        return _plain(exact)
+    short = _ShortFloat(given)
+    short.printed = str(given)
+    return short
+
+
+def as_printed(x: Rational) -> Rational:
+    """The decimal that a float prints as; `x` itself if that is the same number."""
+    if isinstance(x, float):
+        ratio = Decimal(repr(x)).as_integer_ratio()
+        return x if ratio == x.as_integer_ratio() else fmpq(*ratio)
+    return x
 
 
 def _plain(rational: fmpq) -> Rational:
+    check_bits(rational.height_bits())
     return int(rational.p) if rational.q == 1 else rational
 
 
@@ -87,7 +103,8 @@ def _closed(term: Term) -> Rational | Term:
     if names := unknowns(term):
         raise InputError(f"needed a number, got the name {brief(names[0])}")
     settled = settle(term)
-    return _plain(settled.value) if settled.op == "num" else term
+    plain = settled.op == "num" and settled.value.height_bits() <= limits.RATIONAL_BITS
+    return _plain(settled.value) if plain else term
 
 
 def _read_text(text: str) -> Rational | Term:

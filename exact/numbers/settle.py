@@ -17,7 +17,7 @@ from exact.numbers.rounding import INTEGER, round_term
 from exact.numbers.signs import sign
 from exact.terms.domain import requirements, unfold
 from exact.terms.printer import brief
-from exact.terms.term import ONE, RELATIONS, ZERO, Term, fold, log, number, rebuild
+from exact.terms.term import ONE, RELATIONS, ZERO, Term, log, number, rebuild, subterms
 
 _RATIONAL: dict[str, Callable[..., fmpq]] = {
     "+": operator.add,
@@ -34,16 +34,31 @@ def settle(term: Term) -> Term:
 
     Raises `DomainError` if the term is not defined.
     """
-    return fold(term, _settle)
+    return _settle_all(term, {})
 
 
 def holds(statement: Term) -> bool:
     """Whether a closed relation or disjunction is true. Raises `UndecidedError` if that is open."""
+    return _holds(statement, settle)
+
+
+def _settle_all(term: Term, known: dict[Term, Term]) -> Term:
+    """`known` keeps a domain condition from settling the arguments of its node all over again."""
+    if term not in known:
+        for node in subterms(term):
+            if node not in known:
+                args = [known[arg] for arg in node.args]
+                result = _settle(node, args, lambda inner: _settle_all(inner, known))
+                known[node] = known[result] = result
+    return known[term]
+
+
+def _holds(statement: Term, settle: Callable[[Term], Term]) -> bool:
     if statement.op == "or":
         open_question = None
         for part in statement.args:
             try:
-                if holds(part):
+                if _holds(part, settle):
                     return True
             except UndecidedError as error:
                 open_question = error
@@ -62,13 +77,11 @@ def _compare(x: Term, y: Term) -> int:
     return 0 if x is y else sign(x if y is ZERO else x - y)
 
 
-def _settle(node: Term, args: list[Term]) -> Term:
+def _settle(node: Term, args: list[Term], settle: Callable[[Term], Term]) -> Term:
     if node.op in ("var", "at"):
         raise InputError(f"{brief(node)} has no value")
-    # The sort of an exponent as it was written decides the domain of a power.
-    written = node.op == "^" and node.args[1].sort != args[1].sort
-    for need in requirements(node if written else rebuild(node, args)):
-        if not holds(need):
+    for need in requirements(node):
+        if not _holds(need, settle):
             raise DomainError(f"{brief(node)} needs {brief(need)}, which is false")
     rational = all(arg.op == "num" for arg in args)
     match node.op, args:
@@ -77,8 +90,10 @@ def _settle(node: Term, args: list[Term]) -> Term:
         case op, _ if op in _RATIONAL and rational:
             if sum(arg.value.height_bits() for arg in args) <= 2 * limits.RATIONAL_BITS:
                 return number(_RATIONAL[op](*(arg.value for arg in args)))
+        case "-", [x, y] if x is y:
+            return ZERO
         case "abs", [x]:
-            return x if sign(x) >= 0 else _settle(-x, [x])
+            return x if sign(x) >= 0 else settle(-x)
         case "min" | "max", [x, y]:
             return x if (_compare(x, y) <= 0) == (node.op == "min") else y
         case "floor" | "ceil", [x]:

@@ -12,23 +12,34 @@ from exact import limits
 from exact.errors import UndecidedError
 from exact.numbers.balls import Program, ball_sign
 from exact.numbers.closed_forms import simplified
+from exact.numbers.radicals import zero_gap
 from exact.terms.printer import brief
 from exact.terms.term import Term
 
 
 def enclosures(term: Term, bits: int) -> Iterator[tuple[arb, int]]:
     """Balls of a settled term, each with its precision, from `bits` up to the cap."""
-    program, extra = Program(term), 0
+    program, extra, gap = Program(term), 0, None
     while extra <= limits.EXTRA_BITS:
         if (ball := program.ball(bits + extra)) is not None:
-            yield ball, bits + extra
+            is_zero = gap is not None and -arb((1, -gap)) < ball < arb((1, -gap))
+            yield arb(0) if is_zero else ball, bits + extra
         if extra == 256:
-            program = Program(simplified(term))
+            term = simplified(term)
+            program, gap = Program(term), zero_gap(term)
         extra = 4 * extra or 256
 
 
 def sign(term: Term) -> int:
     """-1, 0 or 1. Raises `UndecidedError` at the precision cap."""
+    # An exponential is positive even where it is too small for any ball to show that.
+    flip = 1
+    while term.op == "neg" or (term.op in ("*", "/") and term.args[1].op == "exp"):
+        flip, term = -flip if term.op == "neg" else flip, term.args[0]
+    return flip if term.op == "exp" else flip * _sign(term)
+
+
+def _sign(term: Term) -> int:
     if term.op == "num":
         return int(term.value > 0) - int(term.value < 0)
     for ball, _ in enclosures(term, 64):

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
+import numbers
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 from exact import limits
 from exact.errors import DomainError, InputError, LimitError, UndecidedError
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
-from exact.numbers.reading import Rational, read, to_fmpq
+from exact.numbers.reading import Rational, as_printed, read, to_fmpq
 from exact.numbers.rounding import (
     FLOAT32,
     FLOAT64,
@@ -28,7 +29,7 @@ from exact.numbers.rounding import (
 from exact.numbers.settle import settle
 from exact.numbers.signs import sign
 from exact.terms.literals import write_rational
-from exact.terms.printer import brief
+from exact.terms.printer import brief, quoted
 from exact.terms.term import Term, apply, number, substitute, variable
 
 _X, _Y = variable("x"), variable("y")
@@ -82,7 +83,7 @@ class Value:
 
     def float64(self, round: Mode = "nearest") -> float:
         """Rounded to a float64 as IEEE 754 would, subnormals and overflow included."""
-        return self._float(FLOAT64, round)
+        return float(self) if round == "nearest" else self._float(FLOAT64, round)
 
     def float32(self, round: Mode = "nearest") -> float:
         """Rounded once to a float32, which the Python float holds exactly."""
@@ -92,7 +93,8 @@ class Value:
         return at_precision(80, self._quick_float) or self._float(FLOAT64, "nearest")
 
     def __int__(self) -> int:
-        return math.floor(self) if self.sign() >= 0 else math.ceil(self)
+        floor = math.floor(self)
+        return floor if floor >= 0 else math.ceil(self)
 
     def __floor__(self) -> int:
         return int(self._round(INTEGER, "down")[0])
@@ -114,6 +116,8 @@ class Value:
 
         return to_sympy(settle(self.term), evaluate=True)
 
+    _sympy_ = to_sympy  # or SymPy would take a value for the float nearest to it
+
     def sign(self) -> int:
         """-1, 0 or 1, decided exactly."""
         quick = self.quick_sign()
@@ -126,7 +130,7 @@ class Value:
     def ball(self, bits: int) -> arb | None:
         """An Arb ball that contains the value, or None if this precision gives none."""
         try:
-            return at_precision(bits, self._ball)
+            return at_precision(bits, self._program.at, self._inputs)
         except Unsettled:
             return None
 
@@ -160,12 +164,9 @@ class Value:
         except (UndecidedError, LimitError):
             return f"<Value {brief(self.term)}>"
 
-    def _ball(self) -> arb:
-        return self._program.run([*map(arb, self._inputs)])
-
     def _quick_float(self) -> float | None:
         try:
-            ball = self._ball()
+            ball = self._program.at(self._inputs)
         except Unsettled:
             return None
         # Arb converts each end to the nearest double, and does so in one step in the normal range.
@@ -174,11 +175,14 @@ class Value:
 
     def _round(self, format: Format, mode: Mode) -> Rounded:
         check_mode(mode)
-        try:
-            rounded = at_precision(format.bits(), lambda: round_ball(self._ball(), format, mode))
-        except Unsettled:
-            rounded = None
+        rounded = at_precision(format.bits(), self._quick_round, format, mode)
         return rounded or round_term(settle(self.term), format, mode)
+
+    def _quick_round(self, format: Format, mode: Mode) -> Rounded | None:
+        try:
+            return round_ball(self._program.at(self._inputs), format, mode)
+        except Unsettled:
+            return None
 
     def _float(self, format: Format, mode: Mode) -> float:
         mantissa, exponent = self._round(format, mode)
@@ -192,12 +196,14 @@ class Value:
 
     def _decimal(self, format: Format, mode: Mode) -> Decimal:
         rounded = self._round(format, mode)
-        if float in map(_kind, self._inputs):
-            self._refuse_if_spelling_matters(rounded, format, mode)
+        for x in self._inputs:
+            if isinstance(x, float):
+                self._refuse_if_spelling_matters(rounded, format, mode)
+                break
         return _to_decimal(rounded)
 
     def _refuse_if_spelling_matters(self, rounded: Rounded, format: Format, mode: Mode) -> None:
-        printed = [_as_printed(x) for x in self._inputs]
+        printed = [as_printed(x) for x in self._inputs]
         floats = [x for x, y in zip(self._inputs, printed, strict=True) if x is not y]
         try:
             if not floats or Value(self._program, printed)._round(format, mode) == rounded:
@@ -211,26 +217,14 @@ class Value:
         )
 
 
-def _kind(x: Rational) -> type:
-    return float if isinstance(x, float) else fmpq
-
-
-def _as_printed(x: Rational) -> Rational:
-    """The decimal that a float prints as; `x` itself if that is the same number."""
-    if isinstance(x, float):
-        decimal = fmpq(*Decimal(repr(x)).as_integer_ratio())
-        return x if decimal == to_fmpq(x) else decimal
-    return x
-
-
 def _count(name: str, count: Any, least: int) -> int:
     if type(count) is not int:
-        if isinstance(count, bool) or not hasattr(count, "__index__"):
-            raise InputError(f"{name} is a whole number, not {brief(repr(count))}")
-        count = operator.index(count)
+        if isinstance(count, bool) or not isinstance(count, numbers.Integral):
+            raise InputError(f"{name} is a whole number, not {quoted(count)}")
+        count = int(count)
     if not least <= count <= limits.DIGITS:
         kind = LimitError if abs(count) > limits.DIGITS else InputError
-        raise kind(f"{name} goes from {least:,} to {limits.DIGITS:,}, not {brief(fmpz(count))}")
+        raise kind(f"{name} goes from {least:,} to {limits.DIGITS:,}, not {brief(count)}")
     return int(count)
 
 
@@ -257,7 +251,7 @@ def compose(term: Term, arguments: Mapping[Term, Rational | Value]) -> Value:
         if isinstance(x, Value):
             pairs = zip(x._program.inputs, x._inputs, strict=True)
             return substitute(x._program.term, {name: leaf(y) for name, y in pairs})
-        if _as_printed(x) is x:
+        if as_printed(x) is x:
             return number(to_fmpq(x))
         name = variable(f"{x!r} {float(x).hex()}", "int" if to_fmpq(x).q == 1 else "real")
         floats[name] = x

@@ -23,9 +23,18 @@ def read_numeral(match: re.Match[str]) -> fmpq:
         digits, base, exponent = fmpz(match[4] + match[5]), 10, match[6]
         places = len(match[5])
     scale = fmpz((exponent or "0").lstrip("+")) - places
-    if digits.bit_length() + abs(scale) * (base - 1).bit_length() > limits.RATIONAL_BITS:
+    return scaled_number(digits, base, scale)
+
+
+def scaled_number(digits: int | fmpz, base: int, exponent: int | fmpz) -> fmpq:
+    """`digits*base^exponent` for base 2 or 10, refused unread if it is past the limit."""
+    check_bits(digits.bit_length() + abs(int(exponent)) * (base - 1).bit_length())
+    return digits * fmpq(base) ** int(exponent)
+
+
+def check_bits(bits: int) -> None:
+    if bits > limits.RATIONAL_BITS:
         raise LimitError(f"a number may have {limits.RATIONAL_BITS:,} bits, exponent included")
-    return digits * fmpq(base) ** int(scale)
 
 
 def write_rational(value: fmpq) -> str:
@@ -40,8 +49,9 @@ def write_rational(value: fmpq) -> str:
     scaled = value * fmpz(10) ** places
     if scaled.q != 1:
         return fraction
-    digits = str(scaled).rstrip("0")
-    places -= len(str(scaled)) - len(digits)
+    padded = str(scaled)
+    digits = padded.rstrip("0")
+    places -= len(padded) - len(digits)
     if places - len(digits) > 5:
         decimal = f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{len(digits) - 1 - places}"
     else:

@@ -12,8 +12,9 @@ from exact import limits
 from exact.errors import InputError, LimitError
 from exact.terms import term as terms
 from exact.terms.domain import unfold
-from exact.terms.printer import brief
-from exact.terms.term import RELATIONS, Term, apply, fold, number
+from exact.terms.literals import scaled_number
+from exact.terms.printer import brief, quoted
+from exact.terms.term import RELATIONS, Term, apply, fold, number, unknowns
 
 _HEADS: dict[str, Any] = {
     "+": sympy.Add,
@@ -34,6 +35,7 @@ _HEADS: dict[str, Any] = {
     ">": sympy.Gt,
     "!=": sympy.Ne,
 }
+_MANY_BITS = 4096
 _OPS = {head: op for op, head in _HEADS.items()}
 
 
@@ -41,18 +43,24 @@ def to_sympy(term: Term, *, evaluate: bool = False) -> Any:
     """The SymPy expression of a number or a relation.
 
     It is left unevaluated unless asked, because SymPy turns `x/x` into 1 and so loses the domain.
+    Even then a part stays as it is if SymPy might work out a huge power. A call is written out
+    as its body: `conditions` gives the rules of its domain.
 
     >>> from exact.terms.parser import parse_term
     >>> to_sympy(parse_term("exp(log(x))"))
     exp(log(x))
     """
 
-    def head(op: str, *args: Any) -> Any:
-        if op in "+*" and isinstance(args[0], _HEADS[op]):
-            args = (*args[0].args, *args[1:])
-        return _HEADS[op](*args, evaluate=evaluate)
+    bits: dict[Term, int] = {}
 
     def convert(node: Term, args: list[Any]) -> Any:
+        bits[node] = _bits(node, [bits[arg] for arg in node.args])
+
+        def head(op: str, *args: Any) -> Any:
+            if op in "+*" and isinstance(args[0], _HEADS[op]):
+                args = (*args[0].args, *args[1:])
+            return _HEADS[op](*args, evaluate=evaluate and bits[node] < _MANY_BITS)
+
         match node.op:
             case "num":
                 return sympy.Rational(int(node.value.p), int(node.value.q))
@@ -81,6 +89,15 @@ def to_sympy(term: Term, *, evaluate: bool = False) -> Any:
     return fold(unfold(term), convert)
 
 
+def _bits(node: Term, args: list[int]) -> int:
+    """Roughly the size of the largest rational that SymPy could make of a node."""
+    if node.op == "num":
+        return int(node.value.height_bits())
+    if node.op not in ("^", "exp") or (node.op == "exp" and node.args[0].op == "num"):
+        return sum(args)
+    return min(args[0] << min(args[-1], 64), _MANY_BITS) + args[-1]
+
+
 def from_sympy(expression: Any) -> Term:
     """The term of a SymPy expression or relation, as SymPy holds it.
 
@@ -103,9 +120,11 @@ def _from_sympy(node: Any, depth: int, done: dict[int, Term]) -> Term:
 
 
 def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
-    if isinstance(node, sympy.Rational | sympy.Float):
-        rational = sympy.Rational(node)
-        return number(fmpq(int(rational.p), int(rational.q)))
+    if isinstance(node, sympy.Rational):
+        return number(fmpq(int(node.p), int(node.q)))
+    if isinstance(node, sympy.Float):
+        negative, mantissa, exponent, _ = node._mpf_
+        return number(scaled_number((-1) ** negative * int(mantissa), 2, int(exponent)))
     if isinstance(node, sympy.Symbol):
         return terms.variable(_name(node), "int" if node.is_integer else "real")
     if isinstance(node, sympy.Indexed) and len(node.indices) == 1:
@@ -116,7 +135,7 @@ def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
         return terms.PI if node is sympy.pi else terms.exp(1)
     op = _OPS.get(type(node))
     if op is None:
-        raise InputError(f"{type(node).__name__} has no counterpart in exact: {brief(node)}")
+        raise InputError(f"{type(node).__name__} has no counterpart in exact: {quoted(node)}")
     if op == "^" and node.exp is sympy.S.Half:
         return terms.sqrt(inner(node.base))
     if op == "^" and node.exp is sympy.S.NegativeOne:
@@ -137,24 +156,39 @@ def _name(symbol: Any) -> str:
 
 
 def stated_facts(*expressions: Any) -> list[Term]:
-    """The signs that the symbols assume, such as `x > 0` for `Symbol("x", positive=True)`.
+    """What the symbols assume, such as `x > 0` for `Symbol("x", positive=True)`.
 
-    SymPy has already simplified with them, so they belong to the domain. Two different symbols of
-    one name are refused: as terms they would be one variable.
+    SymPy has already simplified with it, so it belongs to the domain, and an assumption that no
+    relation expresses is refused. So are two symbols of one name: they would be one variable.
     """
     symbols = {s for e in expressions for s in e.atoms(sympy.Symbol, sympy.Indexed)}
+    used = {*unknowns(*map(from_sympy, expressions))}
     facts: list[Term] = []
     names: set[str] = set()
     for symbol in sorted(symbols, key=sympy.default_sort_key):
-        unknown = from_sympy(symbol)
+        if (unknown := from_sympy(symbol)) not in used:
+            continue  # the name of a family, or an index
         if str(unknown) in names:
             raise InputError(f"two SymPy symbols with different assumptions are named {unknown}")
         names.add(str(unknown))
-        if symbol.is_real is False or symbol.is_irrational or symbol.is_integer is False:
-            raise InputError(f"exact has real and integer variables only, and {symbol} is neither")
+        _refuse_other_assumptions(symbol)
         possible = (symbol.is_negative, symbol.is_zero, symbol.is_positive)
-        signs = tuple(sign for sign, can in zip((-1, 0, 1), possible, strict=True) if can != False)  # noqa: E712
+        signs = tuple(sign for sign in (-1, 0, 1) if possible[sign + 1] is not False)
         facts += [apply(op, unknown, 0) for op in RELATIONS if RELATIONS[op] == signs]
+        if symbol.is_integer and unknown.sort != "int":
+            facts.append(apply("=", apply("floor", unknown), unknown))
         if symbol.is_even or symbol.is_odd:
             facts.append(apply("=", unknown - 2 * apply("floor", unknown / 2), int(symbol.is_odd)))
     return facts
+
+
+def _refuse_other_assumptions(symbol: Any) -> None:
+    assumed = symbol.assumptions0
+    if symbol.is_real is False:
+        raise InputError(f"exact has real and integer variables only, and {symbol} is neither")
+    kept = {key: True for key in ("integer", "even", "odd") if assumed.get(key)}
+    kept |= {key: False for key in ("negative", "zero", "positive") if assumed.get(key) is False}
+    implied = sympy.Symbol("x", real=True, **kept).assumptions0
+    if lost := sorted(key for key in assumed if assumed[key] != implied.get(key)):
+        key = max(lost, key=assumed.get)
+        raise InputError(f"exact cannot express {key}={assumed[key]}, which {symbol} assumes")

@@ -57,6 +57,9 @@ class Term:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a term is immutable")
 
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a term is immutable")
+
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[object, ...]]:
         # A flat list, so that pickling does not recurse as deep as the term is.
         places = {node: place for place, node in enumerate(subterms(self))}
@@ -116,7 +119,23 @@ class Definition:
     domain: tuple[Term, ...]
     body: Term
 
+    def __post_init__(self) -> None:
+        _definitions.setdefault(self._content(), self)
 
+    def __reduce__(self) -> tuple[Callable[..., Definition], tuple[Any, ...]]:
+        # Calls are interned by the identity of their definition, so a copy must be the original.
+        return _find_definition, self._content()
+
+    def _content(self) -> tuple[Any, ...]:
+        return self.name, self.parameters, tuple(self.defaults.items()), self.domain, self.body
+
+
+def _find_definition(*content: Any) -> Definition:
+    name, parameters, defaults, domain, body = content
+    return _definitions.get(content) or Definition(name, parameters, dict(defaults), domain, body)
+
+
+_definitions: weakref.WeakValueDictionary[object, Definition] = weakref.WeakValueDictionary()
 _interned: weakref.WeakValueDictionary[object, Term] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
 

@@ -33,7 +33,7 @@ class Source:
 
     @classmethod
     def of(cls, text: str, name: str) -> "Source":
-        return cls(name, tuple(re.split(r"\r\n?|\n", text)))
+        return cls(name, tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))))
 
     def tokens(self) -> list[Token]:
         """All tokens, with typographic symbols in their plain spelling, and then one `end`."""
