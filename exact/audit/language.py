@@ -17,8 +17,8 @@ from exact.errors import suggestion
 from exact.kernel.certificate import Problem
 from exact.terms.parser import Parser
 from exact.terms.printer import brief
-from exact.terms.term import Sort, Term, forall, variable
-from exact.terms.tokens import Source, Token
+from exact.terms.term import Sort, Term, forall, substitute, variable
+from exact.terms.tokens import ParseError, Source, Token
 
 Span = tuple[Token, Token]
 _SORTS: dict[str, Sort] = {"real": "real", "int": "int", "index": "index"}
@@ -60,10 +60,24 @@ class Theorem:
     line: int
     assumptions: tuple[Assumption, ...]
     chains: tuple[tuple[Step, ...], ...]
+    abbreviations: Mapping[str, Term] = field(repr=False)
 
     @property
     def steps(self) -> list[Step]:
         return [step for chain in self.chains for step in chain]
+
+    @property
+    def kind(self) -> str:
+        return _BLOCKS[self.counterexample]
+
+    def spelled(self, term: Term) -> str:
+        return str(abbreviated(term, self.abbreviations))
+
+
+def abbreviated(term: Term, abbreviations: Mapping[str, Term]) -> Term:
+    """`term` for display, with a variable in place of each compound term that has a name."""
+    names = {body: variable(name, body.sort) for name, body in abbreviations.items() if body.args}
+    return substitute(term, names)
 
 
 Citable = Callable[[], Mapping[str, Theorem]]
@@ -79,7 +93,9 @@ def parse(text: str, name: str, citable: Citable = dict) -> list[Theorem]:
     return Reader(Source.of(text, name)).theorems(citable)
 
 
-class _Link(NamedTuple):
+class Link(NamedTuple):
+    """A relation as it was read, with the names after its `by`."""
+
     claim: Term
     left: str
     right: str
@@ -89,50 +105,96 @@ class _Link(NamedTuple):
     by: list[Token]
 
 
+@dataclass
+class Draft:
+    """A block whose citations are not yet looked up."""
+
+    name: str
+    line: int = 1
+    counterexample: bool = False
+    assumptions: list[Assumption] = field(default_factory=list)
+    chains: list[list[Link]] = field(default_factory=list)
+    abbreviations: dict[str, Term] = field(default_factory=dict)
+
+    def finished(
+        self, source: Source, stated: Mapping[str, Theorem | None], citable: Citable
+    ) -> Theorem:
+        """`stated` holds the names of the whole file, with None for this block and later ones."""
+        statements = tuple(assumption.statement for assumption in self.assumptions)
+        everything = tuple(range(len(statements)))
+        places: dict[str | None, list[int]] = {}
+        for place, assumption in enumerate(self.assumptions):
+            places.setdefault(assumption.label, []).append(place)
+
+        def cite(token: Token) -> Theorem:
+            name = token.text
+            theorem = stated[name] if name in stated else citable().get(name)
+            if theorem and not theorem.counterexample:
+                return theorem
+            if theorem:
+                fault = "is a counterexample, which cannot be cited"
+            elif name == self.name:
+                fault = "cannot cite itself"
+            elif name in stated:
+                fault = "is stated later, and only earlier theorems can be cited"
+            else:
+                hint = suggestion(name, [*filter(None, places), *stated, *citable()])
+                fault = f"is neither a label nor an earlier theorem{hint}"
+            raise ParseError(source.point_at(token, token, f"{brief(name)} {fault}"))
+
+        def step(link: Link) -> Step:
+            names = {token.text: token for token in link.by}
+            cited = tuple(cite(token) for name, token in names.items() if name not in places)
+            named = (place for name in (None, *names) for place in places.get(name, ()))
+            problem = Problem(statements, tuple(sorted(named)) if names else everything, link.claim)
+            line = link.relation.line
+            return Step(problem, link.left, link.right, link.span, link.spans, cited, line)
+
+        return Theorem(
+            self.name,
+            self.counterexample,
+            source,
+            self.line,
+            tuple(self.assumptions),
+            tuple(tuple(map(step, chain)) for chain in self.chains),
+            self.abbreviations,
+        )
+
+
 class Reader(Parser):
-    """Reads the blocks of a source, one statement at a time."""
+    """Reads statements into `draft`."""
 
     def __init__(self, source: Source, *, declared: bool = True) -> None:
         super().__init__(source, DEFINITIONS, declared=declared)
-        self._start_block()
+        self._start(Draft(""))
 
-    def _start_block(self) -> None:
-        self.names, self.families = {}, set()
-        self.assumptions: list[Assumption] = []
-        self._chains: list[list[_Link]] = []
+    def _start(self, draft: Draft) -> None:
+        self.draft, self.names, self.families = draft, {}, set()
         self._defined: dict[Term, Span] = {}
         self._labels: set[str] = set()
 
     def theorems(self, citable: Citable) -> list[Theorem]:
-        blocks: dict[str, tuple[Token, Token, list[Assumption], list[list[_Link]]]] = {}
-        while not blocks or self.peek().kind != "end":
+        drafts: dict[str, Draft] = {}
+        while not drafts or self.peek().kind != "end":
             if not (kind := self.accept(*_BLOCKS)):
                 raise self._not_a_statement("'theorem' or 'counterexample'", _BLOCKS)
             name = self.name()
-            if name.text in blocks:
-                line = blocks[name.text][1].line
-                raise self.error(name, f"{brief(name.text)} is already stated on line {line}")
-            self._start_block()
+            if other := drafts.get(name.text):
+                raise self.error(name, f"{brief(name.text)} is already stated on line {other.line}")
+            self._start(Draft(name.text, name.line, kind.text == "counterexample"))
             self._statements()
-            if not self._chains:
+            if not self.draft.chains:
                 raise self.error(name, f"{brief(name.text)} has no step: add a 'show' line")
-            blocks[name.text] = kind, name, self.assumptions, self._chains
+            drafts[name.text] = self.draft
         # Citations wait for the whole file, so that a later theorem is told from an unknown one.
-        found: dict[str, Theorem | None] = dict.fromkeys(blocks)
-        theorems = []
-        for key, (kind, name, assumptions, chains) in blocks.items():
-            block = _Block(self, key, assumptions, found, citable)
-            steps = tuple(tuple(map(block.step, chain)) for chain in chains)
-            refutable = kind.text == "counterexample"
-            theorems.append(
-                Theorem(key, refutable, self.source, name.line, tuple(assumptions), steps)
-            )
-            found[key] = theorems[-1]
-        return theorems
+        stated: dict[str, Theorem | None] = dict.fromkeys(drafts)
+        for key, draft in drafts.items():
+            stated[key] = draft.finished(self.source, stated, citable)
+        return list(filter(None, stated.values()))
 
     def _statements(self) -> None:
         readers = {"let": self._let, "define": self._define}
-        readers |= {"assume": self._assume, "show": self._show}
+        readers |= {"assume": self.assume, "show": self.show}
         while self.peek().kind != "end" and self.peek().text not in _BLOCKS:
             if not (word := self.accept(*readers)):
                 wanted = "an operator, 'let', 'assume', 'define' or 'show'"
@@ -172,13 +234,13 @@ class Reader(Parser):
     def _define(self) -> None:
         name = self._unused(self.name())
         self.expect("=")
-        self.names[name] = self.term()
+        self.names[name] = self.draft.abbreviations[name] = self.term()
         self._defined |= {t: span for t, span in self.spans.items() if t not in self._defined}
 
     def _at_label(self) -> bool:
         return self.peek().kind == "name" and self.peek(1).text == ":"
 
-    def _assume(self) -> None:
+    def assume(self) -> None:
         label = None
         if self._at_label():
             label = self.name().text
@@ -186,13 +248,13 @@ class Reader(Parser):
                 raise self.error(self.previous(), f"the label {brief(label)} is already in use")
             self._labels.add(label)
             self.take()
-        self.quantified(label)
+        self._quantified(label)
         while self.accept(","):
             if self._at_label():
                 raise self.error(self.peek(), "a label covers its line: start a new 'assume'")
-            self.quantified(label)
+            self._quantified(label)
 
-    def quantified(self, label: str | None = None) -> None:
+    def _quantified(self, label: str | None) -> None:
         """Add a chain under any number of `forall` to the assumptions, one for each link."""
         start, bound = self._place, {}
         while self.peek().text == "forall" and self.peek(1).kind == "name":
@@ -213,13 +275,15 @@ class Reader(Parser):
                 for index in reversed(bound.values()):
                     statement = forall(index, statement)
                 text = f"{prefix}{link.left} {link.claim.op} {link.right}"
-                self.assumptions.append(Assumption(statement, text, label, link.relation.line))
+                self.draft.assumptions.append(
+                    Assumption(statement, text, label, link.relation.line)
+                )
         for name in bound:
             del self.names[name]
         self.names |= hidden
         self.families |= families
 
-    def _show(self) -> None:
+    def show(self) -> None:
         links, direction = self._links(cites=True), None
         for token in (link.relation for link in links):
             if token.text == "!=":
@@ -229,19 +293,19 @@ class Reader(Parser):
                 if token.text[0] != direction[0]:
                     mixed = f"this chain mixes '{direction}' and '{token.text}'"
                     raise self.error(token, f"{mixed}, so it shows nothing: start a new 'show'")
-        self._chains.append(links)
+        self.draft.chains.append(links)
 
-    def _links(self, *, cites: bool) -> list[_Link]:
+    def _links(self, *, cites: bool) -> list[Link]:
         start, first, self.spans = self._place, self.peek(), {}
         left, left_text = self.term(), self._text(start)
-        links: list[_Link] = []
+        links: list[Link] = []
         while not links or self.at_relation():
             start, relation, before, self.spans = self._place, self.peek(), self.spans, {}
             claim, right_text = self.link(left), self._text(start + 1)
             span = first if first.line == relation.line else relation, self.previous()
             by = self._name_list() if cites and self.accept("by") else []
             spans = ChainMap(before, self.spans, self._defined)
-            links.append(_Link(claim, left_text, right_text, span, spans, relation, by))
+            links.append(Link(claim, left_text, right_text, span, spans, relation, by))
             first, left, left_text = self._tokens[start + 1], claim.args[1], right_text
         return links
 
@@ -250,47 +314,3 @@ class Reader(Parser):
         tokens = self._tokens[start : self._place]
         gaps = ["", *(" " * ((a.line, a.stop) != (b.line, b.start)) for a, b in pairwise(tokens))]
         return "".join(gap + token.text for gap, token in zip(gaps, tokens, strict=False))
-
-
-class _Block:
-    """Turns the links of one block into steps, by looking up what they cite."""
-
-    def __init__(
-        self,
-        reader: Reader,
-        name: str,
-        assumptions: list[Assumption],
-        found: Mapping[str, Theorem | None],
-        citable: Citable,
-    ) -> None:
-        self._reader, self._name, self._found, self._citable = reader, name, found, citable
-        self._statements = tuple(assumption.statement for assumption in assumptions)
-        self._everything = tuple(range(len(assumptions)))
-        self._places: dict[str | None, list[int]] = {None: []}
-        for place, assumption in enumerate(assumptions):
-            self._places.setdefault(assumption.label, []).append(place)
-
-    def step(self, link: _Link) -> Step:
-        names = {token.text: token for token in link.by}
-        cited = tuple(self._theorem(at) for name, at in names.items() if name not in self._places)
-        named = sorted(place for name in (None, *names) for place in self._places.get(name, ()))
-        problem = Problem(self._statements, tuple(named) if names else self._everything, link.claim)
-        return Step(
-            problem, link.left, link.right, link.span, link.spans, cited, link.relation.line
-        )
-
-    def _theorem(self, token: Token) -> Theorem:
-        name = token.text
-        theorem = self._found[name] if name in self._found else self._citable().get(name)
-        if theorem and not theorem.counterexample:
-            return theorem
-        if theorem:
-            fault = "is a counterexample, which cannot be cited"
-        elif name == self._name:
-            fault = "cannot cite itself"
-        elif name in self._found:
-            fault = "is stated later, and only earlier theorems can be cited"
-        else:
-            known = [*filter(None, self._places), *self._found, *self._citable()]
-            fault = f"is neither a label nor an earlier theorem{suggestion(name, known)}"
-        raise self._reader.error(token, f"{brief(name)} {fault}")

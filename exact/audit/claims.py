@@ -1,0 +1,131 @@
+"""A theorem from Python arguments: SymPy relations, text, or both."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from exact.audit.language import Assumption, Draft, Link, Reader, Theorem
+from exact.audit.library import citable
+from exact.errors import InputError
+from exact.kernel.binders import free_variables
+from exact.terms import term as terms
+from exact.terms.printer import brief
+from exact.terms.term import RELATIONS, Term, apply, subterms, variable
+from exact.terms.tokens import Source, Token
+
+
+def theorem_of(
+    claim: Any, assuming: Sequence[Any], integers: Sequence[Any], bound: Sequence[Any]
+) -> Theorem:
+    draft, symbolic = Draft("claim"), [x for x in (claim, *assuming) if not isinstance(x, str)]
+    assumed = [r for x in assuming if not isinstance(x, str) for r in _relations(x, assumed=True)]
+    shown = [] if isinstance(claim, str) else _relations(claim, assumed=False)
+    names = _declared([*assumed, *shown], integers)
+    families = {node.value for node in subterms(*assumed, *shown) if node.op == "at"}
+
+    def read(text: str, name: str) -> Reader:
+        reader = Reader(Source.of(text, name), declared=False)
+        reader.draft, reader.names, reader.families = draft, names, families
+        _declare_families(reader)
+        return reader
+
+    for text in (x for x in assuming if isinstance(x, str)):
+        (reader := read(text, "assumption")).assume()
+        reader.finish()
+    if isinstance(claim, str):
+        (reader := read(claim, "claim")).show()
+        reader.finish()
+        source = reader.source
+    else:
+        source = Source("claim", tuple(map(str, shown)))
+        draft.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
+    assumed += _stated(symbolic, names, families)
+    draft.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
+    for index in (variable(str(name), "index") for name in bound):
+        if any(index in subterms(link.claim) for chain in draft.chains for link in chain):
+            raise InputError(f"{index} is bound in the assumptions: give the claim its own index")
+        if not any(index in free_variables(a.statement) for a in draft.assumptions):
+            raise InputError(f"{index} is in forall, but it is an index of no assumption")
+        draft.assumptions = [_for_all(index, assumption) for assumption in draft.assumptions]
+    return draft.finished(source, {}, citable)
+
+
+def _relations(given: Any, *, assumed: bool) -> list[Term]:
+    if isinstance(given, bool):
+        raise InputError(
+            f"Python has already reduced a relation to {given}: write sympy.Eq and sympy.Ne for == "
+            "and !=, or pass text"
+        )
+    if not ((sympy := sys.modules.get("sympy")) and isinstance(given, sympy.Basic)):
+        raise InputError(f"a statement is text or a SymPy relation, not {brief(repr(given))}")
+    from exact.terms.sympy_bridge import from_sympy
+
+    if given is sympy.true and assumed:
+        return []  # it follows from what its symbols assume, and that is kept
+    if given is sympy.true or given is sympy.false:
+        raise InputError(
+            f"SymPy has already reduced a relation to {given}, which nothing has checked: build "
+            "it with evaluate=False, or pass text"
+        )
+    relations = [from_sympy(part) for part in sympy.And.make_args(given)]
+    for relation in relations:
+        if relation.op not in RELATIONS or (relation.op == "!=" and not assumed):
+            kind = "a relation" if assumed else "an equation or an inequality"
+            raise InputError(f"needed {kind}, found {brief(relation)}")
+    return sorted(relations, key=str)
+
+
+def _declared(statements: Sequence[Term], integers: Sequence[Any]) -> dict[str, Term]:
+    names = {str(name): variable(str(name), "int") for name in integers}
+    for name in free_variables(*statements):
+        if (other := names.setdefault(name.value, name)) is not name:
+            raise InputError(f"{name} is used both as {other.sort} and as {name.sort}")
+    return names
+
+
+def _declare_families(reader: Reader) -> None:
+    """In text, `R[j]` declares a family and an index."""
+    tokens = reader.source.tokens()
+    for family, bracket, inside in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if bracket.text == "[" and family.text not in reader.names:
+            reader.families.add(family.text)
+            reader.names.setdefault(inside.text, variable(inside.text, "index"))
+
+
+def _stated(symbolic: Sequence[Any], names: dict[str, Term], families: set[str]) -> list[Term]:
+    """What the symbols assume. What one member of a family assumes, all do."""
+    if not symbolic:
+        return []
+    from sympy import Indexed
+
+    from exact.terms.sympy_bridge import from_sympy, stated_facts
+
+    facts = stated_facts(*symbolic)
+    members = sorted({m for given in symbolic for m in given.atoms(Indexed)}, key=str)
+    facts += (apply("=", apply("floor", m), m) for m in map(from_sympy, filter(_whole, members)))
+    kept, index = [], variable("k", "index")
+    for fact in facts:
+        [unknown] = terms.unknowns(fact)
+        if unknown.op == "at":
+            kept.append(terms.forall(index, terms.substitute(fact, {unknown.args[0]: index})))
+        elif names.get(unknown.value) is unknown and unknown.value not in families:
+            kept.append(fact)
+    return list(dict.fromkeys(kept))
+
+
+def _whole(member: Any) -> bool:
+    return bool(member.is_integer)
+
+
+def _link(relation: Term, line: int) -> Link:
+    whole = Token("text", "", line, 0, len(str(relation)))
+    return Link(
+        relation, str(relation.args[0]), str(relation.args[1]), (whole, whole), {}, whole, []
+    )
+
+
+def _for_all(index: Term, assumption: Assumption) -> Assumption:
+    if index not in free_variables(assumption.statement):
+        return assumption
+    statement = terms.forall(index, assumption.statement)
+    return assumption._replace(statement=statement, text=f"forall {index}: {assumption.text}")

@@ -1,0 +1,40 @@
+"""Reading and writing whole files, with errors that a user can act on."""
+
+import os
+from pathlib import Path
+
+from exact.errors import InputError, LimitError
+
+Location = str | os.PathLike[str]
+
+
+def read_text(path: Location, most_bytes: int) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > most_bytes:
+        raise LimitError(f"{path}: the file may have {most_bytes:,} bytes")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start]
+        line, column = before.count(b"\n") + 1, len(before) - before.rfind(b"\n")
+        raise InputError(f"{path}:{line}:{column}: this is not UTF-8 text") from None
+
+
+def write_text(path: Location, text: str) -> None:
+    """Write the file whole or not at all."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".exact-{os.urandom(8).hex()}"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path}: cannot be written: it is not a regular file")
+        try:
+            draft.write_text(text, "utf-8")
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,200 @@
+"""One step to one checked verdict. This runs in a child process, beside the untrusted search."""
+
+import pkgutil
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from exact.audit import explain
+from exact.audit.chains import exact_links, from_hypotheses, joined, supposing
+from exact.audit.language import Step
+from exact.audit.library import inequalities
+from exact.audit.results import Finding
+from exact.audit.verdicts import Evidence, Verdict, confirm
+from exact.audit.workers import allow, pack, unpack
+from exact.kernel.certificate import Certificate, Problem, Proof
+from exact.kernel.verdicts import Point, check_meets
+from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt
+from exact.terms.domain import unfold
+from exact.terms.printer import brief
+from exact.terms.term import Term
+
+Search = Callable[[Problem, float, Sequence[Known]], Found]
+
+GRACE = 1.0
+"""Seconds past its deadline in which a search must return and the kernel must check it."""
+
+_LEMMA_SECONDS = 10.0
+
+
+class Job(NamedTuple):
+    search: str
+    """The name of the search function, which only the child imports."""
+    timeout: float
+    block: bytes
+    """The packed assumptions and abbreviations, which the steps of a block share."""
+    usable: tuple[int, ...]
+    claim: Term
+    cited: tuple[bytes, ...]
+    """Each proved theorem cited: its name, and for each link its claim and packed certificate."""
+    before: str | None
+    """Of the named inequalities, only those before this one may be applied."""
+    repairs: bool
+
+
+class _Lemma:
+    """A theorem as a search sees it: each chain's conclusion and each link, proved on first use."""
+
+    def __init__(
+        self, name: str, chains: Sequence[Sequence[tuple[Term, Callable[[], Evidence]]]]
+    ) -> None:
+        self.name = name
+        self.known: list[Known] = []
+        self.given: list[Proof] = []
+        for chain in chains:
+            claims = [claim for claim, _ in chain]
+            links = [
+                Known(unfold(claim), cache(partial(self._link, find))) for claim, find in chain
+            ]
+            if (count := exact_links(claims)) > 1:
+                whole = cache(partial(self._chain, links[:count]))
+                self.known.append(Known(supposing(claims[:count]).claim, whole))
+            self.known += links
+
+    def _link(self, find: Callable[[], Evidence]) -> Proof | None:
+        if not isinstance(certificate := find(), Certificate):
+            return None
+        self.given.append(from_hypotheses(certificate))
+        return self.given[-1]
+
+    def _chain(self, links: Sequence[Known]) -> Proof | None:
+        proofs = [proof for link in links if (proof := link.proof())]
+        return joined(proofs) if len(proofs) == len(links) else None
+
+
+def _known(lemmas: Sequence[_Lemma]) -> list[Known]:
+    return [known for lemma in dict.fromkeys(lemmas) for known in lemma.known]
+
+
+@lru_cache(maxsize=64)
+def _cited(packed: bytes) -> _Lemma:
+    name, chains = unpack(packed)
+    return _Lemma(name, [[(claim, partial(unpack, c)) for claim, c in chain] for chain in chains])
+
+
+@cache
+def _named(search: str) -> dict[str, _Lemma]:
+    lemmas: dict[str, _Lemma] = {}
+
+    def find(step: Step, earlier: int) -> Evidence:
+        usable = [*(lemmas[theorem.name] for theorem in step.cited), *[*lemmas.values()][:earlier]]
+        return _attempt(search, usable, step.problem, _LEMMA_SECONDS)[1]
+
+    for theorem in inequalities():
+        chains = [
+            [(step.problem.claim, partial(find, step, len(lemmas))) for step in chain]
+            for chain in theorem.chains
+        ]
+        if not theorem.counterexample:
+            lemmas[theorem.name] = _Lemma(theorem.name, chains)
+    return lemmas
+
+
+_block = lru_cache(maxsize=4)(unpack)
+
+
+def _attempt(
+    search: str, lemmas: Sequence[_Lemma], problem: Problem, seconds: float
+) -> tuple[Finding, Evidence]:
+    """Search, and let the kernel say what was found. Whatever goes wrong gives `unknown`."""
+    try:
+        find: Search = pkgutil.resolve_name(search)
+        found = find(problem, seconds, _known(lemmas))
+        verdict, evidence = _offered(found)
+    except Exception as error:
+        return Finding(notes=(f"the search failed: {brief(repr(error), 200)}",)), None
+    try:
+        rests_on, failure = confirm(problem, verdict, evidence)
+    except Exception as error:
+        note = f"the kernel rejected the evidence for '{verdict}': {brief(error, 200)}"
+        return Finding(notes=(note,)), None
+    satisfiable = verdict == "proved" and _meets_all(problem, found.instance)
+    finding = Finding(verdict=verdict, rests_on=rests_on, failure=failure, satisfiable=satisfiable)
+    return finding, evidence
+
+
+def _offered(found: Found) -> tuple[Verdict, Evidence]:
+    match found.evidence:
+        case Certificate() as certificate:
+            return "proved", certificate
+        case Contradiction(proof):
+            return "vacuous", proof
+        case UndefinedAt(point):
+            return "undefined", dict(point)
+        case FalseAt(point):
+            return "refuted", dict(point)
+    return "unknown", None
+
+
+def _meets_all(problem: Problem, point: Point | None) -> bool:
+    with suppress(Exception):
+        check_meets(problem, range(len(problem.assumptions)), point or {})
+        return True
+    return False
+
+
+def _applied(certificate: Certificate, lemmas: Sequence[_Lemma]) -> tuple[str, ...]:
+    """The theorems whose proofs the certificate holds, without those that they hold in turn."""
+    names = {proof: lemma.name for lemma in lemmas for proof in lemma.given}
+    stack, seen = [*certificate.defined, certificate.true], set()
+    while names and stack:
+        if (proof := stack.pop()) not in seen:
+            seen.add(proof)
+            stack += () if proof in names else proof.premises
+    return tuple(dict.fromkeys(name for proof, name in names.items() if proof in seen))
+
+
+def setup() -> Iterator[None]:
+    """Load the search ahead of the first step, whose time should be its own."""
+    from exact.audit.auditor import SEARCH
+
+    with suppress(Exception):  # each step reports it
+        pkgutil.resolve_name(SEARCH)
+        _named(SEARCH)
+    yield from ()
+
+
+def judge(job: Job) -> Iterator[Finding]:
+    """The verdict, and then the same with more explained, so that a stall cannot lose it."""
+    allow(job.timeout + GRACE)
+    started = time.perf_counter()
+    assumptions, abbreviations = _block(job.block)
+    problem = Problem(assumptions, job.usable, job.claim)
+    named = _named(job.search)
+    count = [*named].index(job.before) if job.before in named else len(named)
+    lemmas = [*map(_cited, job.cited), *[*named.values()][:count]]
+    finding, evidence = _attempt(job.search, lemmas, problem, job.timeout)
+    point = evidence if isinstance(evidence, Mapping) else None
+    finding = replace(
+        finding,
+        seconds=time.perf_counter() - started,
+        packed_evidence=None if evidence is None else pack(evidence),
+        witness=None if point is None else dict(sorted((str(x), str(point[x])) for x in point)),
+        theorems=_applied(evidence, lemmas) if isinstance(evidence, Certificate) else (),
+    )
+    yield finding
+    budget = min(job.timeout, explain.SECONDS)
+    allow(2 * budget + GRACE)
+    statement = finding.failure.statement if finding.failure else problem.claim
+    if finding.verdict != "vacuous" and (values := explain.sides(statement, point or {})):
+        yield (finding := replace(finding, values=values))
+    if finding.verdict == "refuted" and point is not None:
+        attempt = partial(_attempt, job.search, lemmas)
+        if not _meets_all(problem, point) and (places := explain.uncited(problem, attempt, budget)):
+            yield replace(finding, uncited=places)
+        elif job.repairs:
+            repair = explain.repair(problem, point, abbreviations, attempt, budget)
+            yield replace(finding, repair=repair)

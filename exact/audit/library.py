@@ -1,0 +1,60 @@
+"""The bundled derivations, and the order in which files may cite each other."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.resources import files
+
+from exact.audit.language import Citable, Theorem, parse
+from exact.terms.tokens import Source
+
+_INEQUALITIES = "inequalities.proof"
+
+
+def parse_files(texts: Iterable[tuple[str, str]], others: Citable) -> list[Theorem]:
+    """Texts, each with its name, that may cite those before them and then `others`."""
+    theorems: list[Theorem] = []
+    for text, name in texts:
+        theorems += parse(text, name, cache(lambda: {**others(), **_by_name(theorems)}))
+    return theorems
+
+
+def _by_name(theorems: Iterable[Theorem]) -> dict[str, Theorem]:
+    return {theorem.name: theorem for theorem in theorems}
+
+
+@cache
+def _texts() -> dict[str, str]:
+    """The named inequalities come first, so that every other file may cite them."""
+    paths = [path for path in files("exact.proofs").iterdir() if path.name.endswith(".proof")]
+    paths.sort(key=lambda path: (path.name != _INEQUALITIES, path.name))
+    return {path.name: path.read_text("utf-8-sig") for path in paths}
+
+
+def _bundled(wanted: Callable[[str], bool]) -> list[Theorem]:
+    chosen = ((text, f"proofs/{name}") for name, text in _texts().items() if wanted(name))
+    return parse_files(chosen, dict)
+
+
+@cache
+def library() -> tuple[Theorem, ...]:
+    return tuple(_bundled(lambda name: True))
+
+
+@cache
+def citable() -> dict[str, Theorem]:
+    """Every bundled block by name."""
+    return _by_name(library())
+
+
+def inequalities() -> list[Theorem]:
+    """The named inequalities, which every search may apply without a citation."""
+    return _bundled(lambda name: name == _INEQUALITIES)
+
+
+@cache
+def _inequality_lines() -> tuple[str, ...]:
+    return Source.of(_texts().get(_INEQUALITIES, ""), _INEQUALITIES).lines
+
+
+def is_named_inequality(theorem: Theorem) -> bool:
+    return theorem.source.lines == _inequality_lines()

@@ -1,0 +1,74 @@
+"""Saved evidence checked again by the kernel alone. No search code is imported."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from exact.audit import verdicts
+from exact.audit.files import Location, read_text
+from exact.audit.saved import MOST_BYTES, SavedStep, SavedTheorem, loads
+from exact.errors import ExactError
+from exact.kernel.binders import free_variables
+from exact.terms.printer import brief
+from exact.terms.term import subterms
+
+
+class Rechecked(NamedTuple):
+    theorem: SavedTheorem
+    objections: list[str | None]
+    """For each step, why the kernel rejects its evidence, or None."""
+
+    @property
+    def verdict(self) -> verdicts.Verdict | None:
+        """None if any evidence is rejected."""
+        if any(self.objections):
+            return None
+        return verdicts.overall(step.verdict for step in self.theorem.steps)
+
+    @property
+    def status(self) -> int:
+        if self.verdict is None:
+            return verdicts.FAILED
+        return verdicts.status(self.verdict, self.theorem.counterexample)
+
+    def lines(self) -> Iterator[str]:
+        """The statements, printed from the very terms that the kernel was given."""
+        steps = self.theorem.steps
+        assumptions = steps[0].problem.assumptions
+        statements = *assumptions, *(step.problem.claim for step in steps)
+        types: list[tuple[str, str]] = [
+            (name.value, name.sort) for name in free_variables(*statements)
+        ]
+        types += [(t.value, "index -> real") for t in subterms(*statements) if t.op == "at"]
+        for sort in dict.fromkeys(sort for _, sort in types):
+            names = dict.fromkeys(name for name, other in types if other == sort)
+            yield f"let {', '.join(names)} : {sort}"
+        yield from (f"assume ({place}) {given}" for place, given in enumerate(assumptions, 1))
+        for step, objection in zip(steps, self.objections, strict=True):
+            usable = ", ".join(f"({place + 1})" for place in step.problem.usable) or "nothing"
+            by = f" by {usable}" * (len(set(step.problem.usable)) < len(assumptions))
+            verdict = "rejected" if objection else step.verdict
+            yield f"line {step.line}: {verdict}: {step.problem.claim}{by}"
+            if objection:
+                yield f"  {objection}"
+            elif isinstance(point := step.evidence, dict) and point:
+                values = ", ".join(f"{name} = {brief(point[name])}" for name in point)
+                yield f"  at {_printable(values)}"
+
+
+def recheck(path: Location) -> list[Rechecked]:
+    """Raises `InputError` if the file is malformed."""
+    theorems = loads(read_text(path, MOST_BYTES), str(path))
+    return [Rechecked(theorem, [*map(_objection, theorem.steps)]) for theorem in theorems]
+
+
+def _objection(step: SavedStep) -> str | None:
+    try:
+        verdicts.confirm(step.problem, step.verdict, step.evidence)
+    except ExactError as error:
+        return f"saved as {step.verdict}, but {_printable(brief(error, 200))}"
+    return None
+
+
+def _printable(text: str) -> str:
+    """Names inside the evidence are arbitrary, and must not be able to forge a line of output."""
+    return "".join(c if c.isprintable() else "?" for c in text)

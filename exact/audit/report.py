@@ -1,0 +1,87 @@
+"""Results as text for a person."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from textwrap import indent
+
+from exact.audit.language import Assumption
+from exact.audit.results import Audit, StepResult, TheoremResult
+from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
+from exact.terms.printer import brief
+
+Paint = Callable[[str, int], str]
+"""Marks a verdict, given the exit status that it stands for."""
+
+
+def describe(result: TheoremResult, paint: Paint = lambda text, status: text) -> str:
+    theorem, verdict = result.theorem, str(result.verdict)
+    if theorem.counterexample and result.status != UNDECIDED:
+        verdict += ", as intended" if result else ", but it was meant to be refuted"
+    lines: list[str] = []
+    if result.verdict == "vacuous":
+        clashing = result.assumptions(result.steps[0].rests_on)
+        lines.append(f"{theorem.source.name}:{theorem.line}: no point meets these assumptions:")
+        lines += (f"  line {assumption.line}: {_stated(assumption)}" for assumption in clashing)
+    else:
+        for step in result.steps:
+            lines.append(_heading(result, step))
+            lines += (f"  {detail}" for detail in _details(result, step))
+    lines += (f"conclusion: {conclusion}" for conclusion in result.conclusions)
+    if result.unused:
+        lines.append(f"not needed: {', '.join(map(_stated, result.unused))}")
+    lines += (f"note: {note}" for note in result.notes)
+    body = indent("\n".join(lines), "  ")
+    return f"{theorem.kind} {theorem.name}: {paint(verdict, result.status)}\n{body}"
+
+
+def _stated(assumption: Assumption) -> str:
+    return f"{assumption.label}: {assumption.text}" if assumption.label else assumption.text
+
+
+def _named(assumptions: Iterable[Assumption]) -> list[str]:
+    return list(dict.fromkeys(assumption.label or assumption.text for assumption in assumptions))
+
+
+def _heading(block: TheoremResult, result: StepResult) -> str:
+    step, theorem = result.step, block.theorem
+    if result.verdict == "proved":
+        return f"line {step.line}: proved: {step.text}"
+    if not result.failure:
+        return theorem.source.point_at(*step.span, f"{result.verdict}: {brief(step.text, 200)}")
+    subterm, condition = (brief(theorem.spelled(term), 200) for term in result.failure)
+    span = step.spans.get(result.failure.subterm, step.span)
+    return theorem.source.point_at(*span, f"undefined: {subterm} needs {condition}")
+
+
+def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
+    claim = result.step.problem.claim
+    if result.witness:
+        yield "at " + ", ".join(f"{name} = {brief(x)}" for name, x in result.witness.items())
+    if result.values:
+        left, right = result.values
+        if result.failure:
+            yield f"the condition reads {left} {result.failure.statement.op} {right}"
+        elif claim.op == "~" or (claim.op == "=" and claim.args[1].op == "num"):
+            yield f"printed {result.step.right}, certified {left}"
+        else:
+            yield f"the left side is {left} and the right side is {right}"
+    if result.failure and result.witness and result.failure.statement.op != "or":
+        yield f"if that is meant, add: assume {block.theorem.spelled(result.failure.statement)}"
+    if used := [*_named(block.assumptions(result.rests_on)), *result.theorems]:
+        yield f"uses: {', '.join(used)}"
+    if missing := _named(block.assumptions(result.uncited)):
+        yield f"it is proved once it also cites: {', '.join(missing)}"
+    if result.repair:
+        yield f"this is proved instead: {result.repair}"
+    yield from (f"note: {note}" for note in result.notes)
+    if result.verdict == "unknown" and not result.notes:
+        yield "neither a proof nor a counterexample was found: try smaller steps or more time"
+
+
+def summary(audit: Audit) -> str:
+    blocks = Counter(theorem.status for theorem in audit)
+    steps = Counter(step.verdict for theorem in audit for step in theorem.steps)
+    outcomes = {PASSED: "passed", FAILED: "failed", UNDECIDED: "undecided"}
+    passed = ", ".join(f"{blocks[key]} {word}" for key, word in outcomes.items() if blocks[key])
+    verdicts = ", ".join(f"{steps[word]} {word}" for word in reversed(VERDICTS) if steps[word])
+    return f"Blocks: {passed}. Steps: {verdicts}."

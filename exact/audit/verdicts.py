@@ -1,0 +1,50 @@
+"""The verdicts, the kernel check behind each, and how they add up. Trusted."""
+
+from collections.abc import Iterable
+from typing import Literal, cast
+
+from exact.kernel.certificate import Certificate, Problem, Proof
+from exact.kernel.verdicts import Point, check_proved, check_refuted, check_undefined, check_vacuous
+from exact.terms.domain import Condition
+
+Verdict = Literal["vacuous", "undefined", "refuted", "unknown", "proved"]
+Evidence = Certificate | Proof | Point | None
+
+VERDICTS: tuple[Verdict, ...] = ("vacuous", "undefined", "refuted", "unknown", "proved")
+"""A block has the first of these that any of its steps has."""
+
+PASSED, FAILED, UNDECIDED = 0, 1, 3
+
+
+def confirm(
+    problem: Problem, verdict: Verdict, evidence: Evidence
+) -> tuple[tuple[int, ...], Condition | None]:
+    """Raise `RuleError` unless the kernel accepts the evidence for this verdict.
+
+    Returns the assumptions that a proof rests on, and the condition that an undefined step breaks.
+    """
+    used: Iterable[int] = ()
+    if verdict == "proved":
+        used = check_proved(problem, cast(Certificate, evidence))
+    elif verdict == "vacuous":
+        used = check_vacuous(problem.assumptions, cast(Proof, evidence))
+    elif verdict == "refuted":
+        check_refuted(problem, cast(Point, evidence))
+    elif verdict == "undefined":
+        return (), check_undefined(problem, cast(Point, evidence))
+    return tuple(sorted(used)), None
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=VERDICTS.index)
+
+
+def status(verdict: Verdict, counterexample: bool) -> int:
+    """The exit status of one block."""
+    if verdict == "unknown":
+        return UNDECIDED
+    return PASSED if verdict == ("refuted" if counterexample else "proved") else FAILED
+
+
+def worst(statuses: Iterable[int]) -> int:
+    return min(statuses, key=(FAILED, UNDECIDED, PASSED).index)

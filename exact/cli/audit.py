@@ -1,0 +1,46 @@
+"""`exact audit`: a verdict for each step of a derivation."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from exact.audit.api import audit_files
+from exact.audit.auditor import TIMEOUT
+from exact.audit.report import describe, summary
+from exact.cli.terminal import paint, progress_line, quiet_interrupt
+from exact.errors import InputError
+
+
+@click.command("audit")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option("--json", "as_json", is_flag=True, help="Write the results as JSON.")
+@click.option(
+    "--timeout", default=TIMEOUT, metavar="SECONDS", show_default=True, help="For each step."
+)
+@click.option("--save", metavar="FILE", help="Keep the evidence for `exact recheck`.")
+def command(files: tuple[str, ...], as_json: bool, timeout: float, save: str | None) -> None:
+    """Prove or refute each step of .proof files, or of the bundled library.
+
+    A file may cite the theorems of the files before it, and the bundled ones.
+
+    \b
+    Examples:
+      exact audit
+      exact audit lemmas.proof paper.proof --save paper.json
+    """
+    if save is not None and Path(save).suffix == ".proof":
+        raise InputError(f"--save would overwrite {save}: give it a name such as evidence.json")
+    with quiet_interrupt():
+        with progress_line() as progress:
+            audit = audit_files(*files, timeout=timeout, progress=progress)
+        try:
+            if save is not None:
+                audit.save(save)
+        finally:
+            if as_json:
+                click.echo(json.dumps(audit.to_json(), indent=2))
+            else:
+                click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
+    sys.exit(audit.status)

@@ -1,0 +1,37 @@
+"""Colour, progress and Ctrl-C for the commands that may run long."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from exact.audit.verdicts import FAILED, PASSED, UNDECIDED
+
+_COLOURS = {PASSED: "green", FAILED: "red", UNDECIDED: "yellow"}
+_INTERRUPTED = 130
+
+
+def paint(text: str, status: int) -> str:
+    return click.style(text, fg=_COLOURS[status], bold=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[int, int], None] | None]:
+    """A counter on standard error, erased at the end, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield lambda done, total: click.echo(f"\r{done} of {total} steps", nl=False, err=True)
+    finally:
+        click.echo("\r\x1b[K", nl=False, err=True)
+
+
+@contextmanager
+def quiet_interrupt() -> Iterator[None]:
+    """Click would exit with 1, which here means that a step is at fault."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
