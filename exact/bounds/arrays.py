@@ -6,6 +6,7 @@ one that refuses an element outside the domain.
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -46,7 +47,7 @@ def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]
         known: dict[tuple[Any, ...], float] = {}
         for places in _undecided(quantity, scalars, columns, mode, out):
             entries = [column.entries[places].tolist() for column in columns.values()]
-            results = []
+            results: list[float] = []
             for row in zip(*entries, strict=True) if columns else [()]:
                 if row not in known:
                     numbers = map(Column.number, columns.values(), row)
@@ -93,14 +94,12 @@ def _undecided(
     out: Floats,
 ) -> Iterator[NDArray[np.intp]]:
     """Fill in what the passes vouch for, and yield the other places in order."""
-    try:
-        whole = tuple(
-            (name, not c.listed and c.entries.dtype.kind != "f") for name, c in columns.items()
-        )
-        fixed = ((name, _term(x, name)) for name, x in scalars.items())
-        passes = _compile(quantity, tuple(fixed), whole, mode) if len(out) > FEW else None
-    except ExactError:
-        passes = None  # a constant is at fault, and the scalar path will say how
+    passes = None
+    if len(out) > FEW:
+        with suppress(ExactError):  # a constant is at fault, and the scalar path will say how
+            fixed = tuple((name, _term(x, name)) for name, x in scalars.items())
+            limits = tuple((name, column.whole_limit()) for name, column in columns.items())
+            passes = _compile(quantity, fixed, limits, mode)
     if passes is None or any(column.listed for column in columns.values()):
         left = np.arange(len(out))
     else:
@@ -108,7 +107,7 @@ def _undecided(
     block = passes.block if passes else 4_096
     for start in range(0, len(left), block):
         places = left[start : start + block]
-        if passes and len(places) > 8 * FEW:
+        if passes and len(places) > 4 * FEW:
             out[places] = results = passes.careful([c.balls(places) for c in columns.values()])
             places = places[np.isnan(results)]
         yield places
@@ -123,13 +122,13 @@ def _term(given: Any, name: str) -> Term:
 def _compile(
     quantity: Quantity,
     scalars: tuple[tuple[str, Term], ...],
-    columns: tuple[tuple[str, bool], ...],
+    columns: tuple[tuple[str, int | None], ...],
     mode: Mode,
 ) -> Passes:
-    """The passes for these scalars, and for columns that are each of integer type or not."""
+    """The passes for these scalars, and for columns that have a limit if they hold integers."""
     definition, parameters = quantity.definition, quantity.parameters
     inputs = {
-        parameters[name]: variable(name, "int" if whole else "real") for name, whole in columns
+        parameters[name]: variable(name, "int" if limit else "real") for name, limit in columns
     }
     point = {**definition.defaults, **{parameters[name]: x for name, x in scalars}, **inputs}
     # As on the scalar path, a whole value makes a parameter integer-typed, which widens the domain
@@ -142,4 +141,4 @@ def _compile(
     rules += [*stated, *(need.statement for term in (*stated, body) for need in conditions(term))]
     filled = {retyped[p]: x for p, x in point.items()}
     body, *rules = (substitute(term, filled) for term in (body, *rules))
-    return Passes(body, rules, list(inputs.values()), mode)
+    return Passes(body, rules, {inputs[parameters[name]]: limit for name, limit in columns}, mode)

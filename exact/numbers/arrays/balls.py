@@ -58,11 +58,11 @@ class Ball(NamedTuple):
     exponent: Integers
 
     def is_zero(self) -> Flags:
-        return np.logical_and(self.hi == 0, self.radius == 0)
+        return np.equal(self.hi, 0) & np.equal(self.radius, 0)
 
     def is_double(self) -> Flags:
         """Where the value is exactly hi*2^exponent."""
-        return np.logical_and(self.lo == 0, self.radius == 0)
+        return np.equal(self.lo, 0) & np.equal(self.radius, 0)
 
     def sign(self) -> Floats:
         """-1, 0 or 1, and NaN where that is not certain."""
@@ -170,7 +170,7 @@ def subtract(x: Ball, y: Ball) -> Ball:
 
 def _is_trivial(x: Ball) -> Flags:
     """Where the midpoint is 0 or a power of two, so that a product with it is exact."""
-    return np.logical_and(x.lo == 0, (x.hi == 0) | (np.abs(x.hi) == 1))
+    return np.equal(x.lo, 0) & np.equal(x.hi, np.sign(x.hi))
 
 
 def multiply(x: Ball, y: Ball) -> Ball:
@@ -235,8 +235,9 @@ def floor(x: Ball) -> Ball:
     clearance = np.abs(np.where(offset == 0, lo - np.rint(lo), offset)) / 2
     middle = two_sum(np.floor(hi), np.floor(lo) * (offset == 0))
     small = ball(middle, np.where((radius == 0) | (radius < clearance), 0, radius + 1))
-    # Above 2^200, a change of 1 is a tiny part of the value.
-    return choose(x.exponent > 200, ball(x[:2], x.radius + 2.0**-200, x.exponent), small)
+    # Above 2^200 a double is whole, and a change of 1 is a tiny part of any other value.
+    large = ball(x[:2], x.radius + 2.0**-200 * ~x.is_double(), x.exponent)
+    return choose(x.exponent > 200, large, small)
 
 
 def ceil(x: Ball) -> Ball:

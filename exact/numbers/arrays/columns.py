@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from exact.errors import ExactError, InputError
 from exact.numbers.arrays import balls
 from exact.numbers.arrays.balls import Ball
+from exact.numbers.arrays.pairs import SHORT
 from exact.numbers.reading import Rational, read
 from exact.numbers.settle import settle
 from exact.numbers.value import Value
@@ -29,6 +30,14 @@ class Column(NamedTuple):
         same = self.entries.shape == shape
         entries = self.entries if same else np.broadcast_to(self.entries, shape)
         return Column(entries.reshape(-1), self.listed, self.enclosures)
+
+    def whole_limit(self) -> int | None:
+        """None unless all are integers; else a guess at their size, which the quick pass checks."""
+        if self.entries.dtype.kind == "f" or any(type(x) is not int for x in self.listed):
+            return None
+        sample = self.entries[:: -1 - len(self.entries) // 1_000]
+        largest = max(int(sample[sample.argmax()]), -int(sample[sample.argmin()]))
+        return SHORT if largest <= SHORT else 2**53 - 1
 
     def number(self, entry: Any) -> Any:
         """What an entry stands for, as the scalar path reads it."""
@@ -103,7 +112,8 @@ def _refuse_lossy(given: Any, name: str, depth: int) -> None:
 
 def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> Column:
     codes: dict[object, int] = {}
-    entries, listed, numbers = [], [], []
+    listed: list[Any] = []
+    entries, numbers = [], []
     for place, item in enumerate(items):
         # Other types may be unhashable, or equal to a number without being one.
         key = item if type(item) in (str, int, float) else (id(item),)

@@ -17,6 +17,8 @@ one at the end shows that all were small. That keeps second-order terms and the 
 bound itself below a factor 1 + 2^-40 for each operation, which the 1.01 covers.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from functools import cache
@@ -30,8 +32,11 @@ from exact.numbers.arrays.doubles import Double, fast_two_sum, horner, two_sum
 from exact.numbers.arrays.tape import Node, Tape, Unsuitable, maximum
 from exact.numbers.rounding import Mode
 
-STEP = 2.0**-72
-"""16uT: more than the roundings of any one operation below."""
+STEP = 2.0**-73
+"""8uT: more than the roundings of any one operation below."""
+
+SHORT = 2**26
+"""Whole numbers up to this are short as they are."""
 
 _RANGE, _INPUT_RANGE = 2.0**900, 2.0**250
 
@@ -47,6 +52,8 @@ class Pair(NamedTuple):
     positive: bool
     """Whether v is known to be positive."""
     short: bool = False
+    factors: tuple[Pair, Pair] | None = None
+    """Another pair and a positive constant, if the true value is known as their product."""
 
     @property
     def tape(self) -> Tape:
@@ -61,6 +68,10 @@ class Pair(NamedTuple):
         """Whether `hi` is the true value."""
         return self.error == 0
 
+    @property
+    def is_positive_constant(self) -> bool:
+        return self.near.value > 0 and self.gain.value == 1
+
 
 def _within(x: Pair, least: float, most: float) -> Pair:
     """Guard the side of the range that is not known to hold."""
@@ -68,7 +79,10 @@ def _within(x: Pair, least: float, most: float) -> Pair:
         x.tape.guard(x.size, low=least)
     if x.most > most:
         x.tape.guard(x.size, high=most)
-    return x._replace(least=max(x.least, least), most=min(x.most, most))
+    least, most = max(x.least, least), min(x.most, most)
+    if least > most:
+        raise Unsuitable
+    return x._replace(least=least, most=most)
 
 
 def _result(
@@ -83,8 +97,8 @@ def _result(
 ) -> Pair:
     """The result of one operation. One that overflowed or underflowed fails the range guard."""
     (hi, lo), gain, other = parts, operands[0].gain, operands[-1].gain
-    if gain is not other and not other.equals(1):
-        gain = other if gain.equals(1) else hi.tape.apply(maximum, gain, other)
+    if gain is not other and other.value != 1:
+        gain = other if gain.value == 1 else hi.tape.apply(maximum, gain, other)
     error = sum(x.error for x in operands) + STEP
     pair = Pair(hi, lo, hi + lo, gain * condition, error, least, most, positive, short)
     return _within(pair, 1 / _RANGE, _RANGE)
@@ -94,12 +108,14 @@ def _exactly(x: Node, least: float, most: float, positive: bool) -> Pair:
     return Pair(x, x.tape.constant(0), x, x.tape.constant(1), 0, least, most, positive)
 
 
-def column(tape: Tape, low: float, high: float) -> Pair:
+def column(tape: Tape, low: float, high: float, *, whole: bool = False) -> Pair:
     """The next input. Elements that are not in [low, high] are left undecided."""
     x = tape.input()
     tape.guard(x, low, high)
     pair = _exactly(x, max(low, -high, 0), max(high, -low), low >= 0)
-    return _within(pair, 1 / _INPUT_RANGE, _INPUT_RANGE)
+    return _within(
+        pair._replace(short=whole and pair.most <= SHORT), 1 / _INPUT_RANGE, _INPUT_RANGE
+    )
 
 
 def constant(tape: Tape, ball: Ball) -> Pair:
@@ -107,7 +123,7 @@ def constant(tape: Tape, ball: Ball) -> Pair:
     hi, lo, radius, exponent = (part.item() for part in ball)
     if not (abs(exponent) < 899 and radius < STEP / 2):
         raise Unsuitable
-    hi, lo = math.ldexp(hi, exponent), math.ldexp(lo, exponent)
+    hi, lo = math.ldexp(hi, int(exponent)), math.ldexp(lo, int(exponent))
     pair = _exactly(tape.constant(hi), abs(hi), abs(hi), hi > 0)
     return pair if ball.is_double() else pair._replace(lo=tape.constant(lo), error=STEP)
 
@@ -126,9 +142,7 @@ def _shortened(x: Pair) -> Double:
 
 
 def _power_of_two(x: Pair) -> float | None:
-    if x.exact and x.hi.fixed is not None and abs(math.frexp(x.hi.fixed.item())[0]) == 0.5:
-        return float(x.hi.fixed.item())
-    return None
+    return x.hi.value if x.exact and abs(math.frexp(x.hi.value)[0]) == 0.5 else None
 
 
 def _scaled(x: Pair, power: float) -> Pair:
@@ -148,7 +162,7 @@ def absolute(x: Pair) -> Pair:
         return x
     flip = x.near & -(2**63)
     lo = x.lo if x.exact else x.lo ^ flip
-    return x._replace(hi=abs(x.hi), lo=lo, near=abs(x.near), positive=True)
+    return x._replace(hi=abs(x.hi), lo=lo, near=abs(x.near), positive=True, factors=None)
 
 
 def add(x: Pair, y: Pair) -> Pair:
@@ -189,6 +203,23 @@ def divide(x: Pair, y: Pair) -> Pair:
     return _result((q, remainder / y.near), (x, y), least, most, positive, short=True)
 
 
+def _noting_factors(operation: Callable[[Pair, Pair], Pair]) -> Callable[[Pair, Pair], Pair]:
+    """A product or quotient that remembers a positive constant factor, for `log` to use."""
+
+    def noted(x: Pair, y: Pair) -> Pair:
+        result = operation(x, y)
+        if operation is multiply and x.is_positive_constant:
+            x, y = y, x
+        if y.is_positive_constant:
+            varying, fixed = x.factors or (x, _exactly(x.tape.constant(1), 1, 1, True))
+            return result._replace(factors=(varying, operation(fixed, y)))
+        if x.factors:
+            return result._replace(factors=(operation(x.factors[0], y), x.factors[1]))
+        return result
+
+    return noted
+
+
 def sqrt(x: Pair) -> Pair:
     # sqrt(x) = s + (x - s^2)/(s + sqrt(x)). The square and the first difference are exact, so the
     # low part, which is below T/3, is good to 6u.
@@ -215,26 +246,38 @@ def _log_table() -> Double:
     return 1023 * _LOG_2[0] - hi, 1023 * _LOG_2[1] - lo
 
 
-def log(x: Pair) -> Pair:
-    require_sign(x, 1)
+def _log_parts(x: Pair, offset: Double = (0, 0)) -> Double:
+    """log(x) + offset, as a multiple of 2^-41 and a rest below 0.6T. |offset| is at most 624."""
     tape, (a, b), cut = x.tape, _shortened(x), 52 - tables.BITS
     # r = 2^(e - 1023)*(1 + j/SIZE) has 12 bits, and w = r*x - 1 has |w| < 1.001*2^-12.
     r = ((1 + 2.0**-12) / a) & -(2**cut)
     j = (r >> cut) & (tables.SIZE - 1)
     e = ((r >> 52) | 0x433 << 52) - 2.0**52  # those bits spell the double 2^52 + e
-    head, tail = (tape.look_up(part, j) for part in _log_table())
+    table = map(np.add, _log_table(), _on_grid(two_sum(*offset), 41))
+    head, tail = (tape.look_up(part, j) for part in table)
     # log(x) = log(1 + w) - log(r). r*a has 38 bits, so each term of `hi` is a multiple of 2^-41
     # below 2^11, and `hi` is exact.
     z, rest = r * a - 1, r * b
     hi = (head - e * _LOG_2[0]) + z
-    # Absolute errors in units of 2^-78: the series is cut at w^6/6 (11) and rounded (7); the
-    # shortening, `rest` and the sums cost 8, and the tables 1. That is below STEP/2.
+    # Absolute errors in units of 2^-78: the series is cut at w^6/6 (11) and rounded (6); the
+    # shortening, `rest` and the sums cost 7, and the tables 1. STEP is 32.
     w = z + rest
-    lo = ((tail - e * _LOG_2[1]) + rest) + w * w * horner(w, (-1 / 2, 1 / 3, -1 / 4, 1 / 5))
+    return hi, ((tail - e * _LOG_2[1]) + rest) + w * w * horner(w, (-1 / 2, 1 / 3, -1 / 4, 1 / 5))
+
+
+def log(x: Pair) -> Pair:
+    require_sign(x, 1)
+    if x.factors:
+        # The logarithm of the constant goes into the table, and the product is never formed.
+        varying, fixed = x.factors
+        hi, lo = _log_parts(varying, tuple(part.value for part in _log_parts(fixed)))
+        x = x._replace(error=varying.error + fixed.error + STEP)
+    else:
+        hi, lo = _log_parts(x)
     if x.least > 1.9:
-        # Here log(x) > 0.64, and |lo| < 0.6T is small enough as it is.
+        # Here log(x) > 0.64, so lo is small enough as it is.
         return _result((hi, lo), (x,), 0.64, 624, True, condition=2.0)
-    hi, lo = fast_two_sum(hi, lo)
+    hi, lo = fast_two_sum(hi, lo)  # costs at most 5*2^-78
     return _result((hi, lo), (x,), 0, 624, False, condition=1 + 1 / abs(hi + lo))
 
 
@@ -257,13 +300,13 @@ def exp(x: Pair) -> Pair:
     k, j = shifted - shift, shifted & (tables.SIZE - 1)
     scale = (shifted >> tables.BITS) << 52
     # exp(x) = 2^(k/SIZE)*exp(w), where w = z + rest and |w| < 2^-12.5. k has 21 bits and `unit`
-    # has 31, so their product is exact. So is z, a multiple of ulp(x.hi) that is no larger than
-    # x.hi, or else is below 2^-12 where that ulp is at least 2^-65.
+    # has 31, so their product is exact. So is z: unless k is 0, it is a multiple of ulp(x.hi) that
+    # is no larger than x.hi, but for a rounding that cannot take it to the next power of two.
     unit, unit_rest = (float(part) / tables.SIZE for part in _on_grid(tables.LOG_2, 31))
     z, rest = x.hi - k * unit, x.lo - k * unit_rest
     w = z + rest
-    # exp(w) as a short pair a + b. Its low parts are rounded three times, at sizes below
-    # 1.01T(|x| + 1/3). The series is good to 2uT, and the product with the table to 4uT.
+    # exp(w) as a short pair a + b. The sums of low parts cost (2.1|x| + 1)uT, the series uT, and
+    # the product with the table 3uT.
     a = (w + (1 + 2.0**27)) - 2.0**27
     b = ((z - (a - 1)) + rest) + w * w * horner(w, (1 / 2, 1 / 6, 1 / 24, 1 / 120))
     c, d = (tape.look_up(part, j) for part in _exp_table())
@@ -317,14 +360,15 @@ def rounded(x: Pair, mode: Mode) -> Node:
     x.tape.guard(reach - abs(rest), high=-math.ulp(0))
     # 1.25u|near| is between 0.6 and 1.25 of the gap on either side, so the sum is a neighbour.
     step = abs(near) * (1.25 * 2.0**-53)
-    return near + (step & (-rest >> 63)) if mode == "up" else near - (step & (rest >> 63))
+    result: Node = near + (step & (-rest >> 63)) if mode == "up" else near - (step & (rest >> 63))
+    return result
 
 
 OPERATIONS: dict[str, Callable[..., Pair]] = {
     "+": add,
     "-": subtract,
-    "*": multiply,
-    "/": divide,
+    "*": _noting_factors(multiply),
+    "/": _noting_factors(divide),
     "^": power,
     "neg": negate,
     "abs": absolute,

@@ -7,7 +7,7 @@ under `np.errstate(all="ignore")`.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -54,18 +54,17 @@ class Relation(NamedTuple):
 class Passes:
     """`body` as a function of `inputs`, where `rules` hold. They must imply that it is defined.
 
-    An input of sort `int` takes an integer array. Raises what `settle` raises on a constant part,
-    and `DomainError` if a rule fails whatever the inputs are.
+    An input that takes an integer array has a limit below 2^53, past which the quick pass gives
+    up. Raises what `settle` raises on a constant part, and `DomainError` if a rule always fails.
     """
 
     def __init__(
-        self, body: Term, rules: Sequence[Term], inputs: Sequence[Term], mode: Mode
+        self, body: Term, rules: Sequence[Term], inputs: Mapping[Term, int | None], mode: Mode
     ) -> None:
         # Fresh names, so that none can be taken for the name of a constant.
         self._names = {x: variable(f"input {i}", x.sort) for i, x in enumerate(inputs)}
         self._inputs, self._mode = list(self._names.values()), mode
         self._constants: dict[Term, Term] = {}
-        self._enclosure = cache(lambda c: balls.enclose([self._constants.get(c, c)]))
         clauses = [self._alternatives(unfold(rule)) for rule in dict.fromkeys(rules)]
         self._clauses = [clause for clause in clauses if clause]
         self._body = self._lower(unfold(body))
@@ -73,7 +72,9 @@ class Passes:
         self.block = min(max(2**21 // len([*subterms(self._body, *sides)]), 64), 6_144)
         """How many elements the careful pass should take at once. It keeps a ball for each node."""
         try:
-            self._replay: Replay | None = self._record()
+            self._replay: Replay | None = self._record(
+                {self._names[x]: n for x, n in inputs.items() if n}
+            )
         except Unsuitable:
             self._replay = None
 
@@ -113,6 +114,9 @@ class Passes:
 
     def _is_constant(self, term: Term) -> bool:
         return term.op == "num" or term in self._constants
+
+    def _enclosure(self, constant: Term) -> Ball:
+        return _enclose(self._constants.get(constant, constant))
 
     def _lower(self, term: Term) -> Term:
         """An equal term in which each constant part is one leaf, and neutral operands are gone."""
@@ -167,14 +171,15 @@ class Passes:
 
     def _double(self, term: Term) -> float | None:
         """The value of a constant that is exactly a double of modest size."""
-        if self._is_constant(term) and (x := self._enclosure(term)).is_double():
-            if x.is_zero() or abs(x.exponent) < 1000:
-                return math.ldexp(x.hi.item(), max(x.exponent.item(), -1000))
-        return None
+        if term is ZERO:
+            return 0
+        if not self._is_constant(term) or not (x := self._enclosure(term)).is_double():
+            return None
+        return math.ldexp(x.hi.item(), x.exponent.item()) if abs(x.exponent) < 1000 else None
 
-    def _record(self) -> Replay:
+    def _record(self, limits: Mapping[Term, int]) -> Replay:
         # An integer that converts to less than 2^53 has converted exactly.
-        ranges = {x: (-(2.0**53) + 1, 2.0**53 - 1) for x in self._inputs if x.sort == "int"}
+        ranges = {x: (-float(limit), float(limit)) for x, limit in limits.items()}
         everything, joint = (-math.inf, math.inf), []
         # One alternative of each clause is enough to vouch for it.
         for left, right, signs in (clause[0] for clause in self._clauses):
@@ -188,7 +193,10 @@ class Passes:
             else:
                 joint.append((left, right, signs))
         tape = Tape()
-        values = {x: pairs.column(tape, *ranges.get(x, everything)) for x in self._inputs}
+        values = {
+            x: pairs.column(tape, *ranges.get(x, everything), whole=x in limits)
+            for x in self._inputs
+        }
         value: Callable[[Term], Pair] = partial(
             self._value,
             values,
@@ -206,6 +214,11 @@ class Passes:
             else:
                 pairs.require_sign(pairs.subtract(x, y) if y else x, sum(signs))
         return Replay(tape, pairs.rounded(value(self._body), self._mode))
+
+
+@lru_cache(maxsize=256)
+def _enclose(constant: Term) -> Ball:
+    return balls.enclose([constant])
 
 
 def _small_whole(term: Term) -> int | None:

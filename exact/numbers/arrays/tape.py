@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from exact.numbers.arrays.doubles import Flags, Floats
 
-BLOCK = 12_288
+BLOCK = 16_384
 """Elements at a time: enough to hide the cost of a call, and few enough to stay in cache."""
 
 Function = Callable[..., Any]
@@ -39,11 +39,9 @@ class Node:
     def __init__(self, tape: Tape, function: Function | None, args: tuple[Node, ...]) -> None:
         self.tape, self.function, self.args = tape, function, args
         self.fixed: Floats | None = None
-        """The value of a constant, or the entries of a table."""
-
-    def equals(self, value: float) -> bool:
-        """Whether this is that constant."""
-        return self.fixed is not None and self.fixed.item() == value
+        """A constant, or the entries of a table."""
+        self.value = math.nan
+        """The constant as a float, if this is one."""
 
     def __abs__(self) -> Node:
         return self.tape.apply(np.absolute, self)
@@ -81,7 +79,7 @@ class Tape:
     def constant(self, value: Any, dtype: type = np.float64) -> Node:
         fixed = np.asarray(value, dtype).view(np.float64)
         node = self.nodes.setdefault(fixed.tobytes(), Node(self, None, ()))
-        node.fixed = fixed
+        node.fixed, node.value = fixed, math.nan if fixed.ndim else fixed.item()
         return node
 
     def look_up(self, table: Floats, index: Node) -> Node:
@@ -94,13 +92,13 @@ class Tape:
         fixed = [arg.fixed.view(dtype) for arg in args if arg.fixed is not None]
         if len(fixed) == len(args):
             return self.constant(function(*fixed), dtype)
-        if function in (np.add, np.subtract) and y.equals(0):
+        if function in (np.add, np.subtract) and y.value == 0:
             return x
-        if function is np.add and x.equals(0):
+        if function is np.add and x.value == 0:
             return y
-        if function is np.multiply and (x.equals(0) or y.equals(1)):
+        if function is np.multiply and (x.value == 0 or y.value == 1):
             return x
-        if function is np.multiply and (y.equals(0) or x.equals(1)):
+        if function is np.multiply and (y.value == 0 or x.value == 1):
             return y
         return self.nodes.setdefault((function, args), Node(self, function, args))
 
@@ -109,7 +107,7 @@ class Tape:
         if node.fixed is None:
             before = self.guards.get(node, (low, high))
             self.guards[node] = max(low, before[0]), min(high, before[1])
-        elif not low <= node.fixed.item() <= high:
+        elif not low <= node.value <= high:
             raise Unsuitable
 
 
@@ -155,7 +153,10 @@ class Replay:
                 self._steps.append((None, *tape.guards[node], slots[node]))
             if node not in last_use:
                 free.append(slots[node])
+        if result.fixed is not None:
+            raise Unsuitable
         self._result = slots[result]
+        """This buffer is the block of the output itself."""
 
     def __call__(self, columns: Sequence[NDArray[Any]], out: Floats) -> Flags:
         """Fill `out` from one flat column for each input, and say where a guard failed."""
@@ -173,6 +174,7 @@ class Replay:
                     view for views in zip(used, used.view(np.int64), strict=True) for view in views
                 ]
                 slots += self._constants
+            slots[self._result : self._result + 2] = out[block], out[block].view(np.int64)
             for place, column in enumerate(columns):
                 slots[2 * place][...] = column[block]
             for function, x, y, target in self._steps:
@@ -182,13 +184,12 @@ class Replay:
                     function(slots[x], slots[target])
                 else:
                     function(slots[x], slots[y], slots[target])
-            out[block] = slots[self._result]
         return doubtful
 
 
 def _check(values: Floats, low: float, high: float, doubtful: Flags, block: slice) -> None:
     # `argmin` and `argmax` point at a NaN if there is one.
-    if (low > -math.inf and not values[values.argmin()] >= low) or (
-        high < math.inf and not values[values.argmax()] <= high
-    ):
-        doubtful[block] |= ~((values >= low) & (values <= high))
+    if low > -math.inf and not values[values.argmin()] >= low:
+        doubtful[block] |= ~(values >= low)
+    if high < math.inf and not values[values.argmax()] <= high:
+        doubtful[block] |= ~(values <= high)

@@ -1,0 +1,322 @@
+"""`quantity.float64` from end to end: the scalar path and stored cases are the references."""
+
+import json
+import math
+import re
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import exact
+from exact import DomainError, InputError, formula, hoeffding_tail, penalty, sample_size
+from exact.bounds import arrays
+from exact.numbers.arrays.passes import Passes
+from exact.numbers.arrays.tape import BLOCK
+
+MODES = ["nearest", "up", "down"]
+COUNT = 5 * arrays.FEW
+"""Enough elements for both passes to run."""
+
+HARD = [*map(json.loads, Path(__file__).with_name("hard_float64.jsonl").read_text().splitlines())]
+RANDOM = np.random.default_rng(0)
+N, SIZE = RANDOM.integers(1, 10**6, (2, COUNT))
+UNIT, OTHER = RANDOM.uniform(1e-3, 1, (2, COUNT))
+STEPS = np.arange(1, COUNT + 1)
+
+
+def one_by_one(quantity, mode, inputs):
+    columns = np.broadcast_arrays(*(np.array(x, object) for x in inputs.values()))
+    rows = zip(*(column.ravel() for column in columns), strict=True)
+    values = [quantity(**dict(zip(inputs, row, strict=True))).float64(mode) for row in rows]
+    return np.reshape(values, columns[0].shape)
+
+
+def assert_agrees(quantity, mode="nearest", **inputs):
+    found, expected = quantity.float64(**inputs, round=mode), one_by_one(quantity, mode, inputs)
+    assert (found.dtype, found.shape) == (np.float64, expected.shape)
+    assert [*map(float.hex, found.flat)] == [*map(float.hex, expected.flat)]
+
+
+@pytest.fixture
+def scalar_calls(monkeypatch):
+    calls, call = [], exact.Quantity.__call__
+    monkeypatch.setattr(
+        exact.Quantity, "__call__", lambda *args, **given: calls.append(1) or call(*args, **given)
+    )
+    return calls
+
+
+@pytest.mark.parametrize("case", HARD, ids=range(len(HARD)))
+def test_a_hard_case_is_right_and_computed_once(case, scalar_calls):
+    quantity = getattr(exact, case["quantity"])
+    inputs = {k: float.fromhex(x) if "0x" in x else int(x) for k, x in case["inputs"].items()}
+    columns = {name: np.full(COUNT, x) for name, x in inputs.items()}
+    assert (quantity.float64(**columns) == float.fromhex(case["float64"])).all()
+    assert len(scalar_calls) <= 1
+    folded = inputs | {"size": columns["size"]}
+    assert (quantity.float64(**folded) == float.fromhex(case["float64"])).all()
+
+
+ORDINARY = [
+    (penalty, {"n": N, "alpha": UNIT, "size": SIZE, "weight": OTHER}),
+    (penalty, {"n": N << 20, "alpha": "0.05", "size": SIZE << 30, "loss_range": Fraction(7, 3)}),
+    (penalty, {"n": 100, "alpha": UNIT, "weight": "6/pi^2", "sides": STEPS % 2 + 1.0}),
+    (hoeffding_tail, {"n": N, "t": UNIT / 100}),
+    (sample_size, {"t": UNIT, "alpha": OTHER, "size": SIZE}),
+    (exact.oracle_bound, {"true_risk": UNIT, "n": N, "alpha": OTHER, "loss_range": 1 + OTHER}),
+    (formula("sqrt(2*log(t)/n)"), {"t": SIZE + 1, "n": N}),
+    (formula("x*log(x/y) + (1-x)*log((1-x)/(1-y))"), {"x": UNIT, "y": OTHER}),
+    (formula("penalty(n, x) - x^y"), {"n": N, "x": UNIT, "y": OTHER}),
+]
+SPECIAL = [
+    (hoeffding_tail, {"n": N, "t": 0.0 * UNIT}),
+    (hoeffding_tail, {"n": N, "t": 0}),
+    (hoeffding_tail, {"n": N, "t": UNIT}),
+    (hoeffding_tail, {"n": N << 40, "t": UNIT}),
+    (hoeffding_tail, {"n": 350 + STEPS // 2, "t": 1 + UNIT / 1000}),
+    (penalty, {"n": N, "alpha": 0.05, "size": SIZE, "weight": "2^-5000"}),
+    (penalty, {"n": N, "alpha": UNIT * 1e-310, "weight": OTHER * 1e-300, "loss_range": 1e-308}),
+    (penalty, {"n": 1, "alpha": UNIT, "loss_range": 1.7e308}),
+    (penalty, {"n": 2**63 - 1 - N, "alpha": 0.1, "size": 2**64 - 1 - SIZE.astype(np.uint64)}),
+    (penalty, {"n": N, "alpha": [f"1/{k + 1}" for k in STEPS], "size": [3**200] * COUNT}),
+    (penalty, {"n": N, "alpha": 1 - STEPS * 2.0**-33, "sides": 1}),
+    (penalty, {"n": N * 1e200, "alpha": 0.1}),
+    (sample_size, {"t": UNIT * 1e-40, "alpha": OTHER}),
+    (exact.oracle_bound, {"true_risk": STEPS % 2, "n": N, "alpha": 0.1, "eta": 0 * UNIT}),
+    (formula("(x + y)/2"), {"x": UNIT, "y": OTHER}),
+    (formula("3*x - x*3"), {"x": UNIT}),
+    (formula("-x*y"), {"x": UNIT * 1e-160, "y": OTHER * 10.0 ** -(140 + STEPS // 2)}),
+    (formula("sqrt(n^2)/4 + floor(n/3)"), {"n": N}),
+    (formula("ceil(log2(n)) + log(n/n)"), {"n": 2**STEPS}),
+    (formula("max(0, x - y) + min(x, 1/2)"), {"x": UNIT, "y": OTHER}),
+    (formula("x^k"), {"x": -2.0, "k": STEPS * 37 - 1100}),
+    (formula("x^k"), {"x": STEPS - 30, "k": 3}),
+    (formula("x^y"), {"x": 0 * UNIT, "y": OTHER}),
+    (formula("x"), {"x": 2**53 + STEPS}),
+    (formula("x"), {"x": np.where(STEPS % 2, UNIT, -0.0)}),
+]
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("quantity", "inputs"), ORDINARY + SPECIAL)
+def test_the_passes_settle_common_cases(quantity, inputs, mode, scalar_calls, monkeypatch):
+    monkeypatch.setattr(arrays, "FEW", 0)
+    quantity.float64(**inputs, round=mode)
+    assert not scalar_calls
+    assert_agrees(quantity, mode, **inputs)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("quantity", "inputs"), ORDINARY)
+def test_the_quick_pass_settles_ordinary_cases(quantity, inputs, mode, scalar_calls, monkeypatch):
+    monkeypatch.delattr(Passes, "careful")
+    quantity.float64(**inputs, round=mode)
+    assert len(scalar_calls) <= COUNT // 10
+
+
+texts = st.recursive(
+    st.sampled_from(["x", "y", "k", "x", "y", "k", "0", "1", "2", "0.1", "(-3)", "pi", "1e-200"]),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner)
+        | st.builds("({})^{}".format, inner, st.sampled_from(["2", "-3", "0", "0.5", "0.3", "k"]))
+        | st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), inner, inner)
+        | st.builds("exp(max(-800, min({}, 800)))".format, inner)
+        | st.builds(
+            "{}({})".format,
+            st.sampled_from(["-", "sqrt", "log", "log2", "abs", "ceil", "floor"]),
+            inner,
+        )
+    ),
+    max_leaves=6,
+)
+
+
+def doubles(random, count):
+    spread = random.uniform(-1, 2, count)
+    kinds = [spread, spread * 50, np.ldexp(spread, random.integers(-1074, 1023, count))]
+    kinds += [random.integers(-2, 9, count) / 2, 1 + random.integers(-3, 3, count) * 2.0**-52]
+    return np.choose(random.integers(0, len(kinds), count), kinds)
+
+
+@settings(max_examples=settings().max_examples * 2)
+@given(text=texts, seed=st.integers(0, 2**32), mode=st.sampled_from(MODES), fold=st.booleans())
+def test_a_random_formula_agrees_with_the_scalar_path(text, seed, mode, fold):
+    random = np.random.default_rng(seed)
+    quantity = formula(text if re.search(r"\bx", text) else f"x*({text})")
+    inputs = {"x": doubles(random, 16), "y": doubles(random, 16), "k": random.integers(-3, 6, 16)}
+    inputs["y"][:] = inputs["y"][0] if fold else inputs["y"]
+    inputs = {name: inputs[name] for name in quantity.parameters}
+    expected, refused = {}, []
+    for i in range(16):
+        try:
+            expected[i] = quantity(**{name: x[i] for name, x in inputs.items()}).float64(mode).hex()
+        except DomainError:
+            refused.append(i)
+        except exact.ExactError:
+            pass
+
+    def at(places):
+        chosen = {name: x[0] if fold and name == "y" else x[places] for name, x in inputs.items()}
+        return quantity.float64(**chosen, round=mode)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(arrays, "FEW", 0)
+        if expected:
+            assert [*map(float.hex, at([*expected] * 2))] == [*expected.values()] * 2
+        for i in refused[:3]:
+            with pytest.raises(DomainError, match=rf"\(at index {len(expected)}\)"):
+                at([*expected, i, i])
+
+
+def test_blocks_join_up_and_a_few_large_integers_are_not_taken_for_small_ones():
+    n = np.resize(N, 2 * BLOCK + 5)
+    n[[1, BLOCK - 1, BLOCK, -2]] = 2**26 + 1, 2**40 + 1, 2**53 + 1, 2**63 - 1
+    distinct, places = np.unique(n, return_inverse=True)
+    expected = one_by_one(penalty, "nearest", {"n": distinct, "alpha": 0.1, "size": distinct})
+    assert (penalty.float64(n, 0.1, n) == expected[places]).all()
+
+
+@pytest.mark.parametrize("dtype", [*"bBhHiIlLefdgOUT", ">i4", ">f8"])
+def test_every_real_dtype_is_read(dtype):
+    found = penalty.float64(n=STEPS.astype(dtype), alpha=0.1, size=(STEPS * 2).astype(dtype))
+    expected = one_by_one(penalty, "nearest", {"n": STEPS, "alpha": 0.1, "size": STEPS * 2})
+    assert (found == expected).all()
+
+
+@pytest.mark.parametrize("copies", [1, COUNT])
+@pytest.mark.parametrize(
+    "big",
+    [2**53 + 1, np.int64(2**53 + 1), str(2**53 + 1), Decimal(2**53 + 1), np.array(2**53 + 1)],
+)
+def test_a_list_is_not_rounded(big, copies):
+    found = formula("x - 2^53").float64([big, 2.0**53] * copies)
+    assert found.tolist() == [1, 0] * copies
+
+
+def test_wide_floats_and_values_are_exact():
+    tiny = np.finfo(np.longdouble).eps
+    assert (formula("x - 1").float64(np.full(COUNT, 1 + tiny)) == float(tiny)).all()
+    t = penalty(n=100, alpha="1/16")
+    assert hoeffding_tail.float64([100, 200] * COUNT, t).tolist() == [1 / 16, 1 / 512] * COUNT
+    assert hoeffding_tail.float64(100, [t, 0] * COUNT, round="up").tolist() == [1 / 16, 2] * COUNT
+
+
+@pytest.mark.parametrize(
+    ("n", "alpha"),
+    [
+        (N[:, None], UNIT[:3]),
+        (N.reshape(6, -1).T, UNIT[::-10]),
+        (range(1, 4), (("0.1",), (0.2,))),
+        ([[5]], UNIT),
+        (np.array(5), 0.1),
+        (5, "0.1"),
+        ([], 0.1),
+        (np.empty((0, 3), int), UNIT[:3]),
+    ],
+)
+def test_inputs_broadcast(n, alpha):
+    assert_agrees(penalty, n=n, alpha=alpha)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"n": np.ma.masked_equal(N, N[0])}, "n: .*masked"),
+        ({"n": [np.ma.masked_equal(N, N[0])]}, "n: .*masked"),
+        ({"n": [1, np.ma.masked]}, "n: .*masked"),
+        ({"n": N > 0}, "n: .*bool"),
+        ({"n": [1, True]}, r"n: .*True \(at index 1\)"),
+        ({"n": True}, "n: .*True"),
+        ({"n": N + 0j}, "n: .*complex"),
+        ({"n": N.astype("m8[ns]")}, "n: .*timedelta"),
+        ({"n": [[1, 2], [3]]}, "n: .*equal length"),
+        ({"n": [np.ones((2, 2)), np.ones((2, 3))]}, "n: .*equal length"),
+        ({"n": [1, None]}, r"n: .*None \(at index 1\)"),
+        ({"n": {1, 2}}, "n: needed a finite real number"),
+        ({"n": [], "alpha": "x"}, "alpha: needed a number"),
+        ({"alpha": np.where(STEPS == 8, math.nan, UNIT)}, r"alpha: .*nan \(at index 7\)"),
+        ({"loss_range": np.where(STEPS > 8, math.inf, 1)}, r"loss_range: .*inf \(at index 8\)"),
+        ({"alpha": UNIT[:3]}, rf"n \({COUNT},\), alpha \(3,\)"),
+        ({"wieght": 1}, "did you mean weight"),
+        ({"round": "zero"}, "round is one of"),
+    ],
+)
+def test_bad_input_is_refused(changes, message):
+    with pytest.raises(InputError, match=message):
+        penalty.float64(**{"n": N, "alpha": 0.1} | changes)
+
+
+@pytest.mark.parametrize("good", [COUNT, 1])
+@pytest.mark.parametrize(
+    ("name", "inside", "outside", "rule"),
+    [
+        ("n", 1, 0, "n >= 1"),
+        ("n", 2.0, 2.5, "a whole number for n"),
+        ("alpha", 1 - 2**-53, 1.0, "alpha < 1"),
+        ("alpha", 5e-324, 0.0, "0 < alpha"),
+        ("weight", 1.0, 1 + 2**-52, "weight <= 1"),
+        ("weight", "1", "1.5", "weight <= 1"),
+        ("eta", 0.0, -5e-324, "eta >= 0"),
+        ("true_risk", 0.3, 0.30000000000000004, "true_risk <= loss_range"),
+    ],
+)
+def test_a_domain_error_names_the_first_element_at_fault(name, inside, outside, rule, good):
+    inputs = {"true_risk": 0.1, "n": 5, "alpha": 0.1, "loss_range": "0.3"}
+    inputs[name] = [[inside] * good + [outside] * COUNT]
+    with pytest.raises(DomainError) as caught:
+        exact.oracle_bound.float64(**inputs)
+    assert f"needs {rule}, but {name} = {outside}" in str(caught.value)
+    assert str(caught.value).endswith(f"(at index (0, {good}))")
+
+
+@pytest.mark.parametrize(
+    ("text", "domain"),
+    [
+        ("0*log(x)", ""),
+        ("x/x", ""),
+        ("(1/x)^0", ""),
+        ("x + 1", "x != 0"),
+        ("x + 1", "x^2 > 0"),
+        ("x + 1", "2*x > x"),
+        ("penalty(x, 0.1)", ""),
+    ],
+)
+def test_no_rule_is_simplified_away(text, domain):
+    with pytest.raises(DomainError, match=rf"\(at index {COUNT}\)"):
+        formula(text, domain).float64([*STEPS, *[0] * COUNT])
+
+
+def test_a_scalar_outside_the_domain_is_refused():
+    with pytest.raises(DomainError, match="alpha < 1, but alpha = 2"):
+        penalty.float64(N, 2)
+    with pytest.raises(DomainError, match="needs x > 0"):
+        formula("y + log(x)").float64(y=N, x=0)
+    with pytest.raises(DomainError, match="needs x < 0"):
+        formula("1/x", "x >= 0, x < 0").float64(UNIT)
+
+
+def test_a_parameter_may_be_called_round():
+    assert formula("2*round").float64(round=[1, 2]).tolist() == [2, 4]
+
+
+def test_the_callers_arrays_and_error_state_are_left_alone():
+    x = np.concatenate([UNIT, UNIT * 1e300, UNIT * 1e-300])
+    x.flags.writeable = False
+    with np.errstate(all="raise"):
+        assert not np.shares_memory(formula("x").float64(x), x)
+        assert_agrees(formula("x*x"), x=x)
+        assert set(np.geterr().values()) == {"raise"}
+
+
+def test_threads_do_not_disturb_each_other():
+    columns = [np.resize(np.roll(UNIT, k), BLOCK + 1) for k in range(8)]
+    expected = one_by_one(hoeffding_tail, "nearest", {"n": 500, "t": UNIT})
+    with ThreadPoolExecutor(4) as pool:
+        for k, found in enumerate(pool.map(lambda t: hoeffding_tail.float64(500, t), columns)):
+            assert (found == np.resize(np.roll(expected, k), BLOCK + 1)).all()

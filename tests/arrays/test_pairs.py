@@ -1,0 +1,102 @@
+"""Each quick operation keeps the invariants of a pair, with mpmath as the reference."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reference import evaluate, mp
+
+from exact.numbers.arrays import balls, pairs
+from exact.numbers.arrays.tape import Replay, Tape
+from exact.terms.parser import parse_term
+from exact.terms.term import fold, variable
+
+X, Y = variable("x"), variable("y")
+COUNT = 40
+
+# Products, quotients and roots give operands with low parts of each shape.
+OPERANDS = [("x", "y"), ("x*y", "y/x"), ("x/0.3", "y*sqrt(1/0.09)"), ("x*0.1", "y*0.1")]
+FORMS = ["A + B", "A - B", "A*B", "A/B", "abs(A)^B", "min(A, B)", "max(A, B)", "-A", "abs(A)"]
+FORMS += ["sqrt(A)", "log(A)", "log2(A)", "exp(A)", "floor(A)", "ceil(A)", "log(3*A/B/3)"]
+FORMS += ["log(A*1e-200)", "log(A - B)", "exp(A - B)*log(A)"]
+
+
+def sample(kind, random):
+    def spread(low, high):
+        return random.uniform(1, 2, COUNT) * 2.0 ** random.integers(low, high, COUNT)
+
+    def close():
+        return 1 + spread(-53, -8) * random.choice([-1, 1], COUNT)
+
+    x = spread(-4, 9)
+    return {
+        "ordinary": (x, spread(-3, 2)),
+        "signed": (x * random.choice([-1, 1], COUNT), -spread(-3, 2)),
+        "cancelling": (x, x * close() * random.choice([-1, 1], COUNT)),
+        "near one": (close(), close()),
+        "wide": (spread(-250, 250), spread(-250, 250)),
+        "extreme": (spread(-1074, 1023), spread(-1074, 1023)),
+    }[kind]
+
+
+def run(term, columns, low):
+    """The pair of a term, its parts at each element, and the elements at which its bound holds."""
+    tape = Tape()
+    inputs = {name: pairs.column(tape, low, math.inf) for name in (X, Y)}
+
+    def record(node, args):
+        if node.op == "num":
+            return pairs.constant(tape, balls.enclose([node]))
+        return inputs[node] if node.op == "var" else pairs.OPERATIONS[node.op](*args)
+
+    parts = np.empty((4, COUNT))
+    with np.errstate(all="ignore"):
+        pair = fold(term, record)
+        pairs.require_sign(pair, 0)
+        for node, out in zip(pair[:4], parts, strict=True):
+            if node.fixed is None:
+                doubtful = Replay(tape, node)(columns, out)
+            else:
+                out[:] = node.value
+    return pair, parts, np.flatnonzero(~doubtful)
+
+
+def check(form, operands, kind, seed, low):
+    term = parse_term(form.replace("A", f"({operands[0]})").replace("B", f"({operands[1]})"))
+    x, y = sample(kind, np.random.default_rng(seed))
+    pair, parts, vouched = run(term, [x, y], low)
+    for i in vouched:
+        hi, lo, near, gain = parts[:, i].tolist()
+        value, truth = mp.mpf(hi) + lo, evaluate(term, {X: x[i].item(), Y: y[i].item()})
+        assert abs(truth - value) <= pair.error * gain * abs(value)
+        assert abs(lo) <= 2.0**-23 / (3 if pair.short else 1) * abs(value)
+        assert abs(near - value) <= 3 * 2.0**-53 * abs(value)
+        assert 0.999 * pair.least <= (value if pair.positive else abs(value)) <= 1.001 * pair.most
+        assert not pair.short or (math.frexp(hi)[0] * 2**26).is_integer()
+        assert gain > 0.999
+    return len(vouched)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@settings(max_examples=settings().max_examples // 4)
+@given(
+    operands=st.sampled_from(OPERANDS),
+    kind=st.sampled_from(["ordinary", "signed", "cancelling", "near one", "wide", "extreme"]),
+    seed=st.integers(0, 2**32),
+    low=st.sampled_from([-math.inf, 0, 2]),
+)
+def test_an_operation_is_within_its_bound(form, operands, kind, seed, low):
+    check(form, operands, kind, seed, low)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_ordinary_elements_meet_the_guards(form):
+    assert check(form, OPERANDS[0], "ordinary", 0, 0) >= COUNT // 2
+
+
+@pytest.mark.parametrize("form", ["x*x*x*x*x*y", "y/x/x/x/x/x", "exp(x)*exp(x)*y"])
+@pytest.mark.parametrize("kind", ["ordinary", "wide"])
+def test_what_overflows_or_underflows_fails_a_guard(form, kind):
+    assert check(form, OPERANDS[0], kind, 1, 0) <= COUNT - (kind == "wide")
