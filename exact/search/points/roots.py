@@ -31,6 +31,8 @@ def _solve(left: Term, right: Term, name: Term, splits: int) -> Iterator[Term]:
         varying[left] = None
     goals = [(left, right)] if left in varying else []
     for term, target in goals:
+        if target.size > 10 * _LARGEST_TERM:
+            continue
         places = [place for place, arg in enumerate(term.args) if arg in varying]
         if term is name:
             yield target
@@ -42,7 +44,7 @@ def _solve(left: Term, right: Term, name: Term, splits: int) -> Iterator[Term]:
             kink = kinks[-1]
             for branch in (*kink.args, -kink.args[0])[: 2 if splits else 0]:
                 yield from _solve(substitute(term, {kink: branch}), target, name, splits - 1)
-        else:
+        elif term.op != "^":
             goals += _solve_rational(term, target, varying)
 
 

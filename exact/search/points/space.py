@@ -10,18 +10,20 @@ from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import NDArray
 
-from exact.search.floats import Floats, evaluate, noise
+from exact.search.floats import Floats
+from exact.search.points.arithmetic import Rough
 from exact.search.points.roots import roots
-from exact.terms.term import ZERO, Term, substitute, subterms, unknowns
+from exact.terms.term import ONE, ZERO, Term, apply, substitute, subterms, unknowns
 
 Recipes = NDArray[np.float64]
 """Of shape (unknown, 3, point). With anchors number a and b, the entry (a, b, t) stands for
 `A + t*(B - A)`, or for `A + t` if a = b. An integer unknown is then rounded to nearest."""
 
 _SIMPLE = (1, 1, 1, 1, 0.5, 0.5, 0.5, 2, 2, 3, 4, 5, 10, 100, 0.25, 0.75, 0.125, 1.5)
-_STYLES, _CHOICES, _CORNERS = 8, 1024, 4
+_STYLES, _CORNERS = 8, 4
 
 
 class Stage(NamedTuple):
@@ -39,12 +41,12 @@ names_in = lru_cache(maxsize=4096)(unknowns)
 def plan(statements: Sequence[Term], order: Sequence[Term], hints: Sequence[Term]) -> list[Stage]:
     """One stage for each unknown. `hints` give anchors, but need not be met."""
     stages = []
-    for place, name in reversed(list(enumerate(order))):
+    for rank, name in reversed(list(enumerate(order))):
         binding, statements = _split(statements, name)
         hinted, hints = _split(hints, name)
         edges = [root for s in binding for root in _edges(s, name)]
         marks = [root for s in hinted for root in _edges(s, name)]
-        drawn = [ZERO] * 3 + edges * 4 + marks * 2 + list(order[max(place - 3, 0) : place])
+        drawn = [ZERO] * 3 + edges * 4 + marks * 2 + list(order[max(rank - 3, 0) : rank])
         numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(drawn))}
         stages.append(Stage(name, list(numbers), np.array([numbers[a] for a in drawn]), binding))
         # Where a constant bound crosses another boundary there is a corner in earlier unknowns.
@@ -72,9 +74,9 @@ def _edges(statement: Term, name: Term) -> list[Term]:
 
 
 @cache
-def _offsets(decades: int) -> Floats:
+def _offsets(decades: int, bits: int) -> Floats:
     """Values of t, in one row for each style of point: corners, simple, linear, logarithmic..."""
-    random, shape = np.random.default_rng(0), (_STYLES, _CHOICES)
+    random, shape = np.random.default_rng(0), (_STYLES, 2**bits)
     kinds = [
         np.zeros(shape),
         random.choice(_SIMPLE, shape),
@@ -83,49 +85,43 @@ def _offsets(decades: int) -> Floats:
         10 ** (random.uniform(-1, 1.25, shape) * decades),
     ]
     mixes = ("00001", "0011", "0111", "223", "0234", "01234", "334", "044")
-    picks = np.array([random.choice([int(kind) for kind in mix], _CHOICES) for mix in mixes])
+    picks = np.array([random.choice([int(kind) for kind in mix], 2**bits) for mix in mixes])
     return np.asarray(np.choose(picks, kinds) * random.choice((1, 1, -1), shape))
 
 
 def draw(stage: Stage, random: np.random.Generator, shape: tuple[int, ...], decades: int) -> Floats:
     """Random entries (a, b, t) for one unknown. The last axis of `shape` runs over points."""
-    bits = random.integers(2**40, size=shape)
-    a = stage.odds[(bits & 4095) * len(stage.odds) >> 12]
-    b = np.where(bits & 4096, a, stage.odds[(bits >> 13 & 4095) * len(stage.odds) >> 12])
-    return np.array((a, b, _offsets(decades)[np.arange(shape[-1]) % _STYLES, bits >> 30]))
+    luck, bits = random.integers(2**40, size=shape), 10 if shape[-1] < 1000 else 14
+    a = stage.odds[(luck & 4095) * len(stage.odds) >> 12]
+    b = np.where(luck & 4096, a, stage.odds[(luck >> 13 & 4095) * len(stage.odds) >> 12])
+    t = _offsets(decades, bits)[np.arange(shape[-1]) % _STYLES, luck >> 40 - bits]
+    return np.array((a, b, t))
 
 
-class Rough:
-    """Values of the unknowns, in floats."""
+def place(points: Rough, stage: Stage, entries: Floats) -> None:
+    """Give the next unknown its values."""
+    count = entries.shape[-1]
+    anchors = np.empty((len(stage.anchors), count), points.dtype)
+    for row, anchor in zip(anchors, stage.anchors, strict=True):
+        row[:] = points.value(anchor)
+    a, b = anchors.take((entries[:2] * count + np.arange(count)).astype(np.intp))
+    same, whole = entries[0] == entries[1], stage.name.sort == "int"
+    points.values[stage.name] = points.between(a, b, entries[2], same, whole)
 
-    def __init__(self, values: dict[Term, Floats]) -> None:
-        self.values = dict(values)
-        self._errors: dict[Term, Floats] = {}
 
-    def place(self, stage: Stage, entries: Floats) -> None:
-        """Give the next unknown its value."""
-        count = entries.shape[-1]
-        anchors = np.empty((len(stage.anchors), count))
-        for row, anchor in zip(anchors, stage.anchors, strict=True):
-            row[:] = evaluate(anchor, self.values)
-        a, b = anchors.take((entries[:2] * count + np.arange(count)).astype(np.intp))
-        value = a + entries[2] * np.where(entries[0] == entries[1], 1, b - a)
-        self.values[stage.name] = np.floor(value + 0.5) if stage.name.sort == "int" else value
+def cook(stages: Sequence[Stage], recipes: Recipes, kind: type[Rough]) -> Rough:
+    points = kind({})
+    for stage, entries in zip(stages, recipes, strict=True):
+        place(points, stage, entries)
+    return points
 
-    def gap(self, left: Term, right: Term) -> tuple[Floats, Floats]:
-        """The difference of two terms, and its error."""
-        gap = evaluate(left, self.values) - evaluate(right, self.values)
-        return gap, noise(left, self.values, self._errors) + noise(right, self.values, self._errors)
 
-    def meets(self, statement: Term) -> NDArray[np.bool_]:
-        """Where a statement holds, if sides that differ by less than the error are equal."""
-        if statement.op == "or":
-            met = np.asarray(False)
-            for part in statement.args:
-                met = met | self.meets(part)
-            return met
-        gap, error = self.gap(*statement.args)
-        gap = -gap if "<" in statement.op else gap if ">" in statement.op else np.abs(gap)
-        if statement.op in ("<", ">", "!="):
-            return gap > error
-        return (gap <= error if statement.op == "=" else gap >= -error) & (error < np.inf)
+def formulas(stages: Sequence[Stage], recipe: Floats) -> dict[Term, Term]:
+    """One recipe, as a term for each unknown in the earlier ones."""
+    found = {}
+    for (name, anchors, *_), (a, b, t) in zip(stages, recipe.tolist(), strict=True):
+        value = anchors[int(a)]
+        if t:
+            value += fmpq(*t.as_integer_ratio()) * (ONE if a == b else anchors[int(b)] - value)
+        found[name] = apply("floor", value + fmpq(1, 2)) if name.sort == "int" else value
+    return found

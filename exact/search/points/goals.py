@@ -1,0 +1,71 @@
+"""What a witness must satisfy, as statements that can be sampled."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from exact.errors import ExactError
+from exact.kernel.binders import indices_of
+from exact.kernel.certificate import Problem
+from exact.kernel.verdicts import Point, hypotheses, instances, obligations
+from exact.search.points.space import names_in
+from exact.terms.domain import unfold
+from exact.terms.term import ONE, ZERO, Term, apply, subterms
+
+_OPPOSITE = {"<=": ">", "<": ">=", "=": "!=", ">=": "<", ">": "<=", "!=": "="}
+_LANDMARKS = 12
+
+
+class Goal(NamedTuple):
+    names: list[Term]
+    given: list[Term]
+    target: list[Term]
+    """The relations that local optimisation aims at, while it keeps to `given`."""
+    check: Callable[[Point], object]
+    """The kernel's test, which alone makes a point a witness."""
+
+    @property
+    def statements(self) -> list[Term]:
+        return self.given + self.target
+
+    def accepts(self, point: Point) -> bool:
+        try:
+            self.check(point)
+        except ExactError:
+            return False
+        return True
+
+
+@lru_cache(maxsize=8)
+def setting(problem: Problem, chosen: Sequence[int]) -> tuple[list[Term], list[Term]]:
+    """All unknowns of a step, and what the chosen assumptions say of them."""
+    indices = indices_of(*problem.assumptions, problem.claim)
+    written = [instances([assumption], indices) for assumption in problem.assumptions]
+    names = [name for group in (*written, [problem.claim]) for s in group for name in names_in(s)]
+    given = [fact for place in chosen for s in written[place] for fact in hypotheses(s)]
+    return list(dict.fromkeys(names)), list(dict.fromkeys(given))
+
+
+def negation(statement: Term) -> list[Term]:
+    """Relations that all hold exactly where a defined statement fails."""
+    if statement.op == "or":
+        return [relation for part in statement.args for relation in negation(part)]
+    return [apply(_OPPOSITE[statement.op], *statement.args)]
+
+
+def failing(claim: Term) -> tuple[list[Term], list[Term]]:
+    """The statements that make a claim defined, and those that then make it false."""
+    return obligations(claim), negation(unfold(claim))
+
+
+def landmarks(goal: Goal) -> list[Term]:
+    """Equations for the kinks, jumps and changes of sign inside the goal, the target's first."""
+    marks = []
+    for node in subterms(*goal.target, *goal.given):
+        if node.op in ("-", "min", "max"):
+            marks.append(apply("=", *node.args))
+        elif node.op in ("log", "ceil", "floor"):
+            marks.append(apply("=", node.args[0], ONE))
+        elif node.op == "+" and not all(map(names_in, node.args)):
+            marks.append(apply("=", node, ZERO))
+    return [mark for mark in marks if names_in(mark)][:_LANDMARKS]

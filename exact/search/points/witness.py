@@ -1,0 +1,183 @@
+"""Points that the kernel accepts: instances, undefined places and counterexamples.
+
+Each search proposes formulas for the unknowns, and the first that pass the kernel are shrunk.
+Effort is counted in points, never in seconds, so results repeat.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from exact.errors import ExactError
+from exact.kernel.certificate import Problem
+from exact.kernel.verdicts import Point, check_meets, check_refuted, check_undefined, obligations
+from exact.search.deadline import Deadline
+from exact.search.points.arithmetic import Fine, Rough
+from exact.search.points.climbing import climb, costs
+from exact.search.points.goals import Goal, failing, landmarks, negation, setting
+from exact.search.points.linear import System, linear_in
+from exact.search.points.sampling import Scatter, ordered
+from exact.search.points.simplest import exactly, recognised, shrink
+from exact.search.points.space import Recipes, Stage, cook, draw, formulas, names_in
+from exact.terms.term import Term, subterms
+
+EFFORTS = range(3)
+
+_Formulas = Mapping[Term, Term]
+_SCATTERS = (
+    [Scatter(200, orders=1)],
+    [Scatter(1000, 3), Scatter(1000, 14), Scatter(40, 40, 1, Fine)],
+    [
+        *(Scatter(4000, decades, 2) for decades in (1, 2, 3, 4, 8, 14)),
+        *(Scatter(120, decades, 1, Fine) for decades in (8, 20, 40, 240)),
+    ],
+)
+_CLIMBS, _FIXINGS, _CHECKS = (0, 2, 8), (0, 3, 12), (2, 3, 4)
+
+
+def find_instance(problem: Problem, effort: int, deadline: Deadline) -> Point | None:
+    """A point that meets all the assumptions."""
+    everything = range(len(problem.assumptions))
+    goal = Goal(*setting(problem, everything), [], partial(check_meets, problem, everything))
+    return _first(goal, _proposals(goal, effort, 1, deadline), deadline, tidy=False)
+
+
+def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point | None:
+    """A point that meets all the assumptions, at which a term of the claim has no value."""
+    names, given = setting(problem, range(len(problem.assumptions)))
+    needs, check = obligations(problem.claim), partial(check_undefined, problem)
+    with np.errstate(all="ignore"):
+        needs = [n for n in needs if n not in given and (names_in(n) or not Fine({}).meets([n]))]
+        if needs and not effort:
+            # One set of points serves all conditions, so that the quick search stays quick.
+            random, order = np.random.default_rng(0), ordered(given, names)
+            stages, recipes, _ = Scatter().run(given, order, needs, random)
+    for place, need in enumerate(needs):
+        goal = Goal(names, given + needs[:place], negation(need), check)
+        if effort:
+            proposals = _proposals(goal, effort, len(needs), deadline)
+        else:
+            proposals = _finalists(goal, stages, recipes, Rough, _CHECKS[0])
+        if (point := _first(goal, proposals, deadline)) is not None:
+            return point
+    return None
+
+
+def find_counterexample(problem: Problem, effort: int, deadline: Deadline) -> Point | None:
+    """A point that meets the usable assumptions, at which the claim is defined and false."""
+    (names, given), (defined, false) = setting(problem, problem.usable), failing(problem.claim)
+    goal = Goal(names, list(dict.fromkeys(given + defined)), false, partial(check_refuted, problem))
+    return _first(goal, _proposals(goal, effort, 1, deadline), deadline)
+
+
+def _first(
+    goal: Goal, proposals: Iterable[_Formulas], deadline: Deadline, tidy: bool = True
+) -> Point | None:
+    tried = []
+    with np.errstate(all="ignore"):
+        for proposal in proposals:
+            deadline.left()
+            if (point := exactly(proposal)) is not None and point not in tried:
+                if goal.accepts(point):
+                    point = shrink(goal, proposal, point, deadline) if tidy else point
+                    return {name: point[name] for name in goal.names}
+                tried.append(point)
+    return None
+
+
+def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iterator[_Formulas]:
+    """Guesses, cheapest first. The costly methods are cut down if `shares` goals want them."""
+    if not goal.names:
+        yield {}
+        return
+    random, order = np.random.default_rng(effort), ordered(goal.statements, goal.names)
+    hints = landmarks(goal) if effort else []
+    for turn, scatter in enumerate(_SCATTERS[effort]):
+        deadline.left()
+        turned = _shuffled(order, random) if turn % 2 else order
+        stages, recipes, _ = scatter.run(goal.statements, turned, hints, random)
+        yield from _finalists(goal, stages, recipes, scatter.kind, _CHECKS[effort])
+    if effort:
+        yield from _linear(goal, order, -(-_FIXINGS[effort] // shares), random, deadline)
+    size = sum(1 for _ in subterms(*goal.statements)) + 10 * len(order)
+    for turn in range(-(-_CLIMBS[effort] // shares)):
+        turned, generations = _shuffled(order, random) if turn else order, min(60, 6000 // size)
+        stages, recipes = _starts(goal, turned, hints if turn % 2 else [], random)
+        recipes = climb(goal, stages, recipes, Rough, generations, random, deadline)
+        yield from _finalists(goal, stages, recipes, Rough, _CHECKS[effort], near=True)
+        if effort == EFFORTS[-1] and turn % 4 == 0:
+            recipes = recipes[:, :, _ranked(goal, stages, recipes, Fine)[:8]]
+            recipes = climb(goal, stages, recipes, Fine, generations, random, deadline)
+            yield from _finalists(goal, stages, recipes, Fine, _CHECKS[effort])
+
+
+def _shuffled(order: Sequence[Term], random: np.random.Generator) -> list[Term]:
+    return sorted(order, key=lambda name: (name.sort != "int") + random.random())
+
+
+def _ranked(goal: Goal, stages: list[Stage], recipes: Recipes, kind: type[Rough]) -> list[int]:
+    """The points from best to worst, by the two measures of `costs` in turn."""
+    cost = costs(goal, cook(stages, recipes, kind), recipes.shape[-1])
+    return list((cost.reshape(-1, 2).argsort(axis=0, kind="stable") * 2 + (0, 1)).ravel())
+
+
+def _starts(
+    goal: Goal, order: list[Term], hints: list[Term], random: np.random.Generator
+) -> tuple[list[Stage], Recipes]:
+    """Walkers: some of the best points of a scatter, and some at random."""
+    stages, recipes, _ = Scatter(800, 3).run(goal.given, order, hints, random)
+    if not recipes.size:
+        recipes = np.array([draw(stage, random, (800,), 3) for stage in stages])
+    ranked = _ranked(goal, stages, recipes, Rough)
+    return stages, recipes[:, :, ranked[:8] + ranked[8:200:8] + ranked[200:648:14]]
+
+
+def _finalists(
+    goal: Goal,
+    stages: list[Stage],
+    recipes: Recipes,
+    kind: type[Rough],
+    most: int,
+    near: bool = False,
+) -> Iterator[_Formulas]:
+    """The plainest recipes that meet the goal, then closed forms for those that come `near`."""
+    if not (count := recipes.shape[-1]):
+        return
+    points = cook(stages, recipes, kind)
+    values = np.array([points.values[s.name] for s in stages], float).reshape(-1, count)
+    mantissas, exponents = np.frexp(values)
+    oddness = abs(exponents) + sum(mantissas * 2**bits % 1 != 0 for bits in (1, 3, 10, 30)) * 3.0
+    oddness = oddness.sum(axis=0) + 1e4 * (costs(goal, points, count) > -1e4)
+    _, plainest = np.unique(oddness, return_index=True)
+    usable = np.isfinite(recipes).all(axis=(0, 1))
+    for place in plainest[(points.meets(goal.statements) & usable)[plainest]][:most]:
+        yield formulas(stages, recipes[:, :, place])
+    for place in plainest[(points.meets(goal.statements, 1e8) & usable)[plainest]][
+        : 2 * most * near
+    ]:
+        exact = formulas(stages, recipes[:, :, place])
+        for name, value, t in zip(exact, values[:, place], recipes[:, 2, place], strict=True):
+            if t and name.sort != "int":
+                exact[name] = recognised(value)
+        yield exact
+
+
+def _linear(
+    goal: Goal, order: list[Term], fixings: int, random: np.random.Generator, deadline: Deadline
+) -> Iterator[_Formulas]:
+    """Solutions in the unknowns that occur linearly, with the others at sampled values."""
+    free = linear_in(goal.statements, sorted(order[::-1], key=lambda name: name.op != "at"))
+    if len(free) < 2:
+        return
+    rest = [name for name in order if name not in free]
+    apart = [s for s in goal.statements if not any(name in free for name in names_in(s))]
+    coupled = [s for s in goal.statements if s not in apart]
+    stages, recipes, _ = Scatter(fixings if rest else 1, 2).run(apart, rest, [], random)
+    for place in range(recipes.shape[-1]):
+        if (fixed := exactly(formulas(stages, recipes[:, :, place]))) is not None:
+            # A fixed subterm may have no value, or none that fits a float.
+            with suppress(ExactError, ArithmeticError, ValueError):
+                work = 30 if rest else 40 * fixings
+                yield from System(coupled, free, fixed).solve(work, deadline)
