@@ -96,7 +96,7 @@ def _divisions(ctx: Context, p: Poly) -> Iterator[tuple[Bound, Atom, Poly, Poly,
 def bounds(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Move an atom to a bound that a fact gives it."""
     p, strict, depth = goal
-    if not ctx.samples.count or ctx.describing:
+    if not ctx.samples.count:
         return
 
     def size(q: Poly) -> int:
@@ -126,6 +126,31 @@ def bounds(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
                 return
 
 
+def shifted(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Expand in powers of the distances to linear bounds, such that no coefficient is negative."""
+    if goal.poly.degree > 1 and ctx.samples.count:
+        lines = [f for f in related(ctx, goal.poly) if f.poly.degree == 1 and len(f.poly) <= 3]
+        # A bound that is nearer to the samples leaves more of the goal to the coefficients.
+        lines.sort(key=lambda f: ctx.samples.poly(f.poly * (1 / abs(f.poly.lead())))[0].sum())
+        yield _shifted(ctx, goal.poly, goal.strict, lines)
+
+
+def _shifted(ctx: Context, p: Poly, strict: bool, lines: list[Bound]) -> Proof | None:
+    if proof := ctx.goal(p, strict, 0):
+        return proof
+    for line in lines if p.degree > 1 else ():
+        for x in line.poly.atoms if set(line.poly.atoms) <= set(p.atoms) else ():
+            ctx.search.spend(len(p) / 20)
+            _, q, r = divide(p, line.poly, x)
+            by_rest = strict and (line.op != ">" or ctx.samples.allow(r, strict=True))
+            if ctx.samples.allow(q, strict and not by_rest) and ctx.samples.allow(r, by_rest):
+                quotient = _shifted(ctx, q, strict and not by_rest, lines)
+                if not (quotient and (rest := _shifted(ctx, r, by_rest, lines))):
+                    return None
+                return by.linear(by.signed(p.term, strict), by.multiply(quotient, line.proof), rest)
+    return None
+
+
 def _cancel(goal: Goal, multiple: Proof, positive: Proof) -> Proof:
     """The goal from a*p >= 0 and a > 0."""
     terms = multiple.claim.args[0], positive.claim.args[0]
@@ -151,7 +176,8 @@ def complete_square(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         rest = p * a * 4 - base * base
         if ctx.samples.allow(a) and ctx.samples.allow(rest, strict):
             positive = ctx.goal(a * 4, True, depth - 1)
-            if positive and (remainder := ctx.goal(rest, strict, depth - 1)):
+            simpler = half == 1 and not a.atoms
+            if positive and (remainder := ctx.goal(rest, strict, depth - (not simpler))):
                 multiple = by.signed((a * 4).term * p.term, strict)
                 square = by.lemma("sq_nonneg", (base.term,))
                 yield _cancel(goal, by.linear(multiple, square, remainder), positive)

@@ -6,7 +6,7 @@ from itertools import permutations
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.boxes import literal_bounds, rational_bounds
-from exact.search.prover.context import Bound, Context
+from exact.search.prover.context import Bound, Context, OutOfWork
 from exact.search.prover.polynomials import Atom, Poly
 from exact.terms.term import ONE, ZERO, Term, apply, exp, number
 
@@ -28,17 +28,14 @@ def describe(ctx: Context, atoms: Iterable[Atom]) -> None:
         if atom in ctx.described or atom.op in ("var", "at"):
             continue
         ctx.described.add(atom)
-        ctx.describing += 1
         try:
-            describe(ctx, (inner for argument in atom.arguments for inner in argument.atoms()))
-            for proof in _facts(ctx, atom):
-                if proof:
+            with ctx.describing_atoms():
+                describe(ctx, (inner for argument in atom.arguments for inner in argument.atoms()))
+                for proof in filter(None, _facts(ctx, atom)):
                     ctx.add(ctx.known(proof))
-        except BaseException:
+        except OutOfWork:
             ctx.described.remove(atom)
             raise
-        finally:
-            ctx.describing -= 1
 
 
 def _facts(ctx: Context, atom: Atom) -> Iterator[Proof | None]:
@@ -66,13 +63,14 @@ def _facts(ctx: Context, atom: Atom) -> Iterator[Proof | None]:
 
 def _monotone(ctx: Context, op: str, x: Term, y: Term) -> Proof | None:
     """op(x) < op(y), or <=, if x and y can be shown to be in that order."""
+    depth = min(ctx.side_depth, 1)
     for word in ("lt", "le"):
         if op == "log":
-            proof = ctx.lemma(f"log_{word}_log", x, y, depth=1)
+            proof = ctx.lemma(f"log_{word}_log", x, y, depth=depth)
         elif op == "exp":
-            proof = ctx.lemma(f"{word}_of_log_{word}_log", exp(x), exp(y), depth=1)
+            proof = ctx.lemma(f"{word}_of_log_{word}_log", exp(x), exp(y), depth=depth)
         else:
-            proof = ctx.lemma(f"{word}_of_sq_{word}_sq", apply(op, x), apply(op, y), depth=1)
+            proof = ctx.lemma(f"{word}_of_sq_{word}_sq", apply(op, x), apply(op, y), depth=depth)
         if proof:
             return proof
     return None
@@ -80,21 +78,21 @@ def _monotone(ctx: Context, op: str, x: Term, y: Term) -> Proof | None:
 
 def compare(ctx: Context, atoms: list[Atom]) -> None:
     """Add the order of each two logarithms, exponentials, roots or floors that have one."""
-    for op in ("log", "exp", "sqrt", "floor"):
-        alike = [atom for atom in atoms if atom.op == op][:_COMPARED]
+    for op in ("log", "exp", "sqrt", "floor") if ctx.samples.count else ():
+        alike = [atom for atom in atoms if atom.op == op and atom.variables][:_COMPARED]
         for a, b in permutations(alike, 2):
-            difference = Poly.of(b) - Poly.of(a)
-            related = set(a.variables) or set(b.variables)
-            if not related or difference in ctx.facts or not ctx.samples.allow(difference):
+            if (a, b) in ctx.described or not ctx.samples.allow(Poly.of(b) - Poly.of(a)):
                 continue
             x, y = a.term.args[0], b.term.args[0]
-            if op != "floor":
-                proof = _monotone(ctx, op, x, y)
-            elif proof := ctx.prove(apply("<=", x, y), 1):
-                ends = by.lemma("floor_le", (x,)), by.lemma("lt_floor_add_one", (y,))
-                proof = by.linear(apply("<", a.term, b.term + 1), proof, *ends)
-            if proof:
-                ctx.add(ctx.known(proof))
+            with ctx.describing_atoms():
+                if op != "floor":
+                    proof = _monotone(ctx, op, x, y)
+                elif proof := ctx.prove(apply("<=", x, y), 1):
+                    ends = by.lemma("floor_le", (x,)), by.lemma("lt_floor_add_one", (y,))
+                    proof = by.linear(apply("<", a.term, b.term + 1), proof, *ends)
+                if proof:
+                    ctx.add(ctx.known(proof))
+            ctx.described.add((a, b))
 
 
 def tangents(ctx: Context, term: Term) -> Iterator[Proof | None]:

@@ -10,7 +10,7 @@ from exact import limits
 from exact.errors import LimitError
 from exact.kernel.calculus import Box, box_ball
 from exact.kernel.certificate import Proof
-from exact.numbers.balls import Program, at_precision, ball_sign
+from exact.numbers.balls import Program, ball_sign
 from exact.search.prover.context import Context, Goal
 from exact.search.prover.polynomials import Atom, Poly
 from exact.terms.term import FALSE, RELATIONS, Term, apply, number, unknowns
@@ -41,7 +41,8 @@ def rational_bounds(term: Term) -> Iterator[Proof | None]:
     ball = Program(term).ball(2 * _BITS)
     if ball is not None and 1e-100 < abs(ball) < 1e100:
         step = fmpq(2) ** (floor(float(abs(ball).log()) * 1.4427) - 40)
-        whole = at_precision(2 * _BITS, lambda: (ball / step).mid().floor().unique_fmpz())
+        mantissa, exponent = ball.mid().man_exp()
+        whole = (mantissa * fmpq(2) ** int(exponent) / step).floor()
         yield evaluate_closed(apply(">", term, (whole - 1) * step), 4 * _BITS)
         yield evaluate_closed(apply("<", term, (whole + 2) * step), 4 * _BITS)
 
@@ -67,7 +68,15 @@ def _range(ctx: Context, name: Term) -> list[Proof] | None:
         if end is not None:
             near = [c for c in near[:1] if (c > end if outward is floor else c < end)] + [end]
         claims = [apply("<=", *((c, name) if outward is floor else (name, c))) for c in near]
-        if not (proof := next(filter(None, (ctx.prove(claim, 1) for claim in claims)), None)):
+        if not (
+            proof := next(
+                filter(
+                    None,
+                    (ctx.prove(claim, int(end is None and abs(seen) < 1e4)) for claim in claims),
+                ),
+                None,
+            )
+        ):
             return None
         proofs.append(proof)
     return proofs
@@ -110,7 +119,7 @@ def bisect(ctx: Context, statement: Term, leaves: int) -> Proof | None:
         if ball_sign(ball) in allowed:
             cuts.append(FALSE)
             continue
-        ctx.search.deadline.left()
+        ctx.search.spend(len(names) / 8)
         if len(cuts) > 2 * leaves or level > _MAX_CUTS or ball_sign(ball) == -direction:
             return None
         options = [halves(box, i) for i in range(len(names))]
@@ -123,7 +132,7 @@ def bisect(ctx: Context, statement: Term, leaves: int) -> Proof | None:
 
 
 def over_box(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    if has_margin(ctx, goal.poly) and not ctx.describing:
+    if has_margin(ctx, goal.poly):
         try:
             yield bisect(ctx, goal.claim, 4**goal.depth if goal.depth < 6 else 4096)
         except LimitError:

@@ -9,12 +9,13 @@ from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, compare, describe, related
 from exact.search.prover.context import Bound, Context, Goal
-from exact.search.prover.normal import normal
+from exact.search.prover.normal import reduce_roots
 from exact.search.prover.polynomials import UNIT, Monomial, Poly, monomial, times
 from exact.search.prover.simplex import vanishing_sum
 from exact.terms.term import FALSE, apply
 
-_MAX_PRODUCTS = 2500
+_PRODUCTS = (60, 200, 500, 1000, 2000)
+"""How many products of two facts are tried at each depth."""
 _MAX_SQUARED = 12
 
 
@@ -68,7 +69,7 @@ def _monomial_columns(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
 
 
 def _combine(ctx: Context, goal: Goal, columns: Sequence[Column]) -> Proof | None:
-    """The columns, the opposite of the goal and the number 1 cannot add up to 0 with a strict part."""
+    """Refute the opposite of the goal: with the columns and 1, it adds up to 0 > 0."""
     polys = [-goal.poly, UNIT, *(column.poly for column in columns)]
     strict = [not goal.strict, True, *(column.strict for column in columns)]
     found = vanishing_sum(polys, strict, ctx.search.deadline)
@@ -96,9 +97,7 @@ def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 
 def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    p = goal.poly
-    if ctx.describing:
-        return
+    p, allowed = goal.poly, _PRODUCTS[min(goal.depth, len(_PRODUCTS)) - 1]
     compare(ctx, atoms_of(p, related(ctx, p)))
     facts = sorted(related(ctx, p), key=lambda f: (len({*f.poly.atoms} - {*p.atoms}), len(f.poly)))
     atoms = atoms_of(p, facts)
@@ -106,22 +105,25 @@ def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     base = list({c.poly: c for c in (*map(_column, facts), *filter(None, signs))}.values())
     degree = max(2, p.degree, *(c.poly.degree for c in base)) + (goal.depth > 3)
     columns = base + _squares(ctx, [p, *(fact.poly for fact in facts)])
-    for size in range(2, min(goal.depth, 3) + 2):
-        choices = combinations_with_replacement(base, size)
-        fitting = (
-            c
-            for c in islice(choices, 20 * _MAX_PRODUCTS)
-            if sum(x.poly.degree for x in c) <= degree
+    # The most relevant facts come first, and each brings its products with those before it.
+    for size in (2, 3, 4):
+        choices = (
+            (*earlier, last)
+            for place, last in enumerate(base)
+            for earlier in combinations_with_replacement(base[: place + 1], size - 1)
         )
-        products = list(islice(fitting, _MAX_PRODUCTS + 1))
-        if size > 2 and not 0 < len(products) <= _MAX_PRODUCTS // 4:
-            break
-        columns += map(_product, products)
+        fitting = (
+            c for c in islice(choices, 8 * allowed) if sum(x.poly.degree for x in c) <= degree
+        )
+        columns += map(
+            _product, islice(fitting, allowed // (size - 1) ** 2 if size <= degree else 0)
+        )
     # An equation may be multiplied by anything, and it is here as two opposite inequalities.
     for fact in facts:
         if -fact.poly in ctx.facts:
             columns += [_multiple(ctx, fact, Poly.of(atom) * s) for atom in atoms for s in (1, -1)]
     columns += _monomial_columns(ctx, [p, *(c.poly for c in base)])
+    ctx.search.spend(len(columns) / 15)
     yield _combine(ctx, goal, [_reduced(ctx, column) for column in columns])
 
 
@@ -139,13 +141,13 @@ def _reduced(ctx: Context, column: Column) -> Column:
     """The column with each squared root replaced by what is under it."""
     if not any(e > 1 and atom.op == "sqrt" for m in column.poly.terms for atom, e in m):
         return column
-    ratio, equation = normal(ctx, column.poly.term)
-    if ratio.below:
-        return column
-    claim = by.signed(ratio.term, column.strict)
-    return Column(
-        ratio.above, column.strict, lambda: by.linear(claim, column.proof(), by.reverse(equation))
-    )
+    reduced, taken = reduce_roots(ctx, column.poly)
+
+    def proof() -> Proof:
+        equations = [((-q).term, equation) for q, equation in taken]
+        return by.linear(by.signed(reduced.term, column.strict), column.proof(), *equations)
+
+    return Column(reduced, column.strict, proof)
 
 
 def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:

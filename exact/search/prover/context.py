@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
@@ -68,8 +69,11 @@ class Goal(NamedTuple):
         return by.signed(self.poly.term, self.strict)
 
 
-Method = Callable[["Context", Goal], Iterator[Proof | None]]
-"""Yields the outcome of each attempt."""
+class Method(NamedTuple):
+    attempts: Callable[[Context, Goal], Iterator[Proof | None]]
+    """Yields the outcome of each attempt."""
+    least_depth: int
+    costly: bool = True
 
 
 @dataclass
@@ -77,12 +81,18 @@ class Search:
     """What all the contexts of one step share."""
 
     deadline: Deadline
-    methods: Sequence[tuple[int, Method]]
-    """Each with the least depth at which it is tried."""
+    methods: Sequence[Method]
     atoms: dict[Term, Atom] = field(default_factory=dict)
     exponent_steps: dict[Term, fmpq] = field(default_factory=dict)
     refined: bool = False
     work_left: float = float("inf")
+
+    def spend(self, work: float) -> None:
+        """Count work, in units of about one goal."""
+        self.deadline.left()
+        self.work_left -= work
+        if self.work_left < 0:
+            raise OutOfWork
 
     def exponent_step(self, unit: Term, c: fmpq) -> fmpq:
         """A step g that divides c, so that exp(c*unit) is a small power of the atom exp(g*unit)."""
@@ -107,14 +117,17 @@ class Context:
     ) -> None:
         """`sources` are the statements that this context adds to those of its parent."""
         self.search, self.samples = search, samples
+        # Without points to tell true from false, little is spent on side conditions.
+        self.side_depth = SIDE_DEPTH if samples.count else 0
         self.sources: list[Proof] = [*parent.sources, *sources] if parent else list(sources)
         self.facts: dict[Poly, Bound] = {}
         self.alternatives: list[Proof] = []
         self.solved: dict[Term, Proof] = dict(parent.solved) if parent else {}
         self.forms: dict[Term, Form] = {}
         self.proved: dict[tuple[Poly, bool], Proof] = {}
-        self.described: set[Atom] = set()
+        self.described: set[object] = set()
         self.describing = 0
+        self.squares: dict[Atom, Proof] = dict(parent.squares) if parent else {}
         self.turned: bool = parent.turned if parent else False
         self._unfinished: list[Proof] = []
         self._failed: dict[tuple[Poly, bool], int] = {}
@@ -170,6 +183,15 @@ class Context:
             self._children[key].turned = True
         return self._children[key]
 
+    @contextmanager
+    def describing_atoms(self) -> Iterator[None]:
+        """Meanwhile the facts are incomplete, so costly methods wait and no failure is final."""
+        self.describing += 1
+        try:
+            yield
+        finally:
+            self.describing -= 1
+
     def fresh(self) -> Term:
         """A real variable that is new here and that no derivation can spell."""
         return variable(f"t#{len(self.samples.points)}")
@@ -216,7 +238,7 @@ class Context:
             self.add(Bound(p, by.loosen(proof)))
             self.add(Bound(-p, by.linear(by.signed((-p).term, False), by.reverse(proof))))
             return
-        if (p in self.facts and known.op != ">") or (p, True) in self.proved and p in self.facts:
+        if p in self.facts and (known.op != ">" or self.facts[p].op == ">"):
             return
         self.facts[p] = known
         self.proved[p, known.op == ">"] = proof
@@ -255,7 +277,7 @@ class Context:
     def _solve(self, known: Bound) -> None:
         """Use an equation to eliminate a variable."""
         p = known.poly
-        for x in sorted(reversed(p.atoms), key=lambda atom: atom.term.sort == "int"):
+        for x in sorted(p.atoms, key=lambda atom: (atom.term.sort == "int", -atom)):
             inside = any(x in atom.variables for atom in p.atoms if atom != x)
             if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
                 continue
@@ -269,8 +291,9 @@ class Context:
 
     # Proving statements
 
-    def prove(self, statement: Term, depth: int = SIDE_DEPTH) -> Proof | None:
-        """A proof of just this statement."""
+    def prove(self, statement: Term, depth: int | None = None) -> Proof | None:
+        """A proof of just this statement. Without a depth, it is taken for a side condition."""
+        depth = self.side_depth if depth is None else depth
         if statement is FALSE:
             absurd = self.goal(-UNIT, False, depth)
             return absurd and by.linear(FALSE, absurd)
@@ -320,7 +343,7 @@ class Context:
             return True
         return self.samples.allow(normal(self, by.gap(statement)).ratio.above)
 
-    def lemma(self, name: str, *terms: Term, depth: int = SIDE_DEPTH) -> Proof | None:
+    def lemma(self, name: str, *terms: Term, depth: int | None = None) -> Proof | None:
         """An entry of the table, if its premises can be proved."""
         premises, proofs = by.lemma_at(name, terms)[0], []
         if len(premises) > 1 and not all(map(self.plausible, premises)):
@@ -400,12 +423,9 @@ class Context:
         return proof
 
     def _attempt(self, goal: Goal) -> Proof | None:
-        self.search.deadline.left()
-        self.search.work_left -= 1
-        if self.search.work_left < 0:
-            raise OutOfWork
-        for least, method in self.search.methods:
-            if goal.depth >= least:
+        self.search.spend(1)
+        for method, least, costly in self.search.methods:
+            if goal.depth >= least and not (costly and self.describing):
                 try:
                     if proof := next(filter(None, method(self, goal)), None):
                         return proof
@@ -414,8 +434,7 @@ class Context:
         return None
 
     def side(self, p: Poly, strict: bool = True) -> Proof | None:
-        """A side condition. Without points to tell true from false, little is spent on it."""
-        return self.goal(p, strict, SIDE_DEPTH if self.samples.count else 0)
+        return self.goal(p, strict, self.side_depth)
 
     def sign(self, p: Poly, strict: bool) -> int:
         """1 or -1 if p is shown to keep to that side of 0, else 0."""

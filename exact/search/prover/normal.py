@@ -155,13 +155,15 @@ def _radicand(ctx: Context, atom: Atom | None) -> Poly | None:
     return None
 
 
-def _reduce(ctx: Context, p: Poly) -> tuple[Poly, list[tuple[Poly, Proof]]]:
+def reduce_roots(ctx: Context, p: Poly) -> tuple[Poly, list[tuple[Poly, Proof]]]:
     """p with sqrt(f)^2 replaced by f, and the multiples of those equations that were taken off."""
     taken = []
     while roots := [a for m in p.terms for a, e in m if e > 1 and _radicand(ctx, a)]:
         root = max(roots)
         _, quotient, p = divide(p, Poly.of(root) ** 2 - root.arguments[0].above, root)
-        taken.append((quotient, ctx.fact("sq_sqrt", root.term.args[0])))
+        if root not in ctx.squares:
+            ctx.squares[root] = ctx.fact("sq_sqrt", root.term.args[0])
+        taken.append((quotient, ctx.squares[root]))
     return p, taken
 
 
@@ -177,9 +179,9 @@ def _without_squared_roots(ctx: Context, raw: Ratio) -> tuple[Ratio, list[tuple[
             )
         else:
             result = result.times(Ratio(UNIT, ((f, e),)))
-    result = Ratio(_reduce(ctx, result.above)[0], result.below).lowest()
+    result = Ratio(reduce_roots(ctx, result.above)[0], result.below).lowest()
     change = raw.plus(result.scaled(-1))
-    return result, [(Ratio(q, change.below), p) for q, p in _reduce(ctx, change.above)[1]]
+    return result, [(Ratio(q, change.below), p) for q, p in reduce_roots(ctx, change.above)[1]]
 
 
 def _application(ctx: Context, term: Term) -> Form:

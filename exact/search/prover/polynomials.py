@@ -131,7 +131,7 @@ class Poly:
     def constant(self) -> fmpq:
         return self.terms.get((), fmpq(0))
 
-    @property
+    @cached_property
     def degree(self) -> int:
         return max((sum(e for _, e in m) for m in self.terms), default=0)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.kernel.rules import sides
 from exact.search.floats import evaluate
 from exact.search.prover.polynomials import Atom, Monomial, Poly
 from exact.terms.term import Term, number
@@ -79,7 +80,7 @@ class Samples:
         with np.errstate(all="ignore"):
             for m, c in p.terms.items():
                 x, magnitude = self._monomial(m)
-                coefficient = float(c) if c.height_bits() < 900 else evaluate(number(c), {})
+                coefficient = float(c if c.height_bits() < 900 else evaluate(number(c), {}))
                 total += coefficient * x
                 size += abs(coefficient) * magnitude
             value, up, down = total.reshape(3, -1)
@@ -96,3 +97,10 @@ class Samples:
         """Whether no point speaks against p >= 0, or p > 0."""
         signs = self.signs(p)
         return not (signs.negative or (strict and signs.zero))
+
+    def hold(self, relation: Term) -> bool:
+        """Whether a relation, as it is written, is defined and roughly true at most of the points."""
+        high, low = map(self.term, sides(relation))
+        with np.errstate(all="ignore"):
+            true = high - low >= -1e-9 * (1 + np.abs(high))
+        return bool(true.sum() >= 0.8 * self.count)

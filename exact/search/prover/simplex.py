@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from flint import fmpq
 
@@ -76,14 +77,14 @@ def _solve(rows: list[_Row], deadline: Deadline) -> dict[int, fmpq] | None:
 
 
 def _support(rows: list[_Row], live: list[int], deadline: Deadline) -> list[int]:
-    """The columns that a floating-point solution uses. The exact method then runs on those alone."""
+    """The columns that a floating-point solution uses. The exact method needs no others."""
     import highspy
     import numpy as np
 
-    solver = highspy.Highs()
+    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     options = {"output_flag": False, "threads": 1, "presolve": "off", "time_limit": deadline.left()}
     for name, setting in options.items():
-        solver.setOptionValue(name, setting)  # type: ignore[call-overload]
+        solver.setOptionValue(name, setting)
     place = {j: i for i, j in enumerate(live)}
     largest = dict.fromkeys(live, fmpq(0))
     for row in rows[:-1]:

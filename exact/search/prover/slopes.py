@@ -41,11 +41,11 @@ class Curve(NamedTuple):
 
 
 def _curves(ctx: Context, p: Poly) -> Iterator[Curve]:
-    """Each variable, with the divisors after which a derivative loses a logarithm or exponential."""
+    """Each variable, with the divisors that make a derivative lose a logarithm or exponential."""
     for isolating in (True, False):
         for x in p.variables:
             moving = [atom for atom in p.atoms if x in atom.variables and atom != x]
-            if not moving:
+            if not moving and len(p.variables) > 1:
                 continue
             divisors = [UNIT]
             if logs := [atom for atom in moving if atom.op == "log"]:
@@ -61,7 +61,7 @@ def _curves(ctx: Context, p: Poly) -> Iterator[Curve]:
 
 
 def _zeros(p: Poly, x: Atom) -> Iterator[Term]:
-    """Where p is 0, if it is linear in x, or in one logarithm or exponential of something that is."""
+    """Where p is 0, if it is linear in x or in one function of something linear in x."""
     moving = [atom for atom in p.atoms if x in atom.variables]
     if len(moving) != 1 or len(p.coefficients(moving[0])) != 2:
         return
@@ -110,7 +110,7 @@ def _rises(ctx: Context, curve: Curve, start: Floats) -> np.ndarray:
 
 
 def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    if not ctx.samples.count or ctx.describing:
+    if not ctx.samples.count:
         return
     later = []
     for curve in _curves(ctx, goal.poly):
@@ -225,7 +225,7 @@ def _cuts(ctx: Context, curve: Curve, slope: Poly) -> Iterator[Term]:
 def change_variable(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Put x = 1/y, which turns a limit at infinity into a value at 0."""
     p = goal.poly
-    if ctx.describing or not any(atom.op in ("log", "exp") for atom in p.atoms):
+    if not any(atom.op in ("log", "exp") for atom in p.atoms):
         return
     for x in p.variables:
         y = variable(f"1/{x.term}")

@@ -1,17 +1,20 @@
 """Methods that argue by cases, or by contradiction."""
 
 from collections.abc import Iterator
+from itertools import combinations, product
 
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, related
+from exact.search.prover.boxes import literal_bounds
 from exact.search.prover.context import Context, Goal
 from exact.search.prover.normal import normal
-from exact.search.prover.polynomials import Atom
+from exact.search.prover.polynomials import Atom, Poly, variables_of
 from exact.terms.term import FALSE, ZERO, Term, apply, unknowns
 
 _OPPOSITE = {"<=": (">",), "<": (">=",), ">=": ("<",), ">": ("<=",), "=": ("<", ">")}
 _MAX_TURNED = 3
+_MAX_ENUMERATED = 24
 
 
 def _split_first(ctx: Context, goal: Goal, atoms: list[Atom], depth: int) -> Proof | None:
@@ -23,7 +26,7 @@ def _split_first(ctx: Context, goal: Goal, atoms: list[Atom], depth: int) -> Pro
 
 def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Decide a sign that an atom of the goal waits for, as `abs(x)` does for that of x."""
-    if any(atom.undecided for atom in goal.poly.atoms) and not ctx.describing:
+    if any(atom.undecided for atom in goal.poly.atoms):
         if normal(ctx, goal.poly.term).ratio.above != goal.poly:
             yield ctx.prove(goal.claim, goal.depth)
         else:
@@ -31,8 +34,6 @@ def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 
 def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    if ctx.describing:
-        return
     facts = related(ctx, goal.poly)
     atoms = atoms_of(goal.poly, facts)
     yield _split_first(ctx, goal, atoms, goal.depth - (goal.depth < 3))
@@ -45,13 +46,41 @@ def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             return
 
 
+def least_integer(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Take the least value of a whole-valued atom apart; in a short range, each value in turn."""
+    atoms = goal.poly.atoms or atoms_of(goal.poly, related(ctx, goal.poly))
+    for x in dict.fromkeys([*atoms, *variables_of(atoms)]):
+        low, high = literal_bounds(ctx, x)
+        if x.term.sort == "int" and x.op != "floor" and low is not None:
+            short = high is not None and high - low <= _MAX_ENUMERATED
+            if short or goal.depth > 3:
+                yield ctx.split(x.term - low, goal.claim, goal.depth - (not short), zero=True)
+
+
+def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Split on the order of two variables that the goal treats alike, or of one and 0 or 1."""
+    p = goal.poly
+    if not ctx.samples.count or any(atom.op in ("log", "exp") for atom in p.atoms):
+        return
+    names = [x for x in p.variables if x in p.atoms] if len(p.variables) <= 4 else []
+    for x, y in combinations(names, 2):
+        alike = len(p.coefficients(x)) == len(p.coefficients(y))
+        if alike and ctx.samples.signs(Poly.of(x) - Poly.of(y)).mixed:
+            yield ctx.split(x.term - y.term, goal.claim, goal.depth)
+            return
+    for cut, x in product((0, 1), names):
+        if ctx.samples.signs(Poly.of(x) - cut).mixed:
+            yield ctx.split(x.term - cut, goal.claim, goal.depth - 1)
+            return
+
+
 def _weight(statement: Term) -> int:
     return statement.size + 5 * len(unknowns(statement))
 
 
 def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Suppose that the goal fails, and show from the rest that one of the assumptions fails too."""
-    if ctx.describing or ctx.turned:
+    if ctx.turned:
         return
     absurd = not goal.poly.atoms
     if not absurd and not ctx.samples.count:

@@ -1,6 +1,7 @@
 """The order of the methods, and the proofs that one step needs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from exact.kernel.binders import body_at, choices, indices_of
 from exact.kernel.certificate import Certificate, Problem, Proof
@@ -10,29 +11,34 @@ from exact.search.evidence import Known
 from exact.search.prover import algebraic, boxes, combinations, logarithms, slopes, splits
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import tangents
+from exact.search.prover.citing import cite
 from exact.search.prover.context import Context, Method, OutOfWork, Search, Stuck
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import TooLarge
 from exact.terms.domain import unfold
 from exact.terms.term import FALSE, RELATIONS, Term, subterms, unknowns
 
-METHODS: Sequence[tuple[int, Method]] = (
-    (0, boxes.closed),
-    (0, combinations.sum_of_facts),
-    (0, algebraic.factors),
-    (1, splits.own_cases),
-    (1, algebraic.roots),
-    (1, logarithms.take_logarithms),
-    (1, logarithms.undo_logarithms),
-    (1, algebraic.complete_square),
-    (1, algebraic.bounds),
-    (2, slopes.monotone),
-    (1, combinations.sum_of_products),
-    (2, algebraic.whole_numbers),
-    (2, boxes.over_box),
-    (2, splits.cases_of_facts),
-    (2, splits.turn_around),
-    (4, slopes.change_variable),
+METHODS = (
+    Method(boxes.closed, 0, costly=False),
+    Method(combinations.sum_of_facts, 0, costly=False),
+    Method(algebraic.factors, 0, costly=False),
+    Method(splits.own_cases, 1),
+    Method(algebraic.roots, 1, costly=False),
+    Method(logarithms.take_logarithms, 1, costly=False),
+    Method(logarithms.undo_logarithms, 1, costly=False),
+    Method(algebraic.complete_square, 1, costly=False),
+    Method(algebraic.shifted, 1, costly=False),
+    Method(algebraic.bounds, 1),
+    Method(logarithms.tangent_lines, 2),
+    Method(slopes.monotone, 2),
+    Method(boxes.over_box, 2),
+    Method(combinations.sum_of_products, 1),
+    Method(algebraic.whole_numbers, 2),
+    Method(splits.cases_of_facts, 2),
+    Method(splits.turn_around, 2),
+    Method(splits.order_of_variables, 2),
+    Method(splits.least_integer, 3),
+    Method(slopes.change_variable, 4),
 )
 
 
@@ -48,7 +54,6 @@ class Prover:
         self._indices = indices_of(*problem.assumptions, problem.claim)
         self._contexts: dict[tuple[Term, ...], Context] = {}
         self._widened: set[Context] = set()
-        self._true: Proof | None = None
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
         return self._attempt(self._context(self.problem.assumptions), FALSE, depth, work)
@@ -64,18 +69,27 @@ class Prover:
     def certificate(self, depth: int, work: float) -> Certificate | None:
         if not self.is_defined(depth, work):
             return None
-        usable = tuple(self.problem.assumptions[place] for place in self.problem.usable)
-        ctx = self._context(usable, () if usable == self.problem.assumptions else self.conditions)
-        proof = self._attempt(ctx, self.claim, depth, work)
-        return proof and Certificate(tuple(self.defined), proof)
+        proof = self._attempt(self._usable(), self.claim, depth, work)
+        return Certificate(tuple(self.defined), proof) if proof else None
 
-    def _context(self, assumptions: Sequence[Term], conditions: Sequence[Term] = ()) -> Context:
-        key = (*assumptions, *conditions)
+    def _usable(self, *indices: Term) -> Context:
+        usable = tuple(self.problem.assumptions[place] for place in self.problem.usable)
+        return self._context(
+            usable, () if usable == self.problem.assumptions else self.conditions, indices
+        )
+
+    def _context(
+        self,
+        assumptions: Sequence[Term],
+        conditions: Sequence[Term] = (),
+        extra: Sequence[Term] = (),
+    ) -> Context:
+        key = (*assumptions, *conditions, *extra)
         if key not in self._contexts:
             self.search.work_left = float("inf")
             sources = {condition: by.suppose(condition) for condition in conditions}
             for statement in (h for assumption in assumptions for h in hypotheses(assumption)):
-                for indices in choices(statement, self._indices):
+                for indices in choices(statement, [*self._indices, *extra]):
                     instance, whole = body_at(statement, indices), by.suppose(statement)
                     proof = Proof("specialize", instance, (whole,), indices) if indices else whole
                     sources.setdefault(instance, proof)
@@ -90,20 +104,33 @@ class Prover:
         return self._contexts[key]
 
     def _attempt(self, ctx: Context, statement: Term, depth: int, work: float) -> Proof | None:
-        self.search.work_left = work
-        try:
-            if statement.op in RELATIONS and not unknowns(statement):
-                if proof := boxes.evaluate_closed(statement, 256):
+        for attempt in (self._by_balls, self._by_methods):
+            self.search.work_left = work
+            with suppress(OutOfWork, Stuck, TooLarge):
+                if proof := attempt(ctx, statement, depth):
                     return proof
-            if depth > 2 and ctx not in self._widened:
-                self._widen(ctx)
-            proof = ctx.prove(statement, depth)
-            if not proof and statement.op in ("<", "<=", ">", ">=") and depth > 1:
-                if boxes.has_margin(ctx, normal(ctx, by.gap(statement)).ratio.above):
-                    proof = boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
-            return proof
-        except (OutOfWork, Stuck, TooLarge):
+        return None
+
+    def _by_balls(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        """The statement as it is written often encloses better than its normal form."""
+        if statement.op in RELATIONS and not unknowns(statement):
+            return boxes.evaluate_closed(statement, 256)
+        if statement.op not in ("<", "<=", ">", ">=") or depth < 2:
             return None
+        if not boxes.has_margin(ctx, normal(ctx, by.gap(statement)).ratio.above):
+            return None
+        return boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
+
+    def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        if depth > 2 and ctx not in self._widened:
+            self._widened.add(ctx)
+            self._widen(ctx)
+            if ctx is self._usable():
+                for proof in cite(ctx, self.claim, self.known, self._usable):
+                    ctx.learn(proof)
+            if proof := ctx.prove(statement, 1):
+                return proof
+        return ctx.prove(statement, depth)
 
     def _widen(self, ctx: Context) -> None:
         """Add consequences of the assumptions that simple steps are quicker without."""
@@ -113,4 +140,3 @@ class Prover:
         proofs += [proof for term in written if unknowns(term) for proof in tangents(ctx, term)]
         for proof in filter(None, proofs):
             ctx.learn(proof)
-        self._widened.add(ctx)
