@@ -14,7 +14,7 @@ from exact.terms.term import Term
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 STRICT = ("<", ">", "!=")
-_BITS = 512
+_BITS = 1024
 
 
 class Rough:
@@ -25,6 +25,7 @@ class Rough:
     def __init__(self, values: Mapping[Term, Array]) -> None:
         self.values = dict(values)
         self._errors: dict[Term, Floats] = {}
+        self._slacks: dict[Term, tuple[Floats, Floats]] = {}
 
     def value(self, term: Term) -> Array:
         return evaluate(term, self.values)
@@ -40,18 +41,27 @@ class Rough:
 
     def slack(self, relation: Term) -> tuple[Floats, Floats]:
         """By how much a relation holds, negative where it fails, and the error of that."""
-        gap, error = self.gap(*relation.args[:: -1 if "<" in relation.op else 1])
-        return {"=": -abs(gap), "!=": abs(gap)}.get(relation.op, gap), error
+        if relation not in self._slacks:
+            gap, error = self.gap(*relation.args[:: -1 if "<" in relation.op else 1])
+            slack = -abs(gap) if relation.op == "=" else abs(gap) if relation.op == "!=" else gap
+            self._slacks[relation] = slack, error
+        return self._slacks[relation]
 
-    def meets(self, statements: Iterable[Term], give: float = 1) -> Mask:
-        """Where all hold, if sides that differ by less than `give` times the error are equal."""
+    def meets(self, statements: Iterable[Term], loosely: bool = False) -> Mask:
+        """Where all hold, if sides that differ by less than the error are equal.
+
+        `loosely` lets pass whatever fails by very little, as near a point where two sides touch.
+        """
         met = np.asarray(True)
         for statement in statements:
             if statement.op == "or":
-                holds = sum(self.meets([part], give) for part in statement.args) > 0
+                holds = sum(self.meets([part], loosely) for part in statement.args) > 0
             else:
                 slack, error = self.slack(statement)
-                holds = slack > error if statement.op in STRICT else slack >= -give * error
+                if loosely:
+                    holds = slack >= -1e8 * error
+                else:
+                    holds = slack > error if statement.op in STRICT else slack >= -error
                 holds &= error < np.inf
             met = met & holds
         return met
@@ -62,16 +72,15 @@ def _whole(rounded: Callable[[arb], arb]) -> Callable[[arb], arb]:
     return lambda x: (x.mid() + 0.5).mid().floor() if x.contains_integer() else rounded(x)
 
 
-def _as_floats(gap: arb) -> tuple[float, float]:
-    if not gap.is_finite():
-        return np.nan, np.nan
+def _as_float(gap: arb) -> float:
+    """Zero only if the ball holds zero, however small it is."""
     if gap.contains(0):
-        return 0.0, float(gap.rad())
-    size = min(max(abs(float(gap)), 1e-300), 1e300)
-    return size if gap > 0 else -size, min(float(gap.rad()), size / 2)
+        return 0.0 if gap.is_finite() else np.nan
+    return float(gap) or (5e-324 if gap > 0 else -5e-324)
 
 
-_BALLS = OPERATIONS | {
+_BALLS: dict[str, Callable[..., arb]] = {
+    **OPERATIONS,
     "^": lambda x, y: arb(0) if x.contains(0) and y > 0 else x**y,
     "exp": arb.exp,
     "sqrt": lambda x: arb(0) if x.is_finite() and x.contains(0) else x.sqrt(),
@@ -105,5 +114,4 @@ class Fine(Rough):
         return _each(lambda x: (x + 0.5).mid().floor(), value) if whole else value
 
     def gap(self, left: Term, right: Term) -> tuple[Floats, Floats]:
-        gap, error = np.frompyfunc(_as_floats, 1, 2)(self.value(left - right))
-        return np.asarray(gap, float), np.asarray(error, float)
+        return _each(_as_float, self.value(left - right)).astype(float), np.asarray(0.0)

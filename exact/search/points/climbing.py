@@ -28,7 +28,7 @@ def costs(goal: Goal, points: Rough, count: int) -> Floats:
             outside += np.where(met, 0, _violation(statement, points))
     for relation in goal.target:
         slack, error = points.slack(relation)
-        short += np.maximum(error - slack, 0) / np.where(relative, error + 1e-300, 1)
+        short += np.maximum(error - slack, 0) / np.where(relative & (error > 0), error, 1)
         sure &= slack > error
         if relation.op in STRICT:
             short[np.broadcast_to(abs(slack) <= error, count)] = np.inf
@@ -41,7 +41,8 @@ def _violation(statement: Term, points: Rough) -> Floats:
         return np.asarray(1.0)
     slack, error = points.slack(statement)
     tie = 1e-3 if statement.op in STRICT else 1e-300
-    return np.fmin(np.log1p(abs(slack)) + np.fmin(abs(slack) / error * 1e-15, 1) + tie, 1e3)
+    relative = np.fmin(abs(slack) / error * 1e-15, 1)
+    return np.asarray(np.fmin(np.log1p(abs(slack)) + relative + tie, 1e3))
 
 
 def climb(
@@ -62,7 +63,7 @@ def climb(
     mobile = (walkers % 16 < 12) | (np.arange(size)[:, None, None] == walkers // 2 % size)
     pace, drift = np.full(count, 0.1), np.zeros((size, count))
     cost = costs(goal, cook(stages, recipes, kind), count)
-    for _ in range(generations):
+    for generation in range(generations):
         deadline.left()
         if cost.min() == _FOUND:
             break
@@ -73,9 +74,9 @@ def climb(
         steps[:, -3:] = steps[:, -3:] / 4 + drift[:, None] * random.uniform(0, 2, (3, count))
         moves = np.repeat(recipes[:, :, None], _MOVES, axis=2)
         moves[:, 2] *= np.exp(steps.clip(-30, 30))
-        for rank, stage in enumerate(stages):
-            fresh = draw(stage, random, (2, count), 4)
-            np.copyto(moves[rank, :, :2], fresh, where=(single & mobile & jumps)[rank, :2])
+        rank = generation % size
+        fresh = draw(stages[rank], random, (2, count), 4)
+        np.copyto(moves[rank, :, :2], fresh, where=(mobile & jumps)[rank, :2])
         tried = costs(goal, cook(stages, moves.reshape(size, 3, -1), kind), _MOVES * count)
         best = tried.reshape(_MOVES, count).argmin(axis=0)
         reached = tried[best * count + walkers]

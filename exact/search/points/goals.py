@@ -10,10 +10,10 @@ from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import Point, hypotheses, instances, obligations
 from exact.search.points.space import names_in
 from exact.terms.domain import unfold
-from exact.terms.term import ONE, ZERO, Term, apply, subterms
+from exact.terms.term import ZERO, Term, apply, subterms, variable
 
 _OPPOSITE = {"<=": ">", "<": ">=", "=": "!=", ">=": "<", ">": "<=", "!=": "="}
-_LANDMARKS = 12
+_LANDMARKS, _LEVELS = 12, 3
 
 
 class Goal(NamedTuple):
@@ -58,14 +58,22 @@ def failing(claim: Term) -> tuple[list[Term], list[Term]]:
     return obligations(claim), negation(unfold(claim))
 
 
-def landmarks(goal: Goal) -> list[Term]:
-    """Equations for the kinks, jumps and changes of sign inside the goal, the target's first."""
-    marks = []
+def landmarks(goal: Goal) -> tuple[list[Term], list[Term]]:
+    """Equations for the kinks, jumps and changes of sign in a goal, and the levels they use.
+
+    A level is an extra integer unknown. It names one jump among many, or puts a logarithm itself
+    on a logarithmic scale.
+    """
+    marks: list[Term] = []
+    levels: list[Term] = []
     for node in subterms(*goal.target, *goal.given):
+        if node.sort == "statement" or not names_in(node) or len(marks) >= _LANDMARKS:
+            continue
         if node.op in ("-", "min", "max"):
             marks.append(apply("=", *node.args))
-        elif node.op in ("log", "ceil", "floor"):
-            marks.append(apply("=", node.args[0], ONE))
-        elif node.op == "+" and not all(map(names_in, node.args)):
+        elif node.op == "log" or (node.op == "+" and not all(map(names_in, node.args))):
             marks.append(apply("=", node, ZERO))
-    return [mark for mark in marks if names_in(mark)][:_LANDMARKS]
+        if node.op in ("log", "ceil", "floor") and len(levels) < _LEVELS:
+            levels.append(variable(f"#level{len(levels)}", "int"))
+            marks.append(apply("=", node if node.op == "log" else node.args[0], levels[-1]))
+    return marks, levels

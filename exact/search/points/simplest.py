@@ -1,21 +1,40 @@
 """Exact points from formulas, and simpler ones from those."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from operator import itemgetter
 
 import numpy as np
-from flint import arb, fmpq
+from flint import fmpq
 
 from exact.errors import ExactError
 from exact.kernel.verdicts import Point
 from exact.numbers.closed_forms import simplified
 from exact.numbers.settle import settle
 from exact.search.deadline import Deadline, OutOfTime
-from exact.search.points.arithmetic import Fine
+from exact.search.floats import Floats
+from exact.search.points.arithmetic import Fine, Rough
 from exact.search.points.goals import Goal
+from exact.search.points.roots import roots
+from exact.search.points.space import Stage, cook, formulas, names_in
 from exact.terms.literals import write_rational
-from exact.terms.term import ONE, PI, Term, exp, fold, log, number, rebuild, sqrt, substitute
+from exact.terms.term import (
+    ONE,
+    PI,
+    Term,
+    exp,
+    fold,
+    log,
+    number,
+    rebuild,
+    sqrt,
+    substitute,
+    subterms,
+)
+
+Formulas = Mapping[Term, Term]
+"""A term for each unknown, in the unknowns before it."""
 
 _PLAIN = [
     *map(fmpq, (0, 1, 2, 3, 4, 5, 10, 100, -1, -2)),
@@ -24,13 +43,13 @@ _PLAIN = [
 _LARGEST_BITS = 2**17
 
 
-def exactly(formulas: Mapping[Term, Term]) -> Point | None:
+def exactly(rules: Formulas) -> Point | None:
     """The closed value of each formula, if they all have one that is fit to print."""
     point: dict[Term, Term] = {}
     try:
-        for name, formula in formulas.items():
+        for name, formula in rules.items():
             value = substitute(formula, point)
-            if value.op != "num" and _bits(_ball(value)) > _LARGEST_BITS:
+            if name.sort == "int" and _middle(value) is None:
                 return None
             value = settle(value)
             point[name] = (
@@ -47,21 +66,21 @@ def _tidy(node: Term, args: list[Term]) -> Term:
     return args[1] if node.op == "*" and args[0] is ONE else rebuild(node, args)
 
 
-def _ball(value: Term) -> arb:
-    with np.errstate(all="ignore"):
-        ball: arb = Fine({}).value(value).item()
-    return ball
-
-
-def _bits(ball: arb) -> float:
-    return abs(int(ball.mid().man_exp()[1])) if ball.is_finite() else math.inf
+def _middle(value: Term) -> fmpq | None:
+    """A rational very near a closed term, unless that would be too long to work with."""
+    if value.op == "num":
+        return fmpq(value.value)
+    ball = Fine({}).value(value).item().mid()
+    return ball.fmpq() if ball.is_finite() and abs(ball.man_exp()[1]) < _LARGEST_BITS else None
 
 
 def _length(value: Term) -> float:
-    """Roughly the printed length. Among equals, small and positive is simpler."""
+    """Roughly the printed length. Odd fractions count as longer, and ties go to small digits."""
     if value.op != "num":
-        return 100 + len(str(value))
-    return len(write_rational(value.value)) + math.log(int(abs(value.value.p) + value.value.q)) / 9
+        return 20 + value.size + sum(_length(t) for t in subterms(value) if t.op == "num")
+    text, x = write_rational(value.value), value.value
+    odd = "/" in text and x.q > 12
+    return len(text) + 3 * odd + math.log(1 + math.log(int(abs(x.p) + x.q))) / 3
 
 
 def _convergents(x: fmpq) -> Iterator[fmpq]:
@@ -73,30 +92,42 @@ def _convergents(x: fmpq) -> Iterator[fmpq]:
         yield fmpq(p, q)
 
 
-def recognised(x: float) -> Term:
-    """The simplest closed form within about a millionth of `x`, or zero if `x` is tiny."""
-    forms = [
-        (x, lambda r: r),
-        (x * x, lambda r: sqrt(r) if x > 0 else -sqrt(r)),
-        (np.log(x), exp),
-        (np.exp(x), log),
-        (x / np.pi, lambda r: r * PI),
-    ]
-    found = []
-    for y, undo in forms:
-        if abs(y) < 1e30:
-            near = _convergents(fmpq(*float(y).as_integer_ratio()))
-            r = next(r for r in near if abs(float(r) - y) <= 1e-6 * abs(y) + 1e-7)
-            if r or not found:
-                found.append((abs(r.p) * r.q * (20 if found else 1), undo(number(r))))
-    return min(found, key=lambda pair: pair[0])[1] if found else number(0)
+def recognised(goal: Goal, stages: Sequence[Stage], recipe: Floats) -> dict[Term, Term]:
+    """Formulas for the exact point that a recipe may be approaching.
+
+    Where two sides touch, an unknown, a power of it or a subterm is most often a short fraction.
+    """
+    exact = formulas(stages, recipe)
+    points, subjects = cook(stages, recipe[:, :, None], Rough), list(subterms(*goal.statements))
+    for rank, (x, *_) in enumerate(stages):
+        if x.sort == "int" or not recipe[rank, 2]:
+            continue
+        known = list(exact)[: rank + 1]
+        own = [t for t in subjects if t.sort == "real" and x in names_in(t)]
+        guesses = []
+        for term in (x, x**2, x**3, log(x), exp(x), x / PI, *own):
+            if all(name in known for name in names_in(term)):
+                y = points.value(term).item()
+                if abs(y) < 1e30 and (term is x or abs(y) > 1e-4):
+                    near = _convergents(fmpq(*y.as_integer_ratio()))
+                    r = next(r for r in near if abs(float(r) - y) <= 1e-6 * abs(y) + 1e-8)
+                    guesses.append((abs(r.p) * r.q * (1 if term is x else 20), term, number(r)))
+        solved = (
+            root for _, term, r in sorted(guesses, key=itemgetter(0)) for root in roots(term, r, x)
+        )
+        value = points.values[x]
+        close = (r for r in solved if abs(points.value(r) - value) <= 1e-5 * abs(value) + 1e-8)
+        exact[x] = next(close, exact[x])
+    return exact
 
 
 def _simpler(name: Term, value: Term) -> list[Term]:
     """Plain numbers, and roundings of `value` to few digits or to short fractions."""
     near = list(_PLAIN)
-    x = value.value if value.op == "num" else _ball(value).mid().fmpq()
-    for origin in dict.fromkeys([0, (x + fmpq(1, 2)).floor()]):
+    x = _middle(value) or fmpq(0)
+    for origin in dict.fromkeys(
+        [fmpq(0), next(r for r in _convergents(x) if abs(r - x) < fmpq(1, 1000))]
+    ):
         if offset := x - origin:
             power = fmpq(10) ** math.floor(
                 math.log10(int(abs(offset.p))) - math.log10(int(offset.q))
@@ -114,18 +145,22 @@ def _simpler(name: Term, value: Term) -> list[Term]:
     return sorted((t for t in fit if _length(t) < longest), key=_length)
 
 
-def shrink(goal: Goal, formulas: Mapping[Term, Term], point: Point, deadline: Deadline) -> Point:
-    """A witness at least as simple as `point`, which `formulas` give."""
+def length(point: Point) -> float:
+    return sum(map(_length, point.values()))
+
+
+def shrink(goal: Goal, rules: Formulas, point: Point, deadline: Deadline) -> Point:
+    """A witness at least as simple as `point`, which `rules` give."""
     with suppress(OutOfTime):
         for _ in range(6):
             before = point
-            for name in point:
-                deadline.left()
+            for name in goal.names:
                 values = _simpler(name, point[name])
                 # The later unknowns either follow their formulas, as on a boundary, or stay.
-                for rest in (formulas, point)[formulas == point :] if values else ():
-                    if found := _replace(goal, rest, name, values, point):
-                        formulas, point = {**rest, name: found[name]}, found
+                for rest in (rules, point)[rules == point :] if values else ():
+                    deadline.left()
+                    if found := _replace(goal, rest, name, values, length(point)):
+                        rules, point = {**rest, name: found[name]}, found
                         break
             if point is before:
                 break
@@ -133,18 +168,15 @@ def shrink(goal: Goal, formulas: Mapping[Term, Term], point: Point, deadline: De
 
 
 def _replace(
-    goal: Goal, formulas: Mapping[Term, Term], name: Term, values: list[Term], point: Point
+    goal: Goal, rules: Formulas, name: Term, values: list[Term], most: float
 ) -> Point | None:
     points = Fine({})
-    for other, formula in formulas.items():
+    for other, rule in rules.items():
         own = other is name
-        points.values[other] = (
-            np.stack([*map(points.value, values)]) if own else points.value(formula)
-        )
+        points.values[other] = np.stack([*map(points.value, values)]) if own else points.value(rule)
     met = np.broadcast_to(points.meets(goal.statements), len(values))
     for place in met.nonzero()[0][:3]:
-        trial = exactly({**formulas, name: values[place]})
-        simpler = trial and sum(map(_length, trial.values())) < sum(map(_length, point.values()))
-        if trial and simpler and goal.accepts(trial):
+        trial = exactly({**rules, name: values[place]})
+        if trial and length(trial) < most and goal.accepts(trial):
             return trial
     return None

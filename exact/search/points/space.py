@@ -14,7 +14,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exact.search.floats import Floats
-from exact.search.points.arithmetic import Rough
+from exact.search.points.arithmetic import Array, Rough
 from exact.search.points.roots import roots
 from exact.terms.term import ONE, ZERO, Term, apply, substitute, subterms, unknowns
 
@@ -49,11 +49,14 @@ def plan(statements: Sequence[Term], order: Sequence[Term], hints: Sequence[Term
         drawn = [ZERO] * 3 + edges * 4 + marks * 2 + list(order[max(rank - 3, 0) : rank])
         numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(drawn))}
         stages.append(Stage(name, list(numbers), np.array([numbers[a] for a in drawn]), binding))
-        # Where a constant bound crosses another boundary there is a corner in earlier unknowns.
-        bounds = [root for root in dict.fromkeys(edges + marks) if not names_in(root)]
-        coupled = [s for s in binding + hinted if len(names_in(s)) > 1 and s.size < 30]
-        corners = islice(product(coupled, bounds[:3]), _CORNERS)
-        hints += [_corner(statement, name, bound) for statement, bound in corners]
+        # Where an equation or a constant bound crosses another boundary, earlier unknowns have
+        # a corner.
+        bounds = [root for s in binding if s.op == "=" for root in _edges(s, name)]
+        bounds += [root for root in dict.fromkeys(edges + marks) if not names_in(root)]
+        coupled = [s for s in binding + hinted if len(names_in(s)) > 1 and s.size < 40]
+        pairs = product([bound for bound in bounds if bound.size < 40], coupled)
+        corners = ((s, bound) for bound, s in pairs if bound not in _edges(s, name))
+        hints += [_corner(s, name, bound) for s, bound in islice(corners, _CORNERS)]
     return stages[::-1]
 
 
@@ -84,7 +87,8 @@ def _offsets(decades: int, bits: int) -> Floats:
         10 ** random.uniform(-2, 2, shape),
         10 ** (random.uniform(-1, 1.25, shape) * decades),
     ]
-    mixes = ("00001", "0011", "0111", "223", "0234", "01234", "334", "044")
+    usual, wide = "00001 0011 0111 223 0234 01234 334 044", "04 14 044 0144 4 024 034 44"
+    mixes = (wide if decades > 10 else usual).split()
     picks = np.array([random.choice([int(kind) for kind in mix], 2**bits) for mix in mixes])
     return np.asarray(np.choose(picks, kinds) * random.choice((1, 1, -1), shape))
 
@@ -101,7 +105,7 @@ def draw(stage: Stage, random: np.random.Generator, shape: tuple[int, ...], deca
 def place(points: Rough, stage: Stage, entries: Floats) -> None:
     """Give the next unknown its values."""
     count = entries.shape[-1]
-    anchors = np.empty((len(stage.anchors), count), points.dtype)
+    anchors: Array = np.empty((len(stage.anchors), count), points.dtype)
     for row, anchor in zip(anchors, stage.anchors, strict=True):
         row[:] = points.value(anchor)
     a, b = anchors.take((entries[:2] * count + np.arange(count)).astype(np.intp))

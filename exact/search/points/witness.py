@@ -4,44 +4,47 @@ Each search proposes formulas for the unknowns, and the first that pass the kern
 Effort is counted in points, never in seconds, so results repeat.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from math import ceil
 
 import numpy as np
 
 from exact.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import Point, check_meets, check_refuted, check_undefined, obligations
-from exact.search.deadline import Deadline
+from exact.search.deadline import Deadline, OutOfTime
 from exact.search.points.arithmetic import Fine, Rough
 from exact.search.points.climbing import climb, costs
 from exact.search.points.goals import Goal, failing, landmarks, negation, setting
 from exact.search.points.linear import System, linear_in
 from exact.search.points.sampling import Scatter, ordered
-from exact.search.points.simplest import exactly, recognised, shrink
+from exact.search.points.simplest import Formulas, exactly, length, recognised, shrink
 from exact.search.points.space import Recipes, Stage, cook, draw, formulas, names_in
 from exact.terms.term import Term, subterms
 
 EFFORTS = range(3)
 
-_Formulas = Mapping[Term, Term]
 _SCATTERS = (
     [Scatter(200, orders=1)],
     [Scatter(1000, 3), Scatter(1000, 14), Scatter(40, 40, 1, Fine)],
     [
         *(Scatter(4000, decades, 2) for decades in (1, 2, 3, 4, 8, 14)),
-        *(Scatter(120, decades, 1, Fine) for decades in (8, 20, 40, 240)),
+        *(Scatter(120, decades, 1, Fine) for decades in (4, 20, 40, 240)),
     ],
 )
-_CLIMBS, _FIXINGS, _CHECKS = (0, 2, 8), (0, 3, 12), (2, 3, 4)
+_CLIMBS, _FIXINGS, _CHECKS = (0, 2, 6), (0, 3, 12), (2, 3, 4)
+_USUAL_SIZE = 60
+"""Goals with more subterms than this get fewer points, so that they take about as long."""
 
 
 def find_instance(problem: Problem, effort: int, deadline: Deadline) -> Point | None:
     """A point that meets all the assumptions."""
     everything = range(len(problem.assumptions))
     goal = Goal(*setting(problem, everything), [], partial(check_meets, problem, everything))
-    return _first(goal, _proposals(goal, effort, 1, deadline), deadline, tidy=False)
+    return _first(goal, _proposals(goal, effort, 1, deadline), deadline)
 
 
 def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point | None:
@@ -54,8 +57,8 @@ def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point |
             # One set of points serves all conditions, so that the quick search stays quick.
             random, order = np.random.default_rng(0), ordered(given, names)
             stages, recipes, _ = Scatter().run(given, order, needs, random)
-    for place, need in enumerate(needs):
-        goal = Goal(names, given + needs[:place], negation(need), check)
+    for need in needs:
+        goal = Goal(names, given, negation(need), check)
         if effort:
             proposals = _proposals(goal, effort, len(needs), deadline)
         else:
@@ -72,45 +75,63 @@ def find_counterexample(problem: Problem, effort: int, deadline: Deadline) -> Po
     return _first(goal, _proposals(goal, effort, 1, deadline), deadline)
 
 
-def _first(
-    goal: Goal, proposals: Iterable[_Formulas], deadline: Deadline, tidy: bool = True
-) -> Point | None:
-    tried = []
+def _first(goal: Goal, proposals: Iterable[Formulas], deadline: Deadline) -> Point | None:
+    """The first proposal that the kernel accepts. One that has a target is made simple."""
     with np.errstate(all="ignore"):
-        for proposal in proposals:
-            deadline.left()
-            if (point := exactly(proposal)) is not None and point not in tried:
-                if goal.accepts(point):
-                    point = shrink(goal, proposal, point, deadline) if tidy else point
-                    return {name: point[name] for name in goal.names}
-                tried.append(point)
+        point = _accepted(goal, proposals, deadline)
+        if point and goal.target and length(point) > 4 * len(point) > 4:
+            # Shrinking moves one unknown at a time; a fresh start can move them all.
+            order, random = ordered(goal.statements, goal.names), np.random.default_rng(0)
+            stages, recipes, _ = Scatter(3000, 1, 1).run(goal.statements, order, (), random)
+            with suppress(OutOfTime):
+                other = _accepted(goal, _finalists(goal, stages, recipes, Rough, 1), deadline)
+                point = min(point, other or point, key=length)
+    return point
+
+
+def _accepted(goal: Goal, proposals: Iterable[Formulas], deadline: Deadline) -> Point | None:
+    tried = []
+    for proposal in proposals:
+        deadline.left()
+        if (point := exactly(proposal)) is not None and point not in tried:
+            if goal.accepts(point):
+                point = shrink(goal, proposal, point, deadline) if goal.target else point
+                return {name: point[name] for name in goal.names}
+            tried.append(point)
     return None
 
 
-def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iterator[_Formulas]:
-    """Guesses, cheapest first. The costly methods are cut down if `shares` goals want them."""
+def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iterator[Formulas]:
+    """Guesses, cheapest first. The work is cut down if it is shared among several goals."""
     if not goal.names:
         yield {}
         return
     random, order = np.random.default_rng(effort), ordered(goal.statements, goal.names)
-    hints = landmarks(goal) if effort else []
+    marks, levels = landmarks(goal) if effort else ([], [])
+    size = sum(1 for _ in subterms(*goal.statements)) + 5 * len(order)
+    part, checks = min(1, _USUAL_SIZE / size / shares) if effort else 1, _CHECKS[effort]
     for turn, scatter in enumerate(_SCATTERS[effort]):
         deadline.left()
         turned = _shuffled(order, random) if turn % 2 else order
-        stages, recipes, _ = scatter.run(goal.statements, turned, hints, random)
-        yield from _finalists(goal, stages, recipes, scatter.kind, _CHECKS[effort])
+        scatter = replace(scatter, count=max(int(scatter.count * part), 16))
+        stages, recipes, _ = scatter.run(goal.statements, levels + turned, marks, random)
+        yield from _finalists(goal, stages, recipes, scatter.kind, checks)
     if effort:
-        yield from _linear(goal, order, -(-_FIXINGS[effort] // shares), random, deadline)
-    size = sum(1 for _ in subterms(*goal.statements)) + 10 * len(order)
-    for turn in range(-(-_CLIMBS[effort] // shares)):
-        turned, generations = _shuffled(order, random) if turn else order, min(60, 6000 // size)
-        stages, recipes = _starts(goal, turned, hints if turn % 2 else [], random)
-        recipes = climb(goal, stages, recipes, Rough, generations, random, deadline)
-        yield from _finalists(goal, stages, recipes, Rough, _CHECKS[effort], near=True)
-        if effort == EFFORTS[-1] and turn % 4 == 0:
-            recipes = recipes[:, :, _ranked(goal, stages, recipes, Fine)[:8]]
-            recipes = climb(goal, stages, recipes, Fine, generations, random, deadline)
-            yield from _finalists(goal, stages, recipes, Fine, _CHECKS[effort])
+        yield from _linear(goal, order, ceil(_FIXINGS[effort] / shares), random, deadline)
+    turns = ceil(_CLIMBS[effort] * part)
+    for turn in range(turns):
+        turned = _shuffled(order, random) if turn else order
+        hints, generations = marks if turn % 2 else [], ceil(50 * _CLIMBS[effort] * part / turns)
+        stages, recipes = _starts(goal, levels * (turn % 2) + turned, hints, random)
+        rounds = [(64, Rough, 1.0)]
+        if effort == EFFORTS[-1] and turn % 3 == 0:
+            rounds += [(16, Rough, 3), (4, Fine, 1)]
+        for walkers, kind, longer in rounds:
+            if walkers < recipes.shape[-1]:
+                recipes = recipes[:, :, _ranked(goal, stages, recipes, kind)[:walkers]]
+            steps = int(generations * longer)
+            recipes = climb(goal, stages, recipes, kind, steps, random, deadline)
+            yield from _finalists(goal, stages, recipes, kind, checks, near=True)
 
 
 def _shuffled(order: Sequence[Term], random: np.random.Generator) -> list[Term]:
@@ -141,7 +162,7 @@ def _finalists(
     kind: type[Rough],
     most: int,
     near: bool = False,
-) -> Iterator[_Formulas]:
+) -> Iterator[Formulas]:
     """The plainest recipes that meet the goal, then closed forms for those that come `near`."""
     if not (count := recipes.shape[-1]):
         return
@@ -154,21 +175,17 @@ def _finalists(
     usable = np.isfinite(recipes).all(axis=(0, 1))
     for place in plainest[(points.meets(goal.statements) & usable)[plainest]][:most]:
         yield formulas(stages, recipes[:, :, place])
-    for place in plainest[(points.meets(goal.statements, 1e8) & usable)[plainest]][
-        : 2 * most * near
-    ]:
-        exact = formulas(stages, recipes[:, :, place])
-        for name, value, t in zip(exact, values[:, place], recipes[:, 2, place], strict=True):
-            if t and name.sort != "int":
-                exact[name] = recognised(value)
-        yield exact
+    if near:
+        close = points.meets(goal.statements, loosely=True) | (kind is Fine)
+        for place in plainest[(close & usable)[plainest]][: 2 * most]:
+            yield recognised(goal, stages, recipes[:, :, place])
 
 
 def _linear(
     goal: Goal, order: list[Term], fixings: int, random: np.random.Generator, deadline: Deadline
-) -> Iterator[_Formulas]:
+) -> Iterator[Formulas]:
     """Solutions in the unknowns that occur linearly, with the others at sampled values."""
-    free = linear_in(goal.statements, sorted(order[::-1], key=lambda name: name.op != "at"))
+    free = linear_in(goal.statements, sorted(order, key=lambda name: name.op == "at")[::-1])
     if len(free) < 2:
         return
     rest = [name for name in order if name not in free]
