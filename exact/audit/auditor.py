@@ -11,7 +11,7 @@ from exact.audit.judge import Job
 from exact.audit.language import Step, Theorem
 from exact.audit.library import is_named_inequality
 from exact.audit.results import Audit, Finding, StepResult, TheoremResult
-from exact.audit.workers import Progress, Worker, WorkerLost, pack, run_jobs
+from exact.audit.workers import Progress, TaskFailed, Worker, fork_ahead, pack, run_jobs
 from exact.errors import InputError
 from exact.kernel.rules import check
 from exact.terms.printer import brief
@@ -19,6 +19,12 @@ from exact.terms.printer import brief
 SEARCH = "exact.search.decide:find_evidence"
 TIMEOUT = 10.0
 _LONGEST = 1e6
+_SETUP = "exact.audit.judge:setup"
+
+
+def start_quickly() -> None:
+    """For the command line, which owns its process and so may fork it."""
+    fork_ahead((_SETUP, SEARCH))
 
 
 def audit(
@@ -63,7 +69,7 @@ def audit(
         return _citing(_finding(job, worker), cited)
 
     jobs = {future: partial(decide, step) for step, future in futures.items()}
-    run_jobs(jobs, "exact.audit.judge:setup", progress)
+    run_jobs(jobs, (_SETUP, search), progress)
     return Audit(tuple(map(result, theorems)))
 
 
@@ -85,9 +91,9 @@ def _finding(job: Job, worker: Worker) -> Finding:
     try:
         for finding in worker.run("exact.audit.judge:judge", job):
             findings.append(finding)
-    except WorkerLost:
+    except TaskFailed as failure:
         seconds = time.perf_counter() - started
-        cause = "was stopped at the timeout" if seconds > job.timeout else "ended abruptly"
+        cause = "was stopped at the timeout" if seconds > job.timeout else f"failed: {failure}"
         findings.insert(0, Finding(seconds=seconds, notes=(f"the search {cause}",)))
     return findings[-1]
 

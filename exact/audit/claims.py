@@ -10,16 +10,23 @@ from exact.errors import InputError
 from exact.kernel.binders import free_variables
 from exact.terms import term as terms
 from exact.terms.printer import brief
-from exact.terms.term import RELATIONS, Term, apply, subterms, variable
+from exact.terms.term import RELATIONS, Term, subterms, variable
 from exact.terms.tokens import Source, Token
+
+_STEPS = [op for op in RELATIONS if op != "!="]
 
 
 def theorem_of(
     claim: Any, assuming: Sequence[Any], integers: Sequence[Any], bound: Sequence[Any]
 ) -> Theorem:
-    draft, symbolic = Draft("claim"), [x for x in (claim, *assuming) if not isinstance(x, str)]
-    assumed = [r for x in assuming if not isinstance(x, str) for r in _relations(x, assumed=True)]
-    shown = [] if isinstance(claim, str) else _relations(claim, assumed=False)
+    draft, symbolic = Draft("claim"), [x for x in assuming if not isinstance(x, str)]
+    # A relation that SymPy found true follows from what its symbols assume. That is recovered
+    # from their other uses, which in text carry nothing.
+    all_sympy = len(symbolic) == len(assuming) and not isinstance(claim, str)
+    given = [part for x in symbolic for part in _parts(x, drop_true=all_sympy)]
+    claimed = [] if isinstance(claim, str) else _parts(claim, drop_true=False)
+    assumed = [_relation(part, [*RELATIONS], "a relation") for part in given]
+    shown = [_relation(part, _STEPS, "an equation or an inequality") for part in claimed]
     names = _declared([*assumed, *shown], integers)
     families = {node.value for node in subterms(*assumed, *shown) if node.op == "at"}
 
@@ -39,7 +46,7 @@ def theorem_of(
     else:
         source = Source("claim", tuple(map(str, shown)))
         draft.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
-    assumed += _stated(symbolic, names, families)
+    assumed += _stated([*given, *claimed])
     draft.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
     for index in (variable(str(name), "index") for name in bound):
         if any(index in subterms(link.claim) for chain in draft.chains for link in chain):
@@ -50,7 +57,8 @@ def theorem_of(
     return draft.finished(source, {}, citable)
 
 
-def _relations(given: Any, *, assumed: bool) -> list[Term]:
+def _parts(given: Any, *, drop_true: bool) -> list[Any]:
+    """The members of a SymPy conjunction."""
     if isinstance(given, bool):
         raise InputError(
             f"Python has already reduced a relation to {given}: write sympy.Eq and sympy.Ne for == "
@@ -58,21 +66,22 @@ def _relations(given: Any, *, assumed: bool) -> list[Term]:
         )
     if not ((sympy := sys.modules.get("sympy")) and isinstance(given, sympy.Basic)):
         raise InputError(f"a statement is text or a SymPy relation, not {brief(repr(given))}")
-    from exact.terms.sympy_bridge import from_sympy
-
-    if given is sympy.true and assumed:
-        return []  # it follows from what its symbols assume, and that is kept
+    if given is sympy.true and drop_true:
+        return []
     if given is sympy.true or given is sympy.false:
         raise InputError(
             f"SymPy has already reduced a relation to {given}, which nothing has checked: build "
             "it with evaluate=False, or pass text"
         )
-    relations = [from_sympy(part) for part in sympy.And.make_args(given)]
-    for relation in relations:
-        if relation.op not in RELATIONS or (relation.op == "!=" and not assumed):
-            kind = "a relation" if assumed else "an equation or an inequality"
-            raise InputError(f"needed {kind}, found {brief(relation)}")
-    return sorted(relations, key=str)
+    return sorted(sympy.And.make_args(given), key=sympy.default_sort_key)
+
+
+def _relation(part: Any, ops: Sequence[str], kind: str) -> Term:
+    from exact.terms.sympy_bridge import from_sympy
+
+    if (relation := from_sympy(part)).op not in ops:
+        raise InputError(f"needed {kind}, found {brief(relation)}")
+    return relation
 
 
 def _declared(statements: Sequence[Term], integers: Sequence[Any]) -> dict[str, Term]:
@@ -92,29 +101,17 @@ def _declare_families(reader: Reader) -> None:
             reader.names.setdefault(inside.text, variable(inside.text, "index"))
 
 
-def _stated(symbolic: Sequence[Any], names: dict[str, Term], families: set[str]) -> list[Term]:
+def _stated(parts: Sequence[Any]) -> list[Term]:
     """What the symbols assume. What one member of a family assumes, all do."""
-    if not symbolic:
+    if not parts:
         return []
-    from sympy import Indexed
+    from exact.terms.sympy_bridge import stated_facts
 
-    from exact.terms.sympy_bridge import from_sympy, stated_facts
-
-    facts = stated_facts(*symbolic)
-    members = sorted({m for given in symbolic for m in given.atoms(Indexed)}, key=str)
-    facts += (apply("=", apply("floor", m), m) for m in map(from_sympy, filter(_whole, members)))
-    kept, index = [], variable("k", "index")
-    for fact in facts:
-        [unknown] = terms.unknowns(fact)
-        if unknown.op == "at":
-            kept.append(terms.forall(index, terms.substitute(fact, {unknown.args[0]: index})))
-        elif names.get(unknown.value) is unknown and unknown.value not in families:
-            kept.append(fact)
-    return list(dict.fromkeys(kept))
-
-
-def _whole(member: Any) -> bool:
-    return bool(member.is_integer)
+    facts, index = [], variable("k", "index")
+    for fact in stated_facts(*parts):
+        own = {name: index for name in free_variables(fact) if name.sort == "index"}
+        facts.append(terms.forall(index, terms.substitute(fact, own)) if own else fact)
+    return list(dict.fromkeys(facts))
 
 
 def _link(relation: Term, line: int) -> Link:

@@ -22,9 +22,6 @@ from exact.terms.term import ONE, ZERO, Term, apply, number, substitute, unknown
 
 Attempt = Callable[[Problem, float], tuple[Finding, Evidence]]
 
-SECONDS = 0.6
-"""The search time spent on explaining one refuted step."""
-
 _DIGITS = (12, 24, 48, 96)
 _FACTORS = [fmpq(k) ** sign for k in (2, 3, 4, 8) for sign in (1, -1)]
 _OTHER_RELATIONS = {
@@ -34,6 +31,11 @@ _OTHER_RELATIONS = {
     ">=": ("<=",),
     "=": ("<=", ">="),
 }
+
+
+def budget(timeout: float) -> float:
+    """The seconds spent on explaining one refuted step."""
+    return max(timeout / 20, min(timeout, 0.5))
 
 
 def sides(statement: Term, point: Point) -> tuple[str, ...]:

@@ -157,13 +157,10 @@ def _applied(certificate: Certificate, lemmas: Sequence[_Lemma]) -> tuple[str, .
     return tuple(dict.fromkeys(name for proof, name in names.items() if proof in seen))
 
 
-def setup() -> Iterator[None]:
+def setup(search: str) -> Iterator[None]:
     """Load the search ahead of the first step, whose time should be its own."""
-    from exact.audit.auditor import SEARCH
-
-    with suppress(Exception):  # each step reports it
-        pkgutil.resolve_name(SEARCH)
-        _named(SEARCH)
+    pkgutil.resolve_name(search)
+    _named(search)
     yield from ()
 
 
@@ -186,7 +183,7 @@ def judge(job: Job) -> Iterator[Finding]:
         theorems=_applied(evidence, lemmas) if isinstance(evidence, Certificate) else (),
     )
     yield finding
-    budget = min(job.timeout, explain.SECONDS)
+    budget = explain.budget(job.timeout)
     allow(2 * budget + GRACE)
     statement = finding.failure.statement if finding.failure else problem.claim
     if finding.verdict != "vacuous" and (values := explain.sides(statement, point or {})):

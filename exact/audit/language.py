@@ -75,8 +75,9 @@ class Theorem:
 
 
 def abbreviated(term: Term, abbreviations: Mapping[str, Term]) -> Term:
-    """`term` for display, with a variable in place of each compound term that has a name."""
+    """`term` for display, with a variable in place of each compound part that has a name."""
     names = {body: variable(name, body.sort) for name, body in abbreviations.items() if body.args}
+    names.pop(term, None)
     return substitute(term, names)
 
 
@@ -308,6 +309,10 @@ class Reader(Parser):
             links.append(Link(claim, left_text, right_text, span, spans, relation, by))
             first, left, left_text = self._tokens[start + 1], claim.args[1], right_text
         return links
+
+    def _mark(self, first: Token, term: Term) -> Term:
+        # A mere name is not where a defined term stands: that is in its `define`.
+        return term if first is self.previous() and term.args else super()._mark(first, term)
 
     def _text(self, start: int) -> str:
         """The tokens read since `start`, on one line."""

@@ -13,8 +13,12 @@ _INEQUALITIES = "inequalities.proof"
 def parse_files(texts: Iterable[tuple[str, str]], others: Citable) -> list[Theorem]:
     """Texts, each with its name, that may cite those before them and then `others`."""
     theorems: list[Theorem] = []
+
+    def earlier() -> dict[str, Theorem]:
+        return {**others(), **_by_name(theorems)}
+
     for text, name in texts:
-        theorems += parse(text, name, cache(lambda: {**others(), **_by_name(theorems)}))
+        theorems += parse(text, name, cache(earlier))
     return theorems
 
 

@@ -69,7 +69,7 @@ def loads(text: str, name: str) -> list[SavedTheorem]:
         raise InputError(f"{name}: this is not JSON: {brief(error)}") from None
     try:
         return _document(document)
-    except (InputError, RuleError) as error:
+    except (InputError, RuleError, RecursionError) as error:
         raise InputError(f"{name}: {brief(error, 300)}") from None
 
 

@@ -10,17 +10,17 @@ import os
 import pickle
 import pkgutil
 import signal
-import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, as_completed, wait
 from contextlib import suppress
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, TypeVar
 
+from exact.audit.processes import Child, cores, forked, spawned
 from exact.audit.tables import TableReader, TableWriter
 from exact.kernel.certificate import Proof
+from exact.terms.printer import brief
 from exact.terms.term import Term
 
 T = TypeVar("T")
@@ -29,8 +29,6 @@ Progress = Callable[[int, int], None]
 
 _SHORT_RUN = 0.3
 """Seconds before more children start, which is about what starting one takes."""
-
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from exact.audit.workers import serve; serve()"
 
 
 def pack(message: object) -> bytes:
@@ -64,16 +62,20 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def serve() -> None:
-    """In the child: run each task that arrives and send back what it yields, then None."""
+    """In the child: run each task that arrives and send back what it yields, then how it ended."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with open(os.dup(1), "wb") as replies:
+    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # what a solver prints must not enter the pipe
-        while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-            task, arguments = unpack(pickle.load(sys.stdin.buffer))
-            for reply in pkgutil.resolve_name(task)(*arguments):
-                _send(replies, reply)
+        while requests.peek(1):
+            task, arguments = unpack(pickle.load(requests))
+            last = None
+            try:
+                for reply in pkgutil.resolve_name(task)(*arguments):
+                    _send(replies, reply)
+            except Exception as error:
+                last = TaskFailed(brief(repr(error), 200))
             faulthandler.cancel_dump_traceback_later()
-            _send(replies, None)
+            _send(replies, last)
 
 
 def allow(seconds: float) -> None:
@@ -81,48 +83,44 @@ def allow(seconds: float) -> None:
 
     The watchdog is a C thread, so it needs neither the interpreter's lock nor a living parent.
     """
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    faulthandler.dump_traceback_later(seconds, exit=True, file=2)
 
 
-class WorkerLost(Exception):
-    """The child ended before it finished its task."""
+class TaskFailed(Exception):
+    """The task raised an error, or the child ended before it."""
 
 
 class Worker:
-    """One child at a time, replaced when it is lost. `setup` names the first task of each."""
+    """One child at a time, replaced when it is lost. `setup` is the first task of each."""
 
-    def __init__(self, setup: str) -> None:
+    def __init__(self, setup: tuple[str, ...]) -> None:
         self._setup, self._lock, self._closed = setup, threading.Lock(), False
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
 
-    def prepare(self) -> None:
-        with self._lock:
-            if self._closed or (self._child and self._child.poll() is None):
-                return
-            self._end()
-            self._child = subprocess.Popen(
-                [sys.executable, "-c", _BOOT, *map(str, sys.path)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                # Each core has its own child, so a pool of threads in one would only compete.
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-            )
-        with suppress(WorkerLost):  # the next task reports it
-            list(self.run(self._setup))
+    def prepare(self, start: Callable[[Callable[[], None]], Child] = spawned) -> None:
+        """Start a child if there is none. A failure shows when the next task fails."""
+        with suppress(OSError, TaskFailed):
+            with self._lock:
+                if self._closed or (self._child and self._child.running()):
+                    return
+                self._end()
+                self._child = start(serve)
+            list(self.run(*self._setup))
 
     def run(self, task: str, *arguments: object) -> Iterator[Any]:
-        """What the generator function named `task` yields in the prepared child."""
+        """What the generator function named `task` yields in the child. Read it to its end."""
         if not (child := self._child):
-            raise WorkerLost
+            raise TaskFailed("its process could not be started")
         try:
-            _send(cast(IO[bytes], child.stdin), (task, arguments))
-            while (reply := unpack(pickle.load(cast(IO[bytes], child.stdout)))) is not None:
+            _send(child.requests, (task, arguments))
+            while (reply := unpack(pickle.load(child.replies))) is not None:
+                if isinstance(reply, TaskFailed):
+                    raise reply
                 yield reply
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             with self._lock:
                 self._end()
-            raise WorkerLost from None
+            raise TaskFailed("its process ended") from None
 
     def close(self) -> None:
         with self._lock:
@@ -132,11 +130,10 @@ class Worker:
     def _end(self) -> None:
         if child := self._child:
             self._child = None
-            with suppress(OSError), child:
-                child.kill()
+            child.end()
 
 
-_idle: dict[tuple[int, str], Worker] = {}
+_idle: dict[tuple[int, tuple[str, ...]], Worker] = {}
 """A child kept for the next call. The process id stops a forked copy from sharing its pipes."""
 
 
@@ -146,12 +143,17 @@ def _close_idle() -> None:
         _idle.pop(key).close()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def fork_ahead(setup: tuple[str, ...]) -> None:
+    """Make the next run's first child a copy of this process, which must be ours and no user's."""
+    if (key := (os.getpid(), setup)) not in _idle:
+        _idle[key] = Worker(setup)
+        _idle[key].prepare(forked)
 
 
 def run_jobs(
-    jobs: Mapping[Future[T], Callable[[Worker], T]], setup: str, progress: Progress | None
+    jobs: Mapping[Future[T], Callable[[Worker], T]],
+    setup: tuple[str, ...],
+    progress: Progress | None,
 ) -> None:
     """Complete each future with its job. Jobs start in order, so one may wait for earlier ones."""
     queue, key = deque(jobs.items()), (os.getpid(), setup)
@@ -159,8 +161,7 @@ def run_jobs(
 
     def work(worker: Worker) -> None:
         while queue:
-            with suppress(OSError):  # with no child, each task reports a lost worker
-                worker.prepare()
+            worker.prepare()
             try:
                 future, job = queue.popleft()
             except IndexError:
@@ -172,11 +173,10 @@ def run_jobs(
 
     threads = [threading.Thread(target=work, args=workers[:1], daemon=True)]
     try:
-        with suppress(OSError):
-            workers[0].prepare()
+        workers[0].prepare()
         threads[0].start()
         wait(jobs, _SHORT_RUN)
-        for _ in range(min(_cores() - 1, len(queue))):
+        for _ in range(min(cores() - 1, len(queue))):
             workers.append(Worker(setup))
             threads.append(threading.Thread(target=work, args=workers[-1:], daemon=True))
             threads[-1].start()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from exact.audit.api import audit_files
-from exact.audit.auditor import TIMEOUT
+from exact.audit.auditor import TIMEOUT, start_quickly
 from exact.audit.report import describe, summary
 from exact.cli.terminal import paint, progress_line, quiet_interrupt
 from exact.errors import InputError
@@ -33,6 +33,7 @@ def command(files: tuple[str, ...], as_json: bool, timeout: float, save: str | N
     if save is not None and Path(save).suffix == ".proof":
         raise InputError(f"--save would overwrite {save}: give it a name such as evidence.json")
     with quiet_interrupt():
+        start_quickly()
         with progress_line() as progress:
             audit = audit_files(*files, timeout=timeout, progress=progress)
         try:

@@ -1,0 +1,82 @@
+"""Faulty searches. A child process imports them by name, as it does the real one."""
+
+import os
+from dataclasses import replace
+
+from exact.kernel.certificate import Certificate, Proof
+from exact.search.decide import find_evidence
+from exact.search.evidence import Contradiction, FalseAt, Found, UndefinedAt
+from exact.terms.domain import unfold
+from exact.terms.term import FALSE, ONE, apply, unknowns, variable
+
+
+def supposes_the_claim(problem, seconds, known):
+    return Found(Certificate((), Proof("suppose", problem.claim)), None)
+
+
+def supposes_false(problem, seconds, known):
+    return Found(Contradiction(Proof("suppose", FALSE)), None)
+
+
+def false_at_one(problem, seconds, known):
+    return Found(FalseAt(dict.fromkeys(unknowns(problem.claim), ONE)), None)
+
+
+def undefined_at_one(problem, seconds, known):
+    return Found(UndefinedAt(dict.fromkeys(unknowns(problem.claim), ONE)), None)
+
+
+def returns_junk(problem, seconds, known):
+    return Found(Certificate((), "trust me"), None)
+
+
+def raises(problem, seconds, known):
+    raise ZeroDivisionError
+
+
+def exits(problem, seconds, known):
+    os._exit(1)
+
+
+def gives_up(problem, seconds, known):
+    return Found(None, None)
+
+
+def noisy(problem, seconds, known):
+    os.write(1, b"solver banner\n")
+    return find_evidence(problem, seconds, known)
+
+
+def stuck_on_y(problem, seconds, known):
+    if variable("y") in unknowns(problem.claim):
+        sum(range(10**18))  # one C call, which never lets go of the interpreter
+    return Found(FalseAt({}), None)
+
+
+def wrong_instance(problem, seconds, known):
+    evidence, _ = find_evidence(problem, seconds, known)
+    return Found(evidence, {variable("x"): -ONE})
+
+
+def only_refutes(problem, seconds, known):
+    """Offers a false certificate for everything that it cannot refute, repairs included."""
+    found = find_evidence(problem, seconds, known)
+    return found if isinstance(found.evidence, FalseAt) else supposes_the_claim(problem, 0, ())
+
+
+def prefers_known(problem, seconds, known):
+    """Takes the known proof of the very same claim, unexamined, wherever there is one."""
+    for entry in known:
+        if entry.claim is unfold(problem.claim):
+            defined, _ = find_evidence(replace(problem, claim=_trivial(problem.claim)), seconds)
+            return Found(Certificate(defined.defined, entry.proof()), None)
+    return find_evidence(problem, seconds, known)
+
+
+def _trivial(claim):
+    """A true step with the domain conditions of `claim`."""
+    return apply("=", *[claim.args[0] - claim.args[1]] * 2)
+
+
+def lists_known(problem, seconds, known):
+    raise LookupError(len(known))

@@ -1,0 +1,97 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy import Abs, Eq, Idx, IndexedBase, Ne, Symbol
+
+from exact import InputError, audit_files, audit_text, prove
+
+x, y = sympy.symbols("x y", real=True)
+positive, n = Symbol("t", positive=True), Symbol("n", integer=True)
+j, jhat, k = sympy.symbols("j jhat k", cls=Idx)
+R, Rhat, p = (IndexedBase(name, real=True) for name in ("R", "Rhat", "p"))
+ORACLE = [Abs(Rhat[k] - R[k]) <= p[k], Rhat[jhat] + p[jhat] <= Rhat[k] + p[k]]
+W, COUNT = IndexedBase("W", positive=True), IndexedBase("M", integer=True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "verdict"),
+    [
+        (x**2 + y**2 >= 2 * x * y, {}, "proved"),
+        (x**2 >= x, {"assuming": [x >= 1]}, "proved"),
+        (x**2 >= x, {"assuming": x >= 1}, "proved"),
+        (x**2 >= x, {}, "refuted"),
+        (n**2 >= n, {}, "proved"),
+        (sympy.log(x) <= x, {}, "undefined"),
+        (sympy.log(positive) <= positive, {}, "proved"),
+        (sympy.log(positive) <= positive, {"assuming": [positive > 0]}, "proved"),
+        (Eq(x, 1), {"assuming": [x > 1, x < 0]}, "vacuous"),
+        ((x > 0) & (x < 3), {"assuming": (x > 1) & (x < 2)}, "proved"),
+        (x**2 > 0, {"assuming": [Ne(x, 0)]}, "proved"),
+        (R[jhat] <= R[j] + 2 * p[j], {"assuming": ORACLE, "forall": k}, "proved"),
+        (R[jhat] <= R[j] + 2 * p[j], {"assuming": ORACLE}, "refuted"),
+        (sympy.log(W[j]) <= W[j], {}, "proved"),
+        (COUNT[j] ** 2 >= COUNT[j], {"assuming": [COUNT[j] > 0]}, "proved"),
+        ("0 < x < 2*x", {"assuming": "x > 0"}, "proved"),
+        ("n^2 >= n", {"integers": "n"}, "proved"),
+        ("n >= 1", {"assuming": [n > 0]}, "proved"),
+        ("t > 0", {"assuming": [positive < 1]}, "proved"),
+        (x > 0, {"assuming": ["x > y, y > 0"]}, "proved"),
+        ("R[j] > 0", {"assuming": ["forall k: R[k] > 1"]}, "proved"),
+        ("R[j] > 0", {"assuming": ["R[k] > 1"], "forall": ["k"]}, "proved"),
+        ("x > 0 by a", {"assuming": ["a: x > -1", "b: x > 1"]}, "refuted"),
+        ("x/x = 1", {}, "undefined"),
+    ],
+    ids=str,
+)
+def test_prove(claim, options, verdict):
+    result = prove(claim, **options)
+    assert (result.verdict, bool(result)) == (verdict, verdict == "proved")
+    assert str(result).startswith(f"theorem claim: {verdict}\n")
+
+
+def test_the_witness_is_at_hand():
+    assert 0 < Fraction(prove(x**2 >= x).witness["x"]) < 1
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "message"),
+    [
+        (positive > 0, {}, "SymPy has already reduced"),
+        (x > 0, {"assuming": [positive < 0]}, "SymPy has already reduced"),
+        ("t > 0", {"assuming": [positive > 0]}, "SymPy has already reduced"),
+        (x == y, {}, "sympy.Eq"),
+        (x**2 > 0, {"assuming": [x != 0]}, "sympy.Ne"),
+        (x + 1, {}, "needed an equation or an inequality"),
+        (Ne(x, 0), {}, "needed an equation or an inequality"),
+        ((x > 1) | (x < 2), {}, "Or"),
+        (3, {}, "text or a SymPy relation"),
+        (x > 0, {"assuming": [Symbol("x", positive=True) > 1]}, "two SymPy symbols"),
+        (x > 0, {"integers": ["x"]}, "both as int and as real"),
+        (R[k] > 0, {"assuming": [R[k] > 1], "forall": [k]}, "its own index"),
+        (x > 0, {"assuming": [y > 0], "forall": [y]}, "index of no assumption"),
+        ("x > 1 assume x > 2", {}, "claim:1:7"),
+        ("x > 0", {"assuming": ["x >"]}, "assumption:1:4"),
+        ("x > 0", {"timeout": float("nan")}, "positive number of seconds"),
+    ],
+    ids=str,
+)
+def test_prove_refuses(claim, options, message):
+    with pytest.raises(InputError, match=message):
+        prove(claim, **options)
+
+
+def test_files_come_one_by_one_or_as_a_list(tmp_path):
+    first, second = tmp_path / "a.proof", tmp_path / "b.proof"
+    first.write_text("theorem a show 1 < 2")
+    second.write_text("theorem b show 1 < 3 by a")
+    for result in (audit_files(first, str(second)), audit_files([first, second])):
+        assert [(t.name, t.verdict) for t in result] == [("a", "proved"), ("b", "proved")]
+
+
+@pytest.mark.parametrize(
+    ("function", "given"), [(audit_files, []), (audit_files, 0), (audit_text, b"")]
+)
+def test_other_arguments_are_refused(function, given):
+    with pytest.raises(InputError):
+        function(given)

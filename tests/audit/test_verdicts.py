@@ -1,0 +1,233 @@
+"""From a derivation to its verdicts and explanations, with the real search and with faulty ones."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from exact import audit_text
+from exact.audit.auditor import audit
+from exact.audit.chains import supposing
+from exact.audit.language import parse
+from exact.audit.library import inequalities
+from exact.kernel.rules import check
+from exact.terms.term import apply, variable
+from exact.terms.tokens import Source
+
+AMPLE = 120
+"""A timeout that no step here comes near, however busy the machine is."""
+
+ORACLE = """
+  let j, jhat : index
+  let R, Rhat, p : index -> real
+  assume event: forall k: abs(Rhat[k] - R[k]) <= p[k]
+  assume minimal: forall k: Rhat[jhat] + p[jhat] <= Rhat[k] + p[k]
+"""
+POSITIVE = "let x : real assume x > 0"
+
+
+def audited(text, search=None, timeout=AMPLE):
+    if search:
+        return audit(parse(text, "text"), timeout, search=f"audit.searches:{search}")
+    return audit_text(text, timeout=timeout)
+
+
+def block(body, search=None, timeout=AMPLE):
+    return audited(f"theorem t {body}", search, timeout)["t"]
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "as_theorem", "as_counterexample"),
+    [
+        ("show x + 1 > 0", "proved", 0, 1),
+        ("show x + 1 > 0 show x > 1", "refuted", 1, 0),
+        ("show x > 1 show log(x - 1) < x", "undefined", 1, 1),
+        ("assume x < 0 show log(x - 1) < x", "vacuous", 1, 1),
+    ],
+)
+def test_precedence_and_status(body, verdict, as_theorem, as_counterexample):
+    for kind, status in (("theorem", as_theorem), ("counterexample", as_counterexample)):
+        result = audited(f"{kind} t {POSITIVE} {body}")
+        assert (result["t"].verdict, result.status, bool(result)) == (verdict, status, status == 0)
+
+
+def test_a_fault_outranks_an_undecided_block():
+    assert audited("counterexample a show 1 < 2", "gives_up").status == 3
+    text = "theorem a show 1 < 2 theorem b let x : real show x > 1"
+    assert audited(text, "false_at_one").status == 1
+
+
+@pytest.mark.parametrize(
+    ("search", "note"),
+    [
+        ("supposes_the_claim", "rejected the evidence for 'proved'"),
+        ("supposes_false", "rejected the evidence for 'vacuous'"),
+        ("false_at_one", "rejected the evidence for 'refuted'"),
+        ("undefined_at_one", "rejected the evidence for 'undefined'"),
+        ("returns_junk", "rejected the evidence"),
+        ("raises", "ZeroDivisionError"),
+        ("exits", "its process ended"),
+        ("missing", "the search failed"),
+    ],
+)
+def test_a_faulty_search_gives_unknown(search, note):
+    [step] = block(f"{POSITIVE} show x < 2", search).steps
+    assert (step.verdict, step.witness, step.evidence) == ("unknown", None, None)
+    assert note in step.notes[0]
+
+
+def test_what_a_solver_prints_does_no_harm():
+    assert block(f"{POSITIVE} show x < 2*x", "noisy").verdict == "proved"
+
+
+def test_a_search_stuck_in_c_is_stopped_and_the_audit_goes_on():
+    stuck, after = block("let y : real show y < 1 show 2 < 1", "stuck_on_y", timeout=0.1).steps
+    assert (stuck.verdict, stuck.notes) == ("unknown", ("the search was stopped at the timeout",))
+    assert after.verdict == "refuted"
+
+
+def test_an_instance_counts_only_once_checked():
+    assert block(f"{POSITIVE} show x < 2*x").notes == []
+    assert "no point" in block(f"{POSITIVE} show x < 2*x", "wrong_instance").notes[0]
+
+
+def test_a_refuted_step_shows_its_witness_and_both_sides():
+    result = block(f"{POSITIVE}\n  show x^2 >= x")
+    x = Fraction(result.witness["x"])
+    assert 0 < x < 1
+    assert [float(side) for side in result.steps[0].values] == pytest.approx([x**2, x])
+    assert "text:2:8: refuted: x^2 >= x\n    2 |   show x^2 >= x" in str(result)
+
+
+def test_close_sides_get_enough_digits():
+    # pi = 3.14159265358979323846264338...
+    [step] = block("show pi <= 3.141592653589793").steps
+    assert step.values == ("3.14159265358979323846264", "3.141592653589793")
+
+
+def test_printed_numbers_stand_beside_certified_digits():
+    result = block("show sqrt(2) ~ 1.414 show 1/8 = 0.1250")
+    assert "printed 1.414, certified 1.41421356237" in str(result)
+    assert "printed 0.1250, certified 0.125" in str(result)
+
+
+def test_a_missing_citation_is_named():
+    result = block(f"{ORACLE} show R[jhat] <= Rhat[j] + p[j] by minimal")
+    assert result.verdict == "refuted"
+    assert [a.label for a in result.assumptions(result.steps[0].uncited)] == ["event"]
+    assert "also cites: event" in str(result)
+
+
+def test_the_undefined_subterm_is_underlined_where_it_is_written():
+    text = str(block("let w : real assume w != 0\ndefine L = 1 + log(1/w)\nshow L >= 0"))
+    assert "text:2:16: undefined: log(1/w) needs 1/w > 0" in text
+    assert "2 | define L = 1 + log(1/w)\n      |                ^^^^^^^^\n" in text
+
+
+def test_clashing_assumptions_are_listed():
+    result = block("let x, y : real assume x > 1, y > 0, x < 0 show x < y < 2")
+    assert [step.verdict for step in result.steps] == ["vacuous", "vacuous"]
+    assert [a.text for a in result.assumptions(result.steps[0].rests_on)] == ["x > 1", "x < 0"]
+
+
+def test_used_and_unused_assumptions():
+    result = block("let x, y, z : real assume x > 0, y > 0, z > 0 show 2*x > x show 2*y > y")
+    assert [step.rests_on for step in result.steps] == [(0,), (1,)]
+    assert [assumption.text for assumption in result.unused] == ["z > 0"]
+
+
+@pytest.mark.parametrize(
+    ("body", "repair"),
+    [
+        (f"{ORACLE} show R[jhat] <= R[j] + p[j]", "R[jhat] <= R[j] + 2*p[j]"),
+        (f"{POSITIVE} show 3*x <= x", "3*x >= x"),
+        ("let x : real show x^2 > 0", "x^2 >= 0"),
+        (f"{POSITIVE} define d = x + x show d = x", "d = 2*x"),
+        ("show sqrt(2) ~ 1.415", "sqrt(2) ~ 1.414"),
+        ("let x, y : real show x <= y", None),
+    ],
+)
+def test_repairs(body, repair):
+    [step] = block(body).steps
+    assert (step.verdict, step.repair) == ("refuted", repair)
+
+
+def test_a_repair_needs_the_kernel():
+    [step] = block("let x : real show x^2 > 0", "only_refutes").steps
+    assert (step.verdict, step.repair) == ("refuted", None)
+
+
+@pytest.mark.parametrize(("weak", "strict"), [("<=", "<"), (">=", ">")])
+def test_a_conclusion_is_as_strict_as_its_strictest_link(weak, strict):
+    names = [*map(variable, "zyxw")]
+    for ops in itertools.product(("=", weak, strict), repeat=3):
+        links = [apply(op, *pair) for op, pair in zip(ops, itertools.pairwise(names), strict=True)]
+        [fact] = check(supposing(links))
+        expected = strict if strict in ops else weak if weak in ops else "="
+        assert (fact.claim, fact.supposed) == (apply(expected, names[0], names[-1]), set(links))
+
+
+def test_only_proved_chains_have_a_conclusion():
+    result = block(
+        f"{POSITIVE} show x/2 < x = x + 0 <= 3*x  show 0 < x < 1  show 1 < sqrt(2) ~ 1.4 <= 1.4"
+    )
+    assert result.conclusions == ("x/2 < 3*x",)
+
+
+def test_a_cited_conclusion_is_embedded_with_its_domain_conditions_proved():
+    text = f"""
+        theorem a {POSITIVE} show x < x + 1/x - 1/x + x = 2*x
+        theorem b {POSITIVE} show x < 2*x by a
+    """
+    [step] = audited(text, "prefers_known")["b"].steps
+    assert (step.verdict, step.theorems, step.rests_on) == ("proved", ("a",), (0,))
+
+
+def test_a_cited_theorem_brings_its_hypotheses():
+    text = f"theorem a {POSITIVE} show x < 2*x  theorem b let x : real show x < 2*x by a"
+    assert audited(text, "prefers_known")["b"].verdict == "unknown"
+    assert audited(text)["b"].verdict == "refuted"
+
+
+def test_nothing_that_cites_an_unproved_theorem_is_proved():
+    result = audited(
+        "theorem a show 1 < 2 show 2 < 1  theorem b show 1 < 2 by a  theorem c show 1 < 2 by b"
+    )
+    assert [theorem.verdict for theorem in result] == ["refuted", "unknown", "unknown"]
+    assert "cites a, which is not proved (refuted)" in str(result["b"])
+
+
+def test_a_bundled_theorem_is_cited_without_being_reported():
+    result = audited("theorem mine show 1 < 2 by basic_oracle")
+    assert [(theorem.name, theorem.verdict) for theorem in result] == [("mine", "proved")]
+
+
+def test_an_own_theorem_hides_a_bundled_one():
+    result = audited("theorem basic_oracle show 2 < 1  theorem mine show 1 < 2 by basic_oracle")
+    assert result["mine"].verdict == "unknown"
+
+
+def test_a_named_inequality_needs_no_citation():
+    first = inequalities()[0]
+    mine = replace(first, name="mine", source=Source.of("", "text"))
+    [result] = audit([mine], AMPLE, search="audit.searches:prefers_known")
+    assert (result.verdict, result.steps[0].theorems) == ("proved", (first.name,))
+
+
+def test_a_named_inequality_sees_only_those_before_it():
+    theorems = [*(t for t in inequalities() if not t.counterexample)]
+    theorems += parse("theorem mine show 1 < 2", "text")
+    result = audit(theorems, AMPLE, search="audit.searches:lists_known")
+    counts = [int(t.steps[0].notes[0].partition("(")[2].rstrip(")")) for t in result]
+    assert counts[0] == 0
+    assert counts == sorted(set(counts))
+
+
+def test_order_and_verdicts_hold_across_workers_and_threads():
+    text = "".join(f"theorem t{i} {POSITIVE} show x + {i % 3} > 1\n" for i in range(60))
+    expected = [(f"t{i}", "proved" if i % 3 else "refuted") for i in range(60)]
+    with ThreadPoolExecutor(2) as threads:
+        for result in threads.map(audited, [text] * 2):
+            assert [(theorem.name, theorem.verdict) for theorem in result] == expected
