@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import inf
 
+import numpy as np
+
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import Point
 from exact.search.deadline import Deadline, OutOfTime
@@ -22,6 +24,7 @@ _ROUNDS = (
 )
 
 
+@np.errstate(all="ignore")
 def find_evidence(problem: Problem, seconds: float, known: Sequence[Known] = ()) -> Found:
     """Evidence for the verdict of highest precedence that can be found in time."""
     deadline = Deadline(seconds)

@@ -3,24 +3,35 @@
 from collections.abc import Iterator
 from functools import reduce
 
+from flint import fmpq
+
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
-from exact.search.prover.context import Bound, Context, Goal
+from exact.search.prover.context import Bound, Context, Equivalent, Goal
 from exact.search.prover.normal import normal
-from exact.search.prover.polynomials import Atom, Poly, divide, expand, factor
+from exact.search.prover.polynomials import Atom, Poly, Powers, divide, expand, factor
 from exact.terms.term import apply, number
 
 _MAX_DIVISIONS = 6
 
 
 def factors(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    p, strict, depth = goal
+    p, _, depth = goal
     if not p:
         return
     constant, powers = factor(p)
     if sum(e for _, e in powers) < 2:
         return
+    yield from _each_factor(ctx, goal, constant, powers)
+    if depth > 2 and ctx.samples.count and not any(ctx.samples.signs(f).mixed for f, _ in powers):
+        raise Equivalent
+
+
+def _each_factor(
+    ctx: Context, goal: Goal, constant: fmpq, powers: Powers
+) -> Iterator[Proof | None]:
+    _, strict, depth = goal
     proofs, rest = [], []
     for f, e in powers:
         if e % 2 == 0 and not strict:
@@ -77,10 +88,12 @@ def roots(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 def _divisions(ctx: Context, p: Poly) -> Iterator[tuple[Bound, Atom, Poly, Poly, Poly]]:
     """Each fact g with an atom x and a*p = q*g + r, where r has a lower degree in x."""
+    curved = any(atom.op in ("log", "exp") and atom.variables for atom in p.atoms)
+    curved = curved and len(p.variables) == 1
     for fact in related(ctx, p):
         g = fact.poly
         for x in g.atoms:
-            if x not in p.atoms or not (x.variables or len(p.coefficients(x)) > 2 or p.variables):
+            if x not in p.atoms or (curved and not x.variables):
                 continue
             leading = g.coefficients(x)
             if len(leading) > len(p.coefficients(x)):

@@ -7,7 +7,6 @@ from math import ceil, floor, log10, sqrt
 from flint import arb, fmpq
 
 from exact import limits
-from exact.errors import LimitError
 from exact.kernel.calculus import Box, box_ball
 from exact.kernel.certificate import Proof
 from exact.numbers.balls import Program, ball_sign
@@ -133,10 +132,7 @@ def bisect(ctx: Context, statement: Term, leaves: int) -> Proof | None:
 
 def over_box(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     if has_margin(ctx, goal.poly):
-        try:
-            yield bisect(ctx, goal.claim, 4**goal.depth if goal.depth < 6 else 4096)
-        except LimitError:
-            return
+        yield bisect(ctx, goal.claim, 4 ** min(goal.depth + 1, 6))
 
 
 def has_margin(ctx: Context, p: Poly) -> bool:

@@ -42,6 +42,10 @@ class Stuck(Exception):
     """Something that a method counted on could not be shown after all."""
 
 
+class Equivalent(Exception):
+    """A method has restated the goal more simply and failed on that, so no other need be tried."""
+
+
 class OutOfWork(Exception):
     """The search has looked at as many goals as it was allowed."""
 
@@ -85,6 +89,12 @@ class Search:
     atoms: dict[Term, Atom] = field(default_factory=dict)
     exponent_steps: dict[Term, fmpq] = field(default_factory=dict)
     refined: bool = False
+    logged: Sequence[Term] = ()
+    """The unknowns whose logarithms the assumptions speak of."""
+    denominators: dict[Poly, Powers] = field(default_factory=dict)
+    """What each goal stood over before it was reduced to its numerator."""
+    asides: int = 0
+    """How many side conditions are being pursued, one inside another."""
     work_left: float = float("inf")
 
     def spend(self, work: float) -> None:
@@ -127,10 +137,11 @@ class Context:
         self.proved: dict[tuple[Poly, bool], Proof] = {}
         self.described: set[object] = set()
         self.describing = 0
+        self.level: int = parent.level + 1 if parent else 0
         self.squares: dict[Atom, Proof] = dict(parent.squares) if parent else {}
         self.turned: bool = parent.turned if parent else False
         self._unfinished: list[Proof] = []
-        self._failed: dict[tuple[Poly, bool], int] = {}
+        self._failed: dict[tuple[Poly, bool, bool], int] = {}
         self._open: set[tuple[Poly, bool]] = set()
         self._children: dict[tuple[Term, ...], Context] = {}
         self._divisors: dict[Powers, Proof] = {}
@@ -165,8 +176,7 @@ class Context:
             if samples is None:
                 samples = self.samples
                 for statement in statements:
-                    with np.errstate(all="ignore"):
-                        gaps = samples.term(by.gap(statement))
+                    gaps = samples.term(by.gap(statement))
                     samples = samples.where(_MEETS[statement.op](gaps, 0))
                 if samples.count < _FEW_POINTS <= self.samples.count or not samples.count:
                     drawn = _sample([*self.sources, *sources], list(samples.points))
@@ -212,7 +222,7 @@ class Context:
             self._unfinished.append(proof)
         self.add(known)
         if known.op == "=" and known.poly:
-            self._solve(known)
+            self._solve(known, claim.args[0])
 
     def known(self, proof: Proof) -> Bound:
         """A proved relation as a fact about its numerator."""
@@ -274,16 +284,19 @@ class Context:
             claim = apply(known.op, rest.term, ZERO)
             self.add(Bound(rest, by.linear(claim, quotient, divisors=[divisor])))
 
-    def _solve(self, known: Bound) -> None:
-        """Use an equation to eliminate a variable."""
+    def _solve(self, known: Bound, left: Term) -> None:
+        """Use an equation to eliminate a variable: its left side if that is one."""
         p = known.poly
-        for x in sorted(p.atoms, key=lambda atom: (atom.term.sort == "int", -atom)):
+        for x in sorted(
+            p.atoms, key=lambda atom: (atom.term is not left, atom.term.sort == "int", -atom)
+        ):
             inside = any(x in atom.variables for atom in p.atoms if atom != x)
             if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
                 continue
             rest, lead = p.coefficients(x)
             value = (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
-            if (x.term.sort == "real" or value.sort == "int") and self.sign(lead, strict=True):
+            whole = x.term.sort == "int" and not any(map(is_fresh, unknowns(value)))
+            if (not whole or value.sort == "int") and self.sign(lead, strict=True):
                 divisors = [self.need(apply("!=", lead.term, 0))]
                 added = 1 / lead.term, known.proof
                 self.solved[x.term] = by.linear(apply("=", x.term, value), added, divisors=divisors)
@@ -293,7 +306,9 @@ class Context:
 
     def prove(self, statement: Term, depth: int | None = None) -> Proof | None:
         """A proof of just this statement. Without a depth, it is taken for a side condition."""
-        depth = self.side_depth if depth is None else depth
+        if depth is None:
+            with self._aside():
+                return self.prove(statement, self.side_depth)
         if statement is FALSE:
             absurd = self.goal(-UNIT, False, depth)
             return absurd and by.linear(FALSE, absurd)
@@ -305,6 +320,8 @@ class Context:
             )
         strict = by.is_strict(statement)
         ratio, equation = normal(self, by.gap(statement))
+        if ratio.below:
+            self.search.denominators.setdefault(ratio.above.primitive(), ratio.below)
         proof = self.goal(ratio.above, strict, depth)
         if proof and ratio.below:
             positive = self.divisor(ratio.below).premises[0]
@@ -408,33 +425,48 @@ class Context:
             self.proved[key] = by.loosen(self.proved[p, True])
         if key in self.proved:
             return self.proved[key]
-        if self._failed.get(key, -1) >= depth or key in self._open or not self.samples.allow(p):
+        if key in self._open or not self.samples.allow(p):
             return None
+        thrifty = bool(self.describing or self.search.asides > 1)
+        # A zero in floats may be an underflow, so the simplest methods still get their turn.
+        depth = depth if self.samples.allow(p, strict) else 0
+        tried = max(self._failed.get((*key, mode), -1) for mode in (False, thrifty))
         self._open.add(key)
         try:
-            # A zero in floats may be an underflow, so the cheap methods still get their turn.
-            proof = self._attempt(Goal(p, strict, depth if self.samples.allow(p, strict) else 0))
+            for level in range(max(tried + 1, min(depth, 1)), depth + 1):
+                if proof := self._attempt(Goal(p, strict, level), thrifty):
+                    self.proved[key] = proof
+                    return proof
+                if not self.describing:
+                    self._failed[*key, thrifty] = level
         finally:
             self._open.remove(key)
-        if proof:
-            self.proved[key] = proof
-        elif not self.describing:
-            self._failed[key] = depth
-        return proof
+        return None
 
-    def _attempt(self, goal: Goal) -> Proof | None:
+    def _attempt(self, goal: Goal, thrifty: bool) -> Proof | None:
         self.search.spend(1)
         for method, least, costly in self.search.methods:
-            if goal.depth >= least and not (costly and self.describing):
+            if goal.depth >= least and not (costly and thrifty):
                 try:
                     if proof := next(filter(None, method(self, goal)), None):
                         return proof
                 except (Stuck, TooLarge):
                     continue
+                except Equivalent:
+                    break
         return None
 
     def side(self, p: Poly, strict: bool = True) -> Proof | None:
-        return self.goal(p, strict, self.side_depth)
+        with self._aside():
+            return self.goal(p, strict, self.side_depth)
+
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        self.search.asides += 1
+        try:
+            yield
+        finally:
+            self.search.asides -= 1
 
     def sign(self, p: Poly, strict: bool) -> int:
         """1 or -1 if p is shown to keep to that side of 0, else 0."""
@@ -465,6 +497,10 @@ class Context:
 
 _MEETS = {"<": np.greater, ">": np.greater, "<=": np.greater_equal, ">=": np.greater_equal}
 _MEETS |= {"=": np.equal}
+
+
+def is_fresh(name: Term) -> bool:
+    return name.op == "var" and "#" in name.value
 
 
 def _final(atoms: Sequence[Atom]) -> bool:

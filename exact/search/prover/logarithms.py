@@ -7,36 +7,45 @@ from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.context import Bound, Context, Goal
 from exact.search.prover.polynomials import NIL, Poly, monomial
-from exact.terms.term import ONE, Term, exp, sqrt, subterms, unknowns
+from exact.terms.term import ONE, Term, exp, sqrt
 
 _MAX_POWER = 12
 
 
-def _balances(p: Poly) -> list[tuple[Poly, Poly]]:
-    """Ways to write p as larger - smaller, best first, so that logarithms remove exponentials."""
-    groups = [c * monomial(m) for m, c in p.grouped(lambda a: a.op == "exp").items() if m]
-    ways = [way for g in groups[:3] for way in ((g, g - p), (p - g, -g))]
-    return [way for way in dict.fromkeys([*ways, p.halves()]) if way[0] and way[1]]
+def _exponentials(p: Poly) -> int:
+    return sum(atom.op == "exp" and bool(atom.variables) for atom in p.atoms)
 
 
-def _logged(ctx: Context, p: Poly) -> bool:
-    """Whether the assumptions speak of the logarithm of each atom of p."""
-    written = subterms(*(source.claim for source in ctx.sources))
-    logged = unknowns(*(term for term in written if term.op in ("log", "log2", "^")))
-    return all(atom.term in logged for atom in p.atoms)
+def _balances(p: Poly) -> list[tuple[int, Poly, Poly]]:
+    """Ways to write p as larger - smaller, each with a price for what the logarithms leave."""
+    groups = [c * monomial(m) for m, c in p.grouped(lambda a: a.op == "exp").items()]
+    if len(groups) == 2:
+        first, second = groups
+        ways = [(0, first, -second), (0, second, -first), (1, *p.halves())]
+    else:
+        ways = [(1 if len(p) > 2 else 0, *p.halves())]
+        for g in filter(_exponentials, groups[:4]):
+            price = int(not _exponentials(p - g) <= 1 < _exponentials(p))
+            ways += [(price, g, g - p), (price, p - g, -g)]
+    return sorted((way for way in ways if way[1] and way[2]), key=lambda way: way[0])
 
 
 def take_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p, strict, depth = goal
-    exponential = any(atom.op == "exp" for atom in p.atoms)
-    if not exponential and (len(p) != 2 or ctx.describing or not _logged(ctx, p)):
-        return
+    if not any(atom.op == "exp" for atom in p.atoms):
+        logged = all(atom.term in ctx.search.logged for atom in p.atoms)
+        if len(p) != 2 or ctx.describing or not logged:
+            return
     name = "lt_of_log_lt_log" if strict else "le_of_log_le_log"
-    for larger, smaller in _balances(p)[: 2 * depth]:
+    for price, larger, smaller in _balances(p):
+        if (left := depth - (len(p) > 2) - price) < 0:
+            return
         if ctx.samples.allow(smaller, strict=True):
-            proof = ctx.lemma(name, smaller.term, larger.term, depth=depth - (len(p) > 2))
+            proof = ctx.lemma(name, smaller.term, larger.term, depth=left)
             yield proof and by.linear(goal.claim, proof)
-        elif ctx.samples.allow(larger) and ctx.samples.signs(smaller).positive and depth > 1:
+        elif (
+            left and not price and ctx.samples.allow(larger) and ctx.samples.signs(smaller).positive
+        ):
             yield ctx.split(smaller.term, goal.claim, depth, zero=True)
 
 
@@ -59,9 +68,10 @@ def undo_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p, strict, depth = goal
     free = p.grouped(lambda atom: atom.op == "log").get(())
     nested = any(inner.op == "exp" for a in p.atoms for x in a.arguments for inner in x.atoms())
-    if (not free or not free.variables or nested) and (sides := _exponentiated(p)):
+    left = depth - 1 if not free or not free.variables else depth - 2 if nested else -1
+    if left >= 0 and (sides := _exponentiated(p)):
         name = "log_lt_log" if strict else "log_le_log"
-        yield ctx.restate(goal.claim, ctx.lemma(name, *sides, depth=depth - 1))
+        yield ctx.restate(goal.claim, ctx.lemma(name, *sides, depth=left))
 
 
 def tangent_lines(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
@@ -91,13 +101,13 @@ def tangent_lines(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 def other_forms(ctx: Context, fact: Bound) -> Iterator[Proof | None]:
     """A fact with logarithms taken or undone, and with its sides squared."""
     p, word = fact.poly, "lt" if fact.op == ">" else "le"
-    larger, smaller = p.halves()
     kinds = {atom.op for atom in p.atoms if atom.variables}
     if "exp" in kinds:
-        for larger, smaller in _balances(p)[:2]:
+        for _, larger, smaller in _balances(p)[:2]:
             if ctx.samples.allow(smaller, strict=True):
                 yield ctx.lemma(f"log_{word}_log", smaller.term, larger.term)
     elif "log" in kinds and (sides := _exponentiated(p)):
         yield ctx.lemma(f"{word}_of_log_{word}_log", *sides)
+    larger, smaller = p.halves()
     if "sqrt" in kinds and smaller and (total := ctx.side(larger + smaller, strict=False)):
         yield by.multiply(fact.proof, ctx.side(larger + smaller) or total)

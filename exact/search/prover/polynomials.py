@@ -28,6 +28,8 @@ class Atom(int):
     arguments: tuple[Ratio, ...]
     variables: tuple[Atom, ...]
     """The unknowns that it depends on."""
+    inputs: tuple[Atom, ...]
+    """The same, except that a floor counts as an unknown of its own."""
     undecided: tuple[tuple[Poly, bool], ...]
     """Polynomials whose sign would let it be simplified, and whether 0 is a case of its own."""
 
@@ -41,6 +43,8 @@ class Atom(int):
         inner = [a for argument in arguments for a in argument.atoms()]
         atom.term, atom.arguments = term, tuple(arguments)
         atom.variables = (atom,) if term.op in ("var", "at") else variables_of(inner)
+        own = term.op in ("var", "at", "floor")
+        atom.inputs = (atom,) if own else tuple(sorted({x for a in inner for x in a.inputs}))
         atom.undecided = (*(split for a in inner for split in a.undecided), *undecided)
         return atom
 
@@ -126,6 +130,10 @@ class Poly:
     @cached_property
     def variables(self) -> tuple[Atom, ...]:
         return variables_of(self.atoms)
+
+    @cached_property
+    def inputs(self) -> list[Atom]:
+        return sorted({x for atom in self.atoms for x in atom.inputs})
 
     @property
     def constant(self) -> fmpq:

@@ -77,14 +77,13 @@ class Samples:
     def poly(self, p: Poly) -> tuple[Floats, Floats]:
         """The values, and a generous estimate of their errors."""
         total, size = np.zeros(3 * self.count), np.zeros(self.count)
-        with np.errstate(all="ignore"):
-            for m, c in p.terms.items():
-                x, magnitude = self._monomial(m)
-                coefficient = float(c if c.height_bits() < 900 else evaluate(number(c), {}))
-                total += coefficient * x
-                size += abs(coefficient) * magnitude
-            value, up, down = total.reshape(3, -1)
-            return value, 1e-11 * size + 100 * (np.abs(up - value) + np.abs(down - value))
+        for m, c in p.terms.items():
+            x, magnitude = self._monomial(m)
+            coefficient = float(c if c.height_bits() < 900 else evaluate(number(c), {}))
+            total += coefficient * x
+            size += abs(coefficient) * magnitude
+        value, up, down = total.reshape(3, -1)
+        return value, 1e-11 * size + 100 * (np.abs(up - value) + np.abs(down - value))
 
     def signs(self, p: Poly) -> Signs:
         if p not in self._signs:
@@ -101,6 +100,5 @@ class Samples:
     def hold(self, relation: Term) -> bool:
         """Whether a relation, as it is written, is defined and roughly true at most of the points."""
         high, low = map(self.term, sides(relation))
-        with np.errstate(all="ignore"):
-            true = high - low >= -1e-9 * (1 + np.abs(high))
+        true = high - low >= -1e-9 * (1 + np.abs(high))
         return bool(true.sum() >= 0.8 * self.count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,15 @@ from exact.kernel.certificate import Proof, RuleError
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Goal
+from exact.search.prover.context import Context, Goal, is_fresh
 from exact.search.prover.normal import normal
-from exact.search.prover.polynomials import UNIT, Atom, Poly, factor, monomial
+from exact.search.prover.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
 from exact.search.prover.samples import Floats, Samples
-from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, substitute, variable
+from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, substitute
 
 _STATIONS = (0.02, 0.2, 0.5, 0.8, 0.98, 1.0)
 _MAX_ANCHORS = 3
+_MAX_LEVEL = 12
 
 
 class Curve(NamedTuple):
@@ -36,33 +38,39 @@ class Curve(NamedTuple):
     def at(self, samples: Samples, where: Floats) -> tuple[Floats, Floats]:
         moved = samples.moved(self.x.term, where)
         (value, error), divisor = moved.poly(self.poly), moved.poly(self.divisor)[0]
-        with np.errstate(all="ignore"):
-            return value / divisor, error / np.abs(divisor)
+        return value / divisor, error / np.abs(divisor)
 
 
-def _curves(ctx: Context, p: Poly) -> Iterator[Curve]:
-    """Each variable, with the divisors that make a derivative lose a logarithm or exponential."""
-    for isolating in (True, False):
-        for x in p.variables:
-            moving = [atom for atom in p.atoms if x in atom.variables and atom != x]
-            if not moving and len(p.variables) > 1:
-                continue
-            divisors = [UNIT]
-            if logs := [atom for atom in moving if atom.op == "log"]:
-                leads = [p.coefficients(atom)[-1] for atom in reversed(logs)]
-                divisors = [lead for lead in leads if x in lead.variables] or divisors
-            exps = p.grouped(lambda atom, moving=moving: atom.op == "exp" and atom in moving)  # type: ignore[misc]
-            if not isolating:
-                others = [UNIT, *(monomial(m) for m in exps if m), Poly.of(x)]
-                divisors = [d for d in others if d not in divisors]
-            for divisor in dict.fromkeys(divisors):
-                if sign := ctx.sign(divisor, strict=True):
-                    yield Curve(p, divisor.primitive() * sign, x)
+def _divisors(ctx: Context, p: Poly, x: Atom) -> list[Poly]:
+    """What to divide by, best first, so that a derivative loses a logarithm or an exponential."""
+    moving = [atom for atom in p.atoms if x in atom.inputs and atom != x]
+    logs = [atom for atom in reversed(moving) if atom.op == "log"]
+    exps = [atom for atom in moving if atom.op == "exp"]
+    leads = [p.coefficients(atom)[-1] for atom in logs or ([x] if exps and x in p.atoms else [])]
+    own = expand(ctx.search.denominators.get(p, ()))
+    first = [d for d in (*leads, own) if x in d.inputs]
+    others = [monomial(m) for m in p.grouped(exps.__contains__)]
+    ordered = [UNIT, *first] if logs and not any(x in d.inputs for d in leads) else [*first, UNIT]
+    return list(dict.fromkeys(d.primitive() for d in (*ordered, *others, Poly.of(x))))
+
+
+def _curves(ctx: Context, p: Poly, each: int) -> Iterator[Curve]:
+    """Every variable with its best divisor, then with its next best, up to `each` of them."""
+    options = []
+    for x in p.inputs:
+        curved = len(p.inputs) == 1 or any(x in atom.inputs for atom in p.atoms if atom != x)
+        if curved and not any(x in other.variables for other in p.inputs if other != x):
+            signed = (d * sign for d in _divisors(ctx, p, x) if (sign := ctx.sign(d, strict=True)))
+            options.append((x, islice(signed, each)))
+    for _ in range(each):
+        for x, divisors in options:
+            if divisor := next(divisors, None):
+                yield Curve(p, divisor, x)
 
 
 def _zeros(p: Poly, x: Atom) -> Iterator[Term]:
     """Where p is 0, if it is linear in x or in one function of something linear in x."""
-    moving = [atom for atom in p.atoms if x in atom.variables]
+    moving = [atom for atom in p.atoms if x in atom.inputs]
     if len(moving) != 1 or len(p.coefficients(moving[0])) != 2:
         return
     rest, lead = p.coefficients(moving[0])
@@ -72,28 +80,50 @@ def _zeros(p: Poly, x: Atom) -> Iterator[Term]:
     elif moving[0].op in ("log", "exp", "sqrt") and not moving[0].arguments[0].below:
         inner = moving[0].arguments[0].above
         target = {"log": exp(value), "exp": log(value), "sqrt": value**2}[moving[0].op]
-        if len(line := inner.coefficients(x)) == 2 and not any(x in c.variables for c in line):
+        if len(line := inner.coefficients(x)) == 2 and not any(x in c.inputs for c in line):
             yield (target - line[0].term) / line[1].term
 
 
-def _anchors(ctx: Context, curve: Curve, slope: Poly) -> list[tuple[Term, Floats]]:
-    """Points at which the goal seems to hold, those where it is tight first."""
+class Anchor(NamedTuple):
+    """A point at which the goal seems to hold."""
+
+    loose: bool
+    term: Term
+    values: Floats
+
+
+def _anchors(ctx: Context, curve: Curve, slope: Poly) -> list[Anchor]:
+    """Bounds, turning points and simple values, those where the goal is tight first."""
     x = curve.x
     sources = [f for f, _ in factor(slope)[1]] + [f.poly for f in related(ctx, curve.poly)]
     sources += [a.arguments[0].above - (a.op == "log") for a in curve.poly.atoms if a.arguments]
-    points = [zero for p in sources if x in p.variables for zero in _zeros(p, x)]
-    points += [ZERO, ONE, *(y.term for y in curve.poly.variables if y != x)]
-    found: dict[bytes, tuple[bool, Term, Floats]] = {}
+    points = [zero for p in sources if x in p.inputs for zero in _zeros(p, x)]
+    points += [ZERO, ONE, *(y.term for y in curve.poly.inputs if y != x)]
+    value, error = ctx.samples.poly(curve.poly)
+    lowest = ctx.samples.term(x.term)[np.argsort(value / error)[0]]
+    if abs(lowest) < 1e6:
+        points.append(_rational(Fraction(lowest).limit_denominator(6)))
+    found: dict[bytes, Anchor] = {}
     for point in dict.fromkeys(points):
         where = ctx.samples.term(point)
-        key = (
-            where.astype(np.float32).tobytes() if (np.abs(where) < 1e30).all() else where.tobytes()
-        )
-        if key not in found and np.isfinite(where).all():
+        key = np.clip(where, -1e30, 1e30).astype(np.float32).tobytes()
+        if key not in found and np.isfinite(where).mean() > 0.9:
             value, error = curve.at(ctx.samples, where)
             if not (value < -error).any() and np.isfinite(value).mean() > 0.7:
-                found[key] = bool((value > error).any()), point, where
-    return [(point, where) for _, point, where in sorted(found.values(), key=lambda f: f[0])]
+                found[key] = Anchor(bool((value > error).any()), point, where)
+    return sorted(found.values(), key=lambda anchor: anchor.loose)
+
+
+def _rational(x: Fraction) -> Term:
+    return number(fmpq(x.numerator, x.denominator))
+
+
+def _slope(ctx: Context, curve: Curve) -> Poly:
+    """The numerator of the derivative, or 0 if there is none."""
+    try:
+        return normal(ctx, derivative(curve.term, curve.x.term).slope).ratio.above
+    except RuleError:
+        return NIL
 
 
 def _rises(ctx: Context, curve: Curve, start: Floats) -> np.ndarray:
@@ -103,34 +133,23 @@ def _rises(ctx: Context, curve: Curve, start: Floats) -> np.ndarray:
     rising = np.ones(len(x), dtype=bool)
     for station in _STATIONS:
         value, error = curve.at(ctx.samples, start + station * (x - start))
-        with np.errstate(all="ignore"):
-            rising &= ~(value < last - error - slack)
+        rising &= ~(value < last - error - slack)
         last, slack = value, error
     return rising
 
 
 def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    if not ctx.samples.count:
-        return
-    later = []
-    for curve in _curves(ctx, goal.poly):
-        try:
-            slope = normal(ctx, derivative(curve.term, curve.x.term).slope).ratio.above
-        except RuleError:
-            continue
-        anchors = _anchors(ctx, curve, slope) if slope else []
-        usable = 0
-        for anchor, where in anchors:
-            if usable < _MAX_ANCHORS and _rises(ctx, curve, where).all():
-                usable += 1
-                yield _from_anchor(ctx, goal, curve, anchor)
-        if ctx.samples.signs(slope).mixed and not usable:
-            later.append((curve, slope, len(anchors)))
-    for curve, slope, count in later[:2] if goal.depth > 1 else ():
-        if len(goal.poly.variables) == 1:
-            for cut in _cuts(ctx, curve, slope):
-                yield ctx.split(curve.x.term - cut, goal.claim, goal.depth - 1)
-        if count > 1:  # up from one end and down to the other
+    turning = []
+    for curve in _curves(ctx, goal.poly, goal.depth) if ctx.samples.count else ():
+        if slope := _slope(ctx, curve):
+            anchors = _anchors(ctx, curve, slope)
+            rising = (a for a in anchors if _rises(ctx, curve, a.values).all())
+            for anchor in islice(rising, min(goal.depth - 1, _MAX_ANCHORS)):
+                yield _from_anchor(ctx, goal, curve, anchor.term)
+            if len(anchors) > 1 and ctx.samples.signs(slope).mixed:
+                turning.append(slope)
+    if goal.depth > 2 and len(goal.poly.inputs) > 1:
+        for slope in turning[:2]:  # up from one end and down to the other
             yield ctx.split(slope.term, goal.claim, goal.depth - 1)
 
 
@@ -171,14 +190,17 @@ def _rise(
     slope, continuous, smooth = derivative(f, t)
     low, high = ctx.samples.term(a), ctx.samples.term(b)
     shares = np.resize([0.5, 0.03, 0.97, 0.21, 0.74, 0.001, 0.999], len(low))
+    usable = np.isfinite(low + high)
     between = ctx.samples.moved(t, low + shares * (high - low))
-    ends = ctx.given(apply("<=", a, t), apply("<=", t, b), samples=between)
+    ends = ctx.given(apply("<=", a, t), apply("<=", t, b), samples=between.where(usable))
     proofs = [ends.prove(condition, max(depth, 2)) for condition in continuous]
     if not all(proofs):
         return None
     inside = ends
     if strict or smooth:
-        inside = ends.given(apply("<", a, t), apply("<", t, b), samples=between.where(low < high))
+        inside = ends.given(
+            apply("<", a, t), apply("<", t, b), samples=between.where(usable & (low < high))
+        )
     for statement in reversed([by.signed(slope, strict), *smooth]):
         proofs.insert(0, inside.prove(statement, depth))
         if not proofs[0]:
@@ -188,15 +210,16 @@ def _rise(
 
 
 def _simple_between(low: float, high: float) -> Term:
+    low, high = sorted((low, high))
     for bits in range(60):
         middle = Fraction((low + high) / 2).limit_denominator(2**bits)
         if abs(middle - Fraction((low + high) / 2)) <= (high - low) / 4:
             break
-    return number(fmpq(middle.numerator, middle.denominator))
+    return _rational(middle)
 
 
-def _cuts(ctx: Context, curve: Curve, slope: Poly) -> Iterator[Term]:
-    """Points that cut off a monotone piece at an end where bisection cannot work."""
+def _cut(ctx: Context, curve: Curve, slope: Poly) -> Term | None:
+    """A point that cuts off a monotone piece where bisection cannot work."""
     x = ctx.samples.term(curve.x.term)
     order = np.argsort(x)
     change, error = (values[order] for values in ctx.samples.poly(slope))
@@ -204,38 +227,53 @@ def _cuts(ctx: Context, curve: Curve, slope: Poly) -> Iterator[Term]:
     x, signs = x[order][clear], np.sign(change[clear])
     turns = np.flatnonzero(signs[1:] != signs[:-1])
     if not len(turns):
-        return
-    first, last = float(x[turns[0]]), float(x[turns[-1] + 1])
+        return None
     low, high = literal_bounds(ctx, curve.x)
-    if high is None:
-        yield _simple_between(last, last + 1 + abs(last))
-    elif low is None:
-        yield _simple_between(first - 1 - abs(first), first)
-    else:
-        values, errors = curve.at(ctx.samples, np.resize([float(low), float(high)], len(order)))
-        loose = values > errors
-        if not loose[0] and float(low) < first:
-            yield _simple_between(float(low), first)
-        elif not loose[1] and last < float(high):
-            yield _simple_between(last, float(high))
-    if len(turns) > 1:
-        yield _simple_between(float(x[turns[0] + 1]), float(x[turns[1]]))
+    for anchor in _anchors(ctx, curve, slope):
+        at = float(anchor.values[0])
+        if (
+            anchor.loose
+            or (low is not None and at < float(low))
+            or (high is not None and at > float(high))
+        ):
+            continue
+        # The nearest turn on either side, other than the one at the anchor itself.
+        for beyond in (x[turns][x[turns] > at][:1], x[turns + 1][x[turns + 1] < at][-1:]):
+            if len(beyond):
+                return _simple_between(at, float(beyond[0]))
+    first, last = float(x[turns[0]]), float(x[turns[-1] + 1])
+    for end, turn, outward in ((high, last, 1), (low, first, -1)):
+        if end is None:
+            return _simple_between(turn, turn + outward * (1 + abs(turn)))
+        value, error = curve.at(ctx.samples, np.full(len(order), float(end)))
+        if not value[0] > error[0] and turn != float(end):
+            return _simple_between(turn, float(end))
+    return _simple_between(first, last) if len(turns) > 1 else None
+
+
+def cut_range(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Cut the range of a lone variable into pieces that are monotone or have room to spare."""
+    if len(goal.poly.inputs) > 1 or not ctx.samples.count or ctx.level > _MAX_LEVEL:
+        return
+    for curve in _curves(ctx, goal.poly, goal.depth - 1):
+        if (slope := _slope(ctx, curve)) and (cut := _cut(ctx, curve, slope)):
+            yield ctx.split(curve.x.term - cut, goal.claim, goal.depth)
 
 
 def change_variable(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Put x = 1/y, which turns a limit at infinity into a value at 0."""
     p = goal.poly
-    if not any(atom.op in ("log", "exp") for atom in p.atoms):
+    if not any(atom.op in ("log", "exp") for atom in p.atoms) or any(
+        map(is_fresh, ctx.samples.points)
+    ):
         return
     for x in p.variables:
-        y = variable(f"1/{x.term}")
-        if x.term.sort != "real" or "/" in str(x.term) or "#" in str(x.term):
-            continue
-        if literal_bounds(ctx, x)[1] is None and ctx.side(Poly.of(x)):
+        inverted = any(x in f.inputs for a in p.atoms for r in a.arguments for f, _ in r.below)
+        logs = sum(atom.op == "log" and x in atom.inputs for atom in p.atoms)
+        if (inverted or logs > 1) and literal_bounds(ctx, x)[1] is None and ctx.side(Poly.of(x)):
+            y = ctx.fresh()
             statements = apply(">", y, 0), apply("=", x.term, 1 / y)
-            with np.errstate(all="ignore"):
-                samples = ctx.samples.moved(y, 1 / ctx.samples.term(x.term))
-            child = ctx.given(*statements, samples=samples)
-            if proof := child.prove(goal.claim, goal.depth - 1):
+            samples = ctx.samples.moved(y, ctx.samples.term(1 / x.term))
+            if proof := ctx.given(*statements, samples=samples).prove(goal.claim, goal.depth - 1):
                 back = [ctx.need(substitute(s, {y: 1 / x.term})) for s in statements]
                 yield Proof("instantiate", goal.claim, (proof, *back), (y, 1 / x.term))

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+import numpy as np
+
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Goal
+from exact.search.prover.context import Context, Equivalent, Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, variables_of
 from exact.terms.term import FALSE, ZERO, Term, apply, unknowns
@@ -31,6 +33,10 @@ def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             yield ctx.prove(goal.claim, goal.depth)
         else:
             yield _split_first(ctx, goal, goal.poly.atoms, goal.depth)
+        if goal.depth > 2 and all(
+            a.op in ("abs", "min", "max") for a in goal.poly.atoms if a.undecided
+        ):
+            raise Equivalent
 
 
 def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
@@ -62,16 +68,24 @@ def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p = goal.poly
     if not ctx.samples.count or any(atom.op in ("log", "exp") for atom in p.atoms):
         return
-    names = [x for x in p.variables if x in p.atoms] if len(p.variables) <= 4 else []
-    for x, y in combinations(names, 2):
-        alike = len(p.coefficients(x)) == len(p.coefficients(y))
-        if alike and ctx.samples.signs(Poly.of(x) - Poly.of(y)).mixed:
-            yield ctx.split(x.term - y.term, goal.claim, goal.depth)
+    names = [x.term for x in p.variables]
+    eliminated = [x for x, value in ctx.solved.items() if set(unknowns(value.claim)) & set(names)]
+    if len(names) + len(eliminated) > 4 or p.degree < 2:
+        return
+    pairs = [(x - y, 0) for x, y in combinations([*names, *eliminated], 2)]
+    for on, cost in (*pairs, *((x - cut, 1) for cut, x in product((0, 1), names))):
+        if ctx.samples.signs(normal(ctx, on).ratio.above).mixed and (cost or _touches(ctx, p, on)):
+            yield ctx.split(on, goal.claim, goal.depth - cost)
             return
-    for cut, x in product((0, 1), names):
-        if ctx.samples.signs(Poly.of(x) - cut).mixed:
-            yield ctx.split(x.term - cut, goal.claim, goal.depth - 1)
-            return
+
+
+def _touches(ctx: Context, p: Poly, on: Term) -> bool:
+    """Whether the points where p is least, for its size, lie nearer than most to `on = 0`."""
+    value, error = ctx.samples.poly(p)
+    x, y = map(ctx.samples.term, on.args)
+    apart = np.abs(x - y) / (np.abs(x) + np.abs(y) + 1e-300)
+    least = np.argsort(value / (error + 1e-300))[: 1 + len(value) // 20]
+    return bool(apart[least].min() < 0.2)
 
 
 def _weight(statement: Term) -> int:

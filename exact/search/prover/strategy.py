@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from exact.errors import LimitError
 from exact.kernel.binders import body_at, choices, indices_of
 from exact.kernel.certificate import Certificate, Problem, Proof
 from exact.kernel.verdicts import hypotheses, obligations
@@ -32,13 +33,14 @@ METHODS = (
     Method(logarithms.tangent_lines, 2),
     Method(slopes.monotone, 2),
     Method(boxes.over_box, 2),
+    Method(slopes.cut_range, 2),
     Method(combinations.sum_of_products, 1),
     Method(algebraic.whole_numbers, 2),
     Method(splits.cases_of_facts, 2),
     Method(splits.turn_around, 2),
     Method(splits.order_of_variables, 2),
     Method(splits.least_integer, 3),
-    Method(slopes.change_variable, 4),
+    Method(slopes.change_variable, 3),
 )
 
 
@@ -48,6 +50,11 @@ class Prover:
     def __init__(self, problem: Problem, deadline: Deadline, known: Sequence[Known]) -> None:
         self.problem, self.known = problem, known
         self.search = Search(deadline, METHODS)
+        written = subterms(*map(unfold, problem.assumptions))
+        logs = (
+            t for t in written if t.op in ("log", "log2") or (t.op == "^" and t.args[1].op != "num")
+        )
+        self.search.logged = unknowns(*logs)
         self.claim = unfold(problem.claim)
         self.conditions = obligations(problem.claim)
         self.defined: list[Proof] = []
@@ -106,7 +113,7 @@ class Prover:
     def _attempt(self, ctx: Context, statement: Term, depth: int, work: float) -> Proof | None:
         for attempt in (self._by_balls, self._by_methods):
             self.search.work_left = work
-            with suppress(OutOfWork, Stuck, TooLarge):
+            with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
                 if proof := attempt(ctx, statement, depth):
                     return proof
         return None
