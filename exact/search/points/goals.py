@@ -8,6 +8,7 @@ from exact.errors import ExactError
 from exact.kernel.binders import indices_of
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import Point, hypotheses, instances, obligations
+from exact.search.points.arithmetic import Fine
 from exact.search.points.space import names_in
 from exact.terms.domain import unfold
 from exact.terms.term import ZERO, Term, apply, subterms, variable
@@ -29,6 +30,11 @@ class Goal(NamedTuple):
         return self.given + self.target
 
     def accepts(self, point: Point) -> bool:
+        # Balls turn away most near misses, on which the kernel would go to its precision cap.
+        balls = Fine({})
+        balls.values |= {name: balls.value(value) for name, value in point.items()}
+        if self.names and not balls.meets(self.statements):
+            return False
         try:
             self.check(point)
         except ExactError:

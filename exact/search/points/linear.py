@@ -1,14 +1,20 @@
 """Goals that are piecewise linear once some unknowns are fixed, solved exactly by branching."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+import numpy as np
 from flint import fmpq
 
+from exact.errors import ExactError
 from exact.kernel.verdicts import Point
 from exact.numbers.settle import settle
 from exact.search.deadline import Deadline
 from exact.search.floats import evaluate
 from exact.search.points.arithmetic import STRICT
+from exact.search.points.scatter import Scatter
+from exact.search.points.simplest import exactly
+from exact.search.points.space import formulas, names_in
 from exact.terms.term import Term, number, substitute, subterms
 
 _Form = dict[int, fmpq]
@@ -18,10 +24,37 @@ _Rows = dict[int, _Form]
 
 _ONE: _Form = {0: fmpq(1)}
 _MARGINS = [fmpq(1, 10**digits) for digits in (60, 0, 1, 2, 3, 6, 12, 24)]
+_BRANCHES = 40
 _LINEAR = ("+", "-", "neg", "abs", "min", "max")
 
 
-def linear_in(statements: Sequence[Term], names: Sequence[Term]) -> list[Term]:
+def linear_solutions(
+    statements: Sequence[Term],
+    order: Sequence[Term],
+    fixings: int,
+    random: np.random.Generator,
+    deadline: Deadline,
+) -> Iterator[Point]:
+    """Solutions in the unknowns that occur linearly, for some sampled values of the others."""
+    free = _linear_in(statements, sorted(order, key=lambda name: name.op == "at")[::-1])
+    if len(free) < 2:
+        return
+    rest = [name for name in order if name not in free]
+    apart = [s for s in statements if not any(name in free for name in names_in(s))]
+    coupled = [s for s in statements if s not in apart]
+    stages, recipes, values = Scatter(300, 6).run(apart, rest, [], random)
+    ends = [int(end) for x in values.values() for end in (x.argmax(), x.argmin())]
+    # The first points have the plainest values; a slim failure is more likely at an extreme.
+    places = list(dict.fromkeys([1, *ends, *range(fixings)]))[: fixings if rest else 1]
+    for place in places if recipes.shape[-1] else ():
+        if (fixed := exactly(formulas(stages, recipes[:, :, place]))) is not None:
+            # A fixed subterm may have no value, or none that fits a float.
+            with suppress(ExactError, ArithmeticError, ValueError):
+                work = _BRANCHES * (1 if rest else fixings)
+                yield from _System(coupled, free, fixed).solve(work, deadline)
+
+
+def _linear_in(statements: Sequence[Term], names: Sequence[Term]) -> list[Term]:
     """As many of `names` as can vary together, the earlier ones preferred."""
     nodes = [node for node in subterms(*statements) if node.args and node.sort != "statement"]
     free: list[Term] = []
@@ -38,7 +71,7 @@ def linear_in(statements: Sequence[Term], names: Sequence[Term]) -> list[Term]:
     return free
 
 
-class System:
+class _System:
     """Statements that are piecewise linear in `free`, with the other unknowns at `fixed`."""
 
     def __init__(self, statements: Sequence[Term], free: Sequence[Term], fixed: Point) -> None:

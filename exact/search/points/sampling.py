@@ -1,86 +1,55 @@
-"""Varied points that meet statements."""
+"""Varied points in floats that meet statements, for searches to test their guesses on."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
+from exact.search.deadline import Deadline
 from exact.search.floats import Floats
-from exact.search.points.arithmetic import Array, Rough
-from exact.search.points.space import Recipes, Stage, draw, names_in, place, plan
+from exact.search.points.arithmetic import Rough
+from exact.search.points.linear import linear_solutions
+from exact.search.points.scatter import Scatter, ordered
+from exact.search.points.space import Recipes, Stage, cook, draw
 from exact.terms.term import Term
 
-_TRIES = 5
+_SCATTER = Scatter(300)
+_MANY_UNKNOWNS, _VARIED, _STIRS = 6, 80, 4
 
 
 def sample(statements: Sequence[Term], names: Sequence[Term]) -> dict[Term, Floats]:
-    """Up to 300 points that meet unfolded statements to within rounding, always the same ones."""
+    """300 points that meet unfolded statements to within rounding, or none. Some may repeat."""
+    random, order = np.random.default_rng(0), ordered(statements, names)
     with np.errstate(all="ignore"):
-        order = ordered(statements, names)
-        *_, values = Scatter().run(statements, order, (), np.random.default_rng(0))
+        stages, recipes, values = _SCATTER.run(statements, order, (), random)
+        if not values and len(order) >= _MANY_UNKNOWNS:
+            recipes, values = _solved(statements, stages, random)
+        for _ in range(_STIRS if values else 0):
+            if len(set(zip(*(x.tolist() for x in values.values()), strict=True))) >= _VARIED:
+                break
+            moves = np.array([draw(stage, random, recipes.shape[-1:], 4) for stage in stages])
+            moves = np.where(random.random(moves[:, :1].shape) * len(stages) < 1, moves, recipes)
+            moves[:, 2] *= 1 + random.standard_normal(moves[:, 2].shape) ** 3 / 20
+            points = cook(stages, moves, Rough)
+            met = points.meets(statements) & np.isfinite(sum(map(points.value, order)))
+            recipes = np.where(met, moves, recipes)
+            values = {name: np.where(met, points.value(name), values[name]) for name in order}
     return {name: values.get(name, np.empty(0)) for name in names}
 
 
-def ordered(statements: Sequence[Term], names: Sequence[Term]) -> list[Term]:
-    """Integers first, since an equation is solved for its last unknown; then the most bounded."""
-    bounds = Counter(names_in(s)[0] for s in statements if len(names_in(s)) == 1)
-    everything = dict.fromkeys([*(name for s in statements for name in names_in(s)), *names])
-    return sorted(everything, key=lambda name: (name.sort != "int", -bounds[name]))
-
-
-@dataclass(frozen=True)
-class Scatter:
-    """How many points to draw, over how many powers of ten, and in how many orders at most."""
-
-    count: int = 300
-    decades: int = 4
-    orders: int = 3
-    kind: type[Rough] = Rough
-
-    def run(
-        self,
-        statements: Sequence[Term],
-        order: Sequence[Term],
-        hints: Sequence[Term],
-        random: np.random.Generator,
-    ) -> tuple[list[Stage], Recipes, dict[Term, Array]]:
-        """Recipes that meet the statements, with their stages and values. There may be none."""
-        possible, decades = (
-            self.kind({}).meets(s for s in statements if not names_in(s)),
-            self.decades,
-        )
-        for _ in range(self.orders):
-            stages = plan(statements, order, hints)
-            if not possible:
-                break
-            recipes, values = self._in_turn(stages, random, decades)
-            if len(values) == len(stages):
-                return stages, recipes, values
-            stuck = stages[len(values)].name
-            decades = min(2 * decades, 240) if stuck is order[0] else decades
-            order = sorted(order, key=lambda name: name is not stuck)
-        return stages, np.empty((len(order), 3, 0)), {}
-
-    def _in_turn(
-        self, stages: Sequence[Stage], random: np.random.Generator, decades: int
-    ) -> tuple[Recipes, dict[Term, Array]]:
-        """Place one unknown after another, and replace the points that cannot go on by others."""
-        recipes, columns = np.empty((len(stages), 3, self.count)), np.arange(self.count)
-        values: dict[Term, Array] = {}
-        for rank, stage in enumerate(stages):
-            points, entries = self.kind(values), draw(stage, random, (_TRIES, self.count), decades)
-            place(points, stage, entries)
-            met = points.meets(stage.statements) & (abs(points.values[stage.name]) < np.inf)
-            if not met.any():
-                break
-            # A dead point takes over a spare try of a live one, so that it is no mere copy.
-            spare_tries, spares = (each[::-1] for each in met.nonzero())
-            alive, spare = met.any(axis=0), columns % len(spares)
-            tries = np.where(alive, met.argmax(axis=0), spare_tries[spare])
-            kept = np.where(alive, columns, spares[spare])
-            recipes = recipes[:, :, kept]
-            recipes[rank] = entries[:, tries, kept]
-            values = {name: value[kept] for name, value in values.items()}
-            values[stage.name] = points.values[stage.name][tries, kept]
-        return recipes, values
+def _solved(
+    statements: Sequence[Term], stages: Sequence[Stage], random: np.random.Generator
+) -> tuple[Recipes, dict[Term, Floats]]:
+    """Copies of one solution of a linear program, with each unknown tied to its nearest anchor."""
+    order, recipes = [stage.name for stage in stages], np.empty((len(stages), 3, _SCATTER.count))
+    solution = next(linear_solutions(statements, order, 1, random, Deadline(inf)), None)
+    if solution is None:
+        return recipes, {}
+    exact = Rough({})
+    points = Rough({name: exact.value(value) for name, value in solution.items()})
+    for stage, entries in zip(stages, recipes, strict=True):
+        offsets = np.array([points.value(stage.name) - points.value(a) for a in stage.anchors])
+        nearest = np.nan_to_num(abs(offsets), nan=inf).argmin()
+        entries[:2], entries[2] = nearest, offsets[nearest]
+    points = cook(stages, recipes, Rough)
+    return recipes, {x: points.value(x) for x in order} if points.meets(statements).all() else {}

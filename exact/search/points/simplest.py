@@ -52,18 +52,26 @@ def exactly(rules: Formulas) -> Point | None:
             if name.sort == "int" and _middle(value) is None:
                 return None
             value = settle(value)
-            point[name] = (
-                min(value, fold(simplified(value), _tidy), key=_length) if value.args else value
-            )
+            forms = [fold(x, _tidy) for x in (value, simplified(value))] if value.args else [value]
+            point[name] = min(forms, key=_length)
     except ExactError:
         return None
     return point
 
 
 def _tidy(node: Term, args: list[Term]) -> Term:
-    if node.op == "^" and args[1] is number(fmpq(1, 2)):
-        return sqrt(args[0])
-    return args[1] if node.op == "*" and args[0] is ONE else rebuild(node, args)
+    match node.op, args:
+        case "^", [x, y] if y is number(fmpq(1, 2)):
+            return sqrt(x)
+        case "^", [Term("exp", (x,)), y] if x is ONE:
+            return exp(y)
+        case "*" | "/" | "^", [x, y] if y is ONE:
+            return x
+        case "*", [x, y] if x is ONE:
+            return y
+        case "+", [x, Term("neg", (y,))]:
+            return x - y
+    return rebuild(node, args)
 
 
 def _middle(value: Term) -> fmpq | None:
@@ -77,7 +85,7 @@ def _middle(value: Term) -> fmpq | None:
 def _length(value: Term) -> float:
     """Roughly the printed length. Odd fractions count as longer, and ties go to small digits."""
     if value.op != "num":
-        return 20 + value.size + sum(_length(t) for t in subterms(value) if t.op == "num")
+        return 100 + value.size + sum(_length(t) for t in subterms(value) if t.op == "num")
     text, x = write_rational(value.value), value.value
     odd = "/" in text and x.q > 12
     return len(text) + 3 * odd + math.log(1 + math.log(int(abs(x.p) + x.q))) / 3
@@ -154,7 +162,7 @@ def shrink(goal: Goal, rules: Formulas, point: Point, deadline: Deadline) -> Poi
     with suppress(OutOfTime):
         for _ in range(6):
             before = point
-            for name in goal.names:
+            for name in point:
                 values = _simpler(name, point[name])
                 # The later unknowns either follow their formulas, as on a boundary, or stay.
                 for rest in (rules, point)[rules == point :] if values else ():

@@ -33,6 +33,8 @@ class Stage(NamedTuple):
     """Anchor numbers, the more promising ones repeated."""
     statements: list[Term]
     """Those whose last unknown is `name`."""
+    solutions: NDArray[np.intp]
+    """The numbers of the anchors that may solve an equation among them."""
 
 
 names_in = lru_cache(maxsize=4096)(unknowns)
@@ -48,11 +50,12 @@ def plan(statements: Sequence[Term], order: Sequence[Term], hints: Sequence[Term
         marks = [root for s in hinted for root in _edges(s, name)]
         drawn = [ZERO] * 3 + edges * 4 + marks * 2 + list(order[max(rank - 3, 0) : rank])
         numbers = {anchor: number for number, anchor in enumerate(dict.fromkeys(drawn))}
-        stages.append(Stage(name, list(numbers), np.array([numbers[a] for a in drawn]), binding))
+        solved = [root for s in binding if s.op == "=" for root in _edges(s, name)]
+        odds, solutions = (np.array([numbers[a] for a in some]) for some in (drawn, solved))
+        stages.append(Stage(name, list(numbers), odds, binding, solutions))
         # Where an equation or a constant bound crosses another boundary, earlier unknowns have
         # a corner.
-        bounds = [root for s in binding if s.op == "=" for root in _edges(s, name)]
-        bounds += [root for root in dict.fromkeys(edges + marks) if not names_in(root)]
+        bounds = solved + [root for root in dict.fromkeys(edges + marks) if not names_in(root)]
         coupled = [s for s in binding + hinted if len(names_in(s)) > 1 and s.size < 40]
         pairs = product([bound for bound in bounds if bound.size < 40], coupled)
         corners = ((s, bound) for bound, s in pairs if bound not in _edges(s, name))
@@ -99,6 +102,10 @@ def draw(stage: Stage, random: np.random.Generator, shape: tuple[int, ...], deca
     a = stage.odds[(luck & 4095) * len(stage.odds) >> 12]
     b = np.where(luck & 4096, a, stage.odds[(luck >> 13 & 4095) * len(stage.odds) >> 12])
     t = _offsets(decades, bits)[np.arange(shape[-1]) % _STYLES, luck >> 40 - bits]
+    if stage.solutions.size:
+        # Not always: a factor of the equation may be zero already, which leaves the unknown free.
+        solving = (luck >> 13 & 7) > 0
+        a, t = np.where(solving, stage.solutions[luck % stage.solutions.size], a), t * ~solving
     return np.array((a, b, t))
 
 

@@ -12,15 +12,15 @@ from math import ceil
 
 import numpy as np
 
-from exact.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import Point, check_meets, check_refuted, check_undefined, obligations
 from exact.search.deadline import Deadline, OutOfTime
-from exact.search.points.arithmetic import Fine, Rough
+from exact.search.floats import Floats
+from exact.search.points.arithmetic import Fine, Mask, Rough
 from exact.search.points.climbing import climb, costs
 from exact.search.points.goals import Goal, failing, landmarks, negation, setting
-from exact.search.points.linear import System, linear_in
-from exact.search.points.sampling import Scatter, ordered
+from exact.search.points.linear import linear_solutions
+from exact.search.points.scatter import Scatter, ordered
 from exact.search.points.simplest import Formulas, exactly, length, recognised, shrink
 from exact.search.points.space import Recipes, Stage, cook, draw, formulas, names_in
 from exact.terms.term import Term, subterms
@@ -56,7 +56,7 @@ def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point |
         if needs and not effort:
             # One set of points serves all conditions, so that the quick search stays quick.
             random, order = np.random.default_rng(0), ordered(given, names)
-            stages, recipes, _ = Scatter().run(given, order, needs, random)
+            stages, recipes, _ = Scatter(300).run(given, order, needs, random)
     for need in needs:
         goal = Goal(names, given, negation(need), check)
         if effort:
@@ -117,7 +117,8 @@ def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iter
         stages, recipes, _ = scatter.run(goal.statements, levels + turned, marks, random)
         yield from _finalists(goal, stages, recipes, scatter.kind, checks)
     if effort:
-        yield from _linear(goal, order, ceil(_FIXINGS[effort] / shares), random, deadline)
+        fixings = ceil(_FIXINGS[effort] / shares)
+        yield from linear_solutions(goal.statements, order, fixings, random, deadline)
     turns = ceil(_CLIMBS[effort] * part)
     for turn in range(turns):
         turned = _shuffled(order, random) if turn else order
@@ -171,30 +172,14 @@ def _finalists(
     mantissas, exponents = np.frexp(values)
     oddness = abs(exponents) + sum(mantissas * 2**bits % 1 != 0 for bits in (1, 3, 10, 30)) * 3.0
     oddness = oddness.sum(axis=0) + 1e4 * (costs(goal, points, count) > -1e4)
-    _, plainest = np.unique(oddness, return_index=True)
     usable = np.isfinite(recipes).all(axis=(0, 1))
-    for place in plainest[(points.meets(goal.statements) & usable)[plainest]][:most]:
-        yield formulas(stages, recipes[:, :, place])
+
+    def plainest(chosen: Mask, count: int) -> list[Floats]:
+        [places] = (chosen & usable).nonzero()
+        _, first = np.unique(oddness[places], return_index=True)
+        return [recipes[:, :, place] for place in places[first[:count]]]
+
+    yield from (formulas(stages, r) for r in plainest(points.meets(goal.statements), most))
     if near:
         close = points.meets(goal.statements, loosely=True) | (kind is Fine)
-        for place in plainest[(close & usable)[plainest]][: 2 * most]:
-            yield recognised(goal, stages, recipes[:, :, place])
-
-
-def _linear(
-    goal: Goal, order: list[Term], fixings: int, random: np.random.Generator, deadline: Deadline
-) -> Iterator[Formulas]:
-    """Solutions in the unknowns that occur linearly, with the others at sampled values."""
-    free = linear_in(goal.statements, sorted(order, key=lambda name: name.op == "at")[::-1])
-    if len(free) < 2:
-        return
-    rest = [name for name in order if name not in free]
-    apart = [s for s in goal.statements if not any(name in free for name in names_in(s))]
-    coupled = [s for s in goal.statements if s not in apart]
-    stages, recipes, _ = Scatter(fixings if rest else 1, 2).run(apart, rest, [], random)
-    for place in range(recipes.shape[-1]):
-        if (fixed := exactly(formulas(stages, recipes[:, :, place]))) is not None:
-            # A fixed subterm may have no value, or none that fits a float.
-            with suppress(ExactError, ArithmeticError, ValueError):
-                work = 30 if rest else 40 * fixings
-                yield from System(coupled, free, fixed).solve(work, deadline)
+        yield from (recognised(goal, stages, r) for r in plainest(close, 2 * most))
