@@ -9,6 +9,9 @@ from exact.kernel.certificate import RuleError
 from exact.numbers.balls import Program, at_precision, ball_sign
 from exact.terms.term import FALSE, ONE, ZERO, Term, apply, subterms
 
+MAX_WORK = 2**30
+"""For one bisection: its cuts, times the subterms to evaluate, times the bits of precision."""
+
 Box = Sequence[tuple[fmpq, fmpq]]
 
 
@@ -66,6 +69,8 @@ def check_signs(
 
     `cuts` walks a bisection, lower halves first: `x <= c` cuts the current box, `false` ends it.
     """
+    if len(cuts) * len([*subterms(program.term)]) * bits > MAX_WORK:
+        raise RuleError("the bisection is too large to check")
     boxes = [box]
     for cut in cuts:
         if not boxes:

@@ -1,5 +1,7 @@
 """The data that the kernel checks. Anyone may build it; nothing follows from it unchecked."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from exact.errors import ExactError
@@ -8,6 +10,19 @@ from exact.terms.term import RELATIONS, Term
 
 class RuleError(ExactError):
     """The evidence does not show what it claims."""
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Evidence that is ill-typed, past a limit or undecided shows nothing."""
+    try:
+        yield
+    except ExactError as error:
+        raise RuleError(str(error)) from None
+
+
+def is_tuple_of(kind: type, items: object) -> bool:
+    return isinstance(items, tuple) and all(isinstance(item, kind) for item in items)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +58,10 @@ class Problem:
     def __post_init__(self) -> None:
         if self.claim.op not in (*RELATIONS, "~"):
             raise RuleError(f"a step is a relation, and {self.claim} is not")
+        if any(assumption.sort != "statement" for assumption in self.assumptions):
+            raise RuleError("an assumption is a statement")
+        if not all(0 <= place < len(self.assumptions) for place in self.usable):
+            raise RuleError("a usable assumption is one of the assumptions")
 
 
 @dataclass(frozen=True)
@@ -54,13 +73,31 @@ class Certificate:
 
 
 def in_order(*roots: Proof) -> list[Proof]:
-    """Each inference once, after its premises."""
+    """Each inference once, after its premises. Refuses what is not a graph of inferences."""
+    if not is_tuple_of(Proof, roots):
+        raise RuleError("a proof is made of inferences")
     order: dict[Proof, None] = {}
+    entered = set()
     stack = [(proof, False) for proof in reversed(roots)]
     while stack:
         proof, ready = stack.pop()
         if ready:
             order[proof] = None
         elif proof not in order:
+            if proof in entered:
+                raise RuleError("a proof rests on itself")
+            if not _well_formed(proof):
+                raise RuleError("an inference has a name, a statement, premises and terms")
+            entered.add(proof)
             stack += [(proof, True), *((premise, False) for premise in reversed(proof.premises))]
     return list(order)
+
+
+def _well_formed(proof: Proof) -> bool:
+    return (
+        isinstance(proof.rule, str)
+        and isinstance(proof.claim, Term)
+        and proof.claim.sort == "statement"
+        and is_tuple_of(Proof, proof.premises)
+        and is_tuple_of(Term, proof.terms)
+    )

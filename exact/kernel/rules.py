@@ -10,7 +10,7 @@ supposes, or raises `RuleError`.
 from collections.abc import Callable, Sequence
 
 from exact import limits
-from exact.errors import InputError
+from exact.errors import ExactError
 from exact.kernel.algebra import constant_sum
 from exact.kernel.binders import body_at, free_variables, opened
 from exact.kernel.calculus import check_signs, derivative
@@ -32,6 +32,9 @@ from exact.terms.term import (
     unknowns,
 )
 
+MAX_SUPPOSED = 10_000
+"""What one fact may suppose. Each use of `instantiate` can double it."""
+
 Supposed = frozenset[Term]
 Facts = Sequence[Fact]
 Terms = Sequence[Term]
@@ -47,12 +50,12 @@ def check(*proofs: Proof) -> list[Fact]:
     for step in steps:
         premises = [facts[premise] for premise in step.premises]
         try:
-            _need(step.claim.sort == "statement", "a statement as its claim")
             if step.rule in RULES:
                 supposed = RULES[step.rule](step.claim, premises, step.terms)
             else:
                 supposed = _lemma(step.rule, step.claim, premises, step.terms)
-        except (RuleError, InputError) as error:
+            _need(len(supposed) <= MAX_SUPPOSED, "fewer suppositions")
+        except ExactError as error:
             raise RuleError(f"{step.rule}: {error}") from None
         facts[step] = Fact(step.claim, supposed)
     return [facts[proof] for proof in proofs]
@@ -164,6 +167,7 @@ def linear(claim: Term, premises: Facts, terms: Terms) -> Supposed:
     """
     added, divisors = _claims(premises[: len(terms)]), _claims(premises[len(terms) :])
     _need(len(added) == len(terms), "a premise for each multiplier")
+    _need(all(term.sort in ("real", "int") for term in terms), "numbers as multipliers")
     _need(all(d.op == "!=" and d.args[1] is ZERO for d in divisors), "divisors that are not 0")
     goal = apply(">", 0, 0) if claim is FALSE else claim
     high, low = sides(goal)

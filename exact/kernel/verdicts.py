@@ -7,7 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from exact.errors import ExactError
 from exact.kernel.binders import body_at, choices, closed, indices_of, opened
-from exact.kernel.certificate import Certificate, Fact, Problem, Proof, RuleError
+from exact.kernel.certificate import (
+    Certificate,
+    Fact,
+    Problem,
+    Proof,
+    RuleError,
+    is_tuple_of,
+    refusing,
+)
 from exact.kernel.rules import check
 from exact.numbers.settle import holds, settle
 from exact.terms.domain import Condition, conditions, unfold
@@ -30,8 +38,11 @@ def obligations(claim: Term) -> list[Term]:
     return list(dict.fromkeys(unfold(condition.statement) for condition in conditions(claim)))
 
 
+@refusing()
 def check_proved(problem: Problem, certificate: Certificate) -> set[int]:
     """The step is defined wherever the assumptions hold, and true. Returns the ones it used."""
+    if not isinstance(certificate, Certificate) or not is_tuple_of(Proof, certificate.defined):
+        raise RuleError("the evidence is not a certificate")
     *defined, true = check(*certificate.defined, certificate.true)
     needed = obligations(problem.claim)
     if [fact.claim for fact in defined] != needed or true.claim is not unfold(problem.claim):
@@ -43,6 +54,7 @@ def check_proved(problem: Problem, certificate: Certificate) -> set[int]:
     return used
 
 
+@refusing()
 def check_vacuous(assumptions: Sequence[Term], proof: Proof) -> set[int]:
     """No point meets the assumptions. Returns the ones that clash."""
     [fact] = check(proof)
@@ -69,14 +81,18 @@ def instances(assumptions: Sequence[Term], indices: Sequence[Term]) -> list[Term
     return [body_at(a, choice) for a in assumptions for choice in choices(a, indices)]
 
 
+@refusing()
 def check_meets(problem: Problem, chosen: Iterable[int], point: Point) -> None:
     """The chosen assumptions are defined and true at the point."""
+    if not isinstance(point, Mapping) or not is_tuple_of(Term, (*point, *point.values())):
+        raise RuleError("the evidence is not a point")
     indices = indices_of(*problem.assumptions, problem.claim)
     for statement in instances([problem.assumptions[place] for place in chosen], indices):
         if _first_failure(statement, point) or not _true_at(statement, point):
             raise RuleError(f"the point does not meet {statement}")
 
 
+@refusing()
 def check_undefined(problem: Problem, point: Point) -> Condition:
     """The point meets all assumptions and a term of the step has no value. Returns the reason."""
     check_meets(problem, range(len(problem.assumptions)), point)
@@ -85,6 +101,7 @@ def check_undefined(problem: Problem, point: Point) -> Condition:
     raise RuleError("the step is defined at the point")
 
 
+@refusing()
 def check_refuted(problem: Problem, point: Point) -> None:
     """The point meets the usable assumptions, and the step is defined and false there."""
     check_meets(problem, problem.usable, point)
@@ -101,9 +118,10 @@ def _first_failure(statement: Term, point: Point) -> Condition | None:
 def _true_at(statement: Term, point: Point) -> bool:
     try:
         values = {name: point[name] for name in unknowns(statement) if name in point}
+        # Settling shows that a value is closed and defined, and gives a whole one its sort.
         for name, value in values.items():
-            if settle(value).sort != "int" and name.sort == "int":
-                raise RuleError(f"{name} is not given a whole number")
+            if settle(value).sort not in (name.sort, "int"):
+                raise RuleError(f"{name} is given no value of type {name.sort}")
         return holds(substitute(statement, values))
     except ExactError as error:
         raise RuleError(f"cannot tell whether {statement} at the point: {error}") from None
