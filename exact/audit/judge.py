@@ -75,8 +75,9 @@ class _Lemma:
         return joined(proofs) if len(proofs) == len(links) else None
 
 
-def _known(lemmas: Sequence[_Lemma]) -> list[Known]:
-    return [known for lemma in dict.fromkeys(lemmas) for known in lemma.known]
+def _known(cited: Sequence[_Lemma], named: Sequence[_Lemma]) -> list[Known]:
+    lemmas = dict.fromkeys([*cited, *named])
+    return [known._replace(cited=lemma in cited) for lemma in lemmas for known in lemma.known]
 
 
 @lru_cache(maxsize=64)
@@ -90,8 +91,8 @@ def _named(search: str) -> dict[str, _Lemma]:
     lemmas: dict[str, _Lemma] = {}
 
     def find(step: Step, earlier: int) -> Evidence:
-        usable = [*(lemmas[theorem.name] for theorem in step.cited), *[*lemmas.values()][:earlier]]
-        return _attempt(search, usable, step.problem, _LEMMA_SECONDS)[1]
+        known = _known([lemmas[t.name] for t in step.cited], [*lemmas.values()][:earlier])
+        return _attempt(search, known, step.problem, _LEMMA_SECONDS)[1]
 
     for theorem in inequalities():
         chains = [
@@ -107,12 +108,12 @@ _block = lru_cache(maxsize=4)(unpack)
 
 
 def _attempt(
-    search: str, lemmas: Sequence[_Lemma], problem: Problem, seconds: float
+    search: str, known: Sequence[Known], problem: Problem, seconds: float
 ) -> tuple[Finding, Evidence]:
     """Search, and let the kernel say what was found. Whatever goes wrong gives `unknown`."""
     try:
         find: Search = pkgutil.resolve_name(search)
-        found = find(problem, seconds, _known(lemmas))
+        found = find(problem, seconds, known)
         verdict, evidence = _offered(found)
     except Exception as error:
         return Finding(notes=(f"the search failed: {brief(repr(error), 200)}",)), None
@@ -172,15 +173,16 @@ def judge(job: Job) -> Iterator[Finding]:
     problem = Problem(assumptions, job.usable, job.claim)
     named = _named(job.search)
     count = [*named].index(job.before) if job.before in named else len(named)
-    lemmas = [*map(_cited, job.cited), *[*named.values()][:count]]
-    finding, evidence = _attempt(job.search, lemmas, problem, job.timeout)
+    cited, earlier = [*map(_cited, job.cited)], [*named.values()][:count]
+    attempt = partial(_attempt, job.search, _known(cited, earlier))
+    finding, evidence = attempt(problem, job.timeout)
     point = evidence if isinstance(evidence, Mapping) else None
     finding = replace(
         finding,
         seconds=time.perf_counter() - started,
         packed_evidence=None if evidence is None else pack(evidence),
         witness=None if point is None else dict(sorted((str(x), str(point[x])) for x in point)),
-        theorems=_applied(evidence, lemmas) if isinstance(evidence, Certificate) else (),
+        theorems=_applied(evidence, cited + earlier) if isinstance(evidence, Certificate) else (),
     )
     yield finding
     budget = explain.budget(job.timeout)
@@ -189,7 +191,6 @@ def judge(job: Job) -> Iterator[Finding]:
     if finding.verdict != "vacuous" and (values := explain.sides(statement, point or {})):
         yield (finding := replace(finding, values=values))
     if finding.verdict == "refuted" and point is not None:
-        attempt = partial(_attempt, job.search, lemmas)
         if not _meets_all(problem, point) and (places := explain.uncited(problem, attempt, budget)):
             yield replace(finding, uncited=places)
         elif job.repairs:

@@ -39,3 +39,5 @@ class Known(NamedTuple):
     """The conclusion, with abbreviations written out."""
     proof: Callable[[], Proof | None]
     """Gives a proof of `claim` that supposes the theorem's hypotheses. Called only on a match."""
+    cited: bool = True
+    """Whether the step names it. The others are tried only when the step proves hard."""

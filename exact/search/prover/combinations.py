@@ -139,9 +139,9 @@ def _multiple(ctx: Context, zero: Bound, by_poly: Poly) -> Column:
 
 def _reduced(ctx: Context, column: Column) -> Column:
     """The column with each squared root replaced by what is under it."""
-    if not any(e > 1 and atom.op == "sqrt" for m in column.poly.terms for atom, e in m):
-        return column
     reduced, taken = reduce_roots(ctx, column.poly)
+    if not taken:
+        return column
 
     def proof() -> Proof:
         equations = [((-q).term, equation) for q, equation in taken]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
-import numpy as np
 from flint import fmpq
 
 from exact.errors import ExactError
@@ -138,8 +137,8 @@ class Context:
         self.described: set[object] = set()
         self.describing = 0
         self.level: int = parent.level + 1 if parent else 0
-        self.squares: dict[Atom, Proof] = dict(parent.squares) if parent else {}
-        self.turned: bool = parent.turned if parent else False
+        self.roots: dict[Atom, tuple[int, Poly, Proof]] = dict(parent.roots) if parent else {}
+        self.purposes: tuple[str, ...] = parent.purposes if parent else ()
         self._unfinished: list[Proof] = []
         self._failed: dict[tuple[Poly, bool, bool], int] = {}
         self._open: set[tuple[Poly, bool]] = set()
@@ -173,24 +172,22 @@ class Context:
         """The context that also supposes these statements."""
         if statements not in self._children:
             sources = [by.suppose(statement) for statement in statements]
-            if samples is None:
-                samples = self.samples
-                for statement in statements:
-                    gaps = samples.term(by.gap(statement))
-                    samples = samples.where(_MEETS[statement.op](gaps, 0))
-                if samples.count < _FEW_POINTS <= self.samples.count or not samples.count:
-                    drawn = _sample([*self.sources, *sources], list(samples.points))
-                    samples = max(samples, drawn, key=lambda s: s.count)
-            self._children[statements] = Context(self.search, sources, samples, self)
+            kept = samples or reduce(Samples.meeting, statements, self.samples)
+            child = None if kept.count else Context(self.search, sources, kept, self)
+            few = not samples and kept.count < min(_FEW_POINTS, self.samples.count)
+            if few and not (child and child.goal(-UNIT, False, 0)):
+                drawn = _sample([*self.sources, *sources], list(kept.points))
+                if drawn.count > kept.count:
+                    kept, child = drawn, None
+            self._children[statements] = child or Context(self.search, sources, kept, self)
         return self._children[statements]
 
-    def without(self, source: Proof, added: Sequence[Proof]) -> Context:
-        """The context with one statement left out and others added."""
-        key = (FALSE, source.claim, *(proof.claim for proof in added))
+    def restarted(self, sources: Sequence[Proof], purpose: str) -> Context:
+        """A context with just these statements. It remembers the purpose, so as not to repeat it."""
+        key = (FALSE, *(source.claim for source in sources))
         if key not in self._children:
-            sources = [*(other for other in self.sources if other is not source), *added]
             self._children[key] = Context.of(self.search, sources, list(self.samples.points))
-            self._children[key].turned = True
+            self._children[key].purposes = (*self.purposes, purpose)
         return self._children[key]
 
     @contextmanager
@@ -493,10 +490,6 @@ class Context:
         values = self.samples.term(term)
         same = len(values) and (values == values[0]).all() and abs(values[0]) < 2**53
         return number(int(values[0])) if same else None
-
-
-_MEETS = {"<": np.greater, ">": np.greater, "<=": np.greater_equal, ">=": np.greater_equal}
-_MEETS |= {"=": np.equal}
 
 
 def is_fresh(name: Term) -> bool:

@@ -37,8 +37,9 @@ def take_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         if len(p) != 2 or ctx.describing or not logged:
             return
     name = "lt_of_log_lt_log" if strict else "le_of_log_le_log"
+    two = len(p.grouped(lambda atom: atom.op == "exp")) == 2
     for price, larger, smaller in _balances(p):
-        if (left := depth - (len(p) > 2) - price) < 0:
+        if (left := depth - price - (len(p) > 2 and (price or not two))) < 0:
             return
         if ctx.samples.allow(smaller, strict=True):
             proof = ctx.lemma(name, smaller.term, larger.term, depth=left)

@@ -138,7 +138,7 @@ def _arithmetic(ctx: Context, term: Term) -> Form:
         return Ratio(Poly.of(node.value))
 
     raw = value(term)
-    ratio, relations = _without_squared_roots(ctx, raw)
+    ratio, relations = _without_powers_of_roots(ctx, raw)
     ratios = [ratio, *(form.ratio for form in leaves.values()), *(r for r, _ in relations)]
     divisors += [ctx.divisor(r.below) for r in ratios if r.below]
     added: list[Proof | tuple[Term, Proof]] = [(r.term, proof) for r, proof in relations]
@@ -148,35 +148,58 @@ def _arithmetic(ctx: Context, term: Term) -> Form:
     return Form(ratio, by.linear(apply("=", term, ratio.term), *added, divisors=divisors))
 
 
-def _radicand(ctx: Context, atom: Atom | None) -> Poly | None:
-    if atom and atom.op == "sqrt" and not atom.arguments[0].below:
-        radicand = atom.arguments[0].above
-        return radicand if ctx.side(radicand, strict=False) else None
-    return None
+def _root(ctx: Context, atom: Atom | None) -> tuple[int, Poly, Proof] | None:
+    """If the atom is a root: its degree q, what is under it, and that atom^q equals that."""
+    if not atom or atom.op not in ("sqrt", "exp") or atom.arguments[0].below:
+        return None
+    x = atom.arguments[0].above
+    if atom not in ctx.roots and atom.op == "sqrt" and ctx.side(x, strict=False):
+        ctx.roots[atom] = 2, x, ctx.fact("sq_sqrt", x.term)
+    logarithm = x.primitive().atom
+    if atom not in ctx.roots and atom.op == "exp" and logarithm and logarithm.op == "log":
+        under, degree = logarithm.arguments[0], int(x.content.q)
+        small = x.content.p == 1 < degree <= _EXPANDED and not under.below
+        if small and (positive := ctx.side(under.above)):
+            ctx.roots[atom] = degree, under.above, _power_of_root(atom.term, degree, positive)
+    return ctx.roots.get(atom)
+
+
+def _power_of_root(root: Term, degree: int, positive: Proof) -> Proof:
+    """exp(log(f)/q)^q = f, from f > 0: each side is exp(log(f))."""
+    f, power = positive.claim.args[0], root**degree
+    terms, root_positive = (root, number(degree)), by.lemma("exp_pos", root.args)
+    steps = (
+        by.lemma("log_pow", terms, root_positive),
+        (fmpq(degree), by.lemma("log_exp", root.args)),
+    )
+    logs = by.linear(apply("=", log(power), log(f)), *steps)
+    left = by.lemma(
+        "exp_eq_of_log_eq", (log(f), power), by.lemma("pow_pos", terms, root_positive), logs
+    )
+    right = by.lemma("exp_eq_of_log_eq", (log(f), f), positive, by.reflexive(log(f)))
+    return by.linear(apply("=", power, f), by.reverse(left), right)
 
 
 def reduce_roots(ctx: Context, p: Poly) -> tuple[Poly, list[tuple[Poly, Proof]]]:
-    """p with sqrt(f)^2 replaced by f, and the multiples of those equations that were taken off."""
+    """p with sqrt(f)^2 replaced by f, and the multiples of such equations that were taken off."""
     taken = []
-    while roots := [a for m in p.terms for a, e in m if e > 1 and _radicand(ctx, a)]:
-        root = max(roots)
-        _, quotient, p = divide(p, Poly.of(root) ** 2 - root.arguments[0].above, root)
-        if root not in ctx.squares:
-            ctx.squares[root] = ctx.fact("sq_sqrt", root.term.args[0])
-        taken.append((quotient, ctx.squares[root]))
+    while high := [
+        (a, r) for m in p.terms for a, e in m if e > 1 and (r := _root(ctx, a)) and e >= r[0]
+    ]:
+        atom, (degree, under, equation) = max(high, key=lambda pair: pair[0])
+        _, quotient, p = divide(p, Poly.of(atom) ** degree - under, atom)
+        taken.append((quotient, equation))
     return p, taken
 
 
-def _without_squared_roots(ctx: Context, raw: Ratio) -> tuple[Ratio, list[tuple[Ratio, Proof]]]:
-    if not any(atom.op == "sqrt" for atom in raw.atoms()):
+def _without_powers_of_roots(ctx: Context, raw: Ratio) -> tuple[Ratio, list[tuple[Ratio, Proof]]]:
+    if not any(_root(ctx, atom) for atom in raw.atoms()):
         return raw.lowest(), []
     result = Ratio(raw.above)
     for f, e in raw.below:
-        radicand = _radicand(ctx, f.atom)
-        if radicand and (inverse := _inverse(ctx, Ratio(radicand))):
-            result = reduce(
-                Ratio.times, [inverse] * ((e + 1) // 2), result.times(Ratio(f ** (e % 2)))
-            )
+        if (root := _root(ctx, f.atom)) and (inverse := _inverse(ctx, Ratio(root[1]))):
+            whole, rest = divmod(-e, root[0])
+            result = reduce(Ratio.times, [inverse] * -whole, result.times(Ratio(f**rest)))
         else:
             result = result.times(Ratio(UNIT, ((f, e),)))
     result = Ratio(reduce_roots(ctx, result.above)[0], result.below).lowest()
@@ -321,10 +344,11 @@ def _exp(ctx: Context, term: Term, x: Ratio) -> _Step:
         c = part.above.content * (1 if part.above.lead() > 0 else -1)
         unit = part.scaled(1 / c)
         base = unit.term.args[0] if unit.term.op == "log" else None
-        if base and c.q <= 2 and abs(c) <= _EXPANDED and ctx.prove(by.signed(base, True)):
+        is_root = base and c.q <= 8 and abs(c) <= _EXPANDED and ctx.prove(by.signed(base, True))
+        step = ctx.search.exponent_step(unit.term, fmpq(1, c.q) if is_root else abs(c))
+        if base and is_root and (c.q == 1 or step.q == 2):
             factors.append((base if c.q == 1 else sqrt(base)) ** int(c.p))
         else:
-            step = ctx.search.exponent_step(unit.term, abs(c))
             factors.append(exp(unit.scaled(step).term) ** int((c / step).p))
     if factors == [term**1]:
         return None

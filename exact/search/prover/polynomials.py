@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import count
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -15,6 +15,20 @@ from exact.terms.term import ONE, ZERO, Term, number
 _MAX_PRODUCT = 20_000
 _MAX_FACTORED = 300
 _serials = count(1)
+
+
+T = TypeVar("T")
+
+
+class _once(Generic[T]):
+    """`functools.cached_property` without its lock, which costs more than most of these values."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.name = compute, compute.__name__
+
+    def __get__(self, instance: Any, owner: object = None) -> T:
+        value = instance.__dict__[self.name] = self.compute(instance)
+        return value
 
 
 class TooLarge(Exception):
@@ -79,7 +93,7 @@ class Poly:
     def of(x: Atom | int | fmpq) -> Poly:
         return Poly({((x, 1),): fmpq(1)} if isinstance(x, Atom) else {(): fmpq(x)} if x else {})
 
-    @cached_property
+    @_once
     def _hash(self) -> int:
         return hash(frozenset((m, int(c.p)) for m, c in self.terms.items()))
 
@@ -123,15 +137,15 @@ class Poly:
     def __pow__(self, exponent: int) -> Poly:
         return reduce(Poly.__mul__, [self] * exponent) if exponent else UNIT
 
-    @cached_property
+    @_once
     def atoms(self) -> list[Atom]:
         return sorted({atom for m in self.terms for atom, _ in m})
 
-    @cached_property
+    @_once
     def variables(self) -> tuple[Atom, ...]:
         return variables_of(self.atoms)
 
-    @cached_property
+    @_once
     def inputs(self) -> list[Atom]:
         return sorted({x for atom in self.atoms for x in atom.inputs})
 
@@ -139,7 +153,7 @@ class Poly:
     def constant(self) -> fmpq:
         return self.terms.get((), fmpq(0))
 
-    @cached_property
+    @_once
     def degree(self) -> int:
         return max((sum(e for _, e in m) for m in self.terms), default=0)
 
@@ -148,12 +162,12 @@ class Poly:
         """The atom that this is, if it is one."""
         return self.atoms[0] if self.atoms and self.terms == {((self.atoms[0], 1),): 1} else None
 
-    @cached_property
+    @_once
     def content(self) -> fmpq:
         """The positive rational that leaves coprime integer coefficients."""
         return abs(reduce(fmpq.gcd, self.terms.values(), fmpq(0))) or fmpq(1)
 
-    @cached_property
+    @_once
     def term(self) -> Term:
         return _term(self)
 

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb
 from numpy.typing import NDArray
 
 from exact.kernel.rules import sides
+from exact.numbers.balls import Program, ball_sign
 from exact.search.floats import evaluate
 from exact.search.prover.polynomials import Atom, Monomial, Poly
-from exact.terms.term import Term, number
+from exact.terms.term import RELATIONS, Term, number
 
 Floats = NDArray[np.float64]
 
@@ -43,6 +45,11 @@ class Samples:
 
     def where(self, kept: NDArray[np.bool_]) -> Samples:
         return Samples({name: x[kept] for name, x in self.points.items()})
+
+    def meeting(self, relation: Term) -> Samples:
+        return self.where(
+            np.isin(np.sign(self.term(relation.args[0] - relation.args[1])), RELATIONS[relation.op])
+        )
 
     def moved(self, name: Term, values: Floats) -> Samples:
         return Samples(self.points | {name: values})
@@ -88,9 +95,20 @@ class Samples:
     def signs(self, p: Poly) -> Signs:
         if p not in self._signs:
             value, error = self.poly(p)
-            found = (value < -error).any(), (value == 0).any(), (value > error).any()
-            self._signs[p] = Signs(*map(bool, found))
+            negative, positive = bool((value < -error).any()), bool((value > error).any())
+            zeros = np.flatnonzero(value == 0)
+            zero = len(zeros) > 0 and (negative or self._vanishes(p, zeros))
+            self._signs[p] = Signs(negative, zero, positive)
         return self._signs[p]
+
+    def _vanishes(self, p: Poly, zeros: NDArray[np.intp]) -> bool:
+        """Whether one of these zeros is more than the rounding of a tiny number."""
+        if p.degree <= 2 and not any(atom.arguments for atom in p.atoms):
+            return True
+        names = [variable.term for variable in p.variables]
+        program, rows = Program(p.term, names), np.array([self.term(x)[zeros] for x in names]).T
+        plainest = np.argsort((rows * 64 % 1 != 0).sum(axis=1), kind="stable")[:4] if names else []
+        return any(not ball_sign(program.ball(256, [*map(arb, rows[i])])) for i in plainest)
 
     def allow(self, p: Poly, strict: bool = False) -> bool:
         """Whether no point speaks against p >= 0, or p > 0."""

@@ -9,7 +9,7 @@ from flint import fmpq
 from exact.search.deadline import Deadline
 from exact.search.prover.polynomials import Monomial, Poly
 
-_EXACT_COLUMNS = 60
+_EXACT_COLUMNS = 32
 _Row = dict[int, fmpq]
 
 

@@ -101,16 +101,16 @@ def _anchors(ctx: Context, curve: Curve, slope: Poly) -> list[Anchor]:
     points += [ZERO, ONE, *(y.term for y in curve.poly.inputs if y != x)]
     value, error = ctx.samples.poly(curve.poly)
     lowest = ctx.samples.term(x.term)[np.argsort(value / error)[0]]
-    if abs(lowest) < 1e6:
-        points.append(_rational(Fraction(lowest).limit_denominator(6)))
+    guessed = _rational(Fraction(lowest).limit_denominator(6)) if abs(lowest) < 16 else ZERO
     found: dict[bytes, Anchor] = {}
-    for point in dict.fromkeys(points):
+    for point in dict.fromkeys([*points, guessed]):
         where = ctx.samples.term(point)
         key = np.clip(where, -1e30, 1e30).astype(np.float32).tobytes()
         if key not in found and np.isfinite(where).mean() > 0.9:
             value, error = curve.at(ctx.samples, where)
-            if not (value < -error).any() and np.isfinite(value).mean() > 0.7:
-                found[key] = Anchor(bool((value > error).any()), point, where)
+            holds, loose = not (value < -error).any(), bool((value > error).any())
+            if holds and np.isfinite(value).mean() > 0.7 and (point in points or not loose):
+                found[key] = Anchor(loose, point, where)
     return sorted(found.values(), key=lambda anchor: anchor.loose)
 
 
@@ -138,22 +138,31 @@ def _rises(ctx: Context, curve: Curve, start: Floats) -> np.ndarray:
     return rising
 
 
+def _rank(p: Poly, x: Atom) -> tuple[int, int, int]:
+    """About how many derivatives in x it takes to be left with plain algebra."""
+    moving = [atom for atom in p.atoms if x in atom.inputs and atom != x]
+    logs = sum(len(p.coefficients(atom)) - 1 for atom in moving if atom.op == "log")
+    exps = [atom for atom in moving if atom.op == "exp"]
+    return logs, len(exps), len(p.coefficients(x)) if exps else 0
+
+
 def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     turning = []
     for curve in _curves(ctx, goal.poly, goal.depth) if ctx.samples.count else ():
         if slope := _slope(ctx, curve):
             anchors = _anchors(ctx, curve, slope)
             rising = (a for a in anchors if _rises(ctx, curve, a.values).all())
+            simpler = _rank(slope, curve.x) < _rank(goal.poly, curve.x) and ctx.level < _MAX_LEVEL
             for anchor in islice(rising, min(goal.depth - 1, _MAX_ANCHORS)):
-                yield _from_anchor(ctx, goal, curve, anchor.term)
+                yield _from_anchor(ctx, goal, curve, anchor.term, goal.depth - (not simpler))
             if len(anchors) > 1 and ctx.samples.signs(slope).mixed:
                 turning.append(slope)
-    if goal.depth > 2 and len(goal.poly.inputs) > 1:
+    if goal.depth > 2 and len(goal.poly.inputs) > 1 and ctx.level < _MAX_LEVEL:
         for slope in turning[:2]:  # up from one end and down to the other
             yield ctx.split(slope.term, goal.claim, goal.depth - 1)
 
 
-def _from_anchor(ctx: Context, goal: Goal, curve: Curve, anchor: Term) -> Proof | None:
+def _from_anchor(ctx: Context, goal: Goal, curve: Curve, anchor: Term, depth: int) -> Proof | None:
     start = substitute(curve.term, {curve.x.term: anchor})
     base = goal.strict and ctx.prove(by.signed(start, True), goal.depth - 1)
     if not (base := base or ctx.prove(by.signed(start, False), goal.depth - 1)):
@@ -162,7 +171,7 @@ def _from_anchor(ctx: Context, goal: Goal, curve: Curve, anchor: Term) -> Proof 
 
     def finish(side: Context) -> Proof | None:
         for direction in (1, -1):
-            if rise := _rise(side, curve, anchor, direction, strict, goal.depth - 1):
+            if rise := _rise(side, curve, anchor, direction, strict, depth):
                 proof = by.linear(by.signed(curve.term, goal.strict), base, rise)
                 positive = side.need(by.signed(curve.divisor.term, True))
                 product = by.multiply(proof, positive)

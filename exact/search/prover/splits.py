@@ -94,7 +94,7 @@ def _weight(statement: Term) -> int:
 
 def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Suppose that the goal fails, and show from the rest that one of the assumptions fails too."""
-    if ctx.turned:
+    if "turn" in ctx.purposes:
         return
     absurd = not goal.poly.atoms
     if not absurd and not ctx.samples.count:
@@ -110,7 +110,8 @@ def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         and (absurd or (_weight(source.claim) > 15 and names.intersection(unknowns(source.claim))))
     ]
     for source in candidates[: 4 * _MAX_TURNED if absurd else _MAX_TURNED]:
-        rest = ctx.without(source, [] if absurd else [by.suppose(failure)])
+        others = [other for other in ctx.sources if other is not source]
+        rest = ctx.restarted(others if absurd else [*others, by.suppose(failure)], "turn")
         for op in _OPPOSITE[source.claim.op] if rest.samples.count else ():
             if not (opposite := rest.prove(apply(op, *source.claim.args), goal.depth - 1)):
                 continue

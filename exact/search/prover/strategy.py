@@ -9,7 +9,15 @@ from exact.kernel.certificate import Certificate, Problem, Proof
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.prover import algebraic, boxes, combinations, logarithms, slopes, splits
+from exact.search.prover import (
+    algebraic,
+    boxes,
+    combinations,
+    logarithms,
+    projection,
+    slopes,
+    splits,
+)
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import tangents
 from exact.search.prover.citing import cite
@@ -37,11 +45,15 @@ METHODS = (
     Method(combinations.sum_of_products, 1),
     Method(algebraic.whole_numbers, 2),
     Method(splits.cases_of_facts, 2),
+    Method(projection.without_bystanders, 2),
     Method(splits.turn_around, 2),
     Method(splits.order_of_variables, 2),
     Method(splits.least_integer, 3),
     Method(slopes.change_variable, 3),
 )
+
+
+_PREPARATION = 1000
 
 
 class Prover:
@@ -60,7 +72,7 @@ class Prover:
         self.defined: list[Proof] = []
         self._indices = indices_of(*problem.assumptions, problem.claim)
         self._contexts: dict[tuple[Term, ...], Context] = {}
-        self._widened: set[Context] = set()
+        self._stages: set[tuple[Context, str]] = set()
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
         return self._attempt(self._context(self.problem.assumptions), FALSE, depth, work)
@@ -102,9 +114,10 @@ class Prover:
                     sources.setdefault(instance, proof)
             names = unknowns(*sources, self.claim, *self.conditions)
             ctx = Context.of(self.search, list(sources.values()), names)
-            for term in subterms(self.claim):
-                if term.op in ("exp", "^") and unknowns(term):
-                    normal(ctx, term)
+            if any(t.op == "exp" or t.op == "^" for t in subterms(self.claim)) and unknowns(
+                self.claim
+            ):
+                normal(ctx, by.gap(self.claim))
             if self.search.refined:  # exp(x/2) came after exp(x), which is now its square
                 ctx, self.search.refined = Context(self.search, ctx.sources, ctx.samples), False
             self._contexts[key] = ctx
@@ -129,14 +142,20 @@ class Prover:
         return boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
 
     def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
-        if depth > 2 and ctx not in self._widened:
-            self._widened.add(ctx)
-            self._widen(ctx)
-            if ctx is self._usable():
-                for proof in cite(ctx, self.claim, self.known, self._usable):
+        for stage, due in (("cited", statement is self.claim), ("widened", depth > 2)):
+            if due and (ctx, stage) not in self._stages:
+                self._stages.add((ctx, stage))
+                work, self.search.work_left = self.search.work_left, _PREPARATION
+                if stage == "widened":
+                    self._widen(ctx)
+                known = [theorem for theorem in self.known if theorem.cited == (stage == "cited")]
+                for proof in (
+                    cite(ctx, self.claim, known, self._usable)
+                    if known and ctx is self._usable()
+                    else ()
+                ):
                     ctx.learn(proof)
-            if proof := ctx.prove(statement, 1):
-                return proof
+                self.search.work_left = work
         return ctx.prove(statement, depth)
 
     def _widen(self, ctx: Context) -> None:
