@@ -8,7 +8,7 @@ from exact.search.prover import inferences as by
 from exact.search.prover.boxes import literal_bounds, rational_bounds
 from exact.search.prover.context import Bound, Context, OutOfWork
 from exact.search.prover.polynomials import Atom, Poly
-from exact.terms.term import ONE, ZERO, Term, apply, exp, number
+from exact.terms.term import ONE, ZERO, Term, apply, number
 
 _ALWAYS = {
     "abs": ("le_abs", "neg_le_abs"),
@@ -61,38 +61,45 @@ def _facts(ctx: Context, atom: Atom) -> Iterator[Proof | None]:
                 break
 
 
-def _monotone(ctx: Context, op: str, x: Term, y: Term) -> Proof | None:
+def _monotone(ctx: Context, op: str, x: Term, y: Term, depth: int = 1) -> Proof | None:
     """op(x) < op(y), or <=, if x and y can be shown to be in that order."""
-    depth = min(ctx.side_depth, 1)
-    for word in ("lt", "le"):
-        if op == "log":
-            proof = ctx.lemma(f"log_{word}_log", x, y, depth=depth)
-        elif op == "exp":
-            proof = ctx.lemma(f"{word}_of_log_{word}_log", exp(x), exp(y), depth=depth)
-        else:
-            proof = ctx.lemma(f"{word}_of_sq_{word}_sq", apply(op, x), apply(op, y), depth=depth)
-        if proof:
-            return proof
-    return None
+    depth = depth if ctx.samples.count else 0
+    order = ctx.prove(apply("<", x, y), depth) or ctx.prove(apply("<=", x, y), depth)
+    if not order:
+        return None
+    word, sides = "lt" if by.is_strict(order.claim) else "le", (apply(op, x), apply(op, y))
+    if op == "log":
+        positive = ctx.prove(by.signed(x, True))
+        return positive and by.lemma(f"log_{word}_log", (x, y), positive, order)
+    if op == "floor":
+        ends = by.lemma("floor_le", (x,)), by.lemma("lt_floor_add_one", (y,))
+        return by.linear(apply("<", sides[0], sides[1] + 1), order, *ends)
+    # Logarithms undo exponentials and squares undo roots, and both keep order.
+    if op == "exp":
+        name, signs = f"{word}_of_log_{word}_log", [by.lemma("exp_pos", (t,)) for t in (x, y)]
+        low, high = (by.lemma("log_exp", (t,)) for t in (x, y))
+    else:
+        name, signs = f"{word}_of_sq_{word}_sq", [ctx.fact("sqrt_nonneg", y)]
+        low, high = (ctx.fact("sq_sqrt", t) for t in (x, y))
+    undone = apply(order.claim.op, low.claim.args[0], high.claim.args[0])
+    return by.lemma(name, sides, *signs, by.linear(undone, order, by.reverse(low), high))
 
 
-def compare(ctx: Context, atoms: list[Atom]) -> None:
-    """Add the order of each two logarithms, exponentials, roots or floors that have one."""
+def compare(ctx: Context, p: Poly, atoms: list[Atom], depth: int) -> None:
+    """Add the order of two logarithms, exponentials, roots or floors, where one of them is in p."""
     for op in ("log", "exp", "sqrt", "floor") if ctx.samples.count else ():
         alike = [atom for atom in atoms if atom.op == op and atom.variables][:_COMPARED]
         for a, b in permutations(alike, 2):
-            if (a, b) in ctx.described or not ctx.samples.allow(Poly.of(b) - Poly.of(a)):
-                continue
-            x, y = a.term.args[0], b.term.args[0]
-            with ctx.describing_atoms():
-                if op != "floor":
-                    proof = _monotone(ctx, op, x, y)
-                elif proof := ctx.prove(apply("<=", x, y), 1):
-                    ends = by.lemma("floor_le", (x,)), by.lemma("lt_floor_add_one", (y,))
-                    proof = by.linear(apply("<", a.term, b.term + 1), proof, *ends)
-                if proof:
-                    ctx.add(ctx.known(proof))
-            ctx.described.add((a, b))
+            wanted = (a in p.atoms or b in p.atoms or not p.atoms) and (
+                a,
+                b,
+                depth,
+            ) not in ctx.described
+            if wanted and ctx.samples.allow(Poly.of(b) - Poly.of(a)):
+                with ctx.describing_atoms():
+                    if proof := _monotone(ctx, op, a.term.args[0], b.term.args[0], depth):
+                        ctx.add(ctx.known(proof))
+                ctx.described.add((a, b, depth))
 
 
 def tangents(ctx: Context, term: Term) -> Iterator[Proof | None]:

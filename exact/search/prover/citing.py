@@ -18,7 +18,7 @@ Binding = dict[Term, Term]
 
 _ANY = variable("any#", "index")
 _MAX_BINDINGS = 40
-_MAX_INSTANCES = 4
+_MAX_INSTANCES = 12
 _INVERSES: dict[tuple[str, int], Callable[[Term, Term], Term]] = {
     ("+", 0): lambda value, other: value - other,
     ("+", 1): lambda value, other: value - other,
@@ -111,45 +111,56 @@ def _supposed(proof: Proof) -> list[Term]:
 def cite(
     ctx: Context, claim: Term, known: Sequence[Known], with_indices: Callable[..., Context]
 ) -> Iterator[Proof]:
-    """Instances of the theorems that speak of the atoms of this step and of no others."""
+    """Instances of the theorems. One that is not cited may bring in no new atoms."""
     statements = [source.claim for source in ctx.sources]
     goal = normal(ctx, by.gap(claim)).ratio
     spoken = {*goal.atoms(), *(atom for fact in ctx.facts for atom in fact.atoms)}
     spoken |= {variable for atom in spoken for variable in atom.variables}
     kinds = {term.op for term in _applications(claim, *statements)} | {"at"}
+    candidates = []
     for theorem in known:
-        if not {term.op for term in _applications(theorem.claim)} <= kinds:
+        if {term.op for term in _applications(theorem.claim)} <= kinds or theorem.cited:
+            bindings = islice(_bindings(theorem.claim, claim, statements), _MAX_BINDINGS)
+            changes = ([t for x, y in b.items() if x is not y for t in (x, y)] for b in bindings)
+            candidates += [(theorem, terms) for terms in dict.fromkeys(map(tuple, changes))]
+    seen, count = set(), 0
+    # A theorem whose names stay as they are is the likeliest to be meant.
+    for theorem, terms in sorted(candidates, key=lambda candidate: bool(candidate[1])):
+        instance = instantiated(theorem.claim, terms)
+        if not _seems_true(ctx, instance):
             continue
-        seen, count = set(), 0
-        for binding in islice(_bindings(theorem.claim, claim, statements), _MAX_BINDINGS):
-            terms = tuple(t for pair in binding.items() if pair[0] is not pair[1] for t in pair)
-            instance = instantiated(theorem.claim, terms)
-            if not set(unknowns(instance)) <= ctx.samples.points.keys():
-                continue
-            if not ctx.samples.hold(instance):
-                continue
-            p = normal(ctx, by.gap(instance)).ratio.above.primitive()
-            if p in seen or not p.atoms or not spoken.issuperset(a for a in p.atoms if a.variables):
-                continue
+        p = normal(ctx, by.gap(instance)).ratio.above.primitive()
+        foreign = not spoken.issuperset(atom for atom in p.atoms if atom.variables)
+        if p in seen or not p.atoms or (foreign and not theorem.cited):
+            continue
+        if (proof := theorem.proof()) and (found := _apply(ctx, proof, terms, with_indices)):
             seen.add(p)
-            if (proof := theorem.proof()) and (found := _apply(ctx, proof, terms, with_indices)):
-                yield found
-                if (count := count + 1) == _MAX_INSTANCES:
-                    break
+            yield found
+            if (count := count + 1) == _MAX_INSTANCES:
+                return
+
+
+def _seems_true(ctx: Context, statement: Term) -> bool:
+    sampled = set(unknowns(statement)) <= ctx.samples.points.keys()
+    return sampled and (statement.op in ("or", "!=") or ctx.samples.hold(statement))
 
 
 def _apply(
     ctx: Context, proof: Proof, terms: tuple[Term, ...], with_indices: Callable[..., Context]
 ) -> Proof | None:
-    premises = [proof]
+    needs = []
     for statement in (instantiated(supposed, terms) for supposed in _supposed(proof)):
         fresh = [
             variable(f"fresh#{place}", "index") for place, _ in enumerate(opened(statement)[0])
         ]
         where, body = with_indices(*fresh) if fresh else ctx, body_at(statement, fresh)
-        if not set(unknowns(body)) <= where.samples.points.keys():
+        if not _seems_true(where, body):
             return None
-        if not (shown := where.prove(body, 2)):
+        needs.append((statement, tuple(fresh), where, body))
+    premises = [proof]
+    for statement, indices, where, body in needs:
+        stated = next((source for source in where.sources if source.claim is body), None)
+        if not (shown := stated or where.prove(body, 2)):
             return None
-        premises.append(Proof("generalize", statement, (shown,), tuple(fresh)) if fresh else shown)
+        premises.append(Proof("generalize", statement, (shown,), indices) if indices else shown)
     return Proof("instantiate", instantiated(proof.claim, terms), tuple(premises), terms)

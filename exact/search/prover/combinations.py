@@ -98,7 +98,7 @@ def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p, allowed = goal.poly, _PRODUCTS[min(goal.depth, len(_PRODUCTS)) - 1]
-    compare(ctx, atoms_of(p, related(ctx, p)))
+    compare(ctx, p, atoms_of(p, related(ctx, p)), int(goal.depth > 1))
     facts = sorted(related(ctx, p), key=lambda f: (len({*f.poly.atoms} - {*p.atoms}), len(f.poly)))
     atoms = atoms_of(p, facts)
     signs = [_sign_column(ctx, Poly.of(atom)) for atom in atoms]

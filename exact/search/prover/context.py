@@ -126,8 +126,6 @@ class Context:
     ) -> None:
         """`sources` are the statements that this context adds to those of its parent."""
         self.search, self.samples = search, samples
-        # Without points to tell true from false, little is spent on side conditions.
-        self.side_depth = SIDE_DEPTH if samples.count else 0
         self.sources: list[Proof] = [*parent.sources, *sources] if parent else list(sources)
         self.facts: dict[Poly, Bound] = {}
         self.alternatives: list[Proof] = []
@@ -136,6 +134,7 @@ class Context:
         self.proved: dict[tuple[Poly, bool], Proof] = {}
         self.described: set[object] = set()
         self.describing = 0
+        self.redundant: set[Poly] = set()
         self.level: int = parent.level + 1 if parent else 0
         self.roots: dict[Atom, tuple[int, Poly, Proof]] = dict(parent.roots) if parent else {}
         self.purposes: tuple[str, ...] = parent.purposes if parent else ()
@@ -304,8 +303,8 @@ class Context:
     def prove(self, statement: Term, depth: int | None = None) -> Proof | None:
         """A proof of just this statement. Without a depth, it is taken for a side condition."""
         if depth is None:
-            with self._aside():
-                return self.prove(statement, self.side_depth)
+            with self._aside() as allowed:
+                return self.prove(statement, allowed)
         if statement is FALSE:
             absurd = self.goal(-UNIT, False, depth)
             return absurd and by.linear(FALSE, absurd)
@@ -454,14 +453,16 @@ class Context:
         return None
 
     def side(self, p: Poly, strict: bool = True) -> Proof | None:
-        with self._aside():
-            return self.goal(p, strict, self.side_depth)
+        with self._aside() as depth:
+            return self.goal(p, strict, depth)
 
     @contextmanager
-    def _aside(self) -> Iterator[None]:
+    def _aside(self) -> Iterator[int]:
+        """Gives the depth for a side condition: less inside another, and none without samples."""
+        depth = SIDE_DEPTH - self.search.asides - bool(self.describing)
         self.search.asides += 1
         try:
-            yield
+            yield max(depth, 0) if self.samples.count else 0
         finally:
             self.search.asides -= 1
 

@@ -45,7 +45,10 @@ def take_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             proof = ctx.lemma(name, smaller.term, larger.term, depth=left)
             yield proof and by.linear(goal.claim, proof)
         elif (
-            left and not price and ctx.samples.allow(larger) and ctx.samples.signs(smaller).positive
+            depth > 1
+            and not price
+            and ctx.samples.allow(larger)
+            and ctx.samples.signs(smaller).positive
         ):
             yield ctx.split(smaller.term, goal.claim, depth, zero=True)
 

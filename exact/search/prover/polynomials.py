@@ -168,6 +168,12 @@ class Poly:
         return abs(reduce(fmpq.gcd, self.terms.values(), fmpq(0))) or fmpq(1)
 
     @_once
+    def pattern(self) -> tuple[frozenset[int], frozenset[int]]:
+        """A code for each monomial with its sign, and the codes of the opposite polynomial."""
+        codes = [2 * hash(m) + (c.p > 0) for m, c in self.terms.items()]
+        return frozenset(codes), frozenset(code ^ 1 for code in codes)
+
+    @_once
     def term(self) -> Term:
         return _term(self)
 

@@ -38,7 +38,7 @@ def without_bystanders(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p = goal.poly
     if ctx.purposes or ctx.level or not ctx.samples.count:
         return
-    facts, gone = related(ctx, p), False
+    facts, gone = [f for f in related(ctx, p) if f.poly not in ctx.redundant], False
     for x in sorted(atoms_of(p, facts), key=lambda atom: -atom.term.size):
         bystander = x.op in ("var", "at", "abs", "min", "max") and x not in (*p.atoms, *p.variables)
         if bystander and (fewer := _eliminate(facts, x)) is not None:

@@ -1,6 +1,5 @@
 """Finds multipliers x >= 0 that make a sum of polynomials vanish, in exact arithmetic."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,12 +26,13 @@ def vanishing_sum(
 
 def _cancellable(columns: Sequence[Poly]) -> list[int]:
     """The columns left after dropping each with a monomial that no other can cancel."""
-    signed = {j: [(m, c > 0) for m, c in p.terms.items()] for j, p in enumerate(columns)}
-    present = Counter(entry for entries in signed.values() for entry in entries)
-    while stuck := [j for j, es in signed.items() if not all(present[m, not s] for m, s in es)]:
-        for j in stuck:
-            present.subtract(signed.pop(j))
-    return list(signed)
+    live = list(range(len(columns)))
+    while True:
+        present = frozenset().union(*(columns[j].pattern[0] for j in live))
+        kept = [j for j in live if columns[j].pattern[1] <= present]
+        if len(kept) == len(live):
+            return live
+        live = kept
 
 
 def _rows(columns: Sequence[Poly], counted: Sequence[bool], live: Sequence[int]) -> list[_Row]:

@@ -66,13 +66,16 @@ def least_integer(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Split on the order of two variables that the goal treats alike, or of one and 0 or 1."""
     p = goal.poly
-    if not ctx.samples.count or any(atom.op in ("log", "exp") for atom in p.atoms):
+    if not ctx.samples.count or any(
+        atom.op in ("log", "exp") and atom.variables for atom in p.atoms
+    ):
         return
     names = [x.term for x in p.variables]
     eliminated = [x for x, value in ctx.solved.items() if set(unknowns(value.claim)) & set(names)]
     if len(names) + len(eliminated) > 4 or p.degree < 2:
         return
-    pairs = [(x - y, 0) for x, y in combinations([*names, *eliminated], 2)]
+    rooted = any(atom.arguments and atom.variables for atom in p.atoms)
+    pairs = [(x - y, int(rooted)) for x, y in combinations([*names, *eliminated], 2)]
     for on, cost in (*pairs, *((x - cut, 1) for cut, x in product((0, 1), names))):
         if ctx.samples.signs(normal(ctx, on).ratio.above).mixed and (cost or _touches(ctx, p, on)):
             yield ctx.split(on, goal.claim, goal.depth - cost)

@@ -1,7 +1,8 @@
 """The order of the methods, and the proofs that one step needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import inf
 
 from exact.errors import LimitError
 from exact.kernel.binders import body_at, choices, indices_of
@@ -32,6 +33,7 @@ METHODS = (
     Method(combinations.sum_of_facts, 0, costly=False),
     Method(algebraic.factors, 0, costly=False),
     Method(splits.own_cases, 1),
+    Method(projection.without_bystanders, 2),
     Method(algebraic.roots, 1, costly=False),
     Method(logarithms.take_logarithms, 1, costly=False),
     Method(logarithms.undo_logarithms, 1, costly=False),
@@ -45,15 +47,17 @@ METHODS = (
     Method(combinations.sum_of_products, 1),
     Method(algebraic.whole_numbers, 2),
     Method(splits.cases_of_facts, 2),
-    Method(projection.without_bystanders, 2),
     Method(splits.turn_around, 2),
     Method(splits.order_of_variables, 2),
     Method(splits.least_integer, 3),
     Method(slopes.change_variable, 3),
 )
 
+_WIDE_DEPTH = 3
+"""From this depth on, the context gains the consequences that simple steps are quicker without."""
 
 _PREPARATION = 1000
+"""The work allowed for adding them, or for applying cited theorems."""
 
 
 class Prover:
@@ -61,108 +65,115 @@ class Prover:
 
     def __init__(self, problem: Problem, deadline: Deadline, known: Sequence[Known]) -> None:
         self.problem, self.known = problem, known
-        self.search = Search(deadline, METHODS)
-        written = subterms(*map(unfold, problem.assumptions))
-        logs = (
-            t for t in written if t.op in ("log", "log2") or (t.op == "^" and t.args[1].op != "num")
-        )
-        self.search.logged = unknowns(*logs)
-        self.claim = unfold(problem.claim)
-        self.conditions = obligations(problem.claim)
+        self.claim, self.conditions = unfold(problem.claim), obligations(problem.claim)
         self.defined: list[Proof] = []
+        written = subterms(*map(unfold, problem.assumptions))
+        logged = unknowns(*filter(_is_logarithmic, written))
+        self.search = Search(deadline, METHODS, logged=logged)
         self._indices = indices_of(*problem.assumptions, problem.claim)
         self._contexts: dict[tuple[Term, ...], Context] = {}
-        self._stages: set[tuple[Context, str]] = set()
+        self._prepared: set[tuple[Context, str]] = set()
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
-        return self._attempt(self._context(self.problem.assumptions), FALSE, depth, work)
+        return self._attempt(self._everything, FALSE, depth, work)
 
     def is_defined(self, depth: int, work: float) -> bool:
         for condition in self.conditions[len(self.defined) :]:
-            ctx = self._context(self.problem.assumptions)
-            if not (proof := self._attempt(ctx, condition, depth, work)):
+            if not (proof := self._attempt(self._everything, condition, depth, work)):
                 return False
             self.defined.append(proof)
         return True
 
     def certificate(self, depth: int, work: float) -> Certificate | None:
-        if not self.is_defined(depth, work):
-            return None
-        proof = self._attempt(self._usable(), self.claim, depth, work)
+        """Call it once `is_defined` has succeeded."""
+        proof = self._attempt(self._usable, self.claim, depth, work)
         return Certificate(tuple(self.defined), proof) if proof else None
+
+    def _everything(self) -> Context:
+        return self._context(self.problem.assumptions, (), ())
 
     def _usable(self, *indices: Term) -> Context:
         usable = tuple(self.problem.assumptions[place] for place in self.problem.usable)
-        return self._context(
-            usable, () if usable == self.problem.assumptions else self.conditions, indices
-        )
+        restricted = usable != self.problem.assumptions
+        return self._context(usable, self.conditions if restricted else (), indices)
 
     def _context(
-        self,
-        assumptions: Sequence[Term],
-        conditions: Sequence[Term] = (),
-        extra: Sequence[Term] = (),
+        self, assumptions: Sequence[Term], conditions: Sequence[Term], indices: Sequence[Term]
     ) -> Context:
-        key = (*assumptions, *conditions, *extra)
-        if key not in self._contexts:
-            self.search.work_left = float("inf")
-            sources = {condition: by.suppose(condition) for condition in conditions}
-            for statement in (h for assumption in assumptions for h in hypotheses(assumption)):
-                for indices in choices(statement, [*self._indices, *extra]):
-                    instance, whole = body_at(statement, indices), by.suppose(statement)
-                    proof = Proof("specialize", instance, (whole,), indices) if indices else whole
-                    sources.setdefault(instance, proof)
-            names = unknowns(*sources, self.claim, *self.conditions)
-            ctx = Context.of(self.search, list(sources.values()), names)
-            if any(t.op == "exp" or t.op == "^" for t in subterms(self.claim)) and unknowns(
-                self.claim
-            ):
-                normal(ctx, by.gap(self.claim))
-            if self.search.refined:  # exp(x/2) came after exp(x), which is now its square
-                ctx, self.search.refined = Context(self.search, ctx.sources, ctx.samples), False
-            self._contexts[key] = ctx
-        return self._contexts[key]
+        key = (*assumptions, *conditions, *indices)
+        if key in self._contexts:
+            return self._contexts[key]
+        sources = {condition: by.suppose(condition) for condition in conditions}
+        for statement in (h for assumption in assumptions for h in hypotheses(assumption)):
+            for chosen in choices(statement, [*self._indices, *indices]):
+                instance, whole = body_at(statement, chosen), by.suppose(statement)
+                proof = Proof("specialize", instance, (whole,), chosen) if chosen else whole
+                sources.setdefault(instance, proof)
+        names = unknowns(*sources, self.claim, *self.conditions)
+        ctx = Context.of(self.search, list(sources.values()), names)
+        if unknowns(self.claim) and any(t.op in ("exp", "^") for t in subterms(self.claim)):
+            normal(ctx, by.gap(self.claim))
+        if self.search.refined:  # exp(x/2) came after exp(x), which is now its square
+            ctx, self.search.refined = Context(self.search, ctx.sources, ctx.samples), False
+        self._contexts[key] = ctx
+        return ctx
 
-    def _attempt(self, ctx: Context, statement: Term, depth: int, work: float) -> Proof | None:
-        for attempt in (self._by_balls, self._by_methods):
-            self.search.work_left = work
+    def _attempt(
+        self, context: Callable[[], Context], statement: Term, depth: int, work: float
+    ) -> Proof | None:
+        for attempt in (self._by_balls, self._by_theorems, self._by_methods):
             with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
+                closed = statement.op in RELATIONS and not unknowns(statement)
+                if closed and (proof := boxes.evaluate_closed(statement, 256)):
+                    return proof
+                self.search.work_left = inf
+                ctx, self.search.work_left = context(), work
                 if proof := attempt(ctx, statement, depth):
                     return proof
         return None
 
     def _by_balls(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
         """The statement as it is written often encloses better than its normal form."""
-        if statement.op in RELATIONS and not unknowns(statement):
-            return boxes.evaluate_closed(statement, 256)
         if statement.op not in ("<", "<=", ">", ">=") or depth < 2:
             return None
         if not boxes.has_margin(ctx, normal(ctx, by.gap(statement)).ratio.above):
             return None
         return boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
 
+    def _by_theorems(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        self.search.work_left = _PREPARATION
+        for cited in (True, False) if depth >= _WIDE_DEPTH else (True,):
+            known = [theorem for theorem in self.known if theorem.cited == cited]
+            if known and statement is self.claim and self._first(ctx, f"cited: {cited}"):
+                for instance in cite(ctx, statement, known, self._usable):
+                    ctx.learn(instance)
+                    if proof := ctx.prove(statement, 1):
+                        return proof
+        return None
+
     def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
-        for stage, due in (("cited", statement is self.claim), ("widened", depth > 2)):
-            if due and (ctx, stage) not in self._stages:
-                self._stages.add((ctx, stage))
-                work, self.search.work_left = self.search.work_left, _PREPARATION
-                if stage == "widened":
-                    self._widen(ctx)
-                known = [theorem for theorem in self.known if theorem.cited == (stage == "cited")]
-                for proof in (
-                    cite(ctx, self.claim, known, self._usable)
-                    if known and ctx is self._usable()
-                    else ()
-                ):
-                    ctx.learn(proof)
-                self.search.work_left = work
+        if depth >= _WIDE_DEPTH and self._first(ctx, "widened"):
+            work, self.search.work_left = self.search.work_left, _PREPARATION
+            _widen(ctx, self.claim)
+            self.search.work_left = work
         return ctx.prove(statement, depth)
 
-    def _widen(self, ctx: Context) -> None:
-        """Add consequences of the assumptions that simple steps are quicker without."""
-        stated = [ctx.known(s) for s in ctx.sources if s.claim.op not in ("or", "!=", "=")]
-        proofs = [proof for fact in stated for proof in logarithms.other_forms(ctx, fact)]
-        written = subterms(self.claim, *(source.claim for source in ctx.sources))
-        proofs += [proof for term in written if unknowns(term) for proof in tangents(ctx, term)]
-        for proof in filter(None, proofs):
-            ctx.learn(proof)
+    def _first(self, ctx: Context, stage: str) -> bool:
+        first = (ctx, stage) not in self._prepared
+        self._prepared.add((ctx, stage))
+        return first
+
+
+def _is_logarithmic(term: Term) -> bool:
+    return term.op in ("log", "log2") or (term.op == "^" and term.args[1].op != "num")
+
+
+def _widen(ctx: Context, claim: Term) -> None:
+    stated = [ctx.known(s) for s in ctx.sources if s.claim.op not in ("or", "!=", "=")]
+    proofs = [proof for fact in stated for proof in logarithms.other_forms(ctx, fact)]
+    written = subterms(claim, *(source.claim for source in ctx.sources))
+    proofs += [proof for term in written if unknowns(term) for proof in tangents(ctx, term)]
+    before = set(ctx.facts)
+    for proof in filter(None, proofs):
+        ctx.learn(proof)
+    ctx.redundant = ctx.facts.keys() - before
