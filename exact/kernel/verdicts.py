@@ -84,7 +84,7 @@ def instances(assumptions: Sequence[Term], indices: Sequence[Term]) -> list[Term
 @refusing()
 def check_meets(problem: Problem, chosen: Iterable[int], point: Point) -> None:
     """The chosen assumptions are defined and true at the point."""
-    if not isinstance(point, Mapping) or not is_tuple_of(Term, (*point, *point.values())):
+    if not isinstance(point, Mapping) or not is_tuple_of(Term, tuple(point.values())):
         raise RuleError("the evidence is not a point")
     indices = indices_of(*problem.assumptions, problem.claim)
     for statement in instances([problem.assumptions[place] for place in chosen], indices):

@@ -102,9 +102,14 @@ def test_a_short_term_with_a_huge_expansion_is_refused(claim, divisors, reason):
 
 def test_a_quotient_with_a_huge_expansion_is_left_uncancelled():
     above, below = ("*".join(f"({x}^{n} - 1)" for x in "abcxyz") for n in (32, 1))
-    claim = f"{above}/({below}) = {above}*(1/({below}))"
-    proof = infer("linear", claim, f"{below} != 0")
+    claim = f"{above}/({below}*2) + 1 > {above}*(1/({below}*2))"
+    proof = infer("linear", claim, f"{below}*2 != 0")
     assert check(proof)[0].claim is proof.claim
+
+
+def test_an_identity_does_not_depend_on_cancelling(monkeypatch):
+    monkeypatch.setattr(algebra._Field, "reduced", lambda field, above, below: (above, below))
+    assert algebra.constant_sum([(ONE, read("3*x/(2*x)"))], [read("2*x")]) == read("1.5").value
 
 
 LARGE = {
@@ -139,7 +144,11 @@ EXPONENTS = 64 + 2 * 16
 def test_what_a_product_and_a_sum_cost():
     # 1/3 and 1/5 have three bits and their common denominator four; 1 has one of each.
     assert cost(lambda f, x, y: f.times(x / 3 + y / 5, x + y + 1))[0] == 6 * (EXPONENTS + 7 + 2)
-    assert cost(lambda f, x, y: f.add((x + y, f.one), (x * 0, f.one)))[0] == 2 * (EXPONENTS + 3)
+    assert cost(lambda f, x, y: f.add((x + y, f.one), (x, f.one)))[0] == 3 * (EXPONENTS + 4)
+    assert cost(lambda f, x, y: f.add((x, y), (x, y)), left=2 * (EXPONENTS + 4))[0] == 2 * (
+        EXPONENTS + 4
+    )
+    assert cost(lambda f, x, y: f.add((x, f.one), (x * 0, f.one)))[0] == EXPONENTS + 2 + 1
     assert cost(lambda f, x, y: f.times(f.one, x) * f.times(x, f.one), left=0)[0] == 0
     assert cost(lambda f, x, y: f.times(x, y), left=EXPONENTS + 4)[0] == EXPONENTS + 4
     with pytest.raises(RuleError, match="too large"):
@@ -218,3 +227,10 @@ def test_a_condition_past_the_size_limit_is_refused(check_step):
     claim = apply(">", substitute(read("penalty(x, a)"), {read("x"): large}), 0)
     with pytest.raises(RuleError, match="nodes"):
         check_step(Problem((), (), claim))
+
+
+@pytest.mark.parametrize(
+    ("term", "opened"), [("2", True), ("2^4194304", True), ("2^4194305", False)]
+)
+def test_a_literal_power_is_opened_up_to_the_limit_on_bits(term, opened):
+    assert algebra.is_arithmetic(read(term), ()) is opened

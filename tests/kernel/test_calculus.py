@@ -1,11 +1,18 @@
-"""Derivatives agree with mpmath's, and come with the conditions under which they exist."""
+"""Derivatives and enclosures agree with mpmath, and hold only where the term is defined."""
+
+from itertools import product
 
 import pytest
+from flint import fmpq
+from hypothesis import given
+from hypothesis import strategies as st
 from kernel.notation import read, read_all
-from reference import evaluate, mp
+from kernel.random_terms import TERMS
+from reference import NOISE, evaluate, mp
 
-from exact.kernel.calculus import derivative
+from exact.kernel.calculus import box_ball, derivative
 from exact.kernel.certificate import RuleError
+from exact.numbers.balls import Program
 
 T, X, U = read("t"), read("x"), "(t*t + x)"
 
@@ -57,3 +64,21 @@ def test_the_conditions(function, continuous, smooth):
 def test_an_operation_without_a_rule_is_refused(function):
     with pytest.raises(RuleError, match="no derivative"):
         derivative(read(function), T)
+
+
+ENDS = st.tuples(st.integers(-3, 3), st.sampled_from([0, 1, 3]))
+
+
+@given(TERMS, st.tuples(ENDS, ENDS, ENDS), st.sampled_from([2, 5, 30, 64]))
+def test_a_ball_holds_every_value_in_its_box(term, ends, bits):
+    names, units = read_all("x; y; n"), (fmpq(1, 2), fmpq(1, 3), fmpq(1))
+    sides = [
+        [(start + step) * unit for step in range(width + 1)]
+        for (start, width), unit in zip(ends, units, strict=True)
+    ]
+    ball = box_ball(Program(term, names), [(side[0], side[-1]) for side in sides], bits)
+    if ball is not None:
+        middle, radius = (mp.mpf(tuple(map(int, x.man_exp()))) for x in (ball.mid(), ball.rad()))
+        for row in product(*sides):
+            value = evaluate(term, dict(zip(names, row, strict=True)))
+            assert abs(value - middle) <= radius + NOISE * abs(value)

@@ -9,7 +9,7 @@ from kernel.notation import read, read_all
 
 from exact.kernel import rules
 from exact.kernel.certificate import Proof, RuleError
-from exact.terms.term import apply, variable
+from exact.terms.term import apply, member, variable
 
 UNIT = "0 <= x & x <= 1"
 SQUARE = f"{UNIT} & 2 <= y & y <= 3"
@@ -44,6 +44,8 @@ RIGHT = {
         ("y > x", "x > 1 |- x > y", "x; y; y; x", "y > 1"),
         ("n > 0", "x > 1; x > 2 |- x > 0 & y > 0 |- n > 1", "x; n", "n > 2; y > 0"),
         ("x > 0", "x > 1 |- x > 0 & x > 1 |- x > 1", "", "x > 1"),
+        ("y > 0", "x > 0 |- x > 0", "x; y", "y > 0"),
+        ("x > 0", "x > 0 |- x > 0", "", "x > 0"),
         ("floor(x) > 0", "n > 0", "n; floor(x)", ""),
         ("R[j] > 0", "x > 0", "x; R[j]", ""),
         ("R[j] > 0", "S[i] > 0 |- R[i] > 0", "i; j", "S[j] > 0"),
@@ -69,6 +71,8 @@ RIGHT = {
         ("x^-2*x^3 = x", "x != 0", "", ""),
         ("(x^2 - 1)/(2*x - 2) = x/2 + 0.5", "2*x - 2 != 0", "", ""),
         ("1/x + 1/y = (x + y)/(x*y)", "x != 0 & y != 0 & x*y != 0", "", ""),
+        ("1/x - 1/y = (y - x)/x/y", "x != 0 & y != 0", "", ""),
+        ("x^-1*x = 2^-1*2", "x != 0", "", ""),
         ("x/y + z/y = (x + z)/y", "y != 0", "", ""),
         ("-(x - y) = y - x", "", "", ""),
         ("(x + 1)^3 = x*x*x + 3*x*x + 3*x + 1", "", "", ""),
@@ -318,3 +322,12 @@ def test_each_rule_has_both_kinds_of_row():
 def test_a_refusal_names_its_rule():
     with pytest.raises(RuleError, match=r"^weaken: needs one premise$"):
         rules.check(Proof("weaken", read("x > 0")))
+
+
+def test_a_variable_and_a_family_of_one_name_are_instantiated_apart():
+    x, y, k = read_all("x; y; k")
+    statement = apply("<", x, member("x", k))
+    assert rules.instantiated(statement, (x, y)) is apply("<", y, member("x", k))
+    assert rules.instantiated(statement, (x, read("R[k]"))) is apply(
+        "<", read("R[k]"), member("x", k)
+    )

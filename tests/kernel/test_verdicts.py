@@ -1,9 +1,13 @@
 """Each verdict needs evidence about this very step, from the assumptions that it may use."""
 
+from itertools import product
+
 import pytest
 from kernel.notation import infer, point, problem, read, read_all
+from reference import holds
 
-from exact.kernel.binders import closed
+from exact.bounds.hoeffding import DEFINITIONS
+from exact.kernel.binders import closed, free_variables
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
 from exact.kernel.verdicts import (
     check_meets,
@@ -14,7 +18,8 @@ from exact.kernel.verdicts import (
     hypotheses,
     obligations,
 )
-from exact.terms.term import apply, forall, member, substitute, variable
+from exact.terms.domain import conditions
+from exact.terms.term import apply, forall, member, substitute, unknowns, variable
 
 FIRST, SECOND = variable("#0", "index"), variable("#1", "index")
 
@@ -43,6 +48,32 @@ def test_an_assumption_gives_its_conditions_under_its_binders():
     bodies = [substitute(s, names) for s in read_all("R[k] > 0; abs(log(R[k])*R[j] - 1) <= 0.5")]
     expected = [forall(FIRST, forall(SECOND, body)) for body in bodies]
     assert hypotheses(read("forall k: forall j: log(R[k])*R[j] ~ 1")) == expected
+
+
+def test_an_index_is_free_wherever_its_own_statement_does_not_bind_it():
+    statements = read_all("forall k: forall i: R[k] + R[i] > x + 1; R[k] > n")
+    assert free_variables(*statements) == list(read_all("x; k; n"))
+
+
+@pytest.mark.parametrize("definition", DEFINITIONS.values(), ids=DEFINITIONS)
+def test_the_domain_of_a_quantity_keeps_its_formula_defined(definition):
+    # The conditions of a call are those of its domain alone, so the kernel relies on this.
+    special = [-1, 0, 0.5, 1, 2]
+    allowed = [
+        [
+            value
+            for value in special
+            if all(
+                holds(rule, {name: value}) for rule in definition.domain if unknowns(rule) == [name]
+            )
+            and (name.sort == "real" or value != 0.5)
+        ]
+        for name in definition.parameters
+    ]
+    points = [dict(zip(definition.parameters, row, strict=True)) for row in product(*allowed)]
+    inside = [p for p in points if all(holds(rule, p) for rule in definition.domain)]
+    assert inside
+    assert all(holds(c.statement, p) for c in conditions(definition.body) for p in inside)
 
 
 def test_renaming_a_bound_index_captures_nothing():

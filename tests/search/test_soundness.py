@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kernel.notation import problem, read, read_all
+from kernel.random_terms import SIMPLE, TERMS, applied
 from reference import Undefined, evaluate, holds
 
 from exact.kernel.certificate import Certificate, Problem, RuleError, in_order
@@ -127,21 +128,6 @@ def values(point):
     return {name: evaluate(value) for name, value in point.items()}
 
 
-def applied(ops, *operands):
-    return st.builds(apply, st.sampled_from(ops), *operands)
-
-
-def grown(terms):
-    return (
-        applied(["+", "-", "*", "/", "min", "max"], terms, terms)
-        | applied(["neg", "abs", "sqrt", "log", "log2", "floor", "ceil"], terms)
-        | applied(["^"], terms, st.sampled_from(read_all("2; 3; -1; 0; 0.5")))
-    )
-
-
-LEAVES = st.sampled_from(read_all("x; y; n; 1; 0; 2; -1; 0.5"))
-SIMPLE = LEAVES | applied(["exp"], LEAVES) | applied(["^"], LEAVES, LEAVES)
-TERMS = st.recursive(SIMPLE, grown, max_leaves=3)
 ORDERS = ["<=", "<", ">=", ">", "="]
 ASSUMPTIONS = applied([*ORDERS, "!="], st.sampled_from(read_all("x; y; n")) | TERMS, SIMPLE)
 
@@ -162,7 +148,8 @@ def near(node):
     if node.sort not in ("real", "int"):
         return [index for index in INDICES[:2] if node.sort == "index"] or [read("false")]
     swapped = [rebuild(node, node.args[::-1])] if len(node.args) == 2 else []
-    return [*swapped, -node, node + read("1e-20"), apply("abs", node), read("y")]
+    # A smaller nudge would cancel more digits than the reference keeps in reserve.
+    return [*swapped, -node, node + read("1e-6"), apply("abs", node), read("y")]
 
 
 def changed(draw, term):
