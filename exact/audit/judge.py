@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from exact.audit import explain
 from exact.audit.chains import exact_links, from_hypotheses, joined, supposing
-from exact.audit.language import Step
-from exact.audit.library import inequalities
+from exact.audit.library import inequalities, stored_evidence
 from exact.audit.results import Finding
 from exact.audit.verdicts import Evidence, Verdict, confirm
 from exact.audit.workers import allow, pack, unpack
@@ -26,8 +25,6 @@ Search = Callable[[Problem, float, Sequence[Known]], Found]
 
 GRACE = 1.0
 """Seconds past its deadline in which a search must return and the kernel must check it."""
-
-_LEMMA_SECONDS = 10.0
 
 
 class Job(NamedTuple):
@@ -46,7 +43,7 @@ class Job(NamedTuple):
 
 
 class _Lemma:
-    """A theorem as a search sees it: each chain's conclusion and each link, proved on first use."""
+    """A theorem as a search sees it: each chain's conclusion and each link, read when used."""
 
     def __init__(
         self, name: str, chains: Sequence[Sequence[tuple[Term, Callable[[], Evidence]]]]
@@ -87,21 +84,17 @@ def _cited(packed: bytes) -> _Lemma:
 
 
 @cache
-def _named(search: str) -> dict[str, _Lemma]:
-    lemmas: dict[str, _Lemma] = {}
-
-    def find(step: Step, earlier: int) -> Evidence:
-        known = _known([lemmas[t.name] for t in step.cited], [*lemmas.values()][:earlier])
-        return _attempt(search, known, step.problem, _LEMMA_SECONDS)[1]
-
-    for theorem in inequalities():
-        chains = [
-            [(step.problem.claim, partial(find, step, len(lemmas))) for step in chain]
-            for chain in theorem.chains
-        ]
-        if not theorem.counterexample:
-            lemmas[theorem.name] = _Lemma(theorem.name, chains)
-    return lemmas
+def _named() -> dict[str, _Lemma]:
+    return {
+        theorem.name: _Lemma(
+            theorem.name,
+            [
+                [(s.problem.claim, partial(stored_evidence, s.problem)) for s in c]
+                for c in theorem.chains
+            ],
+        )
+        for theorem in inequalities()
+    }
 
 
 _block = lru_cache(maxsize=4)(unpack)
@@ -161,7 +154,7 @@ def _applied(certificate: Certificate, lemmas: Sequence[_Lemma]) -> tuple[str, .
 def setup(search: str) -> Iterator[None]:
     """Load the search ahead of the first step, whose time should be its own."""
     pkgutil.resolve_name(search)
-    _named(search)
+    _named()
     yield from ()
 
 
@@ -171,7 +164,7 @@ def judge(job: Job) -> Iterator[Finding]:
     started = time.perf_counter()
     assumptions, abbreviations = _block(job.block)
     problem = Problem(assumptions, job.usable, job.claim)
-    named = _named(job.search)
+    named = _named()
     count = [*named].index(job.before) if job.before in named else len(named)
     cited, earlier = [*map(_cited, job.cited)], [*named.values()][:count]
     attempt = partial(_attempt, job.search, _known(cited, earlier))

@@ -5,9 +5,12 @@ from functools import cache
 from importlib.resources import files
 
 from exact.audit.language import Citable, Theorem, parse
+from exact.audit.saved import loads
+from exact.audit.verdicts import Evidence
+from exact.kernel.certificate import Problem
 from exact.terms.tokens import Source
 
-_INEQUALITIES = "inequalities.proof"
+_INEQUALITIES, _CERTIFICATES = "inequalities.proof", "inequalities.json"
 
 
 def parse_files(texts: Iterable[tuple[str, str]], others: Citable) -> list[Theorem]:
@@ -53,6 +56,17 @@ def citable() -> dict[str, Theorem]:
 def inequalities() -> list[Theorem]:
     """The named inequalities, which every search may apply without a citation."""
     return _bundled(lambda name: name == _INEQUALITIES)
+
+
+def stored_evidence(problem: Problem) -> Evidence:
+    """The saved certificate of a step of the named inequalities, which spares searching again."""
+    return _stored().get(problem)
+
+
+@cache
+def _stored() -> dict[Problem, Evidence]:
+    text = files("exact.proofs").joinpath(_CERTIFICATES).read_text("utf-8")
+    return {s.problem: s.evidence for theorem in loads(text, _CERTIFICATES) for s in theorem.steps}
 
 
 @cache

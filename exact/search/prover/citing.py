@@ -75,7 +75,7 @@ def _applications(*terms: Term) -> list[Term]:
 
 
 def _cover(patterns: Sequence[Term], terms: Sequence[Term], binding: Binding) -> Iterator[Binding]:
-    """Match each application of the conclusion that still has a free variable to one of the step."""
+    """Match each application of the conclusion that has a free variable to one of the step."""
     pattern = next((p for p in patterns if _free(p, binding)), None)
     if pattern is None:
         yield binding
@@ -111,7 +111,7 @@ def _supposed(proof: Proof) -> list[Term]:
 def cite(
     ctx: Context, claim: Term, known: Sequence[Known], with_indices: Callable[..., Context]
 ) -> Iterator[Proof]:
-    """Instances of the theorems. One that is not cited may bring in no new atoms."""
+    """Instances of the theorems. One that is not cited must be mostly about the atoms at hand."""
     statements = [source.claim for source in ctx.sources]
     goal = normal(ctx, by.gap(claim)).ratio
     spoken = {*goal.atoms(), *(atom for fact in ctx.facts for atom in fact.atoms)}
@@ -130,7 +130,8 @@ def cite(
         if not _seems_true(ctx, instance):
             continue
         p = normal(ctx, by.gap(instance)).ratio.above.primitive()
-        foreign = not spoken.issuperset(atom for atom in p.atoms if atom.variables)
+        shared = sum(bool(atom.arguments and atom.variables) for atom in p.atoms if atom in spoken)
+        foreign = shared < 3 and not spoken.issuperset(atom for atom in p.atoms if atom.variables)
         if p in seen or not p.atoms or (foreign and not theorem.cited):
             continue
         if (proof := theorem.proof()) and (found := _apply(ctx, proof, terms, with_indices)):

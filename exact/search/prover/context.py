@@ -141,7 +141,7 @@ class Context:
         self._unfinished: list[Proof] = []
         self._failed: dict[tuple[Poly, bool, bool], int] = {}
         self._open: set[tuple[Poly, bool]] = set()
-        self._children: dict[tuple[Term, ...], Context] = {}
+        self._children: dict[tuple[object, ...], Context] = {}
         self._divisors: dict[Powers, Proof] = {}
         if parent:
             self.facts = {p: known for p, known in parent.facts.items() if _final(p.atoms)}
@@ -181,13 +181,13 @@ class Context:
             self._children[statements] = child or Context(self.search, sources, kept, self)
         return self._children[statements]
 
-    def restarted(self, sources: Sequence[Proof], purpose: str) -> Context:
-        """A context with just these statements. It remembers the purpose, so as not to repeat it."""
-        key = (FALSE, *(source.claim for source in sources))
-        if key not in self._children:
-            self._children[key] = Context.of(self.search, sources, list(self.samples.points))
-            self._children[key].purposes = (*self.purposes, purpose)
-        return self._children[key]
+    def restarted(self, sources: Sequence[Proof], purpose: str, *key: Term) -> Context:
+        """A context with just these statements, made once for each purpose and key."""
+        name = (purpose, *key)
+        if name not in self._children:
+            self._children[name] = Context.of(self.search, sources, list(self.samples.points))
+            self._children[name].purposes = (*self.purposes, purpose)
+        return self._children[name]
 
     @contextmanager
     def describing_atoms(self) -> Iterator[None]:
@@ -198,9 +198,9 @@ class Context:
         finally:
             self.describing -= 1
 
-    def fresh(self) -> Term:
+    def fresh(self, place: int = 0) -> Term:
         """A real variable that is new here and that no derivation can spell."""
-        return variable(f"t#{len(self.samples.points)}")
+        return variable(f"t#{len(self.samples.points) + place}")
 
     # Learning
 

@@ -44,4 +44,6 @@ def without_bystanders(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         if bystander and (fewer := _eliminate(facts, x)) is not None:
             facts, gone = fewer, gone or x.op in ("var", "at")
     if gone and any(f.poly.degree > 1 or any(a.arguments for a in f.poly.atoms) for f in facts):
-        yield ctx.restarted([f.proof for f in facts], "project").prove(goal.claim, goal.depth)
+        yield ctx.restarted([f.proof for f in facts], "project", p.term).prove(
+            goal.claim, goal.depth
+        )

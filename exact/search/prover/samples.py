@@ -116,7 +116,7 @@ class Samples:
         return not (signs.negative or (strict and signs.zero))
 
     def hold(self, relation: Term) -> bool:
-        """Whether a relation, as it is written, is defined and roughly true at most of the points."""
+        """Whether a relation, as it is written, is defined and roughly true at most points."""
         high, low = map(self.term, sides(relation))
         true = high - low >= -1e-9 * (1 + np.abs(high))
         return bool(true.sum() >= 0.8 * self.count)

@@ -13,7 +13,7 @@ from exact.kernel.certificate import Proof, RuleError
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Goal, is_fresh
+from exact.search.prover.context import Context, Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
 from exact.search.prover.samples import Floats, Samples
@@ -267,22 +267,3 @@ def cut_range(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     for curve in _curves(ctx, goal.poly, goal.depth - 1):
         if (slope := _slope(ctx, curve)) and (cut := _cut(ctx, curve, slope)):
             yield ctx.split(curve.x.term - cut, goal.claim, goal.depth)
-
-
-def change_variable(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    """Put x = 1/y, which turns a limit at infinity into a value at 0."""
-    p = goal.poly
-    if not any(atom.op in ("log", "exp") for atom in p.atoms) or any(
-        map(is_fresh, ctx.samples.points)
-    ):
-        return
-    for x in p.variables:
-        inverted = any(x in f.inputs for a in p.atoms for r in a.arguments for f, _ in r.below)
-        logs = sum(atom.op == "log" and x in atom.inputs for atom in p.atoms)
-        if (inverted or logs > 1) and literal_bounds(ctx, x)[1] is None and ctx.side(Poly.of(x)):
-            y = ctx.fresh()
-            statements = apply(">", y, 0), apply("=", x.term, 1 / y)
-            samples = ctx.samples.moved(y, ctx.samples.term(1 / x.term))
-            if proof := ctx.given(*statements, samples=samples).prove(goal.claim, goal.depth - 1):
-                back = [ctx.need(substitute(s, {y: 1 / x.term})) for s in statements]
-                yield Proof("instantiate", goal.claim, (proof, *back), (y, 1 / x.term))

@@ -114,7 +114,8 @@ def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     ]
     for source in candidates[: 4 * _MAX_TURNED if absurd else _MAX_TURNED]:
         others = [other for other in ctx.sources if other is not source]
-        rest = ctx.restarted(others if absurd else [*others, by.suppose(failure)], "turn")
+        sources = others if absurd else [*others, by.suppose(failure)]
+        rest = ctx.restarted(sources, "turn", source.claim, failure)
         for op in _OPPOSITE[source.claim.op] if rest.samples.count else ():
             if not (opposite := rest.prove(apply(op, *source.claim.args), goal.depth - 1)):
                 continue

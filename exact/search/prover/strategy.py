@@ -18,6 +18,7 @@ from exact.search.prover import (
     projection,
     slopes,
     splits,
+    substitutions,
 )
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import tangents
@@ -34,6 +35,7 @@ METHODS = (
     Method(algebraic.factors, 0, costly=False),
     Method(splits.own_cases, 1),
     Method(projection.without_bystanders, 2),
+    Method(substitutions.squares, 2),
     Method(algebraic.roots, 1, costly=False),
     Method(logarithms.take_logarithms, 1, costly=False),
     Method(logarithms.undo_logarithms, 1, costly=False),
@@ -50,7 +52,7 @@ METHODS = (
     Method(splits.turn_around, 2),
     Method(splits.order_of_variables, 2),
     Method(splits.least_integer, 3),
-    Method(slopes.change_variable, 3),
+    Method(substitutions.reciprocal, 3),
 )
 
 _WIDE_DEPTH = 3
@@ -73,6 +75,7 @@ class Prover:
         self._indices = indices_of(*problem.assumptions, problem.claim)
         self._contexts: dict[tuple[Term, ...], Context] = {}
         self._prepared: set[tuple[Context, str]] = set()
+        self._with_lemmas: Context | None = None
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
         return self._attempt(self._everything, FALSE, depth, work)
@@ -121,11 +124,17 @@ class Prover:
     def _attempt(
         self, context: Callable[[], Context], statement: Term, depth: int, work: float
     ) -> Proof | None:
-        for attempt in (self._by_balls, self._by_theorems, self._by_methods):
+        with suppress(LimitError):
+            closed = statement.op in RELATIONS and not unknowns(statement)
+            if closed and (proof := boxes.evaluate_closed(statement, 256)):
+                return proof
+        for attempt in (
+            self._by_balls,
+            self._by_citations,
+            self._by_named_lemmas,
+            self._by_methods,
+        ):
             with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
-                closed = statement.op in RELATIONS and not unknowns(statement)
-                if closed and (proof := boxes.evaluate_closed(statement, 256)):
-                    return proof
                 self.search.work_left = inf
                 ctx, self.search.work_left = context(), work
                 if proof := attempt(ctx, statement, depth):
@@ -140,16 +149,26 @@ class Prover:
             return None
         return boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
 
-    def _by_theorems(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
-        self.search.work_left = _PREPARATION
-        for cited in (True, False) if depth >= _WIDE_DEPTH else (True,):
-            known = [theorem for theorem in self.known if theorem.cited == cited]
-            if known and statement is self.claim and self._first(ctx, f"cited: {cited}"):
-                for instance in cite(ctx, statement, known, self._usable):
-                    ctx.learn(instance)
-                    if proof := ctx.prove(statement, 1):
-                        return proof
+    def _by_citations(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        cited = [theorem for theorem in self.known if theorem.cited]
+        if cited and statement is self.claim and self._first(ctx, "cited"):
+            self.search.work_left = _PREPARATION
+            for instance in cite(ctx, statement, cited, self._usable):
+                ctx.learn(instance)
+                if proof := ctx.prove(statement, 1):
+                    return proof
         return None
+
+    def _by_named_lemmas(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        """They get a context of their own, since most that match only distract the methods."""
+        if statement is not self.claim or depth < _WIDE_DEPTH:
+            return None
+        if self._first(ctx, "named"):
+            named = [theorem for theorem in self.known if not theorem.cited]
+            if instances := list(cite(ctx, statement, named, self._usable)):
+                self._with_lemmas = Context(self.search, instances, ctx.samples, ctx)
+        self.search.work_left /= 3
+        return self._with_lemmas.prove(statement, depth - 1) if self._with_lemmas else None
 
     def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
         if depth >= _WIDE_DEPTH and self._first(ctx, "widened"):
