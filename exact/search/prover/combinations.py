@@ -1,9 +1,14 @@
 """Goals as sums of facts, of products of facts and of squares, found by linear programming."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import reduce
 from itertools import combinations, combinations_with_replacement, islice
 from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
 
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
@@ -150,8 +155,21 @@ def _reduced(ctx: Context, column: Column) -> Column:
     return Column(reduced, column.strict, proof)
 
 
+def _ratio(ctx: Context, a: Poly, b: Poly, at: NDArray[np.intp]) -> fmpq:
+    """About a/b at a sample, if there is one."""
+    for ratio in (ctx.samples.poly(a)[0] / ctx.samples.poly(b)[0])[at]:
+        if 1e-3 < abs(ratio) < 1e3:
+            return fmpq(
+                *Fraction(ratio).limit_denominator(int(12 + 12 / abs(ratio))).as_integer_ratio()
+            )
+    return fmpq(1)
+
+
 def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
-    """(a + b)^2 and (a - b)^2 for monomials whose squares occur, also times a signed atom."""
+    """(a - c*b)^2 for monomials whose squares occur, also times signed atoms.
+
+    c is 1, -1, and the value at which the square vanishes where the goal is tightest.
+    """
     present = dict.fromkeys(m for p in polys for m in p.terms) | {(): None}
     roots = {
         next(iter(a.arguments[0].above.terms)): ((a, 1),)
@@ -165,10 +183,11 @@ def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
         halves.setdefault(odd, []).append(half)
         if all((power,) in roots for power in odd) and odd:
             halves.setdefault((), []).append(reduce(times, [roots[(x,)] for x in odd], half))
-    columns = []
+    columns, tightest = [], ctx.samples.tightest(polys[0])[:1]
     for odd, monomials in halves.items():
         signs = [_sign_column(ctx, Poly.of(atom)) for atom, _ in odd]
         if all(signs):
             for a, b in combinations(map(monomial, monomials[:_MAX_SQUARED]), 2):
-                columns += [_product([_square(a + b * s), *filter(None, signs)]) for s in (1, -1)]
+                ratios = dict.fromkeys([fmpq(1), fmpq(-1), _ratio(ctx, a, b, tightest)])
+                columns += [_product([_square(a - b * c), *filter(None, signs)]) for c in ratios]
     return columns

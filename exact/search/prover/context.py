@@ -77,6 +77,8 @@ class Method(NamedTuple):
     """Yields the outcome of each attempt."""
     least_depth: int
     costly: bool = True
+    share: float = 0.7
+    """How much of the remaining work it may use."""
 
 
 @dataclass
@@ -440,16 +442,29 @@ class Context:
         return None
 
     def _attempt(self, goal: Goal, thrifty: bool) -> Proof | None:
-        self.search.spend(1)
-        for method, least, costly in self.search.methods:
-            if goal.depth >= least and not (costly and thrifty):
-                try:
-                    if proof := next(filter(None, method(self, goal)), None):
-                        return proof
-                except (Stuck, TooLarge):
-                    continue
-                except Equivalent:
-                    break
+        search, cut_short = self.search, False
+        search.spend(1)
+        for method, least, costly, share in search.methods:
+            if goal.depth < least or (costly and thrifty):
+                continue
+            # Some work is held back, so that a method that goes astray cannot starve the rest.
+            held = min(search.work_left, 1e9) * (1 - share) if goal.depth > 1 else 0
+            search.work_left -= held
+            try:
+                if proof := next(filter(None, method(self, goal)), None):
+                    return proof
+            except (Stuck, TooLarge):
+                continue
+            except Equivalent:
+                break
+            except OutOfWork:
+                if held <= 0:
+                    raise
+                cut_short = True
+            finally:
+                search.work_left += held
+        if cut_short:
+            raise OutOfWork
         return None
 
     def side(self, p: Poly, strict: bool = True) -> Proof | None:

@@ -110,6 +110,11 @@ class Samples:
         plainest = np.argsort((rows * 64 % 1 != 0).sum(axis=1), kind="stable")[:4] if names else []
         return any(not ball_sign(program.ball(256, [*map(arb, rows[i])])) for i in plainest)
 
+    def tightest(self, p: Poly) -> NDArray[np.intp]:
+        """The points in order of the value of p, taken relative to the size of its terms."""
+        value, error = self.poly(p)
+        return np.argsort(value / error, kind="stable")
+
     def allow(self, p: Poly, strict: bool = False) -> bool:
         """Whether no point speaks against p >= 0, or p > 0."""
         signs = self.signs(p)

@@ -99,8 +99,7 @@ def _anchors(ctx: Context, curve: Curve, slope: Poly) -> list[Anchor]:
     sources += [a.arguments[0].above - (a.op == "log") for a in curve.poly.atoms if a.arguments]
     points = [zero for p in sources if x in p.inputs for zero in _zeros(p, x)]
     points += [ZERO, ONE, *(y.term for y in curve.poly.inputs if y != x)]
-    value, error = ctx.samples.poly(curve.poly)
-    lowest = ctx.samples.term(x.term)[np.argsort(value / error)[0]]
+    lowest = ctx.samples.term(x.term)[ctx.samples.tightest(curve.poly)[0]]
     guessed = _rational(Fraction(lowest).limit_denominator(6)) if abs(lowest) < 16 else ZERO
     found: dict[bytes, Anchor] = {}
     for point in dict.fromkeys([*points, guessed]):

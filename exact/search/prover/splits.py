@@ -12,7 +12,7 @@ from exact.search.prover.boxes import literal_bounds
 from exact.search.prover.context import Context, Equivalent, Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, variables_of
-from exact.terms.term import FALSE, ZERO, Term, apply, unknowns
+from exact.terms.term import FALSE, FUNCTIONS, ZERO, Term, apply, subterms, unknowns
 
 _OPPOSITE = {"<=": (">",), "<": (">=",), ">=": ("<",), ">": ("<=",), "=": ("<", ">")}
 _MAX_TURNED = 3
@@ -84,11 +84,9 @@ def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 def _touches(ctx: Context, p: Poly, on: Term) -> bool:
     """Whether the points where p is least, for its size, lie nearer than most to `on = 0`."""
-    value, error = ctx.samples.poly(p)
     x, y = map(ctx.samples.term, on.args)
-    apart = np.abs(x - y) / (np.abs(x) + np.abs(y) + 1e-300)
-    least = np.argsort(value / (error + 1e-300))[: 1 + len(value) // 20]
-    return bool(apart[least].min() < 0.2)
+    least = ctx.samples.tightest(p)[: 1 + ctx.samples.count // 20]
+    return bool((np.abs(x - y) <= 0.2 * (np.abs(x) + np.abs(y)))[least].any())
 
 
 def _weight(statement: Term) -> int:
@@ -116,8 +114,13 @@ def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         others = [other for other in ctx.sources if other is not source]
         sources = others if absurd else [*others, by.suppose(failure)]
         rest = ctx.restarted(sources, "turn", source.claim, failure)
+        # The methods work on goals, so the statement with the roots and logarithms should be one.
+        plain = not any(atom.arguments and atom.variables for atom in goal.poly.atoms)
+        depth = goal.depth - (
+            not plain or not any(t.op in FUNCTIONS for t in subterms(source.claim))
+        )
         for op in _OPPOSITE[source.claim.op] if rest.samples.count else ():
-            if not (opposite := rest.prove(apply(op, *source.claim.args), goal.depth - 1)):
+            if not (opposite := rest.prove(apply(op, *source.claim.args), depth)):
                 continue
             stated = by.reverse(source) if source.claim.op == "=" and op == ">" else source
             clash = by.weaken(goal.claim, by.linear(FALSE, stated, opposite))

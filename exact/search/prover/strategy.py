@@ -30,12 +30,12 @@ from exact.terms.domain import unfold
 from exact.terms.term import FALSE, RELATIONS, Term, subterms, unknowns
 
 METHODS = (
-    Method(boxes.closed, 0, costly=False),
-    Method(combinations.sum_of_facts, 0, costly=False),
-    Method(algebraic.factors, 0, costly=False),
-    Method(splits.own_cases, 1),
-    Method(projection.without_bystanders, 2),
-    Method(substitutions.squares, 2),
+    Method(boxes.closed, 0, costly=False, share=1),
+    Method(combinations.sum_of_facts, 0, costly=False, share=1),
+    Method(algebraic.factors, 0, costly=False, share=1),
+    Method(splits.own_cases, 1, share=1),
+    Method(projection.without_bystanders, 2, share=1),
+    Method(substitutions.squares, 2, share=1),
     Method(algebraic.roots, 1, costly=False),
     Method(logarithms.take_logarithms, 1, costly=False),
     Method(logarithms.undo_logarithms, 1, costly=False),

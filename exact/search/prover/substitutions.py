@@ -38,7 +38,8 @@ def squares(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         a.term.args[0] for a in atoms if a.op == "sqrt" and a.term.args[0].op in ("var", "at")
     ]
     algebraic = all(atom.op in ("var", "at", "sqrt") or not atom.variables for atom in p.atoms)
-    if algebraic and any(atom.term in rooted for atom in p.atoms) and ctx.samples.count:
+    both = any(atom.op == "sqrt" and atom.arguments[0].above.atom in p.atoms for atom in p.atoms)
+    if algebraic and both and ctx.samples.count:
         names = [x for x in rooted if ctx.prove(by.signed(x, False))]
         yield _changed(ctx, goal, names, lambda y: y**2, sqrt, strict=False) if names else None
 
