@@ -20,7 +20,6 @@ from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.passes import Passes
 from exact.numbers.reading import to_fmpq
 from exact.numbers.rounding import Mode, check_mode
-from exact.terms.domain import conditions
 from exact.terms.term import Term, apply, number, substitute, variable
 
 FEW = 12
@@ -131,14 +130,10 @@ def _compile(
         parameters[name]: variable(name, "int" if limit else "real") for name, limit in columns
     }
     point = {**definition.defaults, **{parameters[name]: x for name, x in scalars}, **inputs}
-    # As on the scalar path, a whole value makes a parameter integer-typed, which widens the domain
-    # of a power.
-    retyped = {p: variable(p.value, x.sort) for p, x in point.items()}
-    body, *stated = (substitute(term, retyped) for term in (definition.body, *quantity.rules))
+    checks, values = quantity.checks(point)
     rules = [
-        apply("=", apply("floor", x), x) for p, x in retyped.items() if p.sort == "int" != x.sort
+        apply("=", apply("floor", x), x) for p, x in point.items() if p.sort == "int" != x.sort
     ]
-    rules += [*stated, *(need.statement for term in (*stated, body) for need in conditions(term))]
-    filled = {retyped[p]: x for p, x in point.items()}
-    body, *rules = (substitute(term, filled) for term in (body, *rules))
+    rules += [substitute(rule, values) for _, rule in checks]
+    body = substitute(definition.body, point)
     return Passes(body, rules, {inputs[parameters[name]]: limit for name, limit in columns}, mode)

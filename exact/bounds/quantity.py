@@ -53,7 +53,10 @@ class Quantity:
         return self._checked({self.parameters[key]: _argument(x, key) for key, x in given.items()})
 
     def float64(self, /, *args: Any, **given: Any) -> NDArray[np.float64]:
-        """The quantity over arrays, which broadcast. Each element is correctly rounded."""
+        """The quantity over arrays, which broadcast. Each element is correctly rounded.
+
+        `round=` is "nearest" (the default), "up" or "down", unless a parameter has that name.
+        """
         from exact.bounds.arrays import evaluate
 
         return evaluate(self, args, given)
@@ -95,6 +98,21 @@ class Quantity:
             self._plans[names] = Plan(self.definition, given)
         return self._plans[names]
 
+    def checks(
+        self, point: Mapping[Term, Term]
+    ) -> tuple[list[tuple[object, Term]], dict[Term, Term]]:
+        """What must hold at a point, in order and with who needs it, and the values to fill in.
+
+        Whether whole parameters are whole is left to the caller.
+        """
+        # A whole value makes a parameter integer-typed, so x^n is defined at x = -2, n = 3.
+        retyped = {p: variable(p.value, x.sort) for p, x in point.items()}
+        checks: list[tuple[object, Term]] = []
+        for rule in (substitute(rule, retyped) for rule in self.rules):
+            checks += [*conditions(rule), (self.name, rule)]
+        checks += conditions(substitute(self.definition.body, retyped))
+        return checks, {retyped[p]: x for p, x in point.items()}
+
     def _listed(self, only: Iterable[Term] | None = None) -> str:
         chosen = set(self.parameters.values() if only is None else only)
         return ", ".join(name for name, p in self.parameters.items() if p in chosen) or "none"
@@ -122,13 +140,8 @@ class Quantity:
                 if not holds(apply("=", whole := apply("floor", point[p]), point[p])):
                     raise refuse(self.name, f"a whole number for {p}", [p])
                 point[p], arguments[p] = whole, compose(apply("floor", p), {p: given[p]})
-        # A whole value makes a parameter integer-typed, so x^n is defined at x = -2, n = 3.
-        retyped = {p: variable(p.value, point[p].sort) for p in point}
-        values = {retyped[p]: value for p, value in point.items()}
-        checks: list[tuple[object, Term]] = []
-        for rule in (substitute(rule, retyped) for rule in self.rules):
-            checks += [*conditions(rule), (self.name, rule)]
-        for needer, rule in [*checks, *conditions(substitute(self.definition.body, retyped))]:
+        checks, values = self.checks(point)
+        for needer, rule in checks:
             if not holds(substitute(rule, values)):
                 raise refuse(brief(needer), brief(rule), unknowns(rule))
         return compose(substitute(self.definition.body, defaults), arguments)

@@ -10,6 +10,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exact.errors import InputError
+from exact.numbers.arrays.columns import machine_array
 from exact.numbers.balls import Program
 from exact.numbers.reading import Rational, read, to_fmpq
 from exact.numbers.value import Value
@@ -63,7 +64,7 @@ class Column:
             self.cells = [_number(given, name)]
             return
         self.count = len(given)
-        array = _machine_array(given) if self.count > FEW else None
+        array = machine_array(given) if self.count > FEW else None
         if array is None:
             self.cells = [self._cell(x, index) for index, x in enumerate(given)]
             if self.count > 1:
@@ -172,18 +173,3 @@ def _unwrap(name: str, given: Any) -> Any:
     if array is not given and np.ma.is_masked(given):
         raise CandidateError(name, int(np.argmax(given.mask)), "the value is masked")
     return array if array.ndim else array[()]
-
-
-def _machine_array(given: list[Any] | NDArray[Any]) -> NDArray[Any] | None:
-    """The same numbers as machine integers or floats of at most 64 bits, if they are such."""
-    if isinstance(given, np.ndarray):
-        if given.dtype.kind != "O":
-            return given if given.dtype.kind in "iuf" and given.itemsize <= 8 else None
-        given = given.tolist()
-    kinds = set(map(type, given))
-    if not kinds <= {int, float, np.int64, np.float64}:
-        return None
-    array = np.array(given)
-    # NumPy rounds a large integer that shares an array with a float or with a negative integer.
-    unrounded = kinds <= {float, np.float64} or array.dtype.kind in "iu"
-    return array if unrounded or (array.dtype.kind == "f" and abs(array).max() < 2**53) else None

@@ -1,6 +1,7 @@
 """Arrays and lists as callers give them, read exactly."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from exact.numbers.value import Value
 from exact.terms.term import Term
 
 _MAX_DIMENSIONS = 32
+_INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
 
 
 class Column(NamedTuple):
@@ -78,20 +80,25 @@ def read_column(given: Any, name: str) -> Column:
         array = np.array(given, object) if isinstance(given, Sequence) else np.asarray(given)
     except ValueError:
         raise InputError(f"{name}: needed rows of equal length") from None
-    if array.dtype.kind in "iuf" and array.dtype.itemsize <= 8:
-        return Column(array)
-    items = array.ravel().tolist()
-    kinds = set(map(type, items))
-    try:
-        if kinds <= {int, np.int64}:
-            return Column(array.astype(np.int64))
-        if kinds <= {int, float, np.float64}:
-            floats = array.astype(np.float64)
-            if int not in kinds or np.abs(floats).max() < 2**53:
-                return Column(floats)
-    except OverflowError:
-        pass
-    return _listed(items, array.shape, name)
+    if (machine := machine_array(array)) is not None:
+        return Column(machine)
+    return _listed(array.ravel().tolist(), array.shape, name)
+
+
+def machine_array(given: list[Any] | NDArray[Any]) -> NDArray[Any] | None:
+    """The same numbers as machine integers or floats of at most 64 bits, if they are such."""
+    if isinstance(given, np.ndarray) and given.dtype.kind != "O":
+        return given if given.dtype.kind in "iuf" and given.itemsize <= 8 else None
+    kinds = set(map(type, given.ravel().tolist() if isinstance(given, np.ndarray) else given))
+    with suppress(OverflowError):
+        if kinds <= _INTEGERS:
+            return np.array(given, np.int64)
+        if kinds <= _INTEGERS | _FLOATS:
+            floats = np.array(given, np.float64)
+            # An integer that converts to less than 2^53 has converted exactly.
+            if kinds <= _FLOATS or np.abs(floats).max() < 2**53:
+                return floats
+    return None
 
 
 def _refuse_lossy(given: Any, name: str, depth: int) -> None:
