@@ -12,11 +12,11 @@ from typing import Any
 from flint import fmpq
 
 from exact.errors import DomainError
-from exact.numbers.balls import Program, Unsettled, ball_sign
+from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram, function
-from exact.numbers.reading import Rational, read, to_fmpq
+from exact.numbers.reading import Rational, to_fmpq
 from exact.numbers.settle import holds
-from exact.numbers.value import Value
+from exact.numbers.value import NestedProgram, Value, as_number, operands
 from exact.terms.domain import unfold
 from exact.terms.term import RELATIONS, Definition, Term, substitute, unknowns
 
@@ -31,17 +31,14 @@ class Doubt(Exception):
 class Plan:
     """The parameters that are not `given` keep their defaults.
 
-    `admit` reads the inputs and checks their constant bounds; `joint_rules` are the other rules.
+    `value` takes the inputs in order, and raises `Doubt` unless it can vouch for the domain.
     """
 
     def __init__(self, definition: Definition, given: list[Term]) -> None:
         defaults = {p: d for p, d in definition.defaults.items() if p not in given}
-        self.program = CompiledProgram(substitute(definition.body, defaults), given)
-        self.rules = [unfold(substitute(rule, defaults)) for rule in definition.domain]
-        """The whole domain, apart from which parameters are whole numbers."""
         bounds: dict[Term, list[_Bound]] = {p: [] for p in given}
-        self.joint_rules: list[list[tuple[Program, tuple[int, ...]]]] = []
-        for rule in self.rules:
+        self._joint_rules: list[list[tuple[Program, tuple[int, ...]]]] = []
+        for rule in (unfold(substitute(rule, defaults)) for rule in definition.domain):
             match rule:
                 case Term(op, (p, c)) if p in bounds and _is_small_integer(c):
                     bounds[p].append((int(c.value), RELATIONS[op]))
@@ -50,15 +47,28 @@ class Plan:
                 case _ if unknowns(rule) or not _is_true(rule):
                     parts = rule.args if rule.op == "or" else [rule]
                     gaps = [(t.args[0] - t.args[1], RELATIONS[t.op]) for t in parts]
-                    self.joint_rules.append([(CompiledProgram(gap, given), s) for gap, s in gaps])
-        self.admit: Callable[[Iterable[Any]], list[Rational]] = _gates(bounds)
+                    self._joint_rules.append([(CompiledProgram(gap, given), s) for gap, s in gaps])
+        body = substitute(definition.body, defaults)
+        scope: dict[str, Any] = {
+            "plain": CompiledProgram(body, given),
+            "nested": NestedProgram(body, given),
+            "check": partial(at_precision, 80, self._check_joint_rules),
+            "Value": Value,
+        }
+        names = f"[{', '.join(f'x{k}' for k in range(len(given)))}]"
+        lines = [f"{names} = inputs", "program = plain", *_gates(bounds, scope)]
+        if self._joint_rules:
+            lines.append(f"check({names})")
+        lines.append(f"return Value(program, {names})")
+        self.value: Callable[[Iterable[Any]], Value] = function(lines, scope)
 
-    def check_joint_rules(self, inputs: list[Rational]) -> None:
-        """Raise `Doubt` unless balls at the current precision show that each rule holds."""
+    def _check_joint_rules(self, inputs: list[Rational | Value]) -> None:
+        """Raise `Doubt` unless balls show each rule that is not a constant bound on one input."""
         try:
-            for rule in self.joint_rules:
+            point = operands(inputs)
+            for rule in self._joint_rules:
                 for gap, signs in rule:
-                    if ball_sign(gap.at(inputs)) in signs:
+                    if ball_sign(gap.at(point)) in signs:
                         break
                 else:
                     raise Doubt
@@ -77,22 +87,29 @@ def _is_true(rule: Term) -> bool:
         return False
 
 
-def _gates(bounds: Mapping[Term, list[_Bound]]) -> Callable[[Any], Any]:
-    """An int or a float well within its bounds passes as it is; any other input is read."""
-    scope: dict[str, Any] = {"type": type, "str": str}
-    gates = []
+def _gates(bounds: Mapping[Term, list[_Bound]], scope: dict[str, Any]) -> list[str]:
+    """An int or a float well within its bounds passes as it is; any other input is read.
+
+    Gives the lines that do so, and adds what they need to `scope`.
+    """
+    scope |= {"type": type, "isinstance": isinstance, "str": str}
+    lines = []
     for k, (parameter, own) in enumerate(bounds.items()):
-        scope[f"kinds{k}"] = (int,) if parameter.sort == "int" else (float, int)
-        scope[f"low{k}"], scope[f"high{k}"] = _interval(own)
+        low, high = _interval(own)
+        if parameter.sort == "int":
+            scope[f"kinds{k}"], low, high = (int,), math.ceil(low), math.floor(high)
+        else:
+            scope[f"kinds{k}"] = float, int
+        scope[f"low{k}"], scope[f"high{k}"] = low, high
         scope[f"read{k}"] = partial(_admit, parameter, [(fmpq(c), signs) for c, signs in own])
         scope[f"text{k}"] = lru_cache(maxsize=64)(scope[f"read{k}"])
         # Python compares an int with a float exactly, and NaN fails every comparison.
-        gates.append(
-            f"x{k} if type(x{k}) in kinds{k} and low{k} <= x{k} <= high{k} "
-            f"else text{k}(x{k}) if type(x{k}) is str else read{k}(x{k})"
-        )
-    names = ", ".join(f"x{k}" for k in range(len(bounds)))
-    return function([f"[{names}] = inputs", f"return [{', '.join(gates)}]"], scope)
+        lines += [
+            f"if not (type(x{k}) in kinds{k} and low{k} <= x{k} and x{k} <= high{k}):",
+            f"    x{k} = text{k}(x{k}) if type(x{k}) is str else read{k}(x{k})",
+            f"    if isinstance(x{k}, Value): program = nested",
+        ]
+    return lines
 
 
 def _interval(bounds: list[_Bound]) -> tuple[float, float]:
@@ -106,13 +123,22 @@ def _interval(bounds: list[_Bound]) -> tuple[float, float]:
     return low, high
 
 
-def _admit(parameter: Term, bounds: list[tuple[fmpq, tuple[int, ...]]], given: Any) -> Rational:
-    if isinstance(given, Value) or isinstance(x := read(given, parameter.value), Term):
-        raise Doubt
-    exact = to_fmpq(x)
-    if parameter.sort == "int" and exact.q != 1:
+def _admit(
+    parameter: Term, bounds: list[tuple[fmpq, tuple[int, ...]]], given: Any
+) -> Rational | Value:
+    x = as_number(given, parameter.value)
+    point: Any
+    if isinstance(x, Value):
+        point = x.ball(80) if x.nests_as(parameter) else None
+    else:
+        point = to_fmpq(x)
+        if parameter.sort == "int" and point.q != 1:
+            raise Doubt
+    if point is None:
         raise Doubt
     for limit, signs in bounds:
-        if (1 if exact > limit else 0 if exact == limit else -1) not in signs:
+        # A comparison with a ball is true only if it holds at every point of the ball.
+        sign = 1 if point > limit else -1 if point < limit else 0 if point == limit else None
+        if sign not in signs:
             raise Doubt
     return x

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from exact.bounds.plan import Doubt, Plan
 from exact.errors import DomainError, InputError, suggestion
-from exact.numbers.balls import Program, at_precision
-from exact.numbers.reading import Rational, as_printed, read
+from exact.numbers.reading import Rational, as_printed
 from exact.numbers.settle import holds
-from exact.numbers.value import Value, compose, describe
+from exact.numbers.value import Value, as_number, compose, describe
 from exact.terms.domain import conditions
 from exact.terms.printer import brief
 from exact.terms.term import Definition, Term, apply, substitute, unknowns, variable
@@ -44,13 +43,10 @@ class Quantity:
             given = self.bind(args, given)
         plan = self._plans.get(tuple(given)) or self.plan(tuple(given))
         try:
-            inputs = plan.admit(given.values())
-            if plan.joint_rules:
-                at_precision(80, plan.check_joint_rules, inputs)
-            return Value(plan.program, inputs)
+            return plan.value(given.values())
         except Doubt:
             pass
-        return self._checked({self.parameters[key]: _argument(x, key) for key, x in given.items()})
+        return self._checked({self.parameters[key]: as_number(x, key) for key, x in given.items()})
 
     def float64(self, /, *args: Any, **given: Any) -> NDArray[np.float64]:
         """The quantity over arrays, which broadcast. Each element is correctly rounded.
@@ -145,8 +141,3 @@ class Quantity:
             if not holds(substitute(rule, values)):
                 raise refuse(brief(needer), brief(rule), unknowns(rule))
         return compose(substitute(self.definition.body, defaults), arguments)
-
-
-def _argument(given: Any, name: str) -> Rational | Value:
-    exact = given if isinstance(given, Value) else read(given, name)
-    return Value(Program(exact)) if isinstance(exact, Term) else exact

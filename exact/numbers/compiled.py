@@ -6,11 +6,13 @@ as objects in its scope, so nothing that a user wrote is ever part of the source
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from exact.numbers.balls import Program, Unsettled
+from exact.numbers.reading import to_fmpq
 from exact.terms.term import Term
 
 _INFIX: dict[object, str] = {
@@ -38,31 +40,60 @@ class CompiledProgram(Program):
 
     def __init__(self, term: Term, inputs: Sequence[Term] = ()) -> None:
         super().__init__(term, inputs)
-        scope: dict[str, Any] = {"arb": arb, "Unsettled": Unsettled}
-        # An operator makes a ball of its right operand by itself.
-        balls = {self._result, *(x for _, x, _ in self._steps)}
-        balls.update(y for f, _, y in self._steps if y is not None and f not in _INFIX)
-        lines = [f"[{', '.join(f's{k}' for k in range(len(inputs)))}] = inputs"]
-        lines += [f"s{k} = arb(s{k})" for k in range(len(inputs)) if k in balls]
-        slot = len(inputs)
-        for ball in self._whole:
-            scope[f"s{slot}"] = ball
-            slot += 1
-        for fraction in self._fractions:
-            scope[f"q{slot}"] = fraction
-            lines.append(f"s{slot} = arb(q{slot})")
-            slot += 1
+        self.at = self._compile(1)  # type: ignore[assignment,method-assign]
+
+    @cached_property
+    def at_many_bits(self) -> Callable[[Any], arb]:
+        """`at` with short rational parts computed exactly, which is quicker than in long balls."""
+        return self._compile(8)
+
+    def _compile(self, most_leaves: int) -> Callable[[Any], arb]:
+        """Slot k is the rational `q{k}` while it has at most so many leaves, or the ball `b{k}`."""
+        scope: dict[str, Any] = {"arb": arb, "Unsettled": Unsettled, "to_fmpq": to_fmpq}
+        scope |= {"type": type, "int": int, "fmpq": fmpq}
+        count = len(self.inputs)
+        lines = [f"[{', '.join(f'q{k}' for k in range(count))}] = inputs"]
+        for k, whole in enumerate(self._whole, count):
+            scope[f"q{k}"], scope[f"b{k}"] = whole.fmpq(), whole
+        for k, fraction in enumerate(self._fractions, count + len(self._whole)):
+            scope[f"q{k}"] = fraction
+        leaves = dict.fromkeys(range(count + len(self._whole) + len(self._fractions)), 1)
+        first = len(leaves) + self._needs_pi
         if self._needs_pi:
-            lines.append(f"s{slot} = arb.pi()")
-            slot += 1
+            lines.append(f"b{first - 1} = arb.pi()")
+        unmade = {k for k in leaves if f"b{k}" not in scope}
+
+        def ball(k: int) -> str:
+            if k in unmade:
+                unmade.remove(k)
+                lines.append(f"b{k} = arb(q{k})")
+            return f"b{k}"
+
+        def rational(k: int, *kinds: str) -> str:
+            """An input may be an int or a float, whose own arithmetic would round."""
+            ready = " or ".join(f"type(q{k}) is {kind}" for kind in kinds)
+            return f"(q{k} if {ready} else to_fmpq(q{k}))" if k < count else f"q{k}"
+
         checked_later = {x for f, x, _ in self._steps if f in _UNBOUNDED_WITH_FIRST}
-        for k, (operation, x, y) in enumerate(self._steps, slot):
-            if operation in _INFIX:
-                lines.append(f"s{k} = s{x} {_INFIX[operation]} s{y}")
-            else:
+        for k, (operation, x, y) in enumerate(self._steps, first):
+            if y is None or operation not in _INFIX:
                 scope[f"f{k}"] = operation
-                lines.append(f"s{k} = f{k}(s{x})" if y is None else f"s{k} = f{k}(s{x}, s{y})")
+                operands = ball(x) if y is None else f"{ball(x)}, {ball(y)}"
+                lines.append(f"b{k} = f{k}({operands})")
+            elif x in leaves and y in leaves and leaves[x] + leaves[y] <= most_leaves:
+                if operation is operator.truediv:
+                    lines.append(f"if not q{y}: raise Unsettled")
+                left, right = rational(x, "fmpq"), rational(y, "int", "fmpq")
+                lines.append(f"q{k} = {left} {_INFIX[operation]} {right}")
+                leaves[k] = leaves[x] + leaves[y]
+                unmade.add(k)
+                continue
+            else:
+                # An operator makes a ball of an input on its right by itself.
+                left = ball(x)
+                right = f"q{y}" if y < count and y in unmade else ball(y)
+                lines.append(f"b{k} = {left} {_INFIX[operation]} {right}")
             if operation not in _ALWAYS_FINITE and k not in checked_later:
-                lines.append(f"if not s{k}.is_finite(): raise Unsettled")
-        lines.append(f"return s{self._result}")
-        self.at = function(lines, scope)  # type: ignore[assignment,method-assign]
+                lines.append(f"if not b{k}.is_finite(): raise Unsettled")
+        result = ball(self._result)
+        return function([*lines, f"return {result}"], scope)

@@ -6,7 +6,16 @@ import math
 import numbers
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from decimal import Decimal
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    ROUND_CEILING,
+    ROUND_FLOOR,
+    ROUND_HALF_EVEN,
+    Context,
+    Decimal,
+)
+from functools import lru_cache
 from typing import Any
 
 from flint import arb, fmpq
@@ -14,6 +23,7 @@ from flint import arb, fmpq
 from exact import limits
 from exact.errors import DomainError, InputError, LimitError, UndecidedError
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
+from exact.numbers.compiled import CompiledProgram
 from exact.numbers.reading import Rational, as_printed, read, to_fmpq
 from exact.numbers.rounding import (
     FLOAT32,
@@ -32,7 +42,12 @@ from exact.terms.literals import write_rational
 from exact.terms.printer import brief, quoted
 from exact.terms.term import Term, apply, number, substitute, variable
 
+_Rounding = Callable[["Value", int, Mode], Decimal]
+
 _X, _Y = variable("x"), variable("y")
+_MANY_BITS = 1_500
+_NESTED_SIZE = 2_000
+_ROUNDINGS = {"nearest": ROUND_HALF_EVEN, "up": ROUND_CEILING, "down": ROUND_FLOOR}
 _LARGEST = {FLOAT64: (2**53 - 1) * 2**971, FLOAT32: (2**24 - 1) * 2**104}
 
 
@@ -63,23 +78,36 @@ class Value:
 
     __slots__ = ("_inputs", "_program")
 
-    def __init__(self, program: Program, inputs: Sequence[Rational] = ()) -> None:
-        """The program's term must be defined at `inputs`."""
+    def __init__(self, program: Program, inputs: Sequence[Any] = ()) -> None:
+        """The term must be defined at `inputs`: rationals, or for a `NestedProgram` values too."""
         self._program, self._inputs = program, inputs
 
     @property
     def term(self) -> Term:
         """The formula with its inputs filled in."""
         pairs = zip(self._program.inputs, self._inputs, strict=True)
-        return substitute(self._program.term, {name: number(to_fmpq(x)) for name, x in pairs})
+        filled = {name: x.term if isinstance(x, Value) else number(to_fmpq(x)) for name, x in pairs}
+        return substitute(self._program.term, filled)
+
+    def nests_as(self, parameter: Term) -> bool:
+        """Whether this may stand for a parameter of a `NestedProgram`: it is small and of its sort.
+
+        Larger values are written out by `compose`, which holds them to the limits on terms.
+        """
+        return parameter.sort in ("real", self._program.term.sort) and self._size() <= _NESTED_SIZE
+
+    def _size(self) -> int:
+        """More than the number of nodes in `term`, and at least double at each level of nesting."""
+        inner = [x._size() for x in self._inputs if isinstance(x, Value)]
+        return (self._program.term.size + 1) * max(inner, default=1)
 
     def digits(self, count: int, round: Mode = "nearest") -> Decimal:
         """Rounded to `count` significant digits."""
-        return self._decimal(Format(10, _count("digits", count, 1), None), round)
+        return self._decimal(Value._digits, _count("digits", count, 1), round)
 
     def places(self, count: int, round: Mode = "nearest") -> Decimal:
         """Rounded to `count` places after the decimal point."""
-        return self._decimal(Format(10, None, -_count("places", count, -limits.DIGITS)), round)
+        return self._decimal(Value._places, _count("places", count, -limits.DIGITS), round)
 
     def float64(self, round: Mode = "nearest") -> float:
         """Rounded to a float64 as IEEE 754 would, subnormals and overflow included."""
@@ -90,7 +118,7 @@ class Value:
         return self._float(FLOAT32, round)
 
     def __float__(self) -> float:
-        return at_precision(80, self._quick_float) or self._float(FLOAT64, "nearest")
+        return at_precision(80, Value._quick_float, self) or self._float(FLOAT64, "nearest")
 
     def __int__(self) -> int:
         floor = math.floor(self)
@@ -129,8 +157,12 @@ class Value:
 
     def ball(self, bits: int) -> arb | None:
         """An Arb ball that contains the value, or None if this precision gives none."""
+        program = self._program
+        at: Callable[[Any], arb] = program.at
+        if bits > _MANY_BITS and isinstance(program, CompiledProgram):
+            at = program.at_many_bits
         try:
-            return at_precision(bits, self._program.at, self._inputs)
+            return at_precision(bits, at, self._inputs)
         except Unsettled:
             return None
 
@@ -160,7 +192,7 @@ class Value:
 
     def __repr__(self) -> str:
         try:
-            return f"<Value ~ {_to_decimal(self._round(Format(10, 17, None), 'nearest')):g}>"
+            return f"<Value ~ {self._digits(17, 'nearest'):g}>"
         except (UndecidedError, LimitError):
             return f"<Value {brief(self.term)}>"
 
@@ -194,19 +226,46 @@ class Value:
         inwards = mode == ("down" if mantissa > 0 else "up")
         return (float(largest) if inwards else math.inf) * (1 if mantissa > 0 else -1)
 
-    def _decimal(self, format: Format, mode: Mode) -> Decimal:
-        rounded = self._round(format, mode)
-        for x in self._inputs:
-            if isinstance(x, float):
-                self._refuse_if_spelling_matters(rounded, format, mode)
-                break
-        return _to_decimal(rounded)
+    def _digits(self, count: int, mode: Mode) -> Decimal:
+        check_mode(mode)
+        format, bits, context = _significant(count, mode)
+        if (ball := self.ball(bits)) is not None:
+            # The ball lies in (mid ± rad)*10^exponent, and mid or rad has more than `count` digits.
+            mid, rad, exponent = ball.mid_rad_10exp(count)
+            if mid and abs(scale := int(exponent)) < 10**8:
+                # Each end is rounded once, and what lies between two that round alike does too.
+                centre, reach = Decimal(mid.str()), int(rad)
+                if (low := context.subtract(centre, reach)) == context.add(centre, reach):
+                    return context.scaleb(low, scale)
+        return _to_decimal(self._round(format, mode))
 
-    def _refuse_if_spelling_matters(self, rounded: Rounded, format: Format, mode: Mode) -> None:
-        printed = [as_printed(x) for x in self._inputs]
-        floats = [x for x, y in zip(self._inputs, printed, strict=True) if x is not y]
+    def _places(self, count: int, mode: Mode) -> Decimal:
+        return _to_decimal(self._round(Format(10, None, -count), mode))
+
+    def _decimal(self, rounding: _Rounding, count: int, mode: Mode) -> Decimal:
+        rounded = rounding(self, count, mode)
+        for x in self._inputs:
+            if type(x) is not int and type(x) is not fmpq:
+                self._refuse_if_spelling_matters(rounded, rounding, count, mode)
+                break
+        return rounded
+
+    def _as_printed(self, floats: list[float]) -> Value:
+        """This with each float read as the decimal it prints as. Notes those that it changes."""
+        printed = []
+        for x in self._inputs:
+            printed.append(x._as_printed(floats) if isinstance(x, Value) else as_printed(x))
+            if isinstance(x, float) and printed[-1] is not x:
+                floats.append(x)
+        return Value(self._program, printed)
+
+    def _refuse_if_spelling_matters(
+        self, rounded: Decimal, rounding: _Rounding, count: int, mode: Mode
+    ) -> None:
+        floats: list[float] = []
+        printed = self._as_printed(floats)
         try:
-            if not floats or Value(self._program, printed)._round(format, mode) == rounded:
+            if not floats or rounding(printed, count, mode) == rounded:
                 return
         except DomainError:
             pass
@@ -215,6 +274,21 @@ class Value:
             "these digits depend on whether a float means the decimal it prints as or its binary "
             f"value. Pass the one you mean as a string: {spellings}"
         )
+
+
+class NestedProgram(Program):
+    """A program whose inputs may be values, so that no term is built until one is needed."""
+
+    def at(self, inputs: Sequence[Any]) -> arb:
+        return super().at(operands(inputs))
+
+    def __reduce__(self) -> tuple[type[Program], tuple[Term, tuple[Term, ...]]]:
+        return NestedProgram, (self.term, self.inputs)
+
+
+def operands(inputs: Sequence[Any]) -> list[Any]:
+    """The inputs with a ball for each value, at the current precision. May raise `Unsettled`."""
+    return [x._program.at(x._inputs) if isinstance(x, Value) else x for x in inputs]
 
 
 def _count(name: str, count: Any, least: int) -> int:
@@ -232,12 +306,24 @@ def _to_decimal(rounded: Rounded) -> Decimal:
     return Decimal(f"{rounded[0]}E{rounded[1]}")
 
 
+@lru_cache(maxsize=64)
+def _significant(count: int, mode: Mode) -> tuple[Format, int, Context]:
+    """The format, its precision, and a context that owes nothing to the user's defaults."""
+    format = Format(10, count, None)
+    context = Context(count, _ROUNDINGS[mode], MIN_EMIN, MAX_EMAX, clamp=0, traps=[])
+    return format, format.bits(), context
+
+
+def as_number(given: Any, name: str) -> Rational | Value:
+    """Any number that `read` accepts, or a value: as a rational if it is plainly one."""
+    exact = given if isinstance(given, Value) else read(given, name)
+    return Value(Program(exact)) if isinstance(exact, Term) else exact
+
+
 def as_value(given: Any, name: str = "operand") -> Value:
     """Any number that `read` accepts, as a value."""
-    if isinstance(given, Value):
-        return given
-    exact = read(given, name)
-    return Value(Program(exact)) if isinstance(exact, Term) else Value(_IDENTITY, [exact])
+    exact = as_number(given, name)
+    return exact if isinstance(exact, Value) else Value(_IDENTITY, [exact])
 
 
 def compose(term: Term, arguments: Mapping[Term, Rational | Value]) -> Value:

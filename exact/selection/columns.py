@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 
 from exact.errors import InputError
 from exact.numbers.arrays.columns import machine_array
-from exact.numbers.balls import Program
-from exact.numbers.reading import Rational, read, to_fmpq
-from exact.numbers.value import Value
-from exact.terms.term import Term
+from exact.numbers.reading import Rational, to_fmpq
+from exact.numbers.value import Value, as_number
 
 Number = Rational | Value
 Exact = fmpq | Value
@@ -134,10 +132,7 @@ class Column:
 
 
 def _number(given: Any, name: str) -> Number:
-    if type(given) is int or isinstance(given, Value):
-        return given
-    number = read(given.item() if isinstance(given, np.float64) else given, name)
-    return Value(Program(number)) if isinstance(number, Term) else number
+    return given if type(given) is int else as_number(given, name)
 
 
 def _nearest(x: Number) -> float | None:

@@ -90,3 +90,13 @@ def test_the_precision_is_restored_after_an_error():
     with pytest.raises(ZeroDivisionError):
         at_precision(before + 1, divmod, 1, 0)
     assert ctx.prec == before
+
+
+@given(st.fractions(), st.integers(-400, 400), st.integers(2, 400), st.integers(1, 100))
+def test_a_decimal_interval_contains_the_ball_and_has_more_digits(x, power, bits, count):
+    x *= Fraction(10) ** power
+    ball = at_precision(bits, arb, fmpq(x.numerator, x.denominator))
+    mid, rad, exponent = map(int, at_precision(2, ball.mid_rad_10exp, count))
+    unit = Fraction(10) ** exponent
+    assert abs(fraction(ball.mid()) - mid * unit) + fraction(ball.rad()) <= rad * unit
+    assert max(abs(mid), rad) >= 10**count or x == mid == 0

@@ -7,7 +7,7 @@ import operator
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
+from decimal import Decimal, Inexact, localcontext
 from fractions import Fraction
 from pathlib import Path
 
@@ -211,3 +211,62 @@ def test_threads_get_right_digits_and_leave_precisions_alone(monkeypatch):
         sys.setswitchinterval(interval)
     assert found == [Decimal(mp.nstr(reference.penalty(n, mp.mpf("0.05")), n)) for n in counts]
     assert (ctx.prec, mpmath.mp.prec) == (7, 9)
+
+
+@pytest.mark.parametrize("name", reference.QUANTITIES)
+@given(data=st.data())
+def test_irrational_inputs_against_mpmath(name, data):
+    k, quantity = data.draw(st.integers(1, 1000)), getattr(exact, name)
+    share, t = f"6/(pi*{k})^2", exact.penalty(n=10 * k, alpha="1/pi")
+    pairs = {
+        "n": (exact.sample_size("1/4", share), mp.ceil(8 * mp.log((mp.pi * k) ** 2 / 3))),
+        "alpha": (share, 6 / (mp.pi * k) ** 2),
+        "t": (t, reference.penalty(10 * k, 1 / mp.pi)),
+    }
+    pairs["true_risk"] = pairs["weight"] = pairs["t"]
+    pairs = {key: pair for key, pair in pairs.items() if key in quantity.parameters}
+    value = quantity(**{key: ours for key, (ours, _) in pairs.items()})
+    expected = reference.QUANTITIES[name](**{key: theirs for key, (_, theirs) in pairs.items()})
+    for twin in (value, pickle.loads(pickle.dumps(value)), value + 0):
+        assert twin.digits(40) == Decimal(mp.nstr(expected, 40))
+
+
+def test_a_value_as_input_keeps_its_domain_and_both_readings_of_its_floats():
+    with pytest.raises(exact.DomainError, match="weight <= 1"):
+        exact.penalty(n=1, alpha="0.1", weight="1 + exp(-1000)")
+    with pytest.raises(exact.DomainError, match="true_risk <= loss_range"):
+        exact.oracle_bound(true_risk="pi/3", n=1, alpha="0.1")
+    with pytest.raises(exact.DomainError, match="whole number"):
+        exact.penalty(n="pi", alpha="0.1")
+    with pytest.raises(exact.InputError, match=r'"0\.05" or'):
+        exact.hoeffding_tail(n=7, t=exact.penalty(n=9, alpha=0.05)).digits(30)
+
+
+def test_values_nested_without_end_meet_the_limit_on_terms():
+    double, value = exact.formula("x + y"), as_value("pi")
+    with pytest.raises(exact.InputError, match="nodes"):  # noqa: PT012
+        for _ in range(30):
+            value = double(value, value)
+
+
+@given(st.lists(st.integers(-9, 9) | st.floats(-9, 9) | st.fractions(), min_size=3, max_size=3))
+def test_rational_parts_are_exact_at_many_bits(inputs):
+    x, y, z = map(Fraction, inputs)
+    quantity = exact.formula("(x + y)/z - x/z/3 + y*x^2*0.1")
+    if not z:
+        with pytest.raises(exact.DomainError):
+            quantity(*inputs)
+        return
+    truth = (x + y) / z - x / z / 3 + y * x**2 / 10
+    ball = quantity(*inputs).ball(4000)
+    mid, rad = (
+        int(m) * Fraction(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().man_exp())
+    )
+    assert abs(mid - truth) <= rad < Fraction(1, 2**2000)
+
+
+def test_digits_owe_nothing_to_the_decimal_context():
+    with localcontext(prec=1, Emax=1, Emin=-1, rounding="ROUND_UP", traps=[Inexact]):
+        assert str(as_value("-1e-30/3").digits(4, round="down")) == "-3.334E-31"
+        assert str(as_value("0.99996").digits(4)) == "1.000"
+        assert str(as_value("1/4").digits(4)) == "0.2500"
