@@ -55,6 +55,11 @@ def rows() -> list[Row]:
             lambda: float(sqrt(log(2 * 3 / (0.05 * (6 / mpmath.pi**2))) / (2 * 100))),
             None,
         ),
+        "One hoeffding_tail at a penalty": (
+            lambda: float(exact.hoeffding_tail(n=50, t=exact.penalty(n=100, alpha=0.05))),
+            lambda: float(2 * exp(-2 * 50 * sqrt(log(2 / mpf(0.05)) / (2 * 100)) ** 2)),
+            None,
+        ),
         "One hoeffding_tail": (
             lambda: float(exact.hoeffding_tail(n=100, t=0.1)),
             lambda: float(2 * exp(-2 * 100 * mpf(0.1) ** 2)),

@@ -38,33 +38,28 @@ def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]
     mode: Mode = "nearest" if "round" in quantity.parameters else named.pop("round", "nearest")
     check_mode(mode)
     named = quantity.bind(args, named)
-    _check_names(quantity, named)
+    quantity.plan(tuple(named))  # refuses names that are unknown or missing
     # Infinities and NaN mark the undecided elements, so they are no cause for a warning.
     with np.errstate(all="ignore"):
         scalars, columns, shape = _read(named)
         out = np.empty(math.prod(shape))
         known: dict[tuple[Any, ...], float] = {}
+        names, fixed = (*scalars, *columns), tuple(scalars.values())
+        listed = any(column.listed for column in columns.values())
         for places in _undecided(quantity, scalars, columns, mode, out):
             entries = [column.entries[places].tolist() for column in columns.values()]
             results: list[float] = []
             for row in zip(*entries, strict=True) if columns else [()]:
                 if row not in known:
-                    numbers = map(Column.number, columns.values(), row)
+                    numbers = map(Column.number, columns.values(), row) if listed else row
                     try:
-                        value = quantity(**scalars, **dict(zip(columns, numbers, strict=True)))
+                        value = quantity.at(names, (*fixed, *numbers))
                         known[row] = float(value) if mode == "nearest" else value.float64(mode)
                     except ExactError as error:
                         raise located(error, places[len(results)], shape) from None
                 results.append(known[row])
             out[places] = results
     return out.reshape(shape)
-
-
-def _check_names(quantity: Quantity, named: Mapping[str, Any]) -> None:
-    parameters, defaults = quantity.parameters, quantity.definition.defaults
-    needed = {name for name, parameter in parameters.items() if parameter not in defaults}
-    if not needed <= named.keys() <= parameters.keys():
-        quantity(**dict.fromkeys(named, 1))  # raises, in the words of the scalar path
 
 
 def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], tuple[int, ...]]:
@@ -102,7 +97,7 @@ def _undecided(
     if passes is None or any(column.listed for column in columns.values()):
         left = np.arange(len(out))
     else:
-        left = passes.quick([column.entries for column in columns.values()], out).nonzero()[0]
+        left = passes.quick([column.entries for column in columns.values()], out)
     block = passes.block if passes else 4_096
     for start in range(0, len(left), block):
         places = left[start : start + block]

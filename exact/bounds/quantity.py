@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from exact.bounds.plan import Doubt, Plan
 from exact.errors import DomainError, InputError, suggestion
-from exact.numbers.reading import Rational, as_printed
+from exact.numbers.reading import as_printed
 from exact.numbers.settle import holds
 from exact.numbers.value import Value, as_number, compose, describe
 from exact.terms.domain import conditions
@@ -46,7 +46,15 @@ class Quantity:
             return plan.value(given.values())
         except Doubt:
             pass
-        return self._checked({self.parameters[key]: as_number(x, key) for key, x in given.items()})
+        return self._checked(given)
+
+    def at(self, names: tuple[str, ...], inputs: Sequence[Any]) -> Value:
+        """A call, for a loop that gives the same parameters each time."""
+        try:
+            return self.plan(names).value(inputs)
+        except Doubt:
+            pass
+        return self._checked(dict(zip(names, inputs, strict=True)))
 
     def float64(self, /, *args: Any, **given: Any) -> NDArray[np.float64]:
         """The quantity over arrays, which broadcast. Each element is correctly rounded.
@@ -113,8 +121,9 @@ class Quantity:
         chosen = set(self.parameters.values() if only is None else only)
         return ", ".join(name for name, p in self.parameters.items() if p in chosen) or "none"
 
-    def _checked(self, given: Mapping[Term, Rational | Value]) -> Value:
+    def _checked(self, named: Mapping[str, Any]) -> Value:
         """Decide the domain exactly, and name the rule that fails."""
+        given = {self.parameters[key]: as_number(x, key) for key, x in named.items()}
         defaults = {p: d for p, d in self.definition.defaults.items() if p not in given}
         arguments = dict(given)
         point = defaults | {p: compose(p, {p: x}).term for p, x in given.items()}

@@ -18,6 +18,8 @@ Number = Rational | Value
 Exact = fmpq | Value
 Indices = NDArray[np.intp]
 
+_PLAIN = {int, float}
+
 FEW = 48
 """Up to this many numbers, a Python loop is quicker than NumPy."""
 
@@ -42,7 +44,12 @@ def blocks(count: int) -> list[slice]:
 
 def exactly(x: Number) -> Exact:
     """`x` in a type whose arithmetic and comparisons do not round."""
-    return x if isinstance(x, fmpq | Value) else to_fmpq(x)
+    return x if isinstance(x, (fmpq, Value)) else to_fmpq(x)
+
+
+def comparable(numbers: list[Number]) -> list[Any]:
+    """The numbers in types that compare exactly with each other, as ints and floats already do."""
+    return numbers if _PLAIN.issuperset(map(type, numbers)) else [*map(exactly, numbers)]
 
 
 class Column:
@@ -56,17 +63,19 @@ class Column:
 
     def __init__(self, name: str, given: Any) -> None:
         self.name, self.count, self.ends = name, None, (0, 0)
-        if not isinstance(given, str | int | float | fmpq):
+        if not isinstance(given, (str, int, float, fmpq)):
             given = _unwrap(name, given)
-        if not isinstance(given, list | np.ndarray):
+        if not isinstance(given, (list, np.ndarray)):
             self.cells = [_number(given, name)]
             return
         self.count = len(given)
         array = machine_array(given) if self.count > FEW else None
         if array is None:
+            if isinstance(given, np.ndarray) and given.dtype in (np.float64, np.int64):
+                given = given.tolist()
             self.cells = [self._cell(x, index) for index, x in enumerate(given)]
             if self.count > 1:
-                order = [*map(exactly, self.cells)]
+                order = comparable(self.cells)
                 self.ends = order.index(min(order)), order.index(max(order))
             return
         # Both searches stop at a NaN, and an infinity is an end: reading the ends checks all.
@@ -132,7 +141,8 @@ class Column:
 
 
 def _number(given: Any, name: str) -> Number:
-    return given if type(given) is int else as_number(given, name)
+    plain = type(given) is int or (type(given) is float and math.isfinite(given))
+    return given if plain else as_number(given, name)
 
 
 def _nearest(x: Number) -> float | None:
@@ -155,7 +165,7 @@ def _whole(x: Number) -> bool:
 
 def _unwrap(name: str, given: Any) -> Any:
     """A list, an array of one dimension, or else what may be one number."""
-    if isinstance(given, list):
+    if isinstance(given, list) or (type(given) is np.ndarray and given.ndim == 1):
         return given
     if isinstance(given, Mapping | Set | bytes | bytearray):
         raise InputError(f"{name}: needed numbers in order, got a {type(given).__name__}")

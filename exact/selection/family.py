@@ -14,6 +14,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exact.numbers.balls import Program, at_precision, ball_sign
+from exact.numbers.compiled import CompiledProgram
 from exact.numbers.value import Value, compose
 from exact.selection import screens
 from exact.selection.columns import FEW, Column, Exact, Indices, exactly
@@ -45,7 +46,7 @@ class Formula(NamedTuple):
 def _compile(formula: Formula, names: tuple[str, ...]) -> tuple[Program, list[Term]]:
     absent = {x: _DEFAULTS[x.value] for x in unknowns(formula.term) if x.value not in names}
     term, *drivers = (substitute(x, absent) for x in (formula.term, *formula.drivers))
-    return Program(term, unknowns(term)), drivers
+    return CompiledProgram(term, unknowns(term)), drivers
 
 
 class Family(Sequence[Value]):

@@ -11,7 +11,7 @@ from exact.bounds.hoeffding import oracle_bound, penalty
 from exact.bounds.quantity import Quantity
 from exact.errors import DomainError, InputError
 from exact.numbers.value import Value, as_value, describe
-from exact.selection.columns import Column, Exact, Number, exactly
+from exact.selection.columns import Column, Number, comparable, exactly
 from exact.selection.family import Family, Formula
 from exact.selection.weights import divisor
 from exact.terms.term import Term, apply, call, variable
@@ -190,6 +190,15 @@ def _loss_range(columns: Mapping[str, Column]) -> Number:
     return columns["loss_range"][0] if "loss_range" in columns else 1
 
 
+_RULES: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
+    "risk": ("0 <= risk <= loss_range", lambda x, top: 0 <= x <= top),
+    "true_risk": ("0 <= true_risk <= loss_range", lambda x, top: 0 <= x <= top),
+    "weight": ("weight > 0", lambda x, _: x > 0),
+    "penalty": ("penalty >= 0", lambda x, _: x >= 0),
+    "eta": ("eta >= 0", lambda x, _: x >= 0),
+}
+
+
 def _check(columns: Mapping[str, Column], count: int) -> None:
     """Each domain is an interval, so a column lies in it if its least and greatest elements do."""
     for name, column in columns.items():
@@ -207,17 +216,10 @@ def _check(columns: Mapping[str, Column], count: int) -> None:
             except DomainError as error:
                 raise column.refuse(index, str(error)) from None
     most = _loss_range(columns)
-    top = exactly(most)
-    rules: dict[str, tuple[str, Callable[[Exact], bool]]] = {
-        "risk": ("0 <= risk <= loss_range", lambda x: 0 <= x <= top),
-        "true_risk": ("0 <= true_risk <= loss_range", lambda x: 0 <= x <= top),
-        "weight": ("weight > 0", lambda x: x > 0),
-        "penalty": ("penalty >= 0", lambda x: x >= 0),
-        "eta": ("eta >= 0", lambda x: x >= 0),
-    }
-    for name, (rule, test) in rules.items():
+    for name, (rule, test) in _RULES.items():
         for index in sorted(columns[name].ends) if name in columns else ():
-            if not test(exactly(x := columns[name][index])):
+            x = columns[name][index]
+            if not test(*comparable([x, most])):
                 limit = f" and loss_range = {describe(most)}" if "loss_range" in rule else ""
                 reason = f"select needs {rule}, but {name} = {describe(x)}{limit}"
                 raise columns[name].refuse(index, reason)

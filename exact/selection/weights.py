@@ -16,11 +16,13 @@ from exact.selection.columns import BLOCK, FEW, Column, Exact, blocks, exactly
 TOLERANCE = fmpq(1, 10**12)
 """Weights that sum to more than 1 by at most this are taken to have been rounded."""
 
+_MOST = 1 + TOLERANCE
+
 
 def divisor(weights: Column, count: int) -> Exact | None:
     """The sum of positive weights if it has to be divided out, or None if it is at most 1."""
     top = weights.ends[1]
-    if exactly(weights[top]) > 1 + TOLERANCE:
+    if exactly(weights[top]) > _MOST:
         raise weights.refuse(top, "a weight is a share of 1, and this one is more than 1")
     if weights.shared:
         total = exactly(weights[0]) * count
@@ -34,7 +36,7 @@ def divisor(weights: Column, count: int) -> Exact | None:
         while len(terms) > 1:  # adding in pairs keeps most operands short
             terms = [sum(terms[i + 1 : i + 2], terms[i]) for i in range(0, len(terms), 2)]
         total = terms[0]
-    if total > 1 + TOLERANCE:
+    if total > _MOST:
         shown = as_value(total).digits(15, round="up").normalize()
         raise InputError(
             f"the weights may sum to at most 1, but they sum to {shown:f}; "

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reference import evaluate, mp
 
 import exact
 from exact import DomainError, InputError, formula, hoeffding_tail, penalty, sample_size
@@ -45,10 +46,8 @@ def assert_agrees(quantity, mode="nearest", **inputs):
 
 @pytest.fixture
 def scalar_calls(monkeypatch):
-    calls, call = [], exact.Quantity.__call__
-    monkeypatch.setattr(
-        exact.Quantity, "__call__", lambda *args, **given: calls.append(1) or call(*args, **given)
-    )
+    calls, call = [], exact.Quantity.at
+    monkeypatch.setattr(exact.Quantity, "at", lambda *args: calls.append(1) or call(*args))
     return calls
 
 
@@ -118,6 +117,40 @@ def test_the_quick_pass_settles_ordinary_cases(quantity, inputs, mode, scalar_ca
     monkeypatch.delattr(Passes, "careful")
     quantity.float64(**inputs, round=mode)
     assert len(scalar_calls) <= COUNT // 10
+
+
+def test_the_scalar_path_is_counted(scalar_calls):
+    penalty.float64(n=[1, 2, 2], alpha=0.5)
+    assert len(scalar_calls) == 2
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("scale", [1e-70, 1, -1, 1e70])
+@pytest.mark.parametrize(
+    "text", ["exp(x)", "2*exp(x)", "y*exp(x)", "exp(x*0.99)/y*1e100", "1e-250/exp(x)", "exp(x) + y"]
+)
+def test_underflow_against_mpmath(text, scale, mode):
+    x = -np.concatenate([np.linspace(500, 1400, 300), np.linspace(742, 749, 100)])
+    y, quantity = scale * np.resize(UNIT, len(x)), formula(text)
+    inputs = {name: column for name, column in (("x", x), ("y", y)) if name in quantity.parameters}
+    for i, found in enumerate(quantity.float64(**inputs, round=mode).tolist()):
+        point = {quantity.parameters[name]: column[i].item() for name, column in inputs.items()}
+        with mp.workprec(3000):
+            truth = evaluate(quantity.definition.body, point)
+            below, above = (mp.mpf(math.nextafter(found, way * math.inf)) for way in (-1, 1))
+            assert math.copysign(1, found) == mp.sign(truth)
+            if mode == "nearest" and math.isfinite(found):
+                assert (below + found) / 2 < truth < (above + found) / 2
+            elif mode != "nearest":
+                assert below < truth <= found if mode == "up" else found <= truth < above
+
+
+def test_the_quick_pass_settles_tails_that_vanish(monkeypatch, scalar_calls):
+    monkeypatch.delattr(Passes, "careful")
+    assert not hoeffding_tail.float64(n=N + 2000, t=1 - UNIT / 2).any()
+    assert not scalar_calls
+    with pytest.raises(DomainError, match="t >= 0"):
+        hoeffding_tail.float64(n=N + 2000, t=np.where(STEPS == 7, -1, 1 - UNIT / 2))
 
 
 texts = st.recursive(

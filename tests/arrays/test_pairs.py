@@ -20,7 +20,7 @@ COUNT = 40
 OPERANDS = [("x", "y"), ("x*y", "y/x"), ("x/0.3", "y*sqrt(1/0.09)"), ("x*0.1", "y*0.1")]
 FORMS = ["A + B", "A - B", "A*B", "A/B", "abs(A)^B", "min(A, B)", "max(A, B)", "-A", "abs(A)"]
 FORMS += ["sqrt(A)", "log(A)", "log2(A)", "exp(A)", "floor(A)", "ceil(A)", "log(3*A/B/3)"]
-FORMS += ["log(A*1e-200)", "log(A - B)", "exp(A - B)*log(A)"]
+FORMS += ["log(A*1e-200)", "log(A - B)", "exp(A - B)*log(A)", "sqrt(log(A)/y)", "A/y/y/y/y"]
 
 
 def sample(kind, random):

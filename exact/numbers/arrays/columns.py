@@ -67,9 +67,9 @@ def read_number(given: Any, name: str) -> Rational | Term:
 
 def is_array(given: Any) -> bool:
     """Whether `given` is a container, and not one number."""
-    if isinstance(given, str | int | float | np.generic | bytes | bytearray):
+    if isinstance(given, (str, int, float, np.generic, bytes, bytearray)):
         return False
-    return isinstance(given, Sequence) or hasattr(given, "__array__")
+    return hasattr(given, "__array__") or isinstance(given, Sequence)
 
 
 def read_column(given: Any, name: str) -> Column:

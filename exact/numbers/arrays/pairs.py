@@ -94,13 +94,14 @@ def _result(
     *,
     short: bool = False,
     condition: Node | float = 1.0,
+    near: Node | None = None,
 ) -> Pair:
     """The result of one operation. One that overflowed or underflowed fails the range guard."""
     (hi, lo), gain, other = parts, operands[0].gain, operands[-1].gain
     if gain is not other and other.value != 1:
         gain = other if gain.value == 1 else hi.tape.apply(maximum, gain, other)
     error = sum(x.error for x in operands) + STEP
-    pair = Pair(hi, lo, hi + lo, gain * condition, error, least, most, positive, short)
+    pair = Pair(hi, lo, near or hi + lo, gain * condition, error, least, most, positive, short)
     return _within(pair, 1 / _RANGE, _RANGE)
 
 
@@ -197,10 +198,13 @@ def divide(x: Pair, y: Pair) -> Pair:
     # x/y = q + (x - q*y)/y. q*c is exact, and so close to x.hi that their difference is too. In
     # units of uT/3 the shortening costs 1, the remainder 2 + 1 + 1 and its division 4.
     c, d = _shortened(y)
-    q = _head(x.near / y.near)
+    ratio = x.near / y.near
+    q = _head(ratio)
     remainder = ((x.hi - q * c) + x.lo) - q * d
     least, most, positive = x.least / y.most, x.most / y.least, x.positive and y.positive
-    return _result((q, remainder / y.near), (x, y), least, most, positive, short=True)
+    # With an exact divisor and a `near` that is one rounding from x, `ratio` is two from x/y.
+    near = ratio if y.exact and x.near is x.hi + x.lo else None
+    return _result((q, remainder / y.near), (x, y), least, most, positive, short=True, near=near)
 
 
 def _noting_factors(operation: Callable[[Pair, Pair], Pair]) -> Callable[[Pair, Pair], Pair]:
@@ -312,6 +316,15 @@ def exp(x: Pair) -> Pair:
     c, d = (tape.look_up(part, j) for part in _exp_table())
     parts = a * c * scale, (a * d + b * (c + d)) * scale
     return _result(parts, (x,), 2.0**-895, 2.0**895, True, condition=1 + x.size)
+
+
+def require_vanishing(factor: Pair, x: Pair) -> None:
+    """Leave undecided each element at which 0 < factor*exp(x) < 2^-1076 is not certain."""
+    require_sign(factor, 1)
+    require_sign(x, -1)
+    # The factor is below 2^(bits + 1), log(2) < 0.7 and 1077*log(2) < 747.
+    bits = max(math.frexp(factor.most)[1], 0)
+    x.tape.guard(x.near, high=-747 - 0.7 * bits)
 
 
 def power(x: Pair, y: Pair) -> Pair:

@@ -7,7 +7,7 @@ under `np.errstate(all="ignore")`.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from exact.errors import DomainError
 from exact.numbers.arrays import balls, elementary, pairs
 from exact.numbers.arrays.balls import Ball
-from exact.numbers.arrays.doubles import Flags, Floats
+from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.pairs import Pair
-from exact.numbers.arrays.tape import Replay, Tape, Unsuitable
+from exact.numbers.arrays.tape import Node, Replay, Tape, Unsuitable
 from exact.numbers.rounding import Mode
 from exact.numbers.settle import holds, settle
 from exact.terms.domain import unfold
@@ -41,6 +41,7 @@ from exact.terms.term import (
 T = TypeVar("T")
 
 _HALF = number(fmpq(1, 2))
+_WORTH_A_PASS = 48
 
 
 class Relation(NamedTuple):
@@ -71,16 +72,31 @@ class Passes:
         sides = [side for clause in self._clauses for r in clause for side in r[:2]]
         self.block = min(max(2**21 // len([*subterms(self._body, *sides)]), 64), 6_144)
         """How many elements the careful pass should take at once. It keeps a ball for each node."""
-        try:
-            self._replay: Replay | None = self._record(
-                {self._names[x]: n for x, n in inputs.items() if n}
-            )
-        except Unsuitable:
-            self._replay = None
+        self._limits = {self._names[x]: limit for x, limit in inputs.items() if limit}
+        self._replay = self._record(lambda value: pairs.rounded(value(self._body), mode))
 
-    def quick(self, columns: Sequence[NDArray[Any]], out: Floats) -> Flags:
-        """Fill `out` from flat arrays of integers or floats, and say what is left undecided."""
-        return self._replay(columns, out) if self._replay else np.ones(len(out), np.bool_)
+    def quick(self, columns: Sequence[NDArray[Any]], out: Floats) -> NDArray[np.intp]:
+        """Fill `out` from flat arrays of integers or floats, and give the places left undecided."""
+        left = self._replay(columns, out).nonzero()[0] if self._replay else np.arange(len(out))
+        if len(left) > _WORTH_A_PASS and self._vanishing:
+            doubtful = self._vanishing([column[left] for column in columns], np.empty(len(left)))
+            # This is how all that lies between 0 and half the least double rounds.
+            out[left[~doubtful]] = math.ulp(0) if self._mode == "up" else 0
+            left = left[doubtful]
+        return left
+
+    @cached_property
+    def _vanishing(self) -> Replay | None:
+        """Guards that hold only where the body is a positive multiple of `exp` that underflows."""
+        if (split := _split_exp(self._body)) is None:
+            return None
+
+        def record(value: Callable[[Term], Pair]) -> Node:
+            factor, x = map(value, split)
+            pairs.require_vanishing(factor, x)
+            return x.near
+
+        return self._record(record)
 
     def careful(self, columns: Sequence[Ball]) -> Floats:
         """The rounded values, with NaN for those left undecided."""
@@ -177,9 +193,18 @@ class Passes:
             return None
         return math.ldexp(x.hi.item(), x.exponent.item()) if abs(x.exponent) < 1000 else None
 
-    def _record(self, limits: Mapping[Term, int]) -> Replay:
+    def _record(self, result: Callable[[Callable[[Term], Pair]], Node]) -> Replay | None:
+        """The guards of the domain, then `result`. None if no element could meet the guards."""
+        tape = Tape()
+        try:
+            return Replay(tape, result(self._guard_domain(tape)))
+        except Unsuitable:
+            return None
+
+    def _guard_domain(self, tape: Tape) -> Callable[[Term], Pair]:
+        """Record the inputs and the rules, and give the means to record further terms."""
         # An integer that converts to less than 2^53 has converted exactly.
-        ranges = {x: (-float(limit), float(limit)) for x, limit in limits.items()}
+        ranges = {x: (-float(limit), float(limit)) for x, limit in self._limits.items()}
         everything, joint = (-math.inf, math.inf), []
         # One alternative of each clause is enough to vouch for it.
         for left, right, signs in (clause[0] for clause in self._clauses):
@@ -192,9 +217,8 @@ class Passes:
                 ranges[left] = max(a, c), min(b, d)
             else:
                 joint.append((left, right, signs))
-        tape = Tape()
         values = {
-            x: pairs.column(tape, *ranges.get(x, everything), whole=x in limits)
+            x: pairs.column(tape, *ranges.get(x, everything), whole=x in self._limits)
             for x in self._inputs
         }
         value: Callable[[Term], Pair] = partial(
@@ -213,12 +237,27 @@ class Passes:
                 raise Unsuitable
             else:
                 pairs.require_sign(pairs.subtract(x, y) if y else x, sum(signs))
-        return Replay(tape, pairs.rounded(value(self._body), self._mode))
+        return value
 
 
 @lru_cache(maxsize=256)
 def _enclose(constant: Term) -> Ball:
     return balls.enclose([constant])
+
+
+def _split_exp(term: Term) -> tuple[Term, Term] | None:
+    """A factor and an x, if the term is factor*exp(x) by the way its products are written."""
+
+    def split(node: Term, args: list[tuple[Term, Term] | None]) -> tuple[Term, Term] | None:
+        if node.op == "exp":
+            return ONE, node.args[0]
+        if node.op in ("*", "/") and (left := args[0]):
+            return apply(node.op, left[0], node.args[1]), left[1]
+        if node.op == "*" and (right := args[1]):
+            return node.args[0] * right[0], right[1]
+        return None
+
+    return fold(term, split)
 
 
 def _small_whole(term: Term) -> int | None:
