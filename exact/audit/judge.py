@@ -1,5 +1,6 @@
 """One step to one checked verdict. This runs in a child process, beside the untrusted search."""
 
+import gc
 import pkgutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from exact.audit.verdicts import Evidence, Verdict, confirm
 from exact.audit.workers import allow, pack, unpack
 from exact.kernel.certificate import Certificate, Problem, Proof
 from exact.kernel.verdicts import Point, check_meets
-from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt
+from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt, whole_block
 from exact.terms.domain import unfold
 from exact.terms.printer import brief
 from exact.terms.term import Term
@@ -134,8 +135,13 @@ def _offered(found: Found) -> tuple[Verdict, Evidence]:
 
 
 def _meets_all(problem: Problem, point: Point | None) -> bool:
+    return _meets(whole_block(problem), tuple((point or {}).items()))
+
+
+@lru_cache(maxsize=4)
+def _meets(block: Problem, point: tuple[tuple[Term, Term], ...]) -> bool:
     with suppress(Exception):
-        check_meets(problem, range(len(problem.assumptions)), point or {})
+        check_meets(block, block.usable, dict(point))
         return True
     return False
 
@@ -155,6 +161,9 @@ def setup(search: str) -> Iterator[None]:
     """Load the search ahead of the first step, whose time should be its own."""
     pkgutil.resolve_name(search)
     _named()
+    # The search makes many small objects and few cycles, and this process is its own.
+    gc.freeze()
+    gc.set_threshold(50_000)
     yield from ()
 
 

@@ -4,6 +4,7 @@ Each check raises `RuleError` unless the verdict is established.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from exact.errors import ExactError
 from exact.kernel.binders import body_at, choices, closed, indices_of, opened
@@ -26,11 +27,12 @@ Point = Mapping[Term, Term]
 and they are all the indices there are."""
 
 
-def hypotheses(assumption: Term) -> list[Term]:
+@lru_cache(maxsize=2**14)
+def hypotheses(assumption: Term) -> tuple[Term, ...]:
     """What an assumption gives: it holds only where it is defined, so its conditions come too."""
     bound, body = opened(assumption)
     statements = [*(condition.statement for condition in conditions(body)), body]
-    return [closed(bound, unfold(statement)) for statement in statements]
+    return tuple(closed(bound, unfold(statement)) for statement in statements)
 
 
 def obligations(claim: Term) -> list[Term]:

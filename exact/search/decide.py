@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from math import inf
 
 import numpy as np
 
 from exact.errors import LimitError
-from exact.kernel.certificate import Problem
+from exact.kernel.binders import free_variables
+from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.verdicts import Point
 from exact.search.deadline import Deadline, OutOfTime
-from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt
+from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt, whole_block
 from exact.search.points.witness import EFFORTS, find_counterexample, find_instance, find_undefined
 from exact.search.prover.strategy import Prover
+from exact.terms.term import Term
 
 # Each round: the effort of the search for points, then the depth and the work of that for proofs.
 # They are counted, not timed, so that a step meets the same searches on any machine.
@@ -27,10 +30,26 @@ _ROUNDS = (
 )
 
 
+_MANY = 24
+"""Past this many assumptions, reading them all for each step would cost more than most steps."""
+
+
 @np.errstate(all="ignore")
 def find_evidence(problem: Problem, seconds: float, known: Sequence[Known] = ()) -> Found:
     """Evidence for the verdict of highest precedence that can be found in time."""
-    deadline = Deadline(seconds)
+    deadline, certificate = Deadline(seconds), None
+    with suppress(OutOfTime):
+        certificate = _from_nearby(problem, deadline) if len(problem.assumptions) > _MANY else None
+    if not certificate:
+        return _in_rounds(problem, deadline, known)
+    # What is left is whether the assumptions can be met, which the steps of a block share.
+    if not (shared := _shared(block := whole_block(problem))):
+        shared.append(_in_rounds(block, deadline, ()))
+    evidence, instance = shared[0]
+    return Found(evidence if isinstance(evidence, Contradiction) else certificate, instance)
+
+
+def _in_rounds(problem: Problem, deadline: Deadline, known: Sequence[Known]) -> Found:
     prover, found = Prover(problem, deadline, known), Found(None, None)
 
     def point(find: Callable[[Problem, int, Deadline], Point | None]) -> Point | None:
@@ -56,3 +75,23 @@ def find_evidence(problem: Problem, seconds: float, known: Sequence[Known] = ())
             if found.evidence and (not outranked or effort == EFFORTS[-1]):
                 break
     return found
+
+
+@lru_cache(maxsize=4)
+def _shared(block: Problem) -> list[Found]:
+    return []
+
+
+@lru_cache(maxsize=2**14)
+def _variables(statement: Term) -> frozenset[Term]:
+    return frozenset(free_variables(statement))
+
+
+def _from_nearby(problem: Problem, deadline: Deadline) -> Certificate | None:
+    """A quick try with only the assumptions that speak of the step's variables and no others."""
+    own, usable = _variables(problem.claim), set(problem.usable)
+    near = [i for i, given in enumerate(problem.assumptions) if _variables(given) <= own]
+    places = tuple(place for place, i in enumerate(near) if i in usable)
+    smaller = Problem(tuple(problem.assumptions[i] for i in near), places, problem.claim)
+    prover, (_, depth, work) = Prover(smaller, deadline, ()), _ROUNDS[0]
+    return prover.certificate(depth, work) if prover.is_defined(depth, work) else None

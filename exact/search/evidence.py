@@ -1,11 +1,13 @@
 """What a search hands to the kernel."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
-from exact.kernel.certificate import Certificate, Proof
+from exact.kernel.binders import free_variables
+from exact.kernel.certificate import Certificate, Problem, Proof
 from exact.kernel.verdicts import Point
-from exact.terms.term import Term
+from exact.terms.term import ZERO, Term, apply, member
 
 
 class Contradiction(NamedTuple):
@@ -41,3 +43,12 @@ class Known(NamedTuple):
     """Gives a proof of `claim` that supposes the theorem's hypotheses. Called only on a match."""
     cited: bool = True
     """Whether the step names it. The others are tried only when the step proves hard."""
+
+
+def whole_block(problem: Problem) -> Problem:
+    """The assumptions, with no more of the claim than its indices, so that steps can share it."""
+    members = [
+        member("", index) for index in free_variables(problem.claim) if index.sort == "index"
+    ]
+    claim = apply("=", reduce(Term.__add__, sorted(members, key=str), ZERO), ZERO)
+    return Problem(problem.assumptions, tuple(range(len(problem.assumptions))), claim)

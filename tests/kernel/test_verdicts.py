@@ -46,7 +46,7 @@ def test_the_obligations_are_the_conditions_once_each(claim, expected):
 def test_an_assumption_gives_its_conditions_under_its_binders():
     names = {read("k"): FIRST, read("j"): SECOND}
     bodies = [substitute(s, names) for s in read_all("R[k] > 0; abs(log(R[k])*R[j] - 1) <= 0.5")]
-    expected = [forall(FIRST, forall(SECOND, body)) for body in bodies]
+    expected = tuple(forall(FIRST, forall(SECOND, body)) for body in bodies)
     assert hypotheses(read("forall k: forall j: log(R[k])*R[j] ~ 1")) == expected
 
 

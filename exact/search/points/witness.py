@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -23,7 +24,7 @@ from exact.search.points.linear import linear_solutions
 from exact.search.points.scatter import Scatter, ordered
 from exact.search.points.simplest import Formulas, exactly, length, recognised, shrink
 from exact.search.points.space import Recipes, Stage, cook, draw, formulas, names_in
-from exact.terms.term import Term, subterms
+from exact.terms.term import ONE, ZERO, Term, subterms
 
 EFFORTS = range(3)
 
@@ -44,7 +45,9 @@ def find_instance(problem: Problem, effort: int, deadline: Deadline) -> Point | 
     """A point that meets all the assumptions."""
     everything = range(len(problem.assumptions))
     goal = Goal(*setting(problem, everything), [], partial(check_meets, problem, everything))
-    return _first(goal, _proposals(goal, effort, 1, deadline), deadline)
+    # Sampling in turn seldom gets through a long chain of inequalities, which a constant meets.
+    constants = (dict.fromkeys(goal.names, value) for value in (ONE, ZERO))
+    return _first(goal, chain(_proposals(goal, effort, 1, deadline), constants), deadline)
 
 
 def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point | None:

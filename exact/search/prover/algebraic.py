@@ -8,7 +8,8 @@ from flint import fmpq
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
-from exact.search.prover.context import Bound, Context, Equivalent, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Bound, Equivalent, Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, Powers, divide, expand, factor
 from exact.terms.term import apply, number
@@ -129,7 +130,7 @@ def bounds(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
                 total = by.linear(
                     by.signed(a.term * p.term, strict), by.multiply(quotient, fact.proof), rest
                 )
-                yield _cancel(goal, total, positive)
+                yield by.divide_out(goal.claim, total, positive)
     if depth > 2:
         # Linear in an atom with a coefficient of either sign: each sign leads to another bound.
         for _, x, _, q, _ in options:
@@ -164,13 +165,6 @@ def _shifted(ctx: Context, p: Poly, strict: bool, lines: list[Bound]) -> Proof |
     return None
 
 
-def _cancel(goal: Goal, multiple: Proof, positive: Proof) -> Proof:
-    """The goal from a*p >= 0 and a > 0."""
-    terms = multiple.claim.args[0], positive.claim.args[0]
-    quotient = by.lemma("div_pos" if goal.strict else "div_nonneg", terms, multiple, positive)
-    return by.linear(goal.claim, quotient, divisors=[by.nonzero(positive)])
-
-
 def complete_square(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """4a*(a*x^2 + b*x + c) = (2a*x + b)^2 + (4ac - b^2), where x is an atom or a power of one."""
     p, strict, depth = goal
@@ -193,8 +187,8 @@ def complete_square(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             if positive and (remainder := ctx.goal(rest, strict, depth - (not simpler))):
                 multiple = by.signed((a * 4).term * p.term, strict)
                 square = by.lemma("sq_nonneg", (base.term,))
-                yield _cancel(goal, by.linear(multiple, square, remainder), positive)
-            elif not positive and ctx.samples.signs(a).zero:
+                yield by.divide_out(goal.claim, by.linear(multiple, square, remainder), positive)
+            elif depth > 1 and not positive and ctx.samples.signs(a).zero:
                 yield ctx.split(a.term, goal.claim, depth, zero=True)
 
 

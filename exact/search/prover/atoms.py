@@ -6,7 +6,9 @@ from itertools import permutations
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.boxes import literal_bounds, rational_bounds
-from exact.search.prover.context import Bound, Context, OutOfWork
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Bound, OutOfWork
+from exact.search.prover.learning import add, as_bound
 from exact.search.prover.polynomials import Atom, Poly
 from exact.terms.term import ONE, ZERO, Term, apply, number
 
@@ -32,7 +34,7 @@ def describe(ctx: Context, atoms: Iterable[Atom]) -> None:
             with ctx.describing_atoms():
                 describe(ctx, (inner for argument in atom.arguments for inner in argument.atoms()))
                 for proof in filter(None, _facts(ctx, atom)):
-                    ctx.add(ctx.known(proof))
+                    add(ctx, as_bound(ctx, proof))
         except OutOfWork:
             ctx.described.remove(atom)
             raise
@@ -98,7 +100,7 @@ def compare(ctx: Context, p: Poly, atoms: list[Atom], depth: int) -> None:
             if wanted and ctx.samples.allow(Poly.of(b) - Poly.of(a)):
                 with ctx.describing_atoms():
                     if proof := _monotone(ctx, op, a.term.args[0], b.term.args[0], depth):
-                        ctx.add(ctx.known(proof))
+                        add(ctx, as_bound(ctx, proof))
                 ctx.described.add((a, b, depth))
 
 

@@ -10,7 +10,8 @@ from exact import limits
 from exact.kernel.calculus import Box, box_ball
 from exact.kernel.certificate import Proof
 from exact.numbers.balls import Program, ball_sign
-from exact.search.prover.context import Context, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Goal
 from exact.search.prover.polynomials import Atom, Poly
 from exact.terms.term import FALSE, RELATIONS, Term, apply, number, unknowns
 

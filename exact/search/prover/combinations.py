@@ -1,27 +1,27 @@
 """Goals as sums of facts, of products of facts and of squares, found by linear programming."""
 
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from functools import reduce
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import combinations, combinations_with_replacement, islice, permutations
 from typing import NamedTuple
 
-import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, compare, describe, related
-from exact.search.prover.context import Bound, Context, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Bound, Goal
+from exact.search.prover.learning import add
 from exact.search.prover.normal import reduce_roots
 from exact.search.prover.polynomials import UNIT, Monomial, Poly, monomial, times
 from exact.search.prover.simplex import vanishing_sum
-from exact.terms.term import FALSE, apply
+from exact.terms.term import FALSE, ONE, apply
 
 _PRODUCTS = (60, 200, 500, 1000, 2000)
 """How many products of two facts are tried at each depth."""
-_MAX_SQUARED = 12
+_MAX_SQUARED = 30
+_MAX_DENOMINATORS = 4
 
 
 class Column(NamedTuple):
@@ -101,6 +101,45 @@ def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         yield _combine(ctx, goal, columns + more)
 
 
+def whole_differences(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Round the linear bounds on the difference of two floors, then add up the facts again."""
+    floors = [atom for atom in atoms_of(goal.poly, related(ctx, goal.poly)) if atom.op == "floor"]
+    count = len(ctx.facts)
+    for x, y in permutations(floors[:4], 2):
+        difference = Poly.of(y) - Poly.of(x)
+        for loose in (difference - k for k in (1, 0, -1, -2)):
+            if proof := ctx.goal(loose, True, 0):
+                add(ctx, Bound(loose, proof))
+                break
+    if len(ctx.facts) > count:
+        yield from sum_of_facts(ctx, goal)
+
+
+def sum_of_fractions(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+    """Add up the facts as they were before their denominators were cleared."""
+    facts, below = related(ctx, goal.poly), ctx.denominators
+    if not any(fact.poly in below for fact in facts):
+        return
+    common = dict(below.get(goal.poly, ()))
+    for fact in facts:
+        if len(fact.poly) > 2 and not set(fact.poly.atoms).isdisjoint(goal.poly.atoms):
+            common |= {f: max(e, common.get(f, 0)) for f, e in below.get(fact.poly, ())}
+    signs = {f: _column(Bound(f, proof)) for f in common if (proof := ctx.side(f))}
+
+    def missing(p: Poly) -> list[Column]:
+        own = dict(below.get(p, ()))
+        return [sign for f, sign in signs.items() for _ in range(common[f] - own.get(f, 0))]
+
+    if 0 < sum(common[f] for f in signs) <= _MAX_DENOMINATORS:
+        scale = _product(
+            missing(goal.poly) or [_column(Bound(UNIT, ctx.need(by.signed(ONE, True))))]
+        )
+        columns = [_product([_column(fact), *missing(fact.poly)]) for fact in facts]
+        columns += _monomial_columns(ctx, [goal.poly * scale.poly])
+        if proof := _combine(ctx, goal._replace(poly=goal.poly * scale.poly), columns):
+            yield by.divide_out(goal.claim, proof, scale.proof())
+
+
 def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p, allowed = goal.poly, _PRODUCTS[min(goal.depth, len(_PRODUCTS)) - 1]
     compare(ctx, p, atoms_of(p, related(ctx, p)), int(goal.depth > 1))
@@ -155,16 +194,6 @@ def _reduced(ctx: Context, column: Column) -> Column:
     return Column(reduced, column.strict, proof)
 
 
-def _ratio(ctx: Context, a: Poly, b: Poly, at: NDArray[np.intp]) -> fmpq:
-    """About a/b at a sample, if there is one."""
-    for ratio in (ctx.samples.poly(a)[0] / ctx.samples.poly(b)[0])[at]:
-        if 1e-3 < abs(ratio) < 1e3:
-            return fmpq(
-                *Fraction(ratio).limit_denominator(int(12 + 12 / abs(ratio))).as_integer_ratio()
-            )
-    return fmpq(1)
-
-
 def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
     """(a - c*b)^2 for monomials whose squares occur, also times signed atoms.
 
@@ -188,6 +217,10 @@ def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
         signs = [_sign_column(ctx, Poly.of(atom)) for atom, _ in odd]
         if all(signs):
             for a, b in combinations(map(monomial, monomials[:_MAX_SQUARED]), 2):
-                ratios = dict.fromkeys([fmpq(1), fmpq(-1), _ratio(ctx, a, b, tightest)])
+                if len(monomials) > 8 and times(odd, next(iter((a * b).terms))) not in present:
+                    continue
+                ratios = dict.fromkeys(
+                    [fmpq(1), fmpq(-1), ctx.samples.roughly(a.term / b.term, tightest)]
+                )
                 columns += [_product([_square(a - b * c), *filter(None, signs)]) for c in ratios]
     return columns

@@ -4,116 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import reduce
-from typing import NamedTuple
-
-from flint import fmpq
 
 from exact.errors import ExactError
+from exact.kernel.algebra import MAX_POWER
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts
 from exact.numbers.settle import settle
-from exact.search.deadline import Deadline
 from exact.search.points.sampling import sample
 from exact.search.prover import inferences as by
-from exact.search.prover.normal import Form, equal, normal, oriented
+from exact.search.prover.goals import Bound, Equivalent, Goal, OutOfWork, Search, Stuck
+from exact.search.prover.learning import as_bound, learn, solve
+from exact.search.prover.normal import Form, equal, normal
 from exact.search.prover.polynomials import (
     UNIT,
     Atom,
     Poly,
     Powers,
+    Ratio,
     TooLarge,
-    expand,
-    factor,
-    product_term,
+    is_final,
 )
 from exact.search.prover.samples import Samples
-from exact.terms.term import FALSE, ZERO, Term, apply, number, subterms, unknowns, variable
+from exact.terms.term import FALSE, ZERO, Term, number, subterms, unknowns, variable
 
 SIDE_DEPTH = 2
 """How deep a side condition is pursued."""
 
 _FEW_POINTS = 40
-
-
-class Stuck(Exception):
-    """Something that a method counted on could not be shown after all."""
-
-
-class Equivalent(Exception):
-    """A method has restated the goal more simply and failed on that, so no other need be tried."""
-
-
-class OutOfWork(Exception):
-    """The search has looked at as many goals as it was allowed."""
-
-
-class Bound(NamedTuple):
-    """A polynomial with a proof that it is `> 0`, `>= 0` or `= 0`, in just those words."""
-
-    poly: Poly
-    proof: Proof
-
-    @property
-    def op(self) -> str:
-        return self.proof.claim.op
-
-
-class Goal(NamedTuple):
-    """To show `poly > 0` or `poly >= 0`, with methods nested at most `depth` deep."""
-
-    poly: Poly
-    strict: bool
-    depth: int
-
-    @property
-    def claim(self) -> Term:
-        return by.signed(self.poly.term, self.strict)
-
-
-class Method(NamedTuple):
-    attempts: Callable[[Context, Goal], Iterator[Proof | None]]
-    """Yields the outcome of each attempt."""
-    least_depth: int
-    costly: bool = True
-    share: float = 0.7
-    """How much of the remaining work it may use."""
-
-
-@dataclass
-class Search:
-    """What all the contexts of one step share."""
-
-    deadline: Deadline
-    methods: Sequence[Method]
-    atoms: dict[Term, Atom] = field(default_factory=dict)
-    exponent_steps: dict[Term, fmpq] = field(default_factory=dict)
-    refined: bool = False
-    logged: Sequence[Term] = ()
-    """The unknowns whose logarithms the assumptions speak of."""
-    denominators: dict[Poly, Powers] = field(default_factory=dict)
-    """What each goal stood over before it was reduced to its numerator."""
-    asides: int = 0
-    """How many side conditions are being pursued, one inside another."""
-    work_left: float = float("inf")
-
-    def spend(self, work: float) -> None:
-        """Count work, in units of about one goal."""
-        self.deadline.left()
-        self.work_left -= work
-        if self.work_left < 0:
-            raise OutOfWork
-
-    def exponent_step(self, unit: Term, c: fmpq) -> fmpq:
-        """A step g that divides c, so that exp(c*unit) is a small power of the atom exp(g*unit)."""
-        old = self.exponent_steps.setdefault(unit, c)
-        step = old.gcd(c)
-        if max(old, c) > 8 * step:
-            return c
-        self.refined |= step != old
-        self.exponent_steps[unit] = step
-        return step
 
 
 class Context:
@@ -129,44 +47,52 @@ class Context:
         """`sources` are the statements that this context adds to those of its parent."""
         self.search, self.samples = search, samples
         self.sources: list[Proof] = [*parent.sources, *sources] if parent else list(sources)
+        self.level: int = parent.level + 1 if parent else 0
+        self.purposes: tuple[str, ...] = parent.purposes if parent else ()
+
         self.facts: dict[Poly, Bound] = {}
+        self.redundant: set[Poly] = set()
+        """Facts that only restate others."""
         self.alternatives: list[Proof] = []
+        """Disjunctions that are still to be split."""
+        self.unfinished: list[Proof] = []
+        """Statements that a case split may let the next context simplify further."""
         self.solved: dict[Term, Proof] = dict(parent.solved) if parent else {}
-        self.forms: dict[Term, Form] = {}
-        self.proved: dict[tuple[Poly, bool], Proof] = {}
+        """For each eliminated variable, the equation that gives it."""
         self.described: set[object] = set()
         self.describing = 0
-        self.redundant: set[Poly] = set()
-        self.level: int = parent.level + 1 if parent else 0
+
+        self.denominators: dict[Poly, Powers] = dict(parent.denominators) if parent else {}
+        """What each goal or fact stood over before it was reduced to its numerator."""
+        self.forms: dict[Term, Form] = {}
         self.roots: dict[Atom, tuple[int, Poly, Proof]] = dict(parent.roots) if parent else {}
-        self.purposes: tuple[str, ...] = parent.purposes if parent else ()
-        self._unfinished: list[Proof] = []
-        self._failed: dict[tuple[Poly, bool, bool], int] = {}
+        self.proved: dict[tuple[Poly, bool], Proof] = {}
+        self.failed: dict[tuple[Poly, bool, bool], int] = {}
+        """The depth to which a goal was tried in vain, with or without the costly methods."""
         self._open: set[tuple[Poly, bool]] = set()
         self._children: dict[tuple[object, ...], Context] = {}
         self._divisors: dict[Powers, Proof] = {}
         if parent:
-            self.facts = {p: known for p, known in parent.facts.items() if _final(p.atoms)}
-            self.forms = {t: f for t, f in parent.forms.items() if _final(f.ratio.atoms())}
-            self.alternatives = [a for a in parent.alternatives if not self._has_case_of(a)]
+            self.facts = {p: known for p, known in parent.facts.items() if is_final(p.atoms)}
+            self.forms = {t: f for t, f in parent.forms.items() if is_final(f.ratio.atoms())}
+            self.alternatives = [a for a in parent.alternatives if not self.has_case_of(a)]
             self.proved, self._divisors = dict(parent.proved), dict(parent._divisors)
-        self._read([*sources, *(parent._unfinished if parent else ())])
+        self._read([*sources, *(parent.unfinished if parent else ())])
 
     @staticmethod
     def of(search: Search, sources: Sequence[Proof], names: Sequence[Term]) -> Context:
         return Context(search, sources, _sample(sources, names))
 
-    def _has_case_of(self, alternative: Proof) -> bool:
+    def has_case_of(self, alternative: Proof) -> bool:
         return any(source.claim in alternative.claim.args for source in self.sources)
 
     def _read(self, sources: Sequence[Proof]) -> None:
         # Small statements first: they give the signs that the larger ones are simplified with.
         for source in sorted(sources, key=lambda proof: _difficulty(proof.claim)):
-            solved = len(self.solved)
-            self.learn(source)
-            if len(self.solved) > solved:
+            learn(self, source)
+            if source.claim.op == "=" and solve(self, source):
                 self.facts, self.forms, self.described = {}, {}, set()
-                self.alternatives, self._unfinished = [], []
+                self.alternatives, self.unfinished = [], []
                 return self._read(self.sources)
 
     def given(self, *statements: Term, samples: Samples | None = None) -> Context:
@@ -204,102 +130,6 @@ class Context:
         """A real variable that is new here and that no derivation can spell."""
         return variable(f"t#{len(self.samples.points) + place}")
 
-    # Learning
-
-    def learn(self, proof: Proof) -> None:
-        """Add a proved statement to the facts."""
-        claim = proof.claim
-        if claim.op in ("or", "!="):
-            if claim.op == "!=":
-                proof = by.lemma("lt_or_gt_of_ne", claim.args, proof)
-            if not self._has_case_of(proof) and not self._any_case(proof.claim, 0):
-                self.alternatives.append(proof)
-            return
-        known = self.known(proof)
-        if not _final(known.poly.atoms):
-            self._unfinished.append(proof)
-        self.add(known)
-        if known.op == "=" and known.poly:
-            self._solve(known, claim.args[0])
-
-    def known(self, proof: Proof) -> Bound:
-        """A proved relation as a fact about its numerator."""
-        op = {"<": ">", "<=": ">="}.get(proof.claim.op, proof.claim.op)
-        ratio, equation = normal(self, by.gap(proof.claim))
-        proof = by.linear(apply(op, ratio.term, ZERO), proof, by.reverse(equation))
-        p, scale = ratio.above.primitive(), 1 / ratio.above.content
-        claim = apply(op, p.term, ZERO)
-        if not ratio.below:
-            return Bound(p, proof if scale == 1 else by.linear(claim, (scale, proof)))
-        divisors = [self.divisor(ratio.below)]
-        if op == "=":
-            added = scale * product_term(ratio.below), proof
-            return Bound(p, by.linear(claim, added, divisors=divisors))
-        proof = by.multiply(proof, divisors[0].premises[0])
-        return Bound(p, by.linear(claim, (scale, proof), divisors=divisors))
-
-    def add(self, known: Bound) -> None:
-        p, proof = known
-        if not p.atoms and p.constant >= (known.op == ">") and (known.op != "=" or not p):
-            return
-        if known.op == "=":
-            self.add(Bound(p, by.loosen(proof)))
-            self.add(Bound(-p, by.linear(by.signed((-p).term, False), by.reverse(proof))))
-            return
-        if p in self.facts and (known.op != ">" or self.facts[p].op == ">"):
-            return
-        self.facts[p] = known
-        self.proved[p, known.op == ">"] = proof
-        if not self.describing:
-            self._failed.clear()
-        if p.term.sort == "int" and p.atoms:
-            self._round(known)
-        if p.degree > 1:
-            self._cancel(known)
-
-    def _round(self, known: Bound) -> None:
-        """Tighten a fact about integers: 2*n - 1 > 0 gives n - 1 >= 0."""
-        moving = known.poly - Poly.of(known.poly.constant)
-        limit, moving = -known.poly.constant / moving.content, moving.primitive()
-        if known.op == ">" or limit.q != 1:
-            below = number(limit.floor())
-            scale = 1 / (known.poly - Poly.of(known.poly.constant)).content
-            exceeds = by.linear(apply("<", below, moving.term), (scale, known.proof))
-            tight = moving - int(limit.floor() + 1)
-            step = by.lemma("add_one_le_of_lt", (below, moving.term), exceeds)
-            self.add(Bound(tight, by.linear(by.signed(tight.term, False), step)))
-
-    def _cancel(self, known: Bound) -> None:
-        """Divide a fact by its positive factors."""
-        if sum(e for _, e in factor(known.poly)[1]) < 2:
-            return
-        constant, positive, unknown = oriented(self, known.poly)
-        if positive and unknown:
-            rest, divisor = expand(unknown) * constant, self.divisor(positive)
-            terms = known.poly.term, product_term(positive)
-            name = "div_pos" if known.op == ">" else "div_nonneg"
-            quotient = by.lemma(name, terms, known.proof, divisor.premises[0])
-            claim = apply(known.op, rest.term, ZERO)
-            self.add(Bound(rest, by.linear(claim, quotient, divisors=[divisor])))
-
-    def _solve(self, known: Bound, left: Term) -> None:
-        """Use an equation to eliminate a variable: its left side if that is one."""
-        p = known.poly
-        for x in sorted(
-            p.atoms, key=lambda atom: (atom.term is not left, atom.term.sort == "int", -atom)
-        ):
-            inside = any(x in atom.variables for atom in p.atoms if atom != x)
-            if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
-                continue
-            rest, lead = p.coefficients(x)
-            value = (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
-            whole = x.term.sort == "int" and not any(map(is_fresh, unknowns(value)))
-            if (not whole or value.sort == "int") and self.sign(lead, strict=True):
-                divisors = [self.need(apply("!=", lead.term, 0))]
-                added = 1 / lead.term, known.proof
-                self.solved[x.term] = by.linear(apply("=", x.term, value), added, divisors=divisors)
-                return
-
     # Proving statements
 
     def prove(self, statement: Term, depth: int | None = None) -> Proof | None:
@@ -311,7 +141,7 @@ class Context:
             absurd = self.goal(-UNIT, False, depth)
             return absurd and by.linear(FALSE, absurd)
         if statement.op in ("or", "!="):
-            return self._any_case(statement, depth) or self._each_sign(statement, depth)
+            return self.any_case(statement, depth) or self._each_sign(statement, depth)
         if statement.op == "=":
             return equal(self, *statement.args) or self.lemma(
                 "le_antisymm", *statement.args, depth=depth
@@ -319,7 +149,7 @@ class Context:
         strict = by.is_strict(statement)
         ratio, equation = normal(self, by.gap(statement))
         if ratio.below:
-            self.search.denominators.setdefault(ratio.above.primitive(), ratio.below)
+            self.denominators.setdefault(ratio.above.primitive(), ratio.below)
         proof = self.goal(ratio.above, strict, depth)
         if proof and ratio.below:
             positive = self.divisor(ratio.below).premises[0]
@@ -330,14 +160,14 @@ class Context:
             proof if proof.claim is statement else by.linear(statement, proof, equation)
         )
 
-    def _any_case(self, statement: Term, depth: int) -> Proof | None:
+    def any_case(self, statement: Term, depth: int) -> Proof | None:
         if statement.op == "!=":
             args = statement.args
             return self.lemma("ne_of_gt", *args, depth=depth) or self.lemma(
                 "ne_of_lt", *args, depth=depth
             )
         for case in statement.args:
-            if proof := self._any_case(case, depth) if case.op == "!=" else self.prove(case, depth):
+            if proof := self.any_case(case, depth) if case.op == "!=" else self.prove(case, depth):
                 return by.weaken(statement, proof)
         return None
 
@@ -346,12 +176,15 @@ class Context:
             return None
         first = disjuncts(statement)[0]
         trichotomy = by.lemma("lt_trichotomy", first.args)
-        return self.cases(trichotomy, statement, depth, lambda c: c._any_case(statement, depth))
+        return self.cases(trichotomy, statement, depth, lambda c: c.any_case(statement, depth))
 
     def need(self, statement: Term) -> Proof:
         if proof := self.prove(statement):
             return proof
         raise Stuck
+
+    def ratio(self, term: Term) -> Ratio:
+        return normal(self, term).ratio
 
     def plausible(self, statement: Term) -> bool:
         if statement.op not in ("<", "<=", ">", ">="):
@@ -378,7 +211,7 @@ class Context:
         """The claim from a relation that has the same numerator."""
         if proof is None:
             return None
-        known = self.known(proof)
+        known = as_bound(self, proof)
         self.proved[known.poly, known.op == ">"] = known.proof
         return self.prove(claim, 0)
 
@@ -398,7 +231,7 @@ class Context:
     def split(self, on: Term, claim: Term, depth: int, zero: bool = False) -> Proof | None:
         """Prove the claim for each sign of a term."""
         options = by.lemma("lt_trichotomy" if zero else "le_total", (on, ZERO))
-        if self._has_case_of(options):
+        if self.has_case_of(options):
             return None
         return self.cases(options, claim, depth, lambda child: child.prove(claim, depth))
 
@@ -428,7 +261,7 @@ class Context:
         thrifty = bool(self.describing or self.search.asides > 1)
         # A zero in floats may be an underflow, so the simplest methods still get their turn.
         depth = depth if self.samples.allow(p, strict) else 0
-        tried = max(self._failed.get((*key, mode), -1) for mode in (False, thrifty))
+        tried = max(self.failed.get((*key, mode), -1) for mode in (False, thrifty))
         self._open.add(key)
         try:
             for level in range(max(tried + 1, min(depth, 1)), depth + 1):
@@ -436,7 +269,7 @@ class Context:
                     self.proved[key] = proof
                     return proof
                 if not self.describing:
-                    self._failed[*key, thrifty] = level
+                    self.failed[*key, thrifty] = level
         finally:
             self._open.remove(key)
         return None
@@ -490,7 +323,7 @@ class Context:
         if positive not in self._divisors:
             factors = []
             for f, e in positive:
-                if not (proof := self.side(f)):
+                if e > MAX_POWER or not (proof := self.side(f)):
                     raise Stuck
                 factors.append(proof if e == 1 else by.lemma("pow_pos", (f.term, number(e)), proof))
             self._divisors[positive] = by.nonzero(reduce(by.multiply, factors))
@@ -508,14 +341,6 @@ class Context:
         return number(int(values[0])) if same else None
 
 
-def is_fresh(name: Term) -> bool:
-    return name.op == "var" and "#" in name.value
-
-
-def _final(atoms: Sequence[Atom]) -> bool:
-    return not any(atom.undecided for atom in atoms)
-
-
 def _difficulty(statement: Term) -> tuple[bool, int, int]:
     hard = sum(t.op not in ("num", "var", "at", "+", "-", "*", "neg") for t in subterms(statement))
     return statement.op in ("or", "!=") and hard > 2, hard, statement.size
@@ -523,4 +348,12 @@ def _difficulty(statement: Term) -> tuple[bool, int, int]:
 
 def _sample(sources: Sequence[Proof], names: Sequence[Term]) -> Samples:
     # A point needs at least one coordinate, or there would be no telling one point from none.
-    return Samples(sample([source.claim for source in sources], names or [variable("t#")]))
+    statements = [source.claim for source in sources]
+    samples = Samples(sample(statements, names or [variable("t#")]))
+    # Points meet a statement to within rounding, which beside a jump is a whole unit.
+    jumping = [
+        s
+        for s in statements
+        if s.op != "or" and any(t.op in ("floor", "ceil") for t in subterms(s))
+    ]
+    return reduce(Samples.meeting, jumping, samples)

@@ -86,3 +86,10 @@ def multiply(x: Proof, y: Proof) -> Proof:
 
 def nonzero(positive: Proof) -> Proof:
     return lemma("ne_of_gt", positive.claim.args, positive)
+
+
+def divide_out(claim: Term, multiple: Proof, positive: Proof) -> Proof:
+    """The sign of p, from that of a*p and from a > 0."""
+    terms = multiple.claim.args[0], positive.claim.args[0]
+    quotient = lemma("div_pos" if is_strict(claim) else "div_nonneg", terms, multiple, positive)
+    return linear(claim, quotient, divisors=[nonzero(positive)])

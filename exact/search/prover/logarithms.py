@@ -5,7 +5,8 @@ from functools import reduce
 
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
-from exact.search.prover.context import Bound, Context, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Bound, Goal
 from exact.search.prover.polynomials import NIL, Poly, monomial
 from exact.terms.term import ONE, Term, exp, sqrt
 
@@ -85,14 +86,17 @@ def tangent_lines(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         if len(m) == 1 and m[0][1] == 1:
             scale = c.content if c.lead() > 0 else -c.content
             groups[c * (1 / scale)] = groups.get(c * (1 / scale), NIL) + monomial(m) * scale
-    for halve in (False, True)[: goal.depth - 1]:
+    tightest = ctx.samples.tightest(goal.poly)[:1]
+    for halve, centred in ((False, False), (False, True), (True, False))[: goal.depth]:
         rest, used = goal.poly.term, []
         for coefficient, logs in groups.items():
             sign, sides = ctx.sign(coefficient, strict=False), _exponentiated(logs)
             if not (sign and sides and logs.variables):
                 continue
-            # The goal has -weight*log(x), which is at least weight*(1 - x).
+            # The goal has -weight*log(x), which is at least weight*(1 - x). That touches at x = 1,
+            # so x may first be divided by its value where the goal is tightest.
             x = sides[0] / sides[1] if sign > 0 else sides[1] / sides[0]
+            x = x / ctx.samples.roughly(x, tightest) if centred else x
             weight = coefficient * sign * logs.content * (1 + halve)
             if line := ctx.lemma("log_le_sub_one", sqrt(x) if halve else x):
                 slack = by.linear(by.signed(by.gap(line.claim), False), line)

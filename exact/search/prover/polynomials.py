@@ -47,19 +47,14 @@ class Atom(int):
     undecided: tuple[tuple[Poly, bool], ...]
     """Polynomials whose sign would let it be simplified, and whether 0 is a case of its own."""
 
-    def __new__(
-        cls,
-        term: Term,
-        arguments: Sequence[Ratio] = (),
-        undecided: Sequence[tuple[Poly, bool]] = (),
-    ) -> Atom:
+    def __new__(cls, term: Term, arguments: Sequence[Ratio] = ()) -> Atom:
         atom = super().__new__(cls, next(_serials))
         inner = [a for argument in arguments for a in argument.atoms()]
         atom.term, atom.arguments = term, tuple(arguments)
         atom.variables = (atom,) if term.op in ("var", "at") else variables_of(inner)
         own = term.op in ("var", "at", "floor")
         atom.inputs = (atom,) if own else tuple(sorted({x for a in inner for x in a.inputs}))
-        atom.undecided = (*(split for a in inner for split in a.undecided), *undecided)
+        atom.undecided = tuple(split for a in inner for split in a.undecided)
         return atom
 
     @property
@@ -72,6 +67,11 @@ Monomial = tuple[tuple[Atom, int], ...]
 
 def variables_of(atoms: Iterable[Atom]) -> tuple[Atom, ...]:
     return tuple(sorted({variable for atom in atoms for variable in atom.variables}))
+
+
+def is_final(atoms: Iterable[Atom]) -> bool:
+    """Whether no case split could simplify these atoms."""
+    return not any(atom.undecided for atom in atoms)
 
 
 def times(m: Monomial, n: Monomial) -> Monomial:

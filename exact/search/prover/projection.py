@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from flint import fmpq
+
 from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, related
-from exact.search.prover.context import Bound, Context, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Bound, Goal
 from exact.search.prover.polynomials import Atom
 
 _MAX_FACTS = 60
@@ -13,7 +16,7 @@ _MAX_FACTS = 60
 
 def _eliminate(facts: Sequence[Bound], x: Atom) -> list[Bound] | None:
     """Each lower bound on x added to each upper one, if x occurs in nothing but such bounds."""
-    rest, lower, upper = [], [], []
+    rest, lower, upper = [], list[tuple[fmpq, Bound]](), list[tuple[fmpq, Bound]]()
     for fact in facts:
         if any(x in atom.variables for atom in fact.poly.atoms if atom != x):
             return None

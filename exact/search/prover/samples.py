@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from exact.kernel.rules import sides
@@ -103,17 +104,26 @@ class Samples:
 
     def _vanishes(self, p: Poly, zeros: NDArray[np.intp]) -> bool:
         """Whether one of these zeros is more than the rounding of a tiny number."""
+        if not p.variables:
+            return not p
         if p.degree <= 2 and not any(atom.arguments for atom in p.atoms):
             return True
         names = [variable.term for variable in p.variables]
         program, rows = Program(p.term, names), np.array([self.term(x)[zeros] for x in names]).T
-        plainest = np.argsort((rows * 64 % 1 != 0).sum(axis=1), kind="stable")[:4] if names else []
+        plainest = np.argsort((rows * 64 % 1 != 0).sum(axis=1), kind="stable")[:4]
         return any(not ball_sign(program.ball(256, [*map(arb, rows[i])])) for i in plainest)
 
     def tightest(self, p: Poly) -> NDArray[np.intp]:
         """The points in order of the value of p, taken relative to the size of its terms."""
         value, error = self.poly(p)
         return np.argsort(value / error, kind="stable")
+
+    def roughly(self, term: Term, at: NDArray[np.intp]) -> fmpq:
+        """A simple fraction near the term's value at a point; 1 if there is none of modest size."""
+        for x in self.term(term)[at]:
+            if 1e-3 < abs(x) < 1e3:
+                return fmpq(*Fraction(x).limit_denominator(int(6 + 3 / abs(x))).as_integer_ratio())
+        return fmpq(1)
 
     def allow(self, p: Poly, strict: bool = False) -> bool:
         """Whether no point speaks against p >= 0, or p > 0."""

@@ -13,7 +13,8 @@ from exact.kernel.certificate import Proof, RuleError
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
 from exact.search.prover.samples import Floats, Samples
@@ -47,7 +48,7 @@ def _divisors(ctx: Context, p: Poly, x: Atom) -> list[Poly]:
     logs = [atom for atom in reversed(moving) if atom.op == "log"]
     exps = [atom for atom in moving if atom.op == "exp"]
     leads = [p.coefficients(atom)[-1] for atom in logs or ([x] if exps and x in p.atoms else [])]
-    own = expand(ctx.search.denominators.get(p, ()))
+    own = expand(ctx.denominators.get(p, ()))
     first = [d for d in (*leads, own) if x in d.inputs]
     others = [monomial(m) for m in p.grouped(exps.__contains__)]
     ordered = [UNIT, *first] if logs and not any(x in d.inputs for d in leads) else [*first, UNIT]

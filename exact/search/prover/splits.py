@@ -9,7 +9,8 @@ from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Equivalent, Goal
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Equivalent, Goal
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, variables_of
 from exact.terms.term import FALSE, FUNCTIONS, ZERO, Term, apply, subterms, unknowns
@@ -26,13 +27,21 @@ def _split_first(ctx: Context, goal: Goal, atoms: list[Atom], depth: int) -> Pro
     return None
 
 
+def _helps(p: Poly, atom: Atom) -> bool:
+    return atom.op in ("abs", "min", "max") and (p.coefficients(atom)[-1].lead() > 0) != (
+        atom.op == "min"
+    )
+
+
 def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Decide a sign that an atom of the goal waits for, as `abs(x)` does for that of x."""
     if any(atom.undecided for atom in goal.poly.atoms):
         if normal(ctx, goal.poly.term).ratio.above != goal.poly:
             yield ctx.prove(goal.claim, goal.depth)
         else:
-            yield _split_first(ctx, goal, goal.poly.atoms, goal.depth)
+            # An abs or a max that counts for the goal is already bounded by its own facts.
+            atoms = sorted(goal.poly.atoms, key=lambda atom: _helps(goal.poly, atom))
+            yield _split_first(ctx, goal, atoms, goal.depth)
         if goal.depth > 2 and all(
             a.op in ("abs", "min", "max") for a in goal.poly.atoms if a.undecided
         ):

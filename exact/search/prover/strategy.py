@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from math import inf
 
+import numpy as np
+
 from exact.errors import LimitError
 from exact.kernel.binders import body_at, choices, indices_of
 from exact.kernel.certificate import Certificate, Problem, Proof
@@ -23,7 +25,9 @@ from exact.search.prover import (
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import tangents
 from exact.search.prover.citing import cite
-from exact.search.prover.context import Context, Method, OutOfWork, Search, Stuck
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Method, OutOfWork, Search, Stuck
+from exact.search.prover.learning import as_bound, learn
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import TooLarge
 from exact.terms.domain import unfold
@@ -33,6 +37,7 @@ METHODS = (
     Method(boxes.closed, 0, costly=False, share=1),
     Method(combinations.sum_of_facts, 0, costly=False, share=1),
     Method(algebraic.factors, 0, costly=False, share=1),
+    Method(combinations.sum_of_fractions, 1),
     Method(splits.own_cases, 1, share=1),
     Method(projection.without_bystanders, 2, share=1),
     Method(substitutions.squares, 2, share=1),
@@ -48,6 +53,7 @@ METHODS = (
     Method(slopes.cut_range, 2),
     Method(combinations.sum_of_products, 1),
     Method(algebraic.whole_numbers, 2),
+    Method(combinations.whole_differences, 1),
     Method(splits.cases_of_facts, 2),
     Method(splits.turn_around, 2),
     Method(splits.order_of_variables, 2),
@@ -78,7 +84,7 @@ class Prover:
         self._with_lemmas: Context | None = None
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
-        return self._attempt(self._everything, FALSE, depth, work)
+        return self._attempt(self._without_points, FALSE, depth, work)
 
     def is_defined(self, depth: int, work: float) -> bool:
         for condition in self.conditions[len(self.defined) :]:
@@ -94,6 +100,11 @@ class Prover:
 
     def _everything(self) -> Context:
         return self._context(self.problem.assumptions, (), ())
+
+    def _without_points(self) -> Context:
+        """No point was certified, so any that floats show may be rounding errors."""
+        ctx = self._everything()
+        return ctx.given(samples=ctx.samples.where(np.zeros(ctx.samples.count, dtype=bool)))
 
     def _usable(self, *indices: Term) -> Context:
         usable = tuple(self.problem.assumptions[place] for place in self.problem.usable)
@@ -154,7 +165,7 @@ class Prover:
         if cited and statement is self.claim and self._first(ctx, "cited"):
             self.search.work_left = _PREPARATION
             for instance in cite(ctx, statement, cited, self._usable):
-                ctx.learn(instance)
+                learn(ctx, instance)
                 if proof := ctx.prove(statement, 1):
                     return proof
         return None
@@ -188,11 +199,13 @@ def _is_logarithmic(term: Term) -> bool:
 
 
 def _widen(ctx: Context, claim: Term) -> None:
-    stated = [ctx.known(s) for s in ctx.sources if s.claim.op not in ("or", "!=", "=")]
+    stated = [as_bound(ctx, s) for s in ctx.sources if s.claim.op not in ("or", "!=")]
+    equal = [p for fact in stated if fact.op == "=" for p in (fact.poly, -fact.poly)]
+    stated = [f for f in stated if f.op != "="] + [ctx.facts[p] for p in equal if p in ctx.facts]
     proofs = [proof for fact in stated for proof in logarithms.other_forms(ctx, fact)]
     written = subterms(claim, *(source.claim for source in ctx.sources))
     proofs += [proof for term in written if unknowns(term) for proof in tangents(ctx, term)]
     before = set(ctx.facts)
     for proof in filter(None, proofs):
-        ctx.learn(proof)
+        learn(ctx, proof)
     ctx.redundant = ctx.facts.keys() - before

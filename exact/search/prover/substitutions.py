@@ -6,7 +6,8 @@ from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import atoms_of, related
 from exact.search.prover.boxes import literal_bounds
-from exact.search.prover.context import Context, Goal, is_fresh
+from exact.search.prover.context import Context
+from exact.search.prover.goals import Goal, is_fresh
 from exact.search.prover.polynomials import Poly
 from exact.terms.term import Term, apply, sqrt, substitute
 
