@@ -7,7 +7,7 @@ TERM_DEPTH = 1_000
 """Levels of one term, with every definition written out."""
 
 TERM_SIZE = 100_000
-"""Nodes of one term, with every definition written out."""
+"""Nodes of one term, with every definition written out. A literal is one more each 1,024 bits."""
 
 RATIONAL_BITS = 2**23
 """Bits in the numerator or the denominator of an exact number: about two million digits."""

@@ -48,6 +48,8 @@ def theorem_of(
         draft.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
     assumed += _stated([*given, *claimed])
     draft.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
+    if unused := sorted({*map(str, integers)} - {*map(str, free_variables(*draft.statements()))}):
+        raise InputError(f"{unused[0]!r} is in integers, but it is no variable of the statements")
     for index in (variable(str(name), "index") for name in bound):
         if any(index in subterms(link.claim) for chain in draft.chains for link in chain):
             raise InputError(f"{index} is bound in the assumptions: give the claim its own index")

@@ -18,7 +18,17 @@ from exact.numbers.balls import Program
 from exact.numbers.settle import holds, settle
 from exact.numbers.value import Value
 from exact.terms.parser import parse_statements
-from exact.terms.term import ONE, ZERO, Term, apply, number, substitute, unknowns, variable
+from exact.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    number,
+    rounds_to,
+    substitute,
+    unknowns,
+    variable,
+)
 
 Attempt = Callable[[Problem, float], tuple[Finding, Evidence]]
 
@@ -95,6 +105,8 @@ def _nearby(shown: Term, claim: Term) -> Iterator[Term]:
             digits = Value(Program(settle(claim.args[0]))).places(places)
             yield parse_statements(f"x ~ {digits}", {"x": left})[0]
         return
+    if shown.op == "=" and right.op == "num" and "." in str(right) and not unknowns(claim):
+        yield rounds_to(left, right, str(right))
     relations = [apply(op, left, right) for op in _OTHER_RELATIONS[shown.op]]
     # An equation that fails is more often a wrong constant than an inequality in disguise.
     yield from () if shown.op == "=" else relations

@@ -17,7 +17,7 @@ from exact.errors import suggestion
 from exact.kernel.certificate import Problem
 from exact.terms.parser import Parser
 from exact.terms.printer import brief
-from exact.terms.term import Sort, Term, forall, substitute, variable
+from exact.terms.term import PI, Sort, Term, forall, substitute, subterms, variable
 from exact.terms.tokens import ParseError, Source, Token
 
 Span = tuple[Token, Token]
@@ -117,6 +117,10 @@ class Draft:
     chains: list[list[Link]] = field(default_factory=list)
     abbreviations: dict[str, Term] = field(default_factory=dict)
 
+    def statements(self) -> list[Term]:
+        claims = [link.claim for chain in self.chains for link in chain]
+        return [*(assumption.statement for assumption in self.assumptions), *claims]
+
     def finished(
         self, source: Source, stated: Mapping[str, Theorem | None], citable: Citable
     ) -> Theorem:
@@ -173,6 +177,7 @@ class Reader(Parser):
         self.draft, self.names, self.families = draft, {}, set()
         self._defined: dict[Term, Span] = {}
         self._labels: set[str] = set()
+        self._pi: Token | None = None
 
     def theorems(self, citable: Citable) -> list[Theorem]:
         drafts: dict[str, Draft] = {}
@@ -186,6 +191,10 @@ class Reader(Parser):
             self._statements()
             if not self.draft.chains:
                 raise self.error(name, f"{brief(name.text)} has no step: add a 'show' line")
+            if self._pi and PI in subterms(*self.draft.statements()):
+                raise self.error(
+                    self._pi, "this block also uses the constant pi: choose another name"
+                )
             drafts[name.text] = self.draft
         # Citations wait for the whole file, so that a later theorem is told from an unknown one.
         stated: dict[str, Theorem | None] = dict.fromkeys(drafts)
@@ -218,6 +227,8 @@ class Reader(Parser):
     def _unused(self, name: Token) -> str:
         if name.text in self.names or name.text in self.families:
             raise self.error(name, f"{brief(name.text)} is already declared")
+        if name.text == "pi":
+            self._pi = name
         return name.text
 
     def _let(self) -> None:
@@ -261,8 +272,8 @@ class Reader(Parser):
         while self.peek().text == "forall" and self.peek(1).kind == "name":
             self.take()
             for name in (token.text for token in self._name_list()):
-                # A `define` that mentions the declared index of this name must keep meaning it.
-                captures = variable(name, "index") in self._defined
+                # A `define` that mentions the declared variable of this name must keep meaning it.
+                captures = any(t.op == "var" and t.value == name for t in self._defined)
                 bound[name] = variable(name + "'" * captures, "index")
             self.expect(":")
         prefix = self._text(start) + " " * bool(bound)

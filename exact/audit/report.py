@@ -8,6 +8,7 @@ from exact.audit.language import Assumption
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
 from exact.terms.printer import brief
+from exact.terms.term import unknowns
 
 Paint = Callable[[str, int], str]
 """Marks a verdict, given the exit status that it stands for."""
@@ -61,12 +62,18 @@ def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
         left, right = result.values
         if result.failure:
             yield f"the condition reads {left} {result.failure.statement.op} {right}"
-        elif claim.op == "~" or (claim.op == "=" and claim.args[1].op == "num"):
+        elif claim.op == "~" or (
+            claim.op == "=" and claim.args[1].op == "num" and not result.witness
+        ):
             yield f"printed {result.step.right}, certified {left}"
         else:
             yield f"the left side is {left} and the right side is {right}"
-    if result.failure and result.witness and result.failure.statement.op != "or":
-        yield f"if that is meant, add: assume {block.theorem.spelled(result.failure.statement)}"
+    if result.failure:
+        subterm, condition = result.failure
+        if subterm.op == "^" and condition.op == ">=":
+            yield f"the exponent {block.theorem.spelled(subterm.args[1])} is not of type int"
+        if unknowns(condition) and condition.op != "or":
+            yield f"if that is meant, add: assume {block.theorem.spelled(condition)}"
     if used := [*_named(block.assumptions(result.rests_on)), *result.theorems]:
         yield f"uses: {', '.join(used)}"
     if missing := _named(block.assumptions(result.uncited)):

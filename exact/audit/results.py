@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from exact.audit import verdicts
@@ -83,9 +84,15 @@ class TheoremResult:
 
     @property
     def notes(self) -> list[str]:
+        notes = [
+            f"line {step.line} goes on from the printed digits, not from the value they round"
+            for chain in self.theorem.chains
+            for before, step in pairwise(chain)
+            if before.problem.claim.op == "~"
+        ]
         if self.verdict == "proved" and not any(step.satisfiable for step in self.steps):
-            return ["no point that meets the assumptions was found, so they may contradict"]
-        return []
+            notes.append("no point that meets the assumptions was found, so they may contradict")
+        return notes
 
     def assumptions(self, places: tuple[int, ...]) -> list[Assumption]:
         return [self.theorem.assumptions[place] for place in places]

@@ -107,6 +107,9 @@ def _statement(statement: Term) -> Term:
     for node in subterms(statement):
         if node.op in ("var", "at") and not node.value.removesuffix("'").isidentifier():
             raise InputError(f"{node.value!r} is not a name")
+    leaves = [str(node) for node in subterms(statement) if node.op in ("var", "pi")]
+    if len(set(leaves)) < len(leaves):
+        raise InputError("a statement uses one name for two things")
     return statement
 
 

@@ -44,6 +44,8 @@ def command(
     for word in (name, *settings):
         if word.startswith("--"):
             options = [option for parameter in command.params for option in parameter.opts]
+            if word in options:
+                raise InputError(f"put {word} before '--'")
             raise InputError(f"there is no option {word}{suggestion(word, options)}")
     if as_hex:
         width = width or "64"

@@ -163,7 +163,7 @@ class Parser:
             raise self.error(token, f"{name} takes no index: it is not of type index -> real")
         if name in self.names:
             return self.names[name]
-        if name == "pi":
+        if name in ("pi", "π"):
             return terms.PI
         if self.declared:
             hint = suggestion(name, [*self.names, *self.families])

@@ -130,6 +130,9 @@ def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
     if isinstance(node, sympy.Indexed) and len(node.indices) == 1:
         index = node.indices[0].label if isinstance(node.indices[0], sympy.Idx) else node.indices[0]
         if isinstance(index, sympy.Symbol):
+            ranged = isinstance(node.indices[0], sympy.Idx) and len(node.indices[0].args) > 1
+            if ranged or index.assumptions0.items() - sympy.Idx("k").label.assumptions0.items():
+                raise InputError(f"an index has no range or sign in exact, but {index} assumes one")
             return terms.member(_name(node.base.label), terms.variable(_name(index), "index"))
     if node is sympy.pi or node is sympy.E:
         return terms.PI if node is sympy.pi else terms.exp(1)
@@ -184,7 +187,7 @@ def stated_facts(*expressions: Any) -> list[Term]:
 
 def _refuse_other_assumptions(symbol: Any) -> None:
     assumed = symbol.assumptions0
-    if symbol.is_real is False:
+    if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
         raise InputError(f"exact has real and integer variables only, and {symbol} is neither")
     kept = {key: True for key in ("integer", "even", "odd") if assumed.get(key)}
     kept |= {key: False for key in ("negative", "zero", "positive") if assumed.get(key) is False}

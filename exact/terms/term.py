@@ -145,7 +145,7 @@ def _intern(op: str, args: tuple[Term, ...], value: Any, sort: Sort) -> Term:
     with _interning:
         term = _interned.get(key)
         if term is None:
-            depth, size = 0, 1
+            depth, size = 0, 1 + (value.height_bits() // 1024 if op == "num" else 0)
             for arg in args:
                 depth, size = max(depth, arg.depth), size + arg.size
             if depth >= limits.TERM_DEPTH or size > limits.TERM_SIZE:
@@ -184,7 +184,7 @@ def variable(name: str, sort: Sort = "real") -> Term:
 
 
 def _numbers(user: str, operands: Sequence[Operand]) -> tuple[Term, ...]:
-    args = tuple(arg if isinstance(arg, Term) else number(arg) for arg in operands)
+    args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
     for arg in args:
         if arg.sort not in ("real", "int"):
             raise InputError(f"{user} needs a number, but {arg} is of type {arg.sort}")
@@ -207,10 +207,8 @@ def apply(op: str, *operands: Operand) -> Term:
     args = _numbers(op, operands)
     if op in RELATIONS:
         return _intern(op, args, None, "statement")
-    keeps_integers = op in _KEEP_INTEGERS or (
-        op == "^" and args[1].op == "num" and args[1].value >= 0
-    )
-    whole = op in ("ceil", "floor") or (keeps_integers and all(a.sort == "int" for a in args))
+    keeps = op in _KEEP_INTEGERS or (op == "^" and args[1].op == "num" and args[1].value >= 0)
+    whole = op in ("ceil", "floor") or (keeps and args[0].sort == args[-1].sort == "int")
     return _intern(op, args, None, "int" if whole else "real")
 
 
@@ -268,8 +266,12 @@ def subterms(*terms: Term) -> Iterator[Term]:
             yield term
         elif term not in seen:
             seen.add(term)
-            stack.append((term, True))
-            stack += [(arg, False) for arg in reversed(term.args)]
+            if term.args:
+                stack.append((term, True))
+                for arg in term.args[::-1]:
+                    stack.append((arg, False))
+            else:
+                yield term
 
 
 def fold(term: Term, combine: Callable[[Term, list[T]], T]) -> T:

@@ -95,3 +95,27 @@ def test_files_come_one_by_one_or_as_a_list(tmp_path):
 def test_other_arguments_are_refused(function, given):
     with pytest.raises(InputError):
         function(given)
+
+
+@pytest.mark.parametrize(
+    "index", [Idx("m", (0, 3)), Idx("m", 5), Symbol("m", even=True), Symbol("m", positive=True)]
+)
+def test_an_index_that_assumes_something_is_refused(index):
+    with pytest.raises(InputError, match="an index has no range or sign"):
+        prove(R[j] > 0, assuming=[R[index] > 0], forall=[index])
+
+
+def test_a_complex_symbol_is_refused():
+    with pytest.raises(InputError, match="real and integer variables only"):
+        prove(Symbol("z", complex=True) ** 2 >= 0)
+
+
+@pytest.mark.parametrize("integers", ["n, m", ["M"]])
+def test_integers_must_be_variables_of_the_statements(integers):
+    with pytest.raises(InputError, match="is in integers"):
+        prove("m^2 >= m", integers=integers)
+
+
+def test_the_greek_letter_is_the_constant_unless_it_is_declared():
+    assert prove("π > 3").verdict == "proved"
+    assert audit_text("theorem t let π : real show π > 3")["t"].verdict == "refuted"

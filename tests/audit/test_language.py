@@ -178,3 +178,14 @@ def test_damaged_text_is_read_or_refused_with_a_position(edits):
     except InputError as error:
         outcome = str(error)
     assert outcome.startswith("fuzz:") if isinstance(outcome, str) else outcome[0].steps
+
+
+def test_a_variable_named_pi_cannot_meet_the_constant():
+    with pytest.raises(InputError, match="also uses the constant pi"):
+        block("define c = pi let pi : real assume pi = 3 show c > pi")
+
+
+def test_a_bound_index_never_prints_like_a_variable_inside_it():
+    theorem = block("let k : real let R : index -> real define c = k\n"
+                    "assume forall k: R[k] <= c show c = c")  # fmt: skip
+    assert str(theorem.assumptions[0].statement) == "forall k': R[k'] <= k"

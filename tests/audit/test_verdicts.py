@@ -231,3 +231,19 @@ def test_order_and_verdicts_hold_across_workers_and_threads():
     with ThreadPoolExecutor(2) as threads:
         for result in threads.map(audited, [text] * 2):
             assert [(theorem.name, theorem.verdict) for theorem in result] == expected
+
+
+def test_a_chain_that_goes_on_from_printed_digits_says_so():
+    result = block("show sqrt(2) ~ 1.41 <= 1.41")
+    assert result.conclusions == ()
+    assert "goes on from the printed digits" in str(result)
+
+
+def test_a_rounded_number_stated_as_equal_is_repaired_to_a_rounding():
+    assert block("show sqrt(2) = 1.414").steps[0].repair == "sqrt(2) ~ 1.414"
+
+
+def test_an_exponent_of_the_wrong_type_is_named():
+    report = str(block("let n : int assume n >= 0 show (-1)^(2^n) <= 1"))
+    assert "the exponent 2^n is not of type int" in report
+    assert "add: assume" not in report

@@ -105,7 +105,7 @@ def test_assumptions_become_facts(assumptions, facts):
 
 
 def test_a_family_gives_facts_about_its_members_only():
-    member = sympy.IndexedBase("M", positive=True, integer=True)[sympy.Symbol("k", positive=True)]
+    member = sympy.IndexedBase("M", positive=True, integer=True)[sympy.Symbol("k", integer=True)]
     assert [*map(str, stated_facts(member))] == ["M[k] > 0", "floor(M[k]) = M[k]"]
 
 

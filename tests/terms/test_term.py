@@ -138,3 +138,10 @@ def test_a_call_keeps_its_definition_in_another_process():
     sent = pickle.dumps(term("penalty(n, x)"))
     done = subprocess.run([sys.executable, "-c", script], input=sent, capture_output=True)
     assert done.stdout.strip() == b"True"
+
+
+def test_a_huge_literal_counts_towards_the_size_of_a_term():
+    term = terms.number(2**2**22)
+    with pytest.raises(LimitError):  # noqa: PT012
+        for _ in range(6):
+            term = term + term
