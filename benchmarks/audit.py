@@ -1,0 +1,31 @@
+"""How the time of an audit grows with the number of steps."""
+
+from functools import partial
+
+from timing import Row, race
+
+import exact
+
+
+def one_chain(steps: int) -> str:
+    links = "".join(f" <= {k + 2}*x + log(x)\n" for k in range(steps))
+    return f"theorem t let x : real assume x > 1 show x{links}"
+
+
+def one_assumption_a_step(steps: int) -> str:
+    names = [f"x{k}" for k in range(steps + 1)]
+    chain = " <= ".join(names)
+    return f"theorem t let {', '.join(names)} : real assume {chain} show {chain}"
+
+
+def proved(text: str) -> None:
+    if not exact.audit_text(text):
+        raise AssertionError("a true step was not proved")
+
+
+def rows() -> list[Row]:
+    table = []
+    for work, make in (("one assumption", one_chain), ("1,000 assumptions", one_assumption_a_step)):
+        long, short = race(partial(proved, make(1000)), partial(proved, make(100)))
+        table.append(Row(f"Audit 1,000 steps, {work}", long, "10 times 100 steps", 10 * short))
+    return table
