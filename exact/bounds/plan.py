@@ -58,14 +58,14 @@ class Plan:
         names = f"[{', '.join(f'x{k}' for k in range(len(given)))}]"
         lines = [f"{names} = inputs", "program = plain", *_gates(bounds, scope)]
         if self._joint_rules:
-            lines.append(f"check({names})")
+            lines.append(f"check({names}, program is nested)")
         lines.append(f"return Value(program, {names})")
         self.value: Callable[[Iterable[Any]], Value] = function(lines, scope)
 
-    def _check_joint_rules(self, inputs: list[Rational | Value]) -> None:
+    def _check_joint_rules(self, inputs: list[Any], nested: bool) -> None:
         """Raise `Doubt` unless balls show each rule that is not a constant bound on one input."""
         try:
-            point = operands(inputs)
+            point = operands(inputs) if nested else inputs
             for rule in self._joint_rules:
                 for gap, signs in rule:
                     if ball_sign(gap.at(point)) in signs:
