@@ -118,7 +118,12 @@ class Value:
         return self._float(FLOAT32, round)
 
     def __float__(self) -> float:
-        return at_precision(80, Value._quick_float, self) or self._float(FLOAT64, "nearest")
+        # Arb is quickest within one machine word, which settles most well-conditioned values.
+        return (
+            at_precision(64, Value._quick_float, self)
+            or at_precision(128, Value._quick_float, self)
+            or self._float(FLOAT64, "nearest")
+        )
 
     def __int__(self) -> int:
         floor = math.floor(self)
