@@ -68,7 +68,7 @@ def _opens(ctx: Context, term: Term) -> bool:
         return False
     if term.op == "^" and term.args[0].op != "num" and abs(term.args[1].value) > EXPANDED:
         base = normal(ctx, term.args[0]).ratio.above
-        if len(base) > 1 and ctx.sign(base, strict=False) == 1:
+        if len(base) > 2 or (len(base) == 2 and ctx.sign(base, strict=False) == 1):
             return False
     return divisor is None or _inverse(ctx, normal(ctx, divisor).ratio) is not None
 
