@@ -10,9 +10,7 @@ from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
 from exact.search.prover.context import Context
 from exact.search.prover.goals import Bound, Equivalent, Goal
-from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, Powers, divide, expand, factor
-from exact.terms.term import apply, number
 
 _MAX_DIVISIONS = 6
 
@@ -64,7 +62,7 @@ def roots(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     if not found:
         return
     if any(len(p.coefficients(root)) > 2 for root in found):
-        if normal(ctx, p.term).ratio.above != p:
+        if ctx.ratio(p.term).above != p:
             yield ctx.prove(goal.claim, depth)
         return
     name = "lt_of_sq_lt_sq" if strict else "le_of_sq_le_sq"
@@ -197,11 +195,8 @@ def whole_numbers(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     p, strict, depth = goal
     if p.term.sort != "int" or not p.atoms:
         return
-    moving = p - Poly.of(p.constant)
-    limit = -p.constant / moving.content
+    scale, moving, limit = p.threshold()
     below = limit.floor() if strict else limit.ceil() - 1
-    loose = moving.primitive() - int(below)
+    loose = moving - int(below)
     if (loose, True) != (p, strict) and (proof := ctx.goal(loose, True, depth - 1)):
-        terms = number(below), moving.primitive().term
-        step = by.lemma("add_one_le_of_lt", terms, by.linear(apply("<", *terms), proof))
-        yield by.linear(goal.claim, (moving.content, step))
+        yield by.linear(goal.claim, (scale, by.next_whole(below, moving.term, proof)))

@@ -92,16 +92,12 @@ def compare(ctx: Context, p: Poly, atoms: list[Atom], depth: int) -> None:
     for op in ("log", "exp", "sqrt", "floor") if ctx.samples.count else ():
         alike = [atom for atom in atoms if atom.op == op and atom.variables][:_COMPARED]
         for a, b in permutations(alike, 2):
-            wanted = (a in p.atoms or b in p.atoms or not p.atoms) and (
-                a,
-                b,
-                depth,
-            ) not in ctx.described
-            if wanted and ctx.samples.allow(Poly.of(b) - Poly.of(a)):
+            wanted, key = a in p.atoms or b in p.atoms or not p.atoms, (a, b, depth)
+            if wanted and key not in ctx.described and ctx.samples.allow(Poly.of(b) - Poly.of(a)):
                 with ctx.describing_atoms():
                     if proof := _monotone(ctx, op, a.term.args[0], b.term.args[0], depth):
                         add(ctx, as_bound(ctx, proof))
-                ctx.described.add((a, b, depth))
+                ctx.described.add(key)
 
 
 def tangents(ctx: Context, term: Term) -> Iterator[Proof | None]:

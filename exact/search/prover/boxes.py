@@ -41,8 +41,7 @@ def rational_bounds(term: Term) -> Iterator[Proof | None]:
     ball = Program(term).ball(2 * _BITS)
     if ball is not None and 1e-100 < abs(ball) < 1e100:
         step = fmpq(2) ** (floor(float(abs(ball).log()) * 1.4427) - 40)
-        mantissa, exponent = ball.mid().man_exp()
-        whole = (mantissa * fmpq(2) ** int(exponent) / step).floor()
+        whole = (ball.mid().fmpq() / step).floor()
         yield evaluate_closed(apply(">", term, (whole - 1) * step), 4 * _BITS)
         yield evaluate_closed(apply("<", term, (whole + 2) * step), 4 * _BITS)
 
@@ -68,15 +67,8 @@ def _range(ctx: Context, name: Term) -> list[Proof] | None:
         if end is not None:
             near = [c for c in near[:1] if (c > end if outward is floor else c < end)] + [end]
         claims = [apply("<=", *((c, name) if outward is floor else (name, c))) for c in near]
-        if not (
-            proof := next(
-                filter(
-                    None,
-                    (ctx.prove(claim, int(end is None and abs(seen) < 1e4)) for claim in claims),
-                ),
-                None,
-            )
-        ):
+        depth = int(end is None and abs(seen) < 1e4)
+        if not (proof := next(filter(None, (ctx.prove(claim, depth) for claim in claims)), None)):
             return None
         proofs.append(proof)
     return proofs

@@ -10,7 +10,6 @@ from exact.kernel.rules import check, instantiated
 from exact.search.evidence import Known
 from exact.search.prover import inferences as by
 from exact.search.prover.context import Context
-from exact.search.prover.normal import normal
 from exact.terms.term import FUNCTIONS, Term, member, substitute, subterms, unknowns, variable
 
 Binding = dict[Term, Term]
@@ -113,7 +112,7 @@ def cite(
 ) -> Iterator[Proof]:
     """Instances of the theorems. One that is not cited must be mostly about the atoms at hand."""
     statements = [source.claim for source in ctx.sources]
-    goal = normal(ctx, by.gap(claim)).ratio
+    goal = ctx.ratio(by.gap(claim))
     spoken = {*goal.atoms(), *(atom for fact in ctx.facts for atom in fact.atoms)}
     spoken |= {variable for atom in spoken for variable in atom.variables}
     kinds = {term.op for term in _applications(claim, *statements)} | {"at"}
@@ -129,7 +128,7 @@ def cite(
         instance = instantiated(theorem.claim, terms)
         if not _seems_true(ctx, instance):
             continue
-        p = normal(ctx, by.gap(instance)).ratio.above.primitive()
+        p = ctx.ratio(by.gap(instance)).above.primitive()
         shared = sum(bool(atom.arguments and atom.variables) for atom in p.atoms if atom in spoken)
         foreign = shared < 3 and not spoken.issuperset(atom for atom in p.atoms if atom.variables)
         if p in seen or not p.atoms or (foreign and not theorem.cited):

@@ -189,7 +189,7 @@ class Context:
     def plausible(self, statement: Term) -> bool:
         if statement.op not in ("<", "<=", ">", ">="):
             return True
-        return self.samples.allow(normal(self, by.gap(statement)).ratio.above)
+        return self.samples.allow(self.ratio(by.gap(statement)).above)
 
     def lemma(self, name: str, *terms: Term, depth: int | None = None) -> Proof | None:
         """An entry of the table, if its premises can be proved."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exact.kernel.certificate import Proof
 from exact.kernel.lemmas import LEMMAS
@@ -93,3 +93,9 @@ def divide_out(claim: Term, multiple: Proof, positive: Proof) -> Proof:
     terms = multiple.claim.args[0], positive.claim.args[0]
     quotient = lemma("div_pos" if is_strict(claim) else "div_nonneg", terms, multiple, positive)
     return linear(claim, quotient, divisors=[nonzero(positive)])
+
+
+def next_whole(whole: fmpz, term: Term, exceeds: Proof | tuple[fmpq, Proof]) -> Proof:
+    """whole + 1 <= term, for a term of sort `int` that a premise of `linear` puts above `whole`."""
+    terms = number(whole), term
+    return lemma("add_one_le_of_lt", terms, linear(apply("<", *terms), exceeds))

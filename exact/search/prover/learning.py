@@ -10,13 +10,12 @@ from exact.search.prover.goals import Bound, is_fresh
 from exact.search.prover.laws import oriented
 from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import (
-    Poly,
     expand,
     factor,
     is_final,
     product_term,
 )
-from exact.terms.term import ZERO, apply, number, unknowns
+from exact.terms.term import ZERO, apply, unknowns
 
 if TYPE_CHECKING:
     from exact.search.prover.context import Context
@@ -77,14 +76,10 @@ def add(ctx: Context, fact: Bound) -> None:
 
 def _round(ctx: Context, fact: Bound) -> None:
     """Tighten a fact about integers: 2*n - 1 > 0 gives n - 1 >= 0."""
-    moving = fact.poly - Poly.of(fact.poly.constant)
-    limit, moving = -fact.poly.constant / moving.content, moving.primitive()
+    scale, moving, limit = fact.poly.threshold()
     if fact.op == ">" or limit.q != 1:
-        below = number(limit.floor())
-        scale = 1 / (fact.poly - Poly.of(fact.poly.constant)).content
-        exceeds = by.linear(apply("<", below, moving.term), (scale, fact.proof))
+        step = by.next_whole(limit.floor(), moving.term, (1 / scale, fact.proof))
         tight = moving - int(limit.floor() + 1)
-        step = by.lemma("add_one_le_of_lt", (below, moving.term), exceeds)
         add(ctx, Bound(tight, by.linear(by.signed(tight.term, False), step)))
 
 
@@ -108,8 +103,7 @@ def solve(ctx: Context, equation: Proof) -> bool:
         inside = any(x in atom.variables for atom in p.atoms if atom != x)
         if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
             continue
-        rest, lead = p.coefficients(x)
-        value = (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
+        lead, value = p.coefficients(x)[1], p.zero_in(x)
         whole = x.term.sort == "int" and not any(map(is_fresh, unknowns(value)))
         if (not whole or value.sort == "int") and ctx.sign(lead, strict=True):
             divisors = [ctx.need(apply("!=", lead.term, 0))]

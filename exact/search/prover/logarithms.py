@@ -7,10 +7,9 @@ from exact.kernel.certificate import Proof
 from exact.search.prover import inferences as by
 from exact.search.prover.context import Context
 from exact.search.prover.goals import Bound, Goal
+from exact.search.prover.laws import EXPANDED
 from exact.search.prover.polynomials import NIL, Poly, monomial
 from exact.terms.term import ONE, Term, exp, sqrt
-
-_MAX_POWER = 12
 
 
 def _exponentials(p: Poly) -> int:
@@ -62,7 +61,7 @@ def _exponentiated(p: Poly) -> tuple[Term, Term] | None:
         return None
     scale = 1 / (p - rest if rest else p).content
     powers = [(m[0][0].term.args[0], int(c.constant * scale)) for m, c in groups.items()]
-    if any(abs(k) > _MAX_POWER and x.op != "num" for x, k in powers):
+    if any(abs(k) > EXPANDED and x.op != "num" for x, k in powers):
         return None
     above = [x**k for x, k in powers if k > 0] + ([exp((rest * scale).term)] if rest else [])
     below = [x**-k for x, k in powers if k < 0]

@@ -196,6 +196,16 @@ class Poly:
         groups = {m[0][1] if m else 0: p for m, p in self.grouped(x.__eq__).items()}
         return [groups.get(power, NIL) for power in range(max(groups, default=0) + 1)]
 
+    def threshold(self) -> tuple[fmpq, Poly, fmpq]:
+        """c > 0, a primitive q with no constant term, and t, such that this is c*(q - t)."""
+        moving = self - Poly.of(self.constant)
+        return moving.content, moving.primitive(), -self.constant / moving.content
+
+    def zero_in(self, x: Atom) -> Term:
+        """The value of x at which this is 0, where it is of degree 1 in x."""
+        rest, lead = self.coefficients(x)
+        return (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
+
     def halves(self) -> tuple[Poly, Poly]:
         """Two polynomials with positive coefficients, of which this is the difference."""
         plus = Poly({m: c for m, c in self.terms.items() if c > 0})

@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 
 from exact.kernel.rules import sides
 from exact.numbers.balls import Program, ball_sign
-from exact.search.floats import evaluate
+from exact.search.floats import Floats, evaluate
 from exact.search.prover.polynomials import Atom, Monomial, Poly
 from exact.terms.term import RELATIONS, Term, number
-
-Floats = NDArray[np.float64]
 
 
 class Signs(NamedTuple):

@@ -10,14 +10,14 @@ from flint import fmpq
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
+from exact.search.floats import Floats
 from exact.search.prover import inferences as by
 from exact.search.prover.atoms import related
 from exact.search.prover.boxes import literal_bounds
 from exact.search.prover.context import Context
 from exact.search.prover.goals import Goal
-from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
-from exact.search.prover.samples import Floats, Samples
+from exact.search.prover.samples import Samples
 from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, substitute
 
 _STATIONS = (0.02, 0.2, 0.5, 0.8, 0.98, 1.0)
@@ -42,11 +42,13 @@ class Curve(NamedTuple):
         return value / divisor, error / np.abs(divisor)
 
 
+def _functions_of(x: Atom, p: Poly, op: str) -> list[Atom]:
+    return [atom for atom in p.atoms if atom.op == op and x in atom.inputs]
+
+
 def _divisors(ctx: Context, p: Poly, x: Atom) -> list[Poly]:
     """What to divide by, best first, so that a derivative loses a logarithm or an exponential."""
-    moving = [atom for atom in p.atoms if x in atom.inputs and atom != x]
-    logs = [atom for atom in reversed(moving) if atom.op == "log"]
-    exps = [atom for atom in moving if atom.op == "exp"]
+    logs, exps = _functions_of(x, p, "log")[::-1], _functions_of(x, p, "exp")
     leads = [p.coefficients(atom)[-1] for atom in logs or ([x] if exps and x in p.atoms else [])]
     own = expand(ctx.denominators.get(p, ()))
     first = [d for d in (*leads, own) if x in d.inputs]
@@ -74,8 +76,7 @@ def _zeros(p: Poly, x: Atom) -> Iterator[Term]:
     moving = [atom for atom in p.atoms if x in atom.inputs]
     if len(moving) != 1 or len(p.coefficients(moving[0])) != 2:
         return
-    rest, lead = p.coefficients(moving[0])
-    value = (-rest).term / lead.term if lead.atoms else (rest * (-1 / lead.constant)).term
+    value = p.zero_in(moving[0])
     if moving[0] == x:
         yield value
     elif moving[0].op in ("log", "exp", "sqrt") and not moving[0].arguments[0].below:
@@ -121,28 +122,27 @@ def _rational(x: Fraction) -> Term:
 def _slope(ctx: Context, curve: Curve) -> Poly:
     """The numerator of the derivative, or 0 if there is none."""
     try:
-        return normal(ctx, derivative(curve.term, curve.x.term).slope).ratio.above
+        return ctx.ratio(derivative(curve.term, curve.x.term).slope).above
     except RuleError:
         return NIL
 
 
-def _rises(ctx: Context, curve: Curve, start: Floats) -> np.ndarray:
-    """For each sample, whether the curve seems never to fall on the way from `start` to it."""
+def _rises(ctx: Context, curve: Curve, start: Floats) -> bool:
+    """Whether the curve seems never to fall on the way from `start` to any sample."""
     x = ctx.samples.term(curve.x.term)
     last, slack = curve.at(ctx.samples, start)
-    rising = np.ones(len(x), dtype=bool)
     for station in _STATIONS:
         value, error = curve.at(ctx.samples, start + station * (x - start))
-        rising &= ~(value < last - error - slack)
+        if (value < last - error - slack).any():
+            return False
         last, slack = value, error
-    return rising
+    return True
 
 
 def _rank(p: Poly, x: Atom) -> tuple[int, int, int]:
     """About how many derivatives in x it takes to be left with plain algebra."""
-    moving = [atom for atom in p.atoms if x in atom.inputs and atom != x]
-    logs = sum(len(p.coefficients(atom)) - 1 for atom in moving if atom.op == "log")
-    exps = [atom for atom in moving if atom.op == "exp"]
+    logs = sum(len(p.coefficients(atom)) - 1 for atom in _functions_of(x, p, "log"))
+    exps = _functions_of(x, p, "exp")
     return logs, len(exps), len(p.coefficients(x)) if exps else 0
 
 
@@ -151,7 +151,7 @@ def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     for curve in _curves(ctx, goal.poly, goal.depth) if ctx.samples.count else ():
         if slope := _slope(ctx, curve):
             anchors = _anchors(ctx, curve, slope)
-            rising = (a for a in anchors if _rises(ctx, curve, a.values).all())
+            rising = (a for a in anchors if _rises(ctx, curve, a.values))
             simpler = _rank(slope, curve.x) < _rank(goal.poly, curve.x) and ctx.level < _MAX_LEVEL
             for anchor in islice(rising, min(goal.depth - 1, _MAX_ANCHORS)):
                 yield _from_anchor(ctx, goal, curve, anchor.term, goal.depth - (not simpler))
@@ -178,7 +178,7 @@ def _from_anchor(ctx: Context, goal: Goal, curve: Curve, anchor: Term, depth: in
                 return by.linear(goal.claim, product, divisors=[by.nonzero(positive)])
         return None
 
-    ahead = normal(ctx, curve.x.term - anchor).ratio.above
+    ahead = ctx.ratio(curve.x.term - anchor).above
     if ctx.sign(ahead, strict):
         return finish(ctx)
     options = by.lemma("lt_trichotomy" if strict else "le_total", (curve.x.term, anchor))

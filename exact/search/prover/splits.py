@@ -11,7 +11,6 @@ from exact.search.prover.atoms import atoms_of, related
 from exact.search.prover.boxes import literal_bounds
 from exact.search.prover.context import Context
 from exact.search.prover.goals import Equivalent, Goal
-from exact.search.prover.normal import normal
 from exact.search.prover.polynomials import Atom, Poly, variables_of
 from exact.terms.term import FALSE, FUNCTIONS, ZERO, Term, apply, subterms, unknowns
 
@@ -36,7 +35,7 @@ def _helps(p: Poly, atom: Atom) -> bool:
 def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     """Decide a sign that an atom of the goal waits for, as `abs(x)` does for that of x."""
     if any(atom.undecided for atom in goal.poly.atoms):
-        if normal(ctx, goal.poly.term).ratio.above != goal.poly:
+        if ctx.ratio(goal.poly.term).above != goal.poly:
             yield ctx.prove(goal.claim, goal.depth)
         else:
             # An abs or a max that counts for the goal is already bounded by its own facts.
@@ -86,7 +85,7 @@ def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     rooted = any(atom.arguments and atom.variables for atom in p.atoms)
     pairs = [(x - y, int(rooted)) for x, y in combinations([*names, *eliminated], 2)]
     for on, cost in (*pairs, *((x - cut, 1) for cut, x in product((0, 1), names))):
-        if ctx.samples.signs(normal(ctx, on).ratio.above).mixed and (cost or _touches(ctx, p, on)):
+        if ctx.samples.signs(ctx.ratio(on).above).mixed and (cost or _touches(ctx, p, on)):
             yield ctx.split(on, goal.claim, goal.depth - cost)
             return
 

@@ -156,7 +156,7 @@ class Prover:
         """The statement as it is written often encloses better than its normal form."""
         if statement.op not in ("<", "<=", ">", ">=") or depth < 2:
             return None
-        if not boxes.has_margin(ctx, normal(ctx, by.gap(statement)).ratio.above):
+        if not boxes.has_margin(ctx, ctx.ratio(by.gap(statement)).above):
             return None
         return boxes.bisect(ctx, statement, 4 ** min(depth + 1, 7))
 
