@@ -9,7 +9,7 @@ import click
 from exact.audit.api import audit_files
 from exact.audit.auditor import TIMEOUT, start_quickly
 from exact.audit.report import describe, summary
-from exact.cli.terminal import paint, progress_line, quiet_interrupt
+from exact.cli.terminal import paint, progress_line
 from exact.errors import InputError
 
 
@@ -32,16 +32,15 @@ def command(files: tuple[str, ...], as_json: bool, timeout: float, save: str | N
     """
     if save is not None and Path(save).suffix == ".proof":
         raise InputError(f"--save would overwrite {save}: give it a name such as evidence.json")
-    with quiet_interrupt():
-        start_quickly()
-        with progress_line() as progress:
-            audit = audit_files(*files, timeout=timeout, progress=progress)
-        try:
-            if save is not None:
-                audit.save(save)
-        finally:
-            if as_json:
-                click.echo(json.dumps(audit.to_json(), indent=2))
-            else:
-                click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
+    start_quickly()
+    with progress_line() as progress:
+        audit = audit_files(*files, timeout=timeout, progress=progress)
+    try:
+        if save is not None:
+            audit.save(save)
+    finally:
+        if as_json:
+            click.echo(json.dumps(audit.to_json(), indent=2))
+        else:
+            click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
     sys.exit(audit.status)

@@ -28,6 +28,8 @@ class _Commands(click.Group):
         except (InputError, UndecidedError) as error:
             click.echo(f"exact: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 3)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # Click would exit with 1, which here means that a step is at fault.
 
 
 @click.group(cls=_Commands)

@@ -6,7 +6,7 @@ import click
 
 from exact.audit.recheck import recheck
 from exact.audit.verdicts import worst
-from exact.cli.terminal import paint, quiet_interrupt
+from exact.cli.terminal import paint
 
 
 @click.command("recheck")
@@ -21,13 +21,12 @@ def command(file: str) -> None:
       exact audit paper.proof --save paper.json
       exact recheck paper.json
     """
-    with quiet_interrupt():
-        results = recheck(file)
-        for result in results:
-            kind = "counterexample" if result.theorem.counterexample else "theorem"
-            verdict = paint(result.verdict or "rejected", result.status)
-            click.echo("\n  ".join([f"{kind} {result.theorem.name}: {verdict}", *result.lines()]))
-            click.echo()
-        rejected = sum(bool(objection) for result in results for objection in result.objections)
-        click.echo(f"Steps whose evidence the kernel rejects: {rejected or 'none'}.")
+    results = recheck(file)
+    for result in results:
+        kind = "counterexample" if result.theorem.counterexample else "theorem"
+        verdict = paint(result.verdict or "rejected", result.status)
+        click.echo("\n  ".join([f"{kind} {result.theorem.name}: {verdict}", *result.lines()]))
+        click.echo()
+    rejected = sum(bool(objection) for result in results for objection in result.objections)
+    click.echo(f"Steps whose evidence the kernel rejects: {rejected or 'none'}.")
     sys.exit(worst(result.status for result in results))

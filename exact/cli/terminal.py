@@ -1,4 +1,4 @@
-"""Colour, progress and Ctrl-C for the commands that may run long."""
+"""Colour and progress for the commands that may run long."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +9,6 @@ import click
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED
 
 _COLOURS = {PASSED: "green", FAILED: "red", UNDECIDED: "yellow"}
-_INTERRUPTED = 130
 
 
 def paint(text: str, status: int) -> str:
@@ -26,12 +25,3 @@ def progress_line() -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: click.echo(f"\r{done} of {total} steps", nl=False, err=True)
     finally:
         click.echo("\r\x1b[K", nl=False, err=True)
-
-
-@contextmanager
-def quiet_interrupt() -> Iterator[None]:
-    """Click would exit with 1, which here means that a step is at fault."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)

@@ -120,3 +120,20 @@ def test_progress_on_a_terminal_and_a_quiet_interrupt(tmp_path):
     assert b"Traceback" not in shown
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+@pytest.mark.parametrize(
+    ("first_call", "arguments"),
+    [
+        ("value.read_settings", ["value", "1"]),
+        ("select.read_settings", ["select", "-"]),
+        ("recheck.recheck", ["recheck", "a.json"]),
+    ],
+)
+def test_no_command_reports_an_interrupt_as_a_fault(monkeypatch, first_call, arguments):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(f"exact.cli.{first_call}", interrupt)
+    done = CliRunner().invoke(main, arguments)
+    assert (done.exit_code, done.output) == (130, "")
