@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -30,7 +31,7 @@ def command(files: tuple[str, ...], as_json: bool, timeout: float, save: str | N
       exact audit
       exact audit lemmas.proof paper.proof --save paper.json
     """
-    if save is not None and Path(save).suffix == ".proof":
+    if save is not None and _is_a_derivation(Path(save), files):
         raise InputError(f"--save would overwrite {save}: give it a name such as evidence.json")
     start_quickly()
     with progress_line() as progress:
@@ -44,3 +45,10 @@ def command(files: tuple[str, ...], as_json: bool, timeout: float, save: str | N
         else:
             click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
     sys.exit(audit.status)
+
+
+def _is_a_derivation(target: Path, files: tuple[str, ...]) -> bool:
+    with suppress(OSError):  # a file that is missing is no loss, or is reported when it is read
+        if any(map(target.samefile, files)):
+            return True
+    return target.suffix == ".proof"

@@ -137,3 +137,13 @@ def test_no_command_reports_an_interrupt_as_a_fault(monkeypatch, first_call, arg
     monkeypatch.setattr(f"exact.cli.{first_call}", interrupt)
     done = CliRunner().invoke(main, arguments)
     assert (done.exit_code, done.output) == (130, "")
+
+
+@pytest.mark.parametrize("target", ["paper.txt", "./paper.txt", "link.json"])
+def test_saving_never_overwrites_a_file_that_is_audited(tmp_path, monkeypatch, target):
+    monkeypatch.chdir(tmp_path)
+    (paper := tmp_path / "paper.txt").write_text(TRUE)
+    (tmp_path / "link.json").symlink_to(paper)
+    done = CliRunner().invoke(main, ["audit", "paper.txt", "--save", target])
+    assert (done.exit_code, paper.read_text()) == (2, TRUE)
+    assert "would overwrite" in done.stderr
