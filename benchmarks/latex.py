@@ -6,8 +6,8 @@ import sympy
 from sympy.parsing.latex import parse_latex
 from timing import Row, race
 
+from exact.syntax.parser import parse_term
 from exact.terms.latex import to_latex
-from exact.terms.parser import parse_term
 
 PENALTY = r"\sqrt{\frac{\log(2 M/(\alpha w))}{2 n}}"
 FORMULAS = {

@@ -8,6 +8,7 @@ Decimal('0.135810151574')
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from exact.base.errors import DomainError, ExactError, InputError, LimitError, UndecidedError
 from exact.bounds.formulas import formula
 from exact.bounds.hoeffding import (
     comparator_bound,
@@ -27,12 +28,11 @@ from exact.bounds.sharper import (
     kl_lower,
     kl_upper,
 )
-from exact.errors import DomainError, ExactError, InputError, LimitError, UndecidedError
 from exact.numbers.value import Value
 
 if TYPE_CHECKING:
     from exact.audit.api import audit_files, audit_text, prove
-    from exact.oracle.api import check, vectors
+    from exact.oracle.checking import check, vectors
     from exact.oracle.validity.api import coverage, simulate_coverage, simultaneous_miss
     from exact.selection.countable import select_countable
     from exact.selection.losses import select_losses
@@ -47,8 +47,8 @@ _ON_FIRST_USE = {
     "select_countable": "exact.selection.countable",
     "best_scale": "exact.selection.rates",
     "best_rate": "exact.selection.rates",
-    "check": "exact.oracle.api",
-    "vectors": "exact.oracle.api",
+    "check": "exact.oracle.checking",
+    "vectors": "exact.oracle.checking",
     "coverage": "exact.oracle.validity.api",
     "simultaneous_miss": "exact.oracle.validity.api",
     "simulate_coverage": "exact.oracle.validity.api",

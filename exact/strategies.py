@@ -9,14 +9,14 @@ from typing import Any
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from exact.base.errors import DomainError, InputError, UndecidedError, suggestion
+from exact.base.text import quoted
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.formulas import formula
 from exact.bounds.hoeffding import penalty
 from exact.bounds.quantity import Quantity
-from exact.errors import DomainError, InputError, UndecidedError, suggestion
 from exact.numbers.value import as_value, compose
-from exact.oracle.scales import VOCABULARY
-from exact.terms.printer import quoted
+from exact.oracle.ranges import VOCABULARY
 from exact.terms.term import ONE, RELATIONS, ZERO, Term, fold, substitute, unknowns
 
 __all__ = ["parameters", "selection_problems"]

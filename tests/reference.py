@@ -6,7 +6,7 @@ with these formulas in place of the product's.
 
 import mpmath
 
-from exact.errors import DomainError as Undefined
+from exact.base.errors import DomainError as Undefined
 from exact.numbers.second_opinion import Evaluator
 
 mp = mpmath.mp.clone()

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from exact import limits
-from exact.arguments import several
 from exact.audit.auditor import TIMEOUT, audit
 from exact.audit.claims import theorem_of
 from exact.audit.language import parse
 from exact.audit.library import citable, library, parse_files
 from exact.audit.results import Audit, TheoremResult
 from exact.audit.workers import Progress
-from exact.errors import InputError, LimitError
-from exact.files import Location, read_text
+from exact.base import limits
+from exact.base.arguments import several
+from exact.base.errors import InputError, LimitError
+from exact.base.files import Location, read_text
 
 
 def audit_text(text: str, name: str = "text", *, timeout: float = TIMEOUT) -> Audit:

@@ -6,13 +6,13 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache, partial
 
-from exact import arguments
 from exact.audit.chains import exact_links, supposing
 from exact.audit.judge import Job
 from exact.audit.library import is_named_inequality
 from exact.audit.results import Audit, Finding, StepResult, TheoremResult
 from exact.audit.theorems import Step, Theorem
 from exact.audit.workers import Progress, TaskFailed, Worker, fork_ahead, pack, run_jobs
+from exact.base import arguments
 from exact.kernel.rules import check
 
 SEARCH = "exact.search.decide:find_evidence"

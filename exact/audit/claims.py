@@ -8,13 +8,13 @@ from typing import Any
 from exact.audit.language import Reader
 from exact.audit.library import citable
 from exact.audit.theorems import Assumption, Draft, Link, Theorem
-from exact.errors import InputError
-from exact.kernel.binders import free_variables
+from exact.base.errors import InputError
+from exact.base.text import brief
+from exact.kernel.quantifiers import free_variables
+from exact.syntax.tokens import Source, Token
 from exact.terms import term as terms
 from exact.terms.binders import family, forall, head
-from exact.terms.printer import brief
 from exact.terms.term import RELATIONS, Term, subterms, variable
-from exact.terms.tokens import Source, Token
 
 _STEPS = [op for op in RELATIONS if op != "!="]
 
@@ -84,7 +84,7 @@ def _parts(given: Any, *, drop_true: bool) -> list[Any]:
 
 
 def _relation(part: Any, ops: Sequence[str], kind: str) -> Term:
-    from exact.terms.sympy_bridge import from_sympy
+    from exact.syntax.sympy_bridge import from_sympy
 
     if (relation := from_sympy(part)).op not in ops:
         raise InputError(f"needed {kind}, found {brief(relation)}")
@@ -112,7 +112,7 @@ def _stated(parts: Sequence[Any]) -> list[Term]:
     """What the symbols assume. What one member of a family assumes, all do."""
     if not parts:
         return []
-    from exact.terms.sympy_bridge import stated_facts
+    from exact.syntax.sympy_bridge import stated_facts
 
     facts, index = [], variable("k", "index")
     for fact in stated_facts(*parts):

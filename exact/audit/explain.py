@@ -8,10 +8,10 @@ from itertools import chain, count
 
 from exact.audit.results import Finding
 from exact.audit.verdicts import Evidence
-from exact.errors import ExactError
-from exact.kernel.binders import free_variables
+from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.kernel.models import Model
+from exact.kernel.quantifiers import free_variables
 from exact.numbers.balls import Program
 from exact.numbers.settle import settle
 from exact.numbers.value import Value, trimmed

@@ -17,6 +17,7 @@ from exact.audit.repairs import repair
 from exact.audit.results import Finding
 from exact.audit.verdicts import Evidence, Verdict, confirm
 from exact.audit.workers import allow, pack, unpack
+from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.models import Model, Point
 from exact.kernel.verdicts import check_meets, obligations
@@ -30,7 +31,6 @@ from exact.search.evidence import (
     whole_block,
 )
 from exact.terms.domain import conditions, unfold
-from exact.terms.printer import brief
 from exact.terms.term import Term
 
 Search = Callable[[Problem, float, Sequence[Known]], Found]
@@ -239,7 +239,7 @@ def judge(job: Job) -> Iterator[Finding]:
         yield finding
     if finding.verdict in ("refuted", "unknown") and not is_plain_step(problem):
         # Like the search, this is loaded only in the child.
-        from exact.search.models.mistakes import find_mistakes
+        from exact.search.counterexamples.models.mistakes import find_mistakes
 
         yield (finding := replace(finding, causes=find_mistakes(problem, job.earlier)))
     if finding.verdict == "refuted" and point is not None and not finding.causes:

@@ -11,13 +11,13 @@ from itertools import pairwise
 from exact.audit.choices import chosen_from_data
 from exact.audit.sizes import oversized
 from exact.audit.theorems import BLOCKS, Assumption, Citable, Draft, Link, Span, Theorem
+from exact.base.errors import LimitError, suggestion
+from exact.base.text import brief
 from exact.bounds.catalogue import DEFINITIONS
-from exact.errors import LimitError, suggestion
+from exact.syntax.statements import CONNECTIVES, Binding, StatementParser, under
+from exact.syntax.tokens import Source, Token
 from exact.terms.binders import OUTCOME, applied, bind, family, for_every_outcome, function
-from exact.terms.printer import brief
-from exact.terms.statements import CONNECTIVES, Binding, StatementParser, under
 from exact.terms.term import PI, TRUE, Sort, Term, sample, subterms, variable
-from exact.terms.tokens import Source, Token
 
 _SORTS: dict[str, Sort] = {"real": "real", "int": "int", "index": "index"}
 

@@ -9,7 +9,7 @@ from exact.audit.saved import loads
 from exact.audit.theorems import Citable, Theorem
 from exact.audit.verdicts import Evidence
 from exact.kernel.certificate import Certificate, Problem
-from exact.terms.tokens import Source
+from exact.syntax.tokens import Source
 
 _INEQUALITIES, _CERTIFICATES = "inequalities.proof", "inequalities.json"
 _ORDER = ["inequalities", "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from flint import fmpq
 
-from exact.errors import LimitError
+from exact.base.errors import LimitError
+from exact.base.text import brief
 from exact.kernel.models import Coins, Model
 from exact.terms.binders import OUTCOME
-from exact.terms.printer import brief
 from exact.terms.term import Term, number, rebuild
 
 _MOST_LISTED = 4

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from exact import limits
 from exact.audit import verdicts
 from exact.audit.outcomes import in_words
 from exact.audit.saved import SavedStep, SavedTheorem, loads
-from exact.errors import ExactError
-from exact.files import Location, read_text
+from exact.base import limits
+from exact.base.errors import ExactError
+from exact.base.files import Location, read_text
+from exact.base.text import brief
 from exact.kernel.certificate import Denial
 from exact.kernel.models import Model
-from exact.terms.printer import brief
 from exact.terms.term import subterms
 
 

@@ -10,13 +10,13 @@ from flint import fmpq
 
 from exact.audit.explain import Attempt
 from exact.audit.theorems import abbreviated
-from exact.errors import ExactError
+from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.kernel.models import Model, Point
 from exact.numbers.balls import Program
 from exact.numbers.settle import settle
 from exact.numbers.value import Value
-from exact.terms.parser import parse_statements
+from exact.syntax.parser import parse_statements
 from exact.terms.term import (
     ONE,
     ZERO,

@@ -8,7 +8,7 @@ from exact.audit.causes import CAUSES
 from exact.audit.results import Audit, StepResult, TheoremResult, written
 from exact.audit.theorems import Assumption
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
-from exact.terms.printer import brief
+from exact.base.text import brief
 from exact.terms.term import unknowns
 
 Paint = Callable[[str, int], str]

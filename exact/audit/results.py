@@ -11,8 +11,8 @@ from exact.audit.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.theorems import Assumption, Step, Theorem
 from exact.audit.verdicts import Evidence, Verdict
 from exact.audit.workers import unpack
-from exact.files import Location, write_text
-from exact.hooks import Hook
+from exact.base.files import Location, write_text
+from exact.base.hooks import Hook
 from exact.terms.domain import Condition
 from exact.terms.term import Term
 
@@ -158,7 +158,7 @@ class TheoremResult:
 
         return describe(self)
 
-    _repr_html_ = Hook("tables:theorem")
+    _repr_html_ = Hook("jupyter:theorem")
 
     def __repr__(self) -> str:
         return f"<{self.theorem.kind} {self.name}: {self.verdict}>"
@@ -203,7 +203,7 @@ class Audit:
         write_text(path, dumps(saved))
 
     to_html = Hook("page:to_html")
-    _repr_html_ = Hook("tables:audit")
+    _repr_html_ = Hook("jupyter:audit")
 
     def __iter__(self) -> Iterator[TheoremResult]:
         return iter(self.theorems)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from exact.audit.tables import TableReader, TableWriter, pick
+from exact.audit.evidence_json import TableReader, TableWriter, pick
 from exact.audit.verdicts import VERDICTS, Evidence, Verdict
-from exact.errors import InputError
+from exact.base.errors import InputError
+from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
 from exact.terms.binders import OUTCOME, head
-from exact.terms.printer import brief
 from exact.terms.term import PI, Term, subterms
 
 FORMAT, VERSION = "exact-certificates", 2

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from flint import arb
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.numbers.balls import OPERATIONS, at_precision
 from exact.terms.term import Term, subterms
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from exact.errors import suggestion
+from exact.base.errors import suggestion
+from exact.base.text import brief
 from exact.kernel.certificate import Problem
 from exact.kernel.lemmas import LEMMAS
-from exact.terms.printer import brief
+from exact.syntax.tokens import ParseError, Source, Token
 from exact.terms.term import Term, substitute, variable
-from exact.terms.tokens import ParseError, Source, Token
 
 Span = tuple[Token, Token]
 BLOCKS = ("theorem", "counterexample")

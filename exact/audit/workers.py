@@ -17,10 +17,10 @@ from concurrent.futures import Future, as_completed, wait
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
+from exact.audit.evidence_json import TableReader, TableWriter
 from exact.audit.processes import Child, cores, forked, spawned
-from exact.audit.tables import TableReader, TableWriter
+from exact.base.text import brief
 from exact.kernel.certificate import Proof
-from exact.terms.printer import brief
 from exact.terms.term import Term
 
 T = TypeVar("T")

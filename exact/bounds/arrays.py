@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.base.errors import ExactError, InputError
 from exact.bounds.quantity import Quantity
-from exact.errors import ExactError, InputError
-from exact.numbers.arrays.columns import Column, is_array, located, read_column, read_number
 from exact.numbers.arrays.doubles import Floats
+from exact.numbers.arrays.operands import Column, is_array, located, read_column, read_number
 from exact.numbers.arrays.passes import Passes
 from exact.numbers.reading import to_fmpq
 from exact.numbers.rounding import Mode, check_mode

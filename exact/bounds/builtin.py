@@ -6,7 +6,7 @@ from functools import cache, update_wrapper
 from typing import Literal
 
 from exact.bounds.quantity import Quantity
-from exact.terms.parser import parse_statements
+from exact.syntax.parser import parse_statements
 from exact.terms.special import special_domain
 from exact.terms.term import SPECIAL, Definition, Term, variable
 

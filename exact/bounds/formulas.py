@@ -3,12 +3,12 @@
 import sys
 from typing import Any
 
+from exact.base.errors import InputError
+from exact.base.text import quoted
 from exact.bounds.catalogue import DEFINITIONS
 from exact.bounds.quantity import Quantity
-from exact.errors import InputError
+from exact.syntax.parser import parse_statements, parse_term
 from exact.terms.domain import conditions
-from exact.terms.parser import parse_statements, parse_term
-from exact.terms.printer import quoted
 from exact.terms.term import Definition, Term, unknowns
 
 
@@ -22,13 +22,13 @@ def formula(expression: Any, domain: str = "") -> Quantity:
     Decimal('0.303485')
     >>> radius(t="1/2", n=50)
     Traceback (most recent call last):
-    exact.errors.DomainError: sqrt(2*log(t)/n) needs 2*log(t)/n >= 0, but t = 0.5 and n = 50
+    exact.base.errors.DomainError: sqrt(2*log(t)/n) needs 2*log(t)/n >= 0, but t = 0.5 and n = 50
     """
     rules: tuple[Term, ...] = ()
     if isinstance(expression, str):
         body = parse_term(expression, DEFINITIONS)
     elif "sympy" in sys.modules and isinstance(expression, sys.modules["sympy"].Expr):
-        from exact.terms.sympy_bridge import from_sympy, stated_facts
+        from exact.syntax.sympy_bridge import from_sympy, stated_facts
 
         body, rules = from_sympy(expression), tuple(stated_facts(expression))
     else:

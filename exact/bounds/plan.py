@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.errors import DomainError
+from exact.base.errors import DomainError
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram, function
 from exact.numbers.reading import Rational, to_fmpq

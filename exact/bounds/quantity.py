@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from exact.base.errors import DomainError, InputError, suggestion
+from exact.base.hooks import Hook
+from exact.base.text import brief
 from exact.bounds.plan import Doubt, Plan
-from exact.errors import DomainError, InputError, suggestion
-from exact.hooks import Hook
 from exact.numbers.reading import as_printed
 from exact.numbers.settle import holds
 from exact.numbers.value import Value, as_number, compose, describe
 from exact.terms.domain import conditions
-from exact.terms.printer import brief
 from exact.terms.term import Definition, Term, apply, substitute, unknowns, variable
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Quantity:
 
     def to_sympy(self) -> Any:
         """The formula as an unevaluated SymPy expression of its parameters."""
-        from exact.terms.sympy_bridge import to_sympy
+        from exact.syntax.sympy_bridge import to_sympy
 
         return to_sympy(self.definition.body)
 
@@ -78,7 +78,7 @@ class Quantity:
 
         return to_latex(self.definition.body)
 
-    _repr_latex_ = Hook("formulas:quantity")
+    _repr_latex_ = Hook("typeset:quantity")
 
     def __reduce__(self) -> str | tuple[type[Quantity], tuple[Any, ...]]:
         # A built-in quantity is pickled by its name, as a function is.

@@ -6,12 +6,12 @@ from typing import Any, BinaryIO
 
 import click
 
+from exact.base.errors import InputError
 from exact.cli.outputs import OUTPUT, Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
 from exact.cli.targets import calling_of, target_options
-from exact.errors import InputError
-from exact.oracle.api import check, parameters_of
+from exact.oracle.checking import check, parameters_of
 from exact.oracle.targets import Target
 
 

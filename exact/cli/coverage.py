@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief
 from exact.bounds.formulas import formula
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
 from exact.cli.targets import target_options
-from exact.errors import InputError, suggestion
 from exact.oracle.targets import Failure, Target
-from exact.terms.printer import brief
 
 if TYPE_CHECKING:
     from exact.oracle.validity.api import Coverage, Simulation, SimultaneousMiss

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from exact.errors import InputError, UndecidedError, suggestion
+from exact.base.errors import InputError, UndecidedError, suggestion
 
 _COMMANDS = ("audit", "check", "coverage", "rate", "recheck", "select", "value", "vectors")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from exact.errors import InputError
-from exact.files import check_writable, refuse_overwriting
+from exact.base.errors import InputError
+from exact.base.files import check_writable, refuse_overwriting
 
 OUTPUT = click.types.StringParamType()
 """The type of such an option."""

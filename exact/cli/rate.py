@@ -5,13 +5,13 @@ import json
 import click
 from flint import fmpz
 
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
 from exact.display.text import rounded
-from exact.errors import InputError, suggestion
 from exact.selection.rates import best_scale
-from exact.terms.printer import brief
 
 _NEEDED = ("n", "alpha", "A", "a", "c")
 _SETTINGS = (*_NEEDED, "b", "eta", "weights", "ratio")

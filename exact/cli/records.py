@@ -4,10 +4,10 @@ from typing import BinaryIO
 
 import click
 
-from exact.cli.numerals import is_numeric
-from exact.cli.table import read_table
 from exact.oracle.targets import Calling, Recorded
 from exact.oracle.targets.recorded import OUTPUT
+from exact.tables import read_table
+from exact.tables.numerals import is_numeric
 
 _COUNTS = ("k", "n", "size")
 

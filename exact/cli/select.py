@@ -8,23 +8,23 @@ from typing import Any, BinaryIO
 
 import click
 
-from exact.cli.numerals import standard
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.select_report import TRIVIAL, Outcome, as_text, report
 from exact.cli.settings import read_settings
-from exact.cli.table import Table, summary
-from exact.cli.table.losses import LossReader
 from exact.display.text import scaled, visible
-from exact.errors import InputError, suggestion
 from exact.numbers.value import as_value
 from exact.selection.columns import CandidateError
+from exact.selection.guarantees import rule_named
 from exact.selection.losses import LossSelection
-from exact.selection.rules import rule_named
 from exact.selection.scales import Scales
 from exact.selection.selector import select
 from exact.selection.tally import Tally, checked_range
-from exact.terms.printer import brief
+from exact.tables import Table, summary
+from exact.tables.loss_files import LossReader
+from exact.tables.numerals import standard
 
 _SETTINGS = ("n", "alpha", "loss_range", "eta")
 _ARGUMENTS = {"risk": "risks", "size": "sizes", "weight": "weights", "penalty": "penalties"}

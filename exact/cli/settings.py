@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from exact.errors import InputError
-from exact.terms.printer import brief
+from exact.base.errors import InputError
+from exact.base.text import brief
 
 
 def read_settings(words: Iterable[str]) -> dict[str, str]:

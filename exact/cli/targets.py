@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from exact.base.errors import InputError
 from exact.cli.settings import read_settings
-from exact.errors import InputError
 from exact.oracle.targets import Calling, Command, Function, Target
 
 _OPTIONS = [

@@ -4,11 +4,11 @@ from typing import BinaryIO, get_args
 
 import click
 
+from exact.base.errors import InputError, suggestion
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.formulas import formula
 from exact.cli.settings import read_settings
 from exact.cli.tabulation.style import Style, is_range, items
-from exact.errors import InputError, suggestion
 from exact.numbers.rounding import Mode
 
 _DEFAULT_DIGITS = 20

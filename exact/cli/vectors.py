@@ -2,12 +2,12 @@
 
 import click
 
+from exact.base.errors import InputError
+from exact.base.files import write_text
 from exact.bounds.formulas import formula
 from exact.cli.outputs import OUTPUT, Writing
 from exact.cli.settings import read_settings
-from exact.errors import InputError
-from exact.files import write_text
-from exact.oracle.api import vectors
+from exact.oracle.checking import vectors
 from exact.oracle.subject import TIERS
 from exact.oracle.vector_files import DIGITS, schema
 

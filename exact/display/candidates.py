@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.base.errors import InputError
 from exact.display.text import scaled
-from exact.errors import InputError
 from exact.numbers.value import Value
 from exact.selection.countable import CountableSelection
 from exact.selection.family import Family

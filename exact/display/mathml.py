@@ -4,9 +4,9 @@ import re
 
 from math_core import LatexError, LatexToMathML
 
-from exact.display.formulas import latex
+from exact.base.text import brief
 from exact.display.markup import Html, joined, tag
-from exact.terms.printer import brief
+from exact.display.typeset import latex
 from exact.terms.term import Term
 
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True)  # that allows \widetilde

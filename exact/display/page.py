@@ -6,13 +6,13 @@ from importlib.resources import files
 from itertools import groupby
 
 from exact.audit import report
-from exact.audit.coq.results import Replay
+from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Assumption, Theorem, abbreviated
 from exact.audit.verdicts import PASSED
+from exact.base.files import Location, refuse_overwriting, write_text
 from exact.display import steps, trust
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
-from exact.files import Location, refuse_overwriting, write_text
 from exact.terms.term import apply, variable
 
 _HEAD = Html(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from exact.audit.theorems import Assumption, Step, Theorem
 from exact.display.markup import Html
 from exact.display.mathml import typeset
-from exact.terms.latex import symbols
+from exact.terms import typography
 from exact.terms.term import Term, rebuild, substitute, subterms, variable
 
 
@@ -42,8 +42,10 @@ def names(theorem: Theorem) -> list[Term]:
 def _confusable(theorem: Theorem) -> list[Term]:
     """The names that another could be taken for, as `R_j` for `R[j]` or `α` for `alpha`."""
     used = [*names(theorem), *map(variable, theorem.abbreviations)]
-    looks = Counter(symbols.typeset(name.value) for name in used)
-    return [x for x in used if x.args or x.sort == "index" or looks[symbols.typeset(x.value)] > 1]
+    looks = Counter(typography.typeset(name.value) for name in used)
+    return [
+        x for x in used if x.args or x.sort == "index" or looks[typography.typeset(x.value)] > 1
+    ]
 
 
 def _as_written(theorem: Theorem, term: Term, text: str) -> Term:

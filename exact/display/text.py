@@ -2,7 +2,7 @@
 
 import re
 
-from exact.errors import LimitError, UndecidedError
+from exact.base.errors import LimitError, UndecidedError
 from exact.numbers.rounding import Mode
 from exact.numbers.value import Value, trimmed
 

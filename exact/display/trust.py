@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exact.audit.coq.results import Replay
+from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit
 from exact.audit.verdicts import Evidence
 from exact.display.markup import Content, Html, tag

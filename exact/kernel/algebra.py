@@ -10,7 +10,7 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
-from exact import limits
+from exact.base import limits
 from exact.kernel.certificate import RuleError
 from exact.terms.term import ZERO, Term
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from exact.errors import ExactError
+from exact.base.errors import ExactError
 from exact.terms.term import Term
 
 

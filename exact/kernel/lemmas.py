@@ -7,10 +7,10 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from exact.kernel.certificate import RuleError
+from exact.syntax.statements import StatementParser
+from exact.syntax.tokens import Source
 from exact.terms.binders import OUTCOME, family, for_every_outcome, replaced
-from exact.terms.statements import StatementParser
 from exact.terms.term import Sort, Term, either
-from exact.terms.tokens import Source
 
 
 class Lemma(NamedTuple):

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exact.errors import LimitError
-from exact.kernel.binders import MAX_INSTANCES, indices_of
+from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem, RuleError, is_tuple_of
+from exact.kernel.quantifiers import MAX_INSTANCES, indices_of
 from exact.numbers.settle import holds, settle
 from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
 from exact.terms.term import (

@@ -10,13 +10,13 @@ supposes, or raises `RuleError`.
 from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
-from exact import limits
-from exact.errors import ExactError
+from exact.base import limits
+from exact.base.errors import ExactError
 from exact.kernel.algebra import constant_sum
-from exact.kernel.binders import body_at, free_variables
 from exact.kernel.calculus import check_signs, derivative
 from exact.kernel.certificate import Fact, Proof, RuleError, in_order
 from exact.kernel.lemmas import LEMMAS
+from exact.kernel.quantifiers import body_at, free_variables
 from exact.numbers.balls import Program
 from exact.terms.binders import head, replaced
 from exact.terms.term import (

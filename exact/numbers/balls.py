@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.terms.domain import unfold
 from exact.terms.term import ONE, SPECIAL, ZERO, Term, number, subterms
 

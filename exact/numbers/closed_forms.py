@@ -11,8 +11,8 @@ from functools import reduce
 
 from flint import fmpq, fmpz
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.numbers.balls import Program, ball_sign
 from exact.terms.term import ONE, SPECIAL, ZERO, Term, exp, fold, log, number
 

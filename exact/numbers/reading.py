@@ -10,12 +10,12 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from exact import limits
-from exact.errors import InputError
+from exact.base import limits
+from exact.base.errors import InputError
+from exact.base.text import brief, quoted
 from exact.numbers.settle import settle
+from exact.syntax.parser import parse_term
 from exact.terms.literals import NUMERAL, check_bits, read_numeral, scaled_number
-from exact.terms.parser import parse_term
-from exact.terms.printer import brief, quoted
 from exact.terms.term import Term, unknowns
 
 Rational = int | float | fmpq
@@ -61,7 +61,7 @@ def _read(given: Any) -> Rational | Term:
     if isinstance(given, Decimal) and given.is_finite():
         return _read_text(str(given))
     if "sympy" in sys.modules and isinstance(given, sys.modules["sympy"].Expr):
-        from exact.terms.sympy_bridge import from_sympy
+        from exact.syntax.sympy_bridge import from_sympy
 
         return _closed(from_sympy(given))
     if hasattr(given, "_mpf_") and hasattr(given, "context"):

@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple, get_args
 
 from flint import arb, fmpq, fmpz
 
-from exact import limits
-from exact.errors import InputError, LimitError
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
+from exact.base.text import brief, quoted
 from exact.numbers.balls import at_precision
 from exact.numbers.signs import compare, enclosures, sign, undecided
-from exact.terms.printer import brief, quoted
 from exact.terms.term import Term, number
 
 Mode = Literal["nearest", "up", "down"]

@@ -13,7 +13,7 @@ from typing import Any
 
 import mpmath
 
-from exact.errors import DomainError
+from exact.base.errors import DomainError
 from exact.numbers import second_opinion_special as special
 from exact.terms.term import RELATIONS, SPECIAL, Term, fold, subterms
 

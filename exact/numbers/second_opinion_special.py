@@ -9,7 +9,7 @@ from typing import Any
 
 from mpmath.libmp import MPZ
 
-from exact.errors import UndecidedError
+from exact.base.errors import UndecidedError
 
 _STEPS = 2_000
 

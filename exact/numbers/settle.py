@@ -11,12 +11,12 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from exact import limits
-from exact.errors import DomainError, InputError, UndecidedError
+from exact.base import limits
+from exact.base.errors import DomainError, InputError, UndecidedError
+from exact.base.text import brief
 from exact.numbers.rounding import INTEGER, round_term
 from exact.numbers.signs import compare, sign
 from exact.terms.domain import requirements, unfold
-from exact.terms.printer import brief
 from exact.terms.term import (
     ONE,
     RELATIONS,

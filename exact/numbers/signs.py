@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 from flint import arb
 
-from exact import limits
-from exact.errors import UndecidedError
+from exact.base import limits
+from exact.base.errors import UndecidedError
+from exact.base.text import brief
 from exact.numbers.balls import Program, ball_sign
 from exact.numbers.closed_forms import simplified
 from exact.numbers.radicals import zero_gap
-from exact.terms.printer import brief
 from exact.terms.term import ONE, SPECIAL, ZERO, Term, subterms
 
 _INVERSES = ("kl_upper", "kl_lower", "binomial_upper", "binomial_lower")

@@ -21,9 +21,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from exact import limits
-from exact.errors import DomainError, InputError, LimitError, UndecidedError
-from exact.hooks import Hook
+from exact.base import limits
+from exact.base.errors import DomainError, InputError, LimitError, UndecidedError
+from exact.base.hooks import Hook
+from exact.base.text import brief, quoted
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram
 from exact.numbers.reading import Rational, as_printed, read, to_fmpq
@@ -41,7 +42,6 @@ from exact.numbers.rounding import (
 from exact.numbers.settle import settle
 from exact.numbers.signs import sign
 from exact.terms.literals import write_rational
-from exact.terms.printer import brief, quoted
 from exact.terms.special import EVALUATORS
 from exact.terms.term import Term, apply, number, substitute, variable
 
@@ -174,7 +174,7 @@ class Value:
 
     def to_sympy(self) -> Any:
         """The exact SymPy expression."""
-        from exact.terms.sympy_bridge import to_sympy
+        from exact.syntax.sympy_bridge import to_sympy
 
         return to_sympy(settle(self.term), evaluate=True)
 
@@ -186,7 +186,7 @@ class Value:
 
         return to_latex(self.term)
 
-    _repr_latex_ = Hook("formulas:value")
+    _repr_latex_ = Hook("typeset:value")
 
     def sign(self) -> int:
         """-1, 0 or 1, decided exactly."""

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from exact import files, limits
-from exact.errors import InputError
+from exact.base import files, limits
+from exact.base.errors import InputError
 from exact.oracle.findings import Finding, Tolerance
 from exact.oracle.targets import Failure
 

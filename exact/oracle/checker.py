@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from exact.errors import ExactError, InputError
+from exact.base.errors import ExactError, InputError
 from exact.oracle import snippet
 from exact.oracle.baseline import Baseline
+from exact.oracle.check_report import Report, Verdict, options
 from exact.oracle.diagnosis import Diagnosis, diagnose, nearly
 from exact.oracle.findings import FAULTS, Finding, Kind
-from exact.oracle.report import Report, Verdict, options
-from exact.oracle.scales import ANY
+from exact.oracle.ranges import ANY
 from exact.oracle.subject import Subject
 from exact.oracle.targets import Case, Failure, Recorded, Target
 

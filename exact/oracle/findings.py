@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from exact.errors import InputError
+from exact.base.errors import InputError
+from exact.base.text import quoted
 from exact.oracle.targets import Case, Failure, Outcome
-from exact.terms.printer import quoted
 
 Kind = Literal["pass", "noise", "conservative", "unsafe", "error", "skipped"]
 FAULTS: tuple[Kind, ...] = ("unsafe", "error", "conservative")

@@ -14,7 +14,7 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from exact.errors import ExactError
+from exact.base.errors import ExactError
 from exact.numbers.balls import OPERATIONS, Unsettled, at_precision
 from exact.numbers.special import binomial, divergence
 from exact.terms.domain import unfold

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from exact.oracle.findings import Finding
-from exact.oracle.scales import Scale
+from exact.oracle.ranges import Scale
 from exact.oracle.subject import Subject
 from exact.oracle.targets import Case, Target
 

@@ -4,8 +4,8 @@ import json
 import keyword
 from typing import Any
 
-from exact.oracle.choices import Choices
 from exact.oracle.findings import Finding
+from exact.oracle.selections import Choices
 from exact.oracle.subject import Subject
 from exact.oracle.targets import Command, Function, Target
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from exact.errors import InputError, suggestion
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief
 from exact.oracle.findings import Finding, Tolerance
-from exact.oracle.scales import Scale
+from exact.oracle.ranges import Scale
 from exact.oracle.targets import Case, Outcome
 from exact.oracle.variants import Variant
-from exact.terms.printer import brief
 
 TIERS = (
     "examples",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 
 from exact.numbers.balls import Program, at_precision
-from exact.oracle.scales import Number, at_ordinal, one_of, ordinal
+from exact.oracle.ranges import Number, at_ordinal, one_of, ordinal
 from exact.oracle.targets import Case
 from exact.terms.term import SPECIAL, Term, subterms
 

@@ -8,15 +8,15 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Self
 
+from exact.base.errors import InputError
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
-from exact.errors import InputError
 from exact.numbers.value import Value
 from exact.oracle import tiers, variants
 from exact.oracle.findings import Finding, Kind, failed, relative_error
 from exact.oracle.noise import DOUBLE, Exact, Noisy
-from exact.oracle.scales import ANY, COUNT, PARTICULAR, VOCABULARY, Scale
+from exact.oracle.ranges import ANY, COUNT, PARTICULAR, VOCABULARY, Scale
 from exact.oracle.subject import Fit, Settings, Subject, refuse_unknown
 from exact.oracle.targets import Case, Failure, Outcome
 from exact.oracle.variants import Variant

@@ -7,9 +7,9 @@ from itertools import combinations
 
 from flint import fmpq
 
-from exact.oracle.scales import Scale
+from exact.base.text import brief
+from exact.oracle.ranges import Scale
 from exact.oracle.targets import Case
-from exact.terms.printer import brief
 from exact.terms.term import ONE, Term, apply, log, number, rebuild, sqrt, substitute, subterms
 
 _MOST_NODES = 200

@@ -9,15 +9,15 @@ from fractions import Fraction
 from importlib import resources
 from typing import Any
 
-from exact.errors import InputError, LimitError, UndecidedError
+from exact.base.errors import InputError, LimitError, UndecidedError
+from exact.base.text import quoted
 from exact.numbers.rounding import Mode
-from exact.oracle.choices import Choices
 from exact.oracle.findings import Finding, case_id
+from exact.oracle.selections import Choices
 from exact.oracle.subject import Subject
 from exact.oracle.targets import Case
 from exact.oracle.values import Values
 from exact.oracle.variants import Variant
-from exact.terms.printer import quoted
 
 SCHEMA = "exact-vectors/1"
 DIGITS, MOST_DIGITS = 25, 1_000

@@ -7,10 +7,13 @@ from math import inf
 
 import numpy as np
 
-from exact.errors import LimitError
-from exact.kernel.binders import free_variables
+from exact.base.errors import LimitError
 from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.models import Point
+from exact.kernel.quantifiers import free_variables
+from exact.search.arithmetic.strategy import Prover
+from exact.search.counterexamples import points as points
+from exact.search.counterexamples.models import witness as models
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.evidence import (
     Contradiction,
@@ -21,10 +24,7 @@ from exact.search.evidence import (
     is_plain_step,
     whole_block,
 )
-from exact.search.models import witness as models
-from exact.search.points import witness as points
-from exact.search.prover.strategy import Prover
-from exact.search.quantified.strategy import QuantifiedProver
+from exact.search.logic.dispatch import QuantifiedProver
 from exact.terms.term import Term
 
 # Each round: the effort of the search for points, then the depth and the work of that for proofs.

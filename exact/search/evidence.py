@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from exact.kernel.binders import free_variables, opened
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.models import Point
+from exact.kernel.quantifiers import free_variables, opened
 from exact.kernel.rules import disjuncts
 from exact.terms.term import RELATIONS, ZERO, Term, apply, is_elementary, member
 

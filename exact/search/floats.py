@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.base.errors import ExactError
 from exact.bounds.catalogue import QUANTITIES
-from exact.errors import ExactError
 from exact.kernel.rules import disjuncts
 from exact.terms.special import special_domain
 from exact.terms.term import RELATIONS, SPECIAL, Term, apply, variable

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import product
 
-from exact.errors import LimitError
-from exact.kernel.binders import MAX_INSTANCES, body_at, opened
+from exact.base.errors import LimitError
+from exact.kernel.quantifiers import MAX_INSTANCES, body_at, opened
 from exact.terms.term import Term
 
 

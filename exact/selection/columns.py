@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exact.errors import InputError
-from exact.numbers.arrays.columns import machine_array
+from exact.base.errors import InputError
+from exact.numbers.arrays.operands import machine_array
 from exact.numbers.reading import Rational, to_fmpq
 from exact.numbers.value import Value, as_number
 

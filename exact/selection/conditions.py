@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.base.errors import DomainError, InputError
 from exact.bounds.hoeffding import oracle_bound
 from exact.bounds.quantity import Quantity
-from exact.errors import DomainError, InputError
 from exact.numbers.value import as_value, describe
 from exact.selection.columns import Column, Number, exactly
 from exact.terms.term import ZERO, Definition, substitute, unknowns, variable

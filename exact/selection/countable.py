@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from exact.arguments import switch
-from exact.errors import InputError, UndecidedError
-from exact.hooks import Hook
+from exact.base.arguments import switch
+from exact.base.errors import InputError, UndecidedError
+from exact.base.hooks import Hook
+from exact.base.text import quoted
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, Number, comparable
 from exact.selection.family import Family
-from exact.selection.rules import Rule, rule_named
-from exact.selection.series import code_weights, series_weights
-from exact.terms.printer import quoted
+from exact.selection.guarantees import Rule, rule_named
+from exact.selection.weight_series import code_weights, series_weights
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class CountableSelection:
     scores: list[Value] = field(repr=False)
 
     plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("tables:selection")
+    _repr_html_ = Hook("jupyter:selection")
 
 
 class _Scale(NamedTuple):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from exact.numbers.balls import Program, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram
 from exact.numbers.value import NestedProgram, Value, as_value, compose
-from exact.selection import boxes, screens
+from exact.selection import pruning, screens
 from exact.selection.columns import FEW, Column, Exact, Indices, exactly
 from exact.terms.term import ONE, ZERO, Term, log, substitute, unknowns, variable
 
@@ -108,7 +108,7 @@ class Family(Sequence[Value]):
             keys = self._sole_driver.keys
             return np.flatnonzero(keys == keys[self.first_minimizer])
         if self._trends:
-            rows = boxes.contenders(self._box(), self._corner)
+            rows = pruning.contenders(self._box(), self._corner)
             best = self[int(rows[0])]
         else:
             term, columns = self._program.term, self._columns
@@ -128,7 +128,7 @@ class Family(Sequence[Value]):
         signs, rows = np.zeros(self._count, np.int8), np.arange(self._count)
         if self._trends and self._count > FEW:
             edge = _ball(limit)
-            signs = boxes.plain_signs(
+            signs = pruning.plain_signs(
                 self._box(), lambda at: at_precision(_BITS, operator.sub, self._corner(at), edge)
             )
             rows = np.flatnonzero(signs == 0)
@@ -153,12 +153,12 @@ class Family(Sequence[Value]):
     def _first_ball(self) -> arb:
         return _ball(self[0])
 
-    def _box(self) -> boxes.Box:
+    def _box(self) -> pruning.Box:
         varying = {x.value: column for x, column in self._columns.items() if not column.shared}
         keys = {name: self._trends[name] * column.ranks for name, column in varying.items()}
-        return boxes.Box(np.arange(self._count), keys)
+        return pruning.Box(np.arange(self._count), keys)
 
-    def _corner(self, corner: boxes.Corner) -> arb:
+    def _corner(self, corner: pruning.Corner) -> arb:
         return _ball(self._value([c[corner.get(x.value, 0)] for x, c in self._columns.items()]))
 
     @cached_property

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
-from exact.errors import InputError
+from exact.base.errors import InputError
+from exact.base.text import brief
 from exact.selection.columns import Exact
-from exact.terms.printer import brief
 
 SAMPLE = 200
 """Rows by which a column is judged."""

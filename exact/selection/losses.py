@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exact.arguments import switch
-from exact.errors import InputError
-from exact.hooks import Hook
+from exact.base.arguments import switch
+from exact.base.errors import InputError
+from exact.base.hooks import Hook
+from exact.base.text import brief
 from exact.numbers.value import Value, as_value
 from exact.selection.columns import Exact
+from exact.selection.guarantees import rule_named
 from exact.selection.headings import SAMPLE, check_names, labels_rows, refuse_cross_validation
-from exact.selection.rules import rule_named
 from exact.selection.scales import Scales
 from exact.selection.selector import select
 from exact.selection.tally import LossError, Tally, checked_range
-from exact.terms.printer import brief
 
 
 class LossSelection:
@@ -57,7 +57,7 @@ class LossSelection:
         return self.selection.trivial
 
     plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("tables:selection")
+    _repr_html_ = Hook("jupyter:selection")
 
     def __repr__(self) -> str:
         return f"<Selection of {self.selected!r} in scale {self.scale!r}: {self.bound!r}>"

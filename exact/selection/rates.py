@@ -8,16 +8,16 @@ from typing import Any
 
 from flint import arb
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import InputError, LimitError, UndecidedError
+from exact.base.hooks import Hook
 from exact.bounds.formulas import formula
 from exact.bounds.hoeffding import oracle_bound
-from exact.errors import InputError, LimitError, UndecidedError
-from exact.hooks import Hook
 from exact.numbers.balls import at_precision, ball_sign
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection.columns import Number
 from exact.selection.family import comparer
-from exact.selection.series import Series, own_formula, series_named
+from exact.selection.weight_series import Series, own_formula, series_named
 
 _MOST_INTERVALS = 100_000
 _TOTAL = "{fit} + 2*{width}"
@@ -55,7 +55,7 @@ class BestScale:
         return ceil(as_value(self.inputs["n"]) ** as_value(exponent))
 
     plot = Hook("pictures.rates:plot")
-    _repr_html_ = Hook("tables:best_scale")
+    _repr_html_ = Hook("jupyter:best_scale")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Rate:
         """The oracle bound of that scale falls as n^-stated_exponent, which is a/(2*(a + p))."""
         return (self.exponent / (2 - 2 * self.exponent)).cancel()
 
-    _repr_latex_ = Hook("formulas:rate")
+    _repr_latex_ = Hook("typeset:rate")
 
 
 def best_scale(

@@ -5,11 +5,11 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.arguments import plain
-from exact.errors import InputError, suggestion
+from exact.base.arguments import plain
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief
 from exact.numbers.value import as_number, describe
 from exact.selection.columns import Exact, exactly
-from exact.terms.printer import brief
 
 
 class Scales:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exact.errors import InputError
-from exact.hooks import Hook
+from exact.base.errors import InputError
+from exact.base.hooks import Hook
 from exact.numbers.value import Value, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, exactly
 from exact.selection.family import Family, Formula
-from exact.selection.rules import GIVEN, Rule, rule_named
+from exact.selection.guarantees import GIVEN, Rule, rule_named
 from exact.selection.weights import divisor, divisor_in_both_readings
 from exact.terms.term import variable
 
@@ -154,7 +154,7 @@ class Selection:
         return {} if both is None else {"divisor": Column("divisor", both)}
 
     plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("tables:selection")
+    _repr_html_ = Hook("jupyter:selection")
 
     def __repr__(self) -> str:
         notes = ", weights rescaled" * self.rescaled

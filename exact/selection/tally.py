@@ -8,12 +8,12 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exact.base.errors import InputError
+from exact.base.text import brief
 from exact.bounds.hoeffding import penalty
-from exact.errors import InputError
-from exact.numbers.arrays.columns import machine_array
+from exact.numbers.arrays.operands import machine_array
 from exact.numbers.value import Value, as_number, describe
 from exact.selection.columns import BLOCK, Exact, exactly
-from exact.terms.printer import brief
 
 Words = NDArray[np.uint64]
 

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.numbers.balls import at_precision
 from exact.numbers.reading import as_printed, to_fmpq
 from exact.numbers.value import Value, as_value

@@ -1,1 +1,1 @@
-"""Immutable expression trees, their domains, the parser, the printer and the SymPy bridge."""
+"""Immutable expression trees, their domains and their printers."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.terms.term import (
     BINDERS,
     TRUE,

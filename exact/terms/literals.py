@@ -4,8 +4,8 @@ import re
 
 from flint import fmpq, fmpz
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 
 NUMERAL = re.compile(
     r"0[xX](?=\.?[0-9a-fA-F])([0-9a-fA-F]*)\.?([0-9a-fA-F]*)(?:[pP]([-+]?[0-9]+))?"

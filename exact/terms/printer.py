@@ -2,8 +2,6 @@
 
 from itertools import chain, count
 
-from flint import fmpz
-
 from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
 from exact.terms.literals import write_rational
 from exact.terms.term import BINDERS, RELATIONS, TRUE, Term, fold, subterms, variable
@@ -19,20 +17,6 @@ def show(term: Term) -> str:
 
 def _printed(term: Term) -> _Printed:
     return fold(term, _print, whole=BINDERS)
-
-
-def brief(item: object, width: int = 80) -> str:
-    """`item` as text for a message, with the middle left out if it is long."""
-    text = str(fmpz(item) if type(item) is int else item)
-    return text if len(text) <= width else f"{text[: width // 2]}...{text[-width // 4 :]}"
-
-
-def quoted(item: object) -> str:
-    """The `repr` of what a caller passed, for a message."""
-    try:
-        return brief(item if type(item) is int else repr(item))
-    except ValueError:  # it holds an integer past Python's limit on digits
-        return f"a {type(item).__name__}"
 
 
 def _at_least(level: int, printed: _Printed) -> str:

@@ -36,8 +36,8 @@ from typing import Any, Literal, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
 
-from exact import limits
-from exact.errors import InputError, LimitError
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
 
 Sort = Literal["real", "int", "index", "outcome", "statement", "fun"]
 T = TypeVar("T")

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.numbers.arrays import balls, elementary, tables
+from exact.numbers.arrays import careful, constants, elementary
 from exact.numbers.arrays.doubles import two_sum
-from exact.terms.parser import parse_term
+from exact.syntax.parser import parse_term
 
 mp = mpmath.mp.clone()
 mp.prec = 4_000  # sums and products of the operands below are exact
@@ -41,7 +41,7 @@ def _quiet():
 
 def make(hi, lo, radius, exponent):
     middle = two_sum(np.array([float(hi)]), np.array([lo if hi else 0.0]))
-    return balls.ball(middle, radius, exponent)
+    return careful.ball(middle, radius, exponent)
 
 
 operands = st.builds(make, mantissas, st.just(0.0) | tails, radii, exponents)
@@ -86,7 +86,7 @@ def test_an_operator_contains_its_value(op, x, y, nearby):
 
 @given(x=operands, y=operands)
 def test_a_comparison_holds_at_every_point(x, y):
-    found = balls.compare(x, y).item()
+    found = careful.compare(x, y).item()
     assert math.isnan(found) or {mp.sign(a - b) for a in points(x) for b in points(y)} == {found}
 
 
@@ -113,7 +113,7 @@ def to_double(x, mode):
 def test_every_point_rounds_to_the_answer(mode, x, exponent):
     if exponent and not x.is_zero():
         x = x._replace(exponent=np.array([exponent]))
-    found = balls.rounded(x, mode, x.sign()).item()
+    found = careful.rounded(x, mode, x.sign()).item()
     if x.is_double() and (x.is_zero() or x.exponent > -1400):
         assert not math.isnan(found)
     assert math.isnan(found) or {to_double(p, mode).hex() for p in points(x)} == {found.hex()}
@@ -124,17 +124,17 @@ def test_functions_are_tight_across_their_tables(op, bits):
     random = np.random.default_rng(1)
     near_one = 1 + random.uniform(-1, 1, 300) * 2.0 ** random.integers(-52, -8, 300)
     values = np.concatenate([near_one, random.uniform(0.01, 40, 500)])
-    result = elementary.OPERATIONS[op](balls.exactly(values))
+    result = elementary.OPERATIONS[op](careful.exactly(values))
     assert (result.radius < 2.0**-bits * np.abs(result.hi) + result.is_zero()).all()
     with mp.workprec(600):
         for i, value in enumerate(values):
-            one = balls.Ball._make(part[i : i + 1] for part in result)
+            one = careful.Ball._make(part[i : i + 1] for part in result)
             assert_contains(one, lambda value=value: UNARY[op](mp.mpf(value)))
 
 
 @given(st.integers(-(2**63), 2**64 - 1) | st.floats(allow_nan=False, allow_infinity=False))
 def test_inputs_are_exact(x):
-    assert points(balls.exactly(np.array([x]))) == [mp.mpf(x)] * 3
+    assert points(careful.exactly(np.array([x]))) == [mp.mpf(x)] * 3
 
 
 @pytest.mark.parametrize(
@@ -148,14 +148,17 @@ def test_inputs_are_exact(x):
     ],
 )
 def test_constants_are_enclosed_tightly(text, truth):
-    x = balls.enclose([parse_term(text)])
+    x = careful.enclose([parse_term(text)])
     assert x.radius < 2.0**-100
     assert_contains(x, truth)
 
 
 def test_table_entries_are_good_to_two_doubles():
     with mp.workprec(200):
-        for table, truth in [(tables.logarithms(), mp.log1p), (tables.powers(), lambda x: 2**x)]:
+        for table, truth in [
+            (constants.logarithms(), mp.log1p),
+            (constants.powers(), lambda x: 2**x),
+        ]:
             for j, (hi, lo) in enumerate(zip(*table, strict=True)):
-                assert abs(truth(mp.mpf(j) / tables.SIZE) - hi - lo) <= 2.0**-105 * hi
-        assert (float(mp.ln2), float(mp.ln2 - float(mp.ln2))) == tables.LOG_2
+                assert abs(truth(mp.mpf(j) / constants.SIZE) - hi - lo) <= 2.0**-105 * hi
+        assert (float(mp.ln2), float(mp.ln2 - float(mp.ln2))) == constants.LOG_2

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from reference import evaluate, mp
 
 from exact.bounds.catalogue import DEFINITIONS
-from exact.numbers.arrays import balls, divergence, pairs
+from exact.numbers.arrays import careful, divergence_arrays, pairs
 from exact.numbers.arrays.tape import Replay, Tape
+from exact.syntax.parser import parse_term
 from exact.terms.domain import unfold
-from exact.terms.parser import parse_term
 from exact.terms.term import fold, variable
 
 X, Y = variable("x"), variable("y")
 COUNT = 40
-OPERATIONS = pairs.OPERATIONS | divergence.QUICK
+OPERATIONS = pairs.OPERATIONS | divergence_arrays.QUICK
 
 # Products, quotients and roots give operands with low parts of each shape.
 OPERANDS = [("x", "y"), ("x*y", "y/x"), ("x/0.3", "y*sqrt(1/0.09)"), ("x*0.1", "y*0.1")]
@@ -53,7 +53,7 @@ def run(term, columns, low):
 
     def record(node, args):
         if node.op == "num":
-            return pairs.constant(tape, balls.enclose([node]))
+            return pairs.constant(tape, careful.enclose([node]))
         return inputs[node] if node.op == "var" else OPERATIONS[node.op](*args)
 
     parts = np.empty((4, COUNT))
@@ -97,7 +97,7 @@ def test_an_operation_is_within_its_bound(form, operands, kind, seed, low):
     check(form, operands, kind, seed, low)
 
 
-@pytest.mark.parametrize("name", divergence.QUICK)
+@pytest.mark.parametrize("name", divergence_arrays.QUICK)
 @pytest.mark.parametrize("operands", [("x", "y"), ("x*0.9", "y/3"), ("0.3", "y"), ("x", "0.01")])
 def test_a_divergence_is_within_its_bound(name, operands):
     kinds = ["small", "large", "near one", "cancelling", "signed", "wide", "extreme"]

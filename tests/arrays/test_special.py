@@ -11,9 +11,9 @@ from reference import mp
 
 import exact
 from exact.numbers import second_opinion_special
-from exact.numbers.arrays import balls, binomial, divergence, tables
+from exact.numbers.arrays import binomial_arrays, careful, constants, divergence_arrays
 
-CAREFUL = divergence.CAREFUL | binomial.CAREFUL
+CAREFUL = divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
 COUNT = 80
 rough = mp.clone()
 rough.dps = 50
@@ -53,7 +53,7 @@ def test_a_careful_ball_holds_its_value(name, kind, blur):
     blurs = [blur if column.dtype.kind == "f" else 0 for column in columns]
     with np.errstate(all="ignore"):
         operands = [
-            balls.ball((x * 1.0, 0.0 * x), x * r) for x, r in zip(columns, blurs, strict=True)
+            careful.ball((x * 1.0, 0.0 * x), x * r) for x, r in zip(columns, blurs, strict=True)
         ]
         found = CAREFUL[name](*operands)
     known = np.flatnonzero(found.radius >= 0)
@@ -67,7 +67,7 @@ def test_a_careful_ball_holds_its_value(name, kind, blur):
 def test_a_log_factorial_holds_its_value_on_both_sides_of_the_table():
     counts = np.array([0, 1, 2, 100, *range(2046, 2056), 3000, 10**6, 10**12, 2**49 - 1], float)
     with np.errstate(all="ignore"):
-        found = binomial._log_factorial(counts)
+        found = binomial_arrays._log_factorial(counts)
     for place, count in enumerate(counts):
         assert_holds(found, place, mp.loggamma(int(count) + 1))
     assert (found.radius < 2.0**-95).all()
@@ -77,12 +77,14 @@ def test_a_log_factorial_holds_its_value_on_both_sides_of_the_table():
 def test_a_bad_guess_costs_accuracy_and_never_truth(name, monkeypatch):
     random = np.random.default_rng(2)
     wrong = 1 + random.choice([-1, 1], COUNT) * 10 ** random.uniform(-14, 0.5, COUNT)
-    module, guess = (divergence, "drop") if name.startswith("kl") else (binomial, "_guess")
+    module, guess = (
+        (divergence_arrays, "drop") if name.startswith("kl") else (binomial_arrays, "_guess")
+    )
     right = getattr(module, guess)
     monkeypatch.setattr(module, guess, lambda *args: right(*args) * wrong[: len(args[0])])
     columns = sample(name, "ordinary", random)
     with np.errstate(all="ignore"):
-        found = CAREFUL[name](*map(balls.exactly, columns))
+        found = CAREFUL[name](*map(careful.exactly, columns))
     rounded = getattr(exact, name).float64(*columns)
     for place in range(COUNT):
         point = [rough.mpf(x[place].item()) for x in columns]
@@ -136,5 +138,5 @@ def test_a_table_is_right_though_the_precision_is_changed_under_it():
             ctx.prec = interruptions.pop()
         return arb(3).log()
 
-    hi, lo = tables._double(entry)
+    hi, lo = constants._double(entry)
     assert abs(mp.mpf(hi) + lo - mp.log(3)) < 2.0**-105

@@ -1,7 +1,7 @@
 """What any damaged derivation must meet."""
 
 from exact.audit.language import parse
-from exact.errors import InputError
+from exact.base.errors import InputError
 
 
 def assert_read_or_refused_with_a_position(text, edits):

@@ -8,12 +8,12 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact import limits
 from exact.audit.claims import theorem_of
 from exact.audit.language import parse
 from exact.audit.saved import SavedStep, SavedTheorem, dumps
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.cli.main import main
-from exact.errors import LimitError
 
 HEAD = "theorem t let x : real let R : index -> real\n"
 MANY = 100_000

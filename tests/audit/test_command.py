@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 from click.testing import CliRunner
 
-from exact import limits
+from exact.base import limits
 from exact.cli.main import main
 
 EXACT = [sys.executable, "-c", "from exact.cli.main import main; main()"]

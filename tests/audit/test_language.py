@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from exact.audit.language import parse
 from exact.audit.library import parse_files
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.terms.binders import forall
 from exact.terms.term import PI, apply, member, variable
 

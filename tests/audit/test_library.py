@@ -12,7 +12,7 @@ from exact import audit_files, audit_text
 from exact.audit.auditor import audit
 from exact.audit.library import citable, library
 from exact.bounds.catalogue import DEFINITIONS, QUANTITIES
-from exact.kernel.binders import indices_of
+from exact.kernel.quantifiers import indices_of
 from exact.search.evidence import is_plain_step
 from exact.search.instances import instances
 from exact.terms.term import unknowns

@@ -13,8 +13,8 @@ from exact.audit.chains import supposing
 from exact.audit.language import parse
 from exact.audit.library import inequalities
 from exact.kernel.rules import check
+from exact.syntax.tokens import Source
 from exact.terms.term import apply, variable
-from exact.terms.tokens import Source
 
 AMPLE = 120
 """A timeout that no step here comes near, however busy the machine is."""

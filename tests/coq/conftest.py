@@ -6,7 +6,7 @@ import pytest
 
 from exact.audit.coq import theory
 from exact.audit.coq.programs import Programs, installation
-from exact.errors import InputError
+from exact.base.errors import InputError
 
 
 @pytest.fixture(scope="session")

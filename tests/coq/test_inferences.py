@@ -5,8 +5,8 @@ from kernel.notation import infer, read
 from kernel.test_rules import RIGHT, inference, rows
 
 from exact.audit.coq import translation
+from exact.audit.coq.obligations import Goal
 from exact.audit.coq.sentences import in_order
-from exact.audit.coq.statements import Goal
 from exact.kernel import rules
 from exact.kernel.certificate import Proof
 from exact.kernel.lemmas import LEMMAS

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from exact.audit.coq import statements
+from exact.audit.coq import obligations
 from exact.audit.coq.notation import Notation
 from exact.audit.coq.programs import Rejected
 from exact.audit.coq.project import comment
@@ -14,7 +14,7 @@ from exact.audit.language import parse
 
 def stated(text):
     [theorem] = parse(f"theorem t {text}", "t.proof")
-    return statements.proved(theorem.steps[-1].problem).statement(Notation())
+    return obligations.proved(theorem.steps[-1].problem).statement(Notation())
 
 
 def same(coq, printed, expected):

@@ -15,7 +15,7 @@ import exact
 from exact.audit.coq import Outcome, Replay
 from exact.audit.library import library
 from exact.display.mathml import typeset
-from exact.terms.parser import parse_term
+from exact.syntax.parser import parse_term
 
 LONG = " + ".join(f"x^{i}" for i in range(2, 60))
 FLAWED = f"""\

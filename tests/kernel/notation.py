@@ -2,10 +2,10 @@
 
 from exact.bounds.catalogue import DEFINITIONS
 from exact.kernel.certificate import Problem, Proof
+from exact.syntax.statements import StatementParser
+from exact.syntax.tokens import Source
 from exact.terms.binders import family
-from exact.terms.statements import StatementParser
 from exact.terms.term import either, variable
-from exact.terms.tokens import Source
 
 SORTS = {"real": "abcstxyz", "int": "mn", "index": "ijk"}
 NAMES = {name: variable(name, sort) for sort, names in SORTS.items() for name in names}

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kernel.notation import FAMILIES, infer, problem, read, read_all
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.kernel import lemmas, rules
-from exact.kernel.binders import opened
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
+from exact.kernel.quantifiers import opened
 from exact.kernel.rules import check, instantiated
 from exact.kernel.verdicts import check_meets, check_proved, obligations
 from exact.terms.binders import OUTCOME, args_at, bind, family, forall, function, head, replaced

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from kernel.notation import read_all
 from reference import Undefined, evaluate, holds, real
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.kernel import lemmas
 from exact.kernel.rules import RULES, disjuncts
 from exact.terms.term import subterms

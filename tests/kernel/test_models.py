@@ -4,7 +4,7 @@ import pytest
 from flint import fmpq
 from kernel.notation import infer, point, problem, read, read_all
 
-from exact.errors import LimitError
+from exact.base.errors import LimitError
 from exact.kernel import models
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
 from exact.kernel.models import Model, outcome

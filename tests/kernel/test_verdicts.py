@@ -7,8 +7,8 @@ from kernel.notation import infer, point, problem, read, read_all
 from reference import holds
 
 from exact.bounds.catalogue import DEFINITIONS
-from exact.kernel.binders import free_variables
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
+from exact.kernel.quantifiers import free_variables
 from exact.kernel.verdicts import (
     check_meets,
     check_proved,

@@ -12,7 +12,7 @@ from oracle.implementations import FAULTY, RIGHT, bentkus, cdf, lower, pen, snap
 from scipy import special
 
 import exact
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.oracle.targets import Recorded
 from exact.oracle.values import Values
 from exact.testing import assert_matches

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.oracle.targets import Calling, Command, Failure, Function, Recorded, as_target
 from exact.oracle.targets.base import LOSSES
 

@@ -16,9 +16,9 @@ from jsonschema import Draft202012Validator
 from oracle.implementations import pen
 
 import exact
+from exact.base.errors import InputError, UndecidedError
 from exact.bounds.catalogue import QUANTITIES
 from exact.cli.main import main
-from exact.errors import InputError, UndecidedError
 from exact.numbers import second_opinion
 from exact.oracle.vector_files import schema
 

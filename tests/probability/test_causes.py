@@ -3,7 +3,7 @@
 import pytest
 
 from exact.audit.language import parse
-from exact.search.models.mistakes import find_mistakes
+from exact.search.counterexamples.models.mistakes import find_mistakes
 
 UNION, WEIGHTS, SIDED = "union_left_out", "weights_past_one", "one_sided_tail"
 RANGE, CHOSEN = "unit_range", "chosen_from_data"

@@ -3,7 +3,7 @@
 import pytest
 
 from exact.audit.language import parse
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.kernel.verdicts import check_meets
 from exact.terms.binders import OUTCOME
 from exact.terms.term import member, number, subterms, variable

@@ -12,9 +12,13 @@ from exact.audit.language import parse
 from exact.audit.library import library
 from exact.audit.recheck import recheck
 from exact.kernel.verdicts import check_meets
+from exact.search.counterexamples.models.witness import (
+    find_counterexample,
+    find_instance,
+    find_undefined,
+)
 from exact.search.deadline import Deadline
 from exact.search.evidence import is_plain_step
-from exact.search.models.witness import find_counterexample, find_instance, find_undefined
 
 AMPLE = 120
 PITFALLS = {t.name: t for t in library() if t.source.name.endswith("union_pitfalls.proof")}

@@ -4,10 +4,15 @@ import pytest
 import reference
 
 from exact.audit.language import parse
-from exact.kernel.binders import indices_of
+from exact.kernel.quantifiers import indices_of
+from exact.search.counterexamples.points import (
+    EFFORTS,
+    find_counterexample,
+    find_instance,
+    find_undefined,
+)
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.instances import instances
-from exact.search.points.witness import EFFORTS, find_counterexample, find_instance, find_undefined
 from exact.terms.term import unknowns
 
 KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"

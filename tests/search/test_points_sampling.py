@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import reference
 
+from exact.search.counterexamples.equations import roots
+from exact.search.counterexamples.sampling import sample
 from exact.search.floats import evaluate, noise
-from exact.search.points.roots import roots
-from exact.search.points.sampling import sample
-from exact.terms.parser import parse_statements
+from exact.syntax.parser import parse_statements
 from exact.terms.term import either, unknowns, variable
 
 NAMES = {name: variable(name) for name in ["x", "y", "z", *(f"a{i}" for i in range(12))]}

@@ -12,7 +12,7 @@ from mpmath import mp
 from selection.by_hand import NOISE, real, upper
 
 import exact
-from exact.selection import boxes
+from exact.selection import pruning
 
 SHARP = ["kl", "binomial", "bernstein"]
 
@@ -63,8 +63,8 @@ def test_everything_agrees_with_mpmath(bound, seed, count, top):
 @pytest.mark.parametrize("bound", ["kl", "binomial"])
 @pytest.mark.parametrize("splits", [1, 2_000])
 def test_what_the_boxes_leave_open_is_decided_later(bound, splits, monkeypatch):
-    monkeypatch.setattr(boxes, "_MOST_SPLITS", splits)
-    monkeypatch.setattr(boxes, "_WORTH_A_SPLIT", 0)
+    monkeypatch.setattr(pruning, "_MOST_SPLITS", splits)
+    monkeypatch.setattr(pruning, "_WORTH_A_SPLIT", 0)
     check_against_mpmath(bound, 5, 250, 1)
 
 
@@ -112,8 +112,8 @@ def test_many_candidates_along_a_trade_off(bound):
 
 @pytest.mark.parametrize("bound", ["kl", "binomial"])
 def test_errors_that_rise_with_n_leave_few_contenders(bound, monkeypatch):
-    random, kept, contenders = np.random.default_rng(3), [], boxes.contenders
-    monkeypatch.setattr(boxes, "contenders", lambda *x: kept.append(contenders(*x)) or kept[0])
+    random, kept, contenders = np.random.default_rng(3), [], pruning.contenders
+    monkeypatch.setattr(pruning, "contenders", lambda *x: kept.append(contenders(*x)) or kept[0])
     ns, sizes = random.integers(500, 5000, 10**5), random.integers(1, 10**6, 10**5)
     ks = np.rint(random.uniform(0.1, 0.5, len(ns)) * ns)
     ks[77], ns[77], sizes[77] = 500, 5000, 1

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import exact
-from exact import limits
+from exact.base import limits
 
 CASES = Path(__file__).with_name("selections.jsonl").read_text().splitlines()
 SCALES = {"n": 100, "alpha": "0.1", "sizes": [1, 2, 4], "weights": ["0.5", "0.3", "0.2"]}

@@ -10,7 +10,7 @@ from mpmath import mp
 from selection.by_hand import real
 
 import exact
-from exact import limits
+from exact.base import limits
 
 COSTS = {
     "geometric": lambda j: j * mp.log(2),

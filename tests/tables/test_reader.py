@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact.cli.main import main
-from exact.cli.table import losses, sheet
-from exact.cli.table.decimals import read_decimals
 from exact.selection.tally import Tally
+from exact.tables import loss_files, sheet
+from exact.tables.decimals import read_decimals
 
 NUMERAL = st.one_of(
     st.sampled_from(["0", "1", "True", "FALSE", "true", "-0.0", ".5", "+1", "1/3"]),
@@ -107,8 +107,8 @@ def test_means_and_variances_are_exact_in_any_dialect(rows, dialect, quoting, la
     writer.writerow(["id", "a", "b"][start:])
     writer.writerows([label, *(x.replace(".", mark) for x in row)][start:] for row in rows)
     top = fmpq(101)
-    reader = losses.LossReader(lambda names: Tally(names, top, "bernstein"), top, (), None, [])
-    with patch.multiple(sheet, _HEAD=1, _HEAD_LINES=5), patch.object(losses, "_CELLS", 1):
+    reader = loss_files.LossReader(lambda names: Tally(names, top, "bernstein"), top, (), None, [])
+    with patch.multiple(sheet, _HEAD=1, _HEAD_LINES=5), patch.object(loss_files, "_CELLS", 1):
         tally = reader.read(io.BytesIO(text.getvalue().encode()))
     columns = [[*map(value, column)] for column in zip(*rows, strict=True)]
     assert tally.names == ["a", "b"]

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 import exact
 from exact.audit.language import Reader, parse
+from exact.base.errors import InputError
 from exact.bounds.catalogue import DEFINITIONS
-from exact.errors import InputError
+from exact.syntax.parser import parse_term
+from exact.syntax.tokens import ParseError, Source
 from exact.terms.latex import to_latex
-from exact.terms.parser import parse_term
 from exact.terms.term import number, variable
-from exact.terms.tokens import ParseError, Source
 
 DECLARED = """theorem t
 let n, M, m : int  let x, y, z, a, b, c, s, alpha, epsilon, size, x_1, y2, xi, β : real
@@ -335,7 +335,7 @@ def test_a_value_is_printed_with_its_inputs():
 
 
 def test_plain_text_does_not_load_the_reader():
-    code = "import exact, sys; exact.formula('x + 1'); print('exact.terms.latex' in sys.modules)"
+    code = "import exact, sys; exact.formula('x + 1'); print('exact.latex' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

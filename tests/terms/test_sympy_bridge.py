@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
-from exact.errors import InputError, LimitError
+from exact.base.errors import InputError, LimitError
+from exact.syntax.parser import parse_term
+from exact.syntax.sympy_bridge import from_sympy, stated_facts, to_sympy
 from exact.terms import term as terms
-from exact.terms.parser import parse_term
-from exact.terms.sympy_bridge import from_sympy, stated_facts, to_sympy
 
 X, N = terms.variable("x"), terms.variable("n", "int")
 LEAVES = st.sampled_from([X, N, *map(parse_term, ["0", "1", "-1", "2", "0.5", "pi"])])

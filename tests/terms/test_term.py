@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from flint import fmpq
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
 from exact.bounds.catalogue import DEFINITIONS
-from exact.errors import InputError, LimitError
+from exact.syntax.parser import parse_statements, parse_term
 from exact.terms import term as terms
 from exact.terms.binders import forall
 from exact.terms.domain import conditions, half_unit, unfold
-from exact.terms.parser import parse_statements, parse_term
 
 X, Y = terms.variable("x"), terms.variable("y")
 N, J = terms.variable("n", "int"), terms.variable("j", "index")

@@ -8,14 +8,14 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
+from exact.base.text import brief, quoted
 from exact.bounds.catalogue import DEFINITIONS
-from exact.errors import InputError, LimitError
+from exact.syntax.parser import parse_statements, parse_term
+from exact.syntax.tokens import ParseError
 from exact.terms.literals import write_rational
-from exact.terms.parser import parse_statements, parse_term
-from exact.terms.printer import brief, quoted
 from exact.terms.term import FUNCTIONS, PI, apply, log, number, variable
-from exact.terms.tokens import ParseError
 
 X, Y, Z = map(variable, "xyz")
 UNARY = [name for name, arity in FUNCTIONS.items() if arity == 1]

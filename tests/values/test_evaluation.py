@@ -17,7 +17,7 @@ from exact.numbers.closed_forms import simplified
 from exact.numbers.radicals import zero_gap
 from exact.numbers.settle import holds, settle
 from exact.numbers.value import as_value
-from exact.terms.parser import parse_statements, parse_term
+from exact.syntax.parser import parse_statements, parse_term
 from exact.terms.term import FUNCTIONS, PI, apply, number, substitute, unknowns, variable
 
 X, Y = variable("x"), variable("y")

@@ -143,7 +143,7 @@ def test_a_row_is_spelled_as_the_single_value(name, options):
 @pytest.mark.parametrize("count", [1, 6, 14, 15, 20, 21])
 def test_a_long_table_rounds_as_decimals_do(count, mode, monkeypatch):
     """The factors make ties, near ties, carries, and values that no float comes near."""
-    monkeypatch.setattr("exact.cli.tabulation.results._WORTH_A_PASS", 1)
+    monkeypatch.setattr("exact.cli.tabulation.cells._WORTH_A_PASS", 1)
     rounding = {"nearest": ROUND_HALF_EVEN, "up": ROUND_CEILING, "down": ROUND_FLOOR}[mode]
     factors = [f"1.{'0' * (count - 1)}{end}" for end in ("", "5", "50000001", "49999999", "0001")]
     factors += [f"0.{'9' * count}{end}" for end in ("", "4", "5", "99")] + ["3e-400", "7e400"]

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from exact.audit.coq.logic import Lemmas, placeholders
+from exact.audit.coq.deduction import Lemmas, placeholders
 from exact.audit.coq.notation import ATOM, Notation, integer, symbol_of
-from exact.audit.coq.scope import Lemma, Scope
+from exact.audit.coq.script import Lemma, Scope
 from exact.audit.coq.sentences import Sentence, Untranslatable
 from exact.kernel.algebra import constant_sum, is_arithmetic
 from exact.kernel.calculus import derivative

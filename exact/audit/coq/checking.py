@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact.audit.coq.axioms import check_axioms
+from exact.audit.coq.outcome import Outcome
 from exact.audit.coq.programs import Ended, Exhausted, Programs, Rejected, Session
-from exact.audit.coq.results import Outcome
 from exact.audit.coq.sentences import Sentence, in_order
 
 _WORTH_A_PROCESS = 300_000

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from exact import arguments
-from exact.audit.coq import statements, theory
+from exact.audit.coq import obligations, theory
 from exact.audit.coq.checking import Checked, Checker, failed, shares
+from exact.audit.coq.outcome import Outcome, Replay
 from exact.audit.coq.programs import Exhausted, Programs, Rejected, installation
 from exact.audit.coq.project import claim_folder, write_project
-from exact.audit.coq.results import Outcome, Replay
 from exact.audit.coq.sentences import Sentence, Untranslatable
 from exact.audit.coq.translation import Translation
 from exact.audit.processes import cores
 from exact.audit.results import Audit, StepResult
 from exact.audit.theorems import Step
 from exact.audit.workers import Progress
-from exact.errors import ExactError, InputError
-from exact.files import Location
+from exact.base import arguments
+from exact.base.errors import ExactError, InputError
+from exact.base.files import Location
+from exact.base.text import brief, quoted
 from exact.kernel.certificate import Certificate, Denial, Proof
-from exact.terms.printer import brief, quoted
 from exact.terms.term import negation
 
 TIMEOUT = 60.0
@@ -77,12 +77,12 @@ def _translated(found: StepResult, translation: Translation) -> Sentence | Outco
     try:
         match found.verdict, found.evidence:
             case "proved", Certificate(defined, true):
-                return translation.step(statements.proved(problem), defined, true)
+                return translation.step(obligations.proved(problem), defined, true)
             case "vacuous", Proof() as contradiction:
-                return translation.step(statements.vacuous(problem), (), contradiction)
+                return translation.step(obligations.vacuous(problem), (), contradiction)
             case "refuted", Denial(Certificate(defined, true)):
                 opposite = replace(problem, claim=negation(problem.claim))
-                return translation.step(statements.proved(opposite), defined, true)
+                return translation.step(obligations.proved(opposite), defined, true)
             case "refuted" | "undefined", _:
                 return Outcome("skipped", "its evidence is a point, checked by the kernel alone")
             case "unknown", _:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, cast
 
 from exact.audit.processes import cores
-from exact.errors import ExactError, InputError
-from exact.terms.printer import brief
+from exact.base.errors import ExactError, InputError
+from exact.base.text import brief
 
 _LIBRARIES = ("Coq.Reals.Reals", "Coquelicot.Coquelicot", "Interval.Tactic")
 _PROMPT_END = b"</prompt>"

@@ -7,8 +7,8 @@ from pathlib import Path
 from exact.audit.coq.axioms import bundle
 from exact.audit.coq.sentences import Sentence, in_order
 from exact.audit.coq.theory import Sources, preamble
-from exact.errors import InputError
-from exact.files import Location, write_text
+from exact.base.errors import InputError
+from exact.base.files import Location, write_text
 
 _MARK = "# Written by exact audit. Build with: coq_makefile -f _CoqProject -o Makefile && make\n"
 

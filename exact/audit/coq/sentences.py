@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exact.errors import ExactError
+from exact.base.errors import ExactError
 
 
 class Untranslatable(ExactError):

@@ -11,10 +11,10 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from exact.audit.coq.obligations import TABLES
 from exact.audit.coq.programs import Programs
 from exact.audit.coq.sentences import Sentence
-from exact.audit.coq.statements import TABLES
-from exact.errors import InputError
+from exact.base.errors import InputError
 
 Sources = Mapping[str, str]
 """The text of each module, by name."""

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import count
 
-from exact.audit.coq import analysis, logic, statements
-from exact.audit.coq.logic import Lemmas
+from exact.audit.coq import analysis, deduction, obligations
+from exact.audit.coq.deduction import Lemmas
 from exact.audit.coq.notation import Notation, symbol_of
-from exact.audit.coq.scope import Lemma, Scope
+from exact.audit.coq.obligations import Goal
+from exact.audit.coq.script import Lemma, Scope
 from exact.audit.coq.sentences import Sentence, Untranslatable
-from exact.audit.coq.statements import Goal
 from exact.kernel.certificate import Proof, in_order
 from exact.kernel.lemmas import LEMMAS
 from exact.kernel.rules import Terms
@@ -18,15 +18,27 @@ from exact.terms.term import Term
 _RULES: dict[str, Callable[[Scope, Term, Lemmas, Terms], str]] = {
     rule.__name__: rule
     for rule in (
-        *(logic.suppose, logic.weaken, logic.cases, logic.specialize, logic.generalize),
-        *(logic.instantiate, logic.rewrite, analysis.linear, analysis.enclose, analysis.mean_value),
+        *(
+            deduction.suppose,
+            deduction.weaken,
+            deduction.cases,
+            deduction.specialize,
+            deduction.generalize,
+        ),
+        *(
+            deduction.instantiate,
+            deduction.rewrite,
+            analysis.linear,
+            analysis.enclose,
+            analysis.mean_value,
+        ),
     )
 }
 
 
 class Translation:
     def __init__(self) -> None:
-        self._notation, self._modules = Notation(), statements.modules_of_rows()
+        self._notation, self._modules = Notation(), obligations.modules_of_rows()
         self._hypotheses: dict[Term, str] = {}
         self._lemmas: dict[object, Lemma] = {}
         self._rows: dict[str, Lemma] = {}
@@ -58,7 +70,7 @@ class Translation:
 
     def _row(self, name: str) -> Lemma:
         if name not in self._rows:
-            sentence, symbols = statements.row(name, self._modules[name], self._notation)
+            sentence, symbols = obligations.row(name, self._modules[name], self._notation)
             self._rows[name] = Lemma(sentence, symbols, *LEMMAS[name][1:])
         return self._rows[name]
 

@@ -6,16 +6,16 @@ from typing import BinaryIO, NamedTuple
 
 from flint import fmpq
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import InputError, LimitError, suggestion
+from exact.base.text import brief
 from exact.bounds.quantity import Quantity
-from exact.cli.numerals import is_value
-from exact.cli.table import Table, read_table
-from exact.cli.table.columns import kept
 from exact.cli.tabulation.style import is_range, items
-from exact.errors import InputError, LimitError, suggestion
 from exact.numbers.reading import read, to_fmpq
+from exact.tables import Table, read_table
+from exact.tables.numerals import is_value
+from exact.tables.small import kept
 from exact.terms.literals import write_rational
-from exact.terms.printer import brief
 from exact.terms.term import Term
 
 _RANGE = re.compile(r"([^:]+?)\.\.([^:]+)(?::(x?)([^:]+))?")

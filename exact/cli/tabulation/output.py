@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 import click
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.bounds.quantity import Quantity
+from exact.cli.tabulation.cells import results
 from exact.cli.tabulation.inputs import Axis, check_rows, listed_axis, table_axis
-from exact.cli.tabulation.results import results
 from exact.cli.tabulation.style import Style
-from exact.errors import LimitError
 
 _SPREADSHEET_FORMULA = re.compile(r"[=@]|[-+](?![\d.,/%eE+-]*$)")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')

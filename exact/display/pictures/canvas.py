@@ -7,10 +7,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from exact.base.errors import InputError
+from exact.base.files import Location, write_bytes
+from exact.base.text import brief
 from exact.display.text import visible
-from exact.errors import InputError
-from exact.files import Location, write_bytes
-from exact.terms.printer import brief
 
 # These stay apart under the common kinds of colour blindness.
 BLUE, PALE, ORANGE, SAND, RED, GREY = (

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import LimitError
+from exact.base.files import Location
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, GREY, ORANGE, UNSAFE
-from exact.errors import LimitError
-from exact.files import Location
 from exact.oracle.validity.counts import Coverage
 from exact.oracle.validity.misses import DEEPEST, Approach, Floats, Intervals, enclose
 from exact.oracle.validity.simulation import Simulation

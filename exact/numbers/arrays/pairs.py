@@ -26,8 +26,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exact.numbers.arrays import tables
-from exact.numbers.arrays.balls import Ball
+from exact.numbers.arrays import constants
+from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.doubles import Double, fast_two_sum, horner, two_sum
 from exact.numbers.arrays.tape import Node, Tape, Unsuitable, maximum
 from exact.numbers.rounding import Mode
@@ -241,22 +241,22 @@ def _on_grid(x: Double, bits: int) -> Double:
     return head, (x[0] - head) + x[1]
 
 
-_LOG_2 = tuple(map(float, _on_grid(tables.LOG_2, 41)))
+_LOG_2 = tuple(map(float, _on_grid(constants.LOG_2, 41)))
 
 
 @cache
 def _log_table() -> Double:
     """1023*log(2) - log(1 + j/SIZE), as a multiple of 2^-41 and a rest below 2^-31."""
-    hi, lo = _on_grid(tables.logarithms(), 41)
+    hi, lo = _on_grid(constants.logarithms(), 41)
     return 1023 * _LOG_2[0] - hi, 1023 * _LOG_2[1] - lo
 
 
 def _log_parts(x: Pair, offset: Double = (0, 0)) -> Double:
     """log(x) + offset, as a multiple of 2^-41 and a rest below 0.6T. |offset| is at most 624."""
-    tape, (a, b), cut = x.tape, _shortened(x), 52 - tables.BITS
+    tape, (a, b), cut = x.tape, _shortened(x), 52 - constants.BITS
     # r = 2^(e - 1023)*(1 + j/SIZE) has 12 bits, and w = r*x - 1 has |w| < 1.001*2^-12.
     r = ((1 + 2.0**-12) / a) & -(2**cut)
-    j = (r >> cut) & (tables.SIZE - 1)
+    j = (r >> cut) & (constants.SIZE - 1)
     e = ((r >> 52) | 0x433 << 52) - 2.0**52  # those bits spell the double 2^52 + e
     table = map(np.add, _log_table(), _on_grid(two_sum(*offset), 41))
     head, tail = (tape.look_up(part, j) for part in table)
@@ -287,27 +287,27 @@ def log(x: Pair) -> Pair:
 
 
 def log2(x: Pair) -> Pair:
-    hi, lo = map(x.tape.constant, tables.LOG_2)
+    hi, lo = map(x.tape.constant, constants.LOG_2)
     return divide(log(x), exactly(hi, 0.69, 0.7, True)._replace(lo=lo, error=STEP))
 
 
 @cache
 def _exp_table() -> Double:
-    return _on_grid(tables.powers(), 25)
+    return _on_grid(constants.powers(), 25)
 
 
 def exp(x: Pair) -> Pair:
     tape = x.tape
     tape.guard(x.near, -620, 620)
     # The sum rounds to a whole number, and leaves k + 1023*SIZE in its low bits.
-    shift = 1.5 * 2.0**52 + 1023 * tables.SIZE
-    shifted = x.near * (tables.SIZE / tables.LOG_2[0]) + shift
-    k, j = shifted - shift, shifted & (tables.SIZE - 1)
-    scale = (shifted >> tables.BITS) << 52
+    shift = 1.5 * 2.0**52 + 1023 * constants.SIZE
+    shifted = x.near * (constants.SIZE / constants.LOG_2[0]) + shift
+    k, j = shifted - shift, shifted & (constants.SIZE - 1)
+    scale = (shifted >> constants.BITS) << 52
     # exp(x) = 2^(k/SIZE)*exp(w), where w = z + rest and |w| < 2^-12.5. k has 21 bits and `unit`
     # has 31, so their product is exact. So is z: unless k is 0, it is a multiple of ulp(x.hi) that
     # is no larger than x.hi, but for a rounding that cannot take it to the next power of two.
-    unit, unit_rest = (float(part) / tables.SIZE for part in _on_grid(tables.LOG_2, 31))
+    unit, unit_rest = (float(part) / constants.SIZE for part in _on_grid(constants.LOG_2, 31))
     z, rest = x.hi - k * unit, x.lo - k * unit_rest
     w = z + rest
     # exp(w) as a short pair a + b. The sums of low parts cost (2.1|x| + 1)uT, the series uT, and

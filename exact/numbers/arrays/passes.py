@@ -14,9 +14,9 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exact.errors import DomainError
-from exact.numbers.arrays import balls, binomial, divergence, elementary, pairs
-from exact.numbers.arrays.balls import Ball
+from exact.base.errors import DomainError
+from exact.numbers.arrays import binomial_arrays, careful, divergence_arrays, elementary, pairs
+from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.pairs import Pair
 from exact.numbers.arrays.tape import Node, Replay, Tape, Unsuitable
@@ -42,8 +42,8 @@ T = TypeVar("T")
 
 _HALF = number(fmpq(1, 2))
 _WORTH_A_PASS = 48
-_QUICK = pairs.OPERATIONS | divergence.QUICK
-_CAREFUL = elementary.OPERATIONS | divergence.CAREFUL | binomial.CAREFUL
+_QUICK = pairs.OPERATIONS | divergence_arrays.QUICK
+_CAREFUL = elementary.OPERATIONS | divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
 
 
 class Relation(NamedTuple):
@@ -108,11 +108,11 @@ class Passes:
         for clause in self._clauses:
             met = np.zeros_like(inside)
             for left, right, signs in clause:
-                found = balls.compare(value(left), value(right))
+                found = careful.compare(value(left), value(right))
                 for sign in signs:
                     met |= found == sign
             inside &= met
-        result = balls.rounded(value(self._body), self._mode, _sign(self._body, values))
+        result = careful.rounded(value(self._body), self._mode, _sign(self._body, values))
         return np.where(inside, result, np.nan)
 
     def _alternatives(self, rule: Term) -> list[Relation]:
@@ -246,7 +246,7 @@ class Passes:
 
 @lru_cache(maxsize=256)
 def _enclose(constant: Term) -> Ball:
-    return balls.enclose([constant])
+    return careful.enclose([constant])
 
 
 def _split_exp(term: Term) -> tuple[Term, Term] | None:

@@ -11,8 +11,8 @@ from functools import partial
 
 from flint import arb, ctx
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.numbers.balls import Unsettled, at_precision
 from exact.numbers.special import divergence, guesses
 from exact.numbers.special.roots import HALF, ONE, ZERO, across, magnitude, rising_root

@@ -15,7 +15,7 @@ from functools import partial
 
 from flint import arb, ctx
 
-from exact import limits
+from exact.base import limits
 from exact.numbers.balls import Unsettled, at_precision
 from exact.numbers.special.roots import EITHER_WAY, HALF, ONE, ZERO, across, magnitude, rising_root
 

@@ -10,7 +10,7 @@ from functools import reduce
 
 from flint import arb, fmpq, fmpz
 
-from exact import limits
+from exact.base import limits
 from exact.numbers.balls import Program
 from exact.numbers.closed_forms import simplified
 from exact.terms.term import ONE, SPECIAL, ZERO, Term, apply, exp, fold, log, number, rebuild

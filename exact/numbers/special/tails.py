@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from flint import arb, ctx
 
-from exact import limits
-from exact.errors import LimitError
+from exact.base import limits
+from exact.base.errors import LimitError
 from exact.numbers.balls import Unsettled, at_precision
 from exact.numbers.special.roots import EITHER_WAY, ONE, ZERO, magnitude
 

@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
-from exact.arguments import by_name, plain, seconds, switch, words
-from exact.errors import InputError, suggestion
-from exact.terms.printer import brief, quoted
+from exact.base.arguments import by_name, plain, seconds, switch, words
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief, quoted
 
 Case = Mapping[str, Any]
 """Our name for each argument, with an int, a float or a list of them."""

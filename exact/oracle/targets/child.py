@@ -10,9 +10,9 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from exact.errors import InputError
+from exact.base.errors import InputError
+from exact.base.text import brief
 from exact.oracle.targets.base import Failure
-from exact.terms.printer import brief
 
 _LONGEST_LINE = 2**24
 _GLANCE = 0.05

@@ -9,7 +9,8 @@ import shlex
 import time
 from collections.abc import Sequence
 
-from exact.errors import InputError
+from exact.base.errors import InputError
+from exact.base.text import brief
 from exact.oracle.targets.base import (
     LOSSES,
     SKIPPED,
@@ -22,7 +23,6 @@ from exact.oracle.targets.base import (
     read_outcome,
 )
 from exact.oracle.targets.child import Child, Stopped
-from exact.terms.printer import brief
 
 _START_SECONDS = 10
 _LINGER = 0.5

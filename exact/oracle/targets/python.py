@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from exact.errors import InputError, suggestion
+from exact.base.errors import InputError, suggestion
+from exact.base.text import brief, quoted
 from exact.oracle.targets import runner
 from exact.oracle.targets.base import (
     LOSSES,
@@ -20,7 +21,6 @@ from exact.oracle.targets.base import (
     as_outcome,
 )
 from exact.oracle.targets.child import Child, Stopped
-from exact.terms.printer import brief, quoted
 
 _IMPORT_SECONDS = 60
 _AHEAD = 256

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from exact.errors import InputError
+from exact.base.errors import InputError
 from exact.numbers.value import as_value
 from exact.oracle.targets.base import (
     Calling,

@@ -7,12 +7,12 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from exact.errors import DomainError, InputError, LimitError
-from exact.numbers.arrays.columns import is_array
+from exact.base.errors import DomainError, InputError, LimitError
+from exact.base.text import quoted
+from exact.numbers.arrays.operands import is_array
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.oracle.targets import Case, Failure, Target, as_target
 from exact.oracle.validity.misses import Intervals
-from exact.terms.printer import quoted
 
 Side = Literal["upper", "lower", "both"]
 Verdict = Literal["pass", "unsafe", "error", "unknown"]

@@ -8,16 +8,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from exact import limits
-from exact.errors import DomainError, InputError
-from exact.hooks import Hook
+from exact.base import limits
+from exact.base.errors import DomainError, InputError
+from exact.base.hooks import Hook
+from exact.base.text import quoted
 from exact.numbers.value import Value
 from exact.oracle.targets import Failure
 from exact.oracle.validity import claims
 from exact.oracle.validity.claims import Side, Verdict
 from exact.oracle.validity.misses import DEEPEST, Approach, Floats, Intervals, enclose
 from exact.oracle.validity.supremum import Worst, jumps, supremum
-from exact.terms.printer import quoted
 
 _WHERE = {"at": "at a true risk of", "above": "just above the true risk"}
 _WHERE["below"] = "just below the true risk"
@@ -136,7 +136,7 @@ class Coverage:
         return "\n".join(lines)
 
     plot = Hook("pictures.misses:plot")
-    _repr_html_ = Hook("tables:coverage")
+    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<Coverage {self.verdict}: {self.worst_miss!r} at risk {self.at_risk!r}>"

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
+from exact.base.hooks import Hook
 from exact.bounds.sharper import binomial_lower, binomial_upper
-from exact.errors import InputError, LimitError
-from exact.hooks import Hook
 from exact.numbers.value import Value
 from exact.oracle.targets import Failure, Target
 from exact.oracle.validity import claims
@@ -105,7 +105,7 @@ class Simulation:
         return "\n".join(lines)
 
     plot = Hook("pictures.misses:plot_simulation")
-    _repr_html_ = Hook("tables:coverage")
+    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<Simulation {self.verdict}: {self.failure or self.worst}>"

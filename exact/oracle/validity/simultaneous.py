@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from exact import limits
+from exact.base import limits
+from exact.base.errors import DomainError, InputError, LimitError
+from exact.base.hooks import Hook
 from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
-from exact.errors import DomainError, InputError, LimitError
-from exact.hooks import Hook
 from exact.numbers.value import Value, as_value
 from exact.oracle.validity import claims
 from exact.oracle.validity.claims import Side, Verdict
@@ -89,7 +89,7 @@ class SimultaneousMiss:
         return "\n".join(lines)
 
     plot = Hook("pictures.misses:plot_event")
-    _repr_html_ = Hook("tables:coverage")
+    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<SimultaneousMiss {self.verdict}: {self.probability!r}>"

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, limits, files, short text and child processes."""

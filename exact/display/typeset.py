@@ -1,0 +1,94 @@
+"""Values and quantities as LaTeX, for Jupyter."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from functools import wraps
+from typing import TYPE_CHECKING, TypeVar
+
+from exact.base.errors import InputError
+from exact.bounds.quantity import Quantity
+from exact.display.text import rounded
+from exact.numbers.value import Value
+from exact.terms.latex import to_latex
+from exact.terms.term import ONE, SPECIAL, Term, fold, rebuild
+
+if TYPE_CHECKING:
+    from exact.selection.rates import Rate
+
+T = TypeVar("T")
+
+_DIGITS = 12
+_LONGEST = 600
+_BESIDE_A_WORD = re.compile(
+    r"(\\mathit\{(?:[^{}\\]|\\.)*\}(?= (?![-+<>=]|\\[lgn]eq))|(?<!\\[lgn]e)[\w})](?= \\mathit)) "
+)
+
+
+def or_plain_text(display: Callable[[T], str | None]) -> Callable[[T], str | None]:
+    """A display never raises: given None, Jupyter shows the `repr`."""
+
+    @wraps(display)
+    def guarded(result: T) -> str | None:
+        try:
+            return display(result)
+        except Exception:
+            return None
+
+    return guarded
+
+
+def latex(term: Term, *beside: Term) -> str:
+    """`to_latex`, with names of several letters upright and apart, so that none is a product."""
+    return _BESIDE_A_WORD.sub(r"\1\\; ", to_latex(term, *beside)).replace(r"\mathit", r"\mathrm")
+
+
+@or_plain_text
+def value(shown: Value) -> str | None:
+    """The formula, if it is short, and its digits."""
+    if (digits := rounded(shown, "nearest", _DIGITS)) == "undecided":
+        return None
+    mantissa, e, exponent = digits.partition("e")
+    number = rf"{mantissa} \times 10^{{{int(exponent)}}}" if e else digits
+    formula = ""
+    floats: list[float] = []
+    try:
+        # This refuses if the digits are not also those of the floats as they print.
+        shown.digits(_DIGITS)
+        term = fold(shown._as_printed(floats).term, _without_ones)
+        formula = latex(term) if term.size <= _LONGEST else ""
+        exactly = not floats and shown.is_exactly(Decimal(digits))
+    except InputError:
+        exactly = False
+    if exactly and term.op == "num":
+        return rf"$\displaystyle {number}$"
+    formula = formula if len(formula) <= _LONGEST and formula != number else ""
+    relation = "=" if exactly else r"\approx"
+    return rf"$\displaystyle {formula} {relation} {number}$"
+
+
+def _without_ones(node: Term, args: list[Term]) -> Term:
+    """Parameters left at their default of 1 would clutter the formula."""
+    if (node.op in ("*", "/") and args[1] is ONE) or (node.op == "^" and args[0] is ONE):
+        return args[0]
+    return args[1] if node.op == "*" and args[0] is ONE else rebuild(node, args)
+
+
+@or_plain_text
+def quantity(shown: Quantity) -> str | None:
+    """The formula and its domain."""
+    formula = latex(shown.definition.body)
+    if shown.name.isidentifier() and shown.name not in SPECIAL:
+        name = shown.name.replace("_", r"\_")
+        formula = rf"\operatorname{{{name}}} = {formula}"
+    domain = ", ".join(f"${latex(rule)}$" for rule in shown.rules)
+    text = rf"$\displaystyle {formula}$" + (domain and f" for {domain}")
+    return text if len(text) <= 4 * _LONGEST else None
+
+
+@or_plain_text
+def rate(shown: "Rate") -> str:
+    import sympy
+
+    bound, scale = (sympy.latex(x) for x in (shown.bound, shown.scale))
+    return rf"$\displaystyle \text{{bound}} \sim {bound}, \quad \text{{scale}} \sim {scale}$"

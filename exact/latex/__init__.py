@@ -1,0 +1,1 @@
+"""LaTeX to plain text. The printer is `exact.terms.latex`."""

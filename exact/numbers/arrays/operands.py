@@ -1,0 +1,142 @@
+"""Arrays and lists as callers give them, read exactly."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exact.base.errors import ExactError, InputError
+from exact.numbers.arrays import careful
+from exact.numbers.arrays.careful import Ball
+from exact.numbers.arrays.pairs import SHORT
+from exact.numbers.reading import Rational, read
+from exact.numbers.settle import settle
+from exact.numbers.value import Value
+from exact.terms.term import Term
+
+_MAX_DIMENSIONS = 32
+_INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
+
+
+class Column(NamedTuple):
+    """One input. Numbers that no NumPy type holds are `listed` once, and `entries` points there."""
+
+    entries: NDArray[Any]
+    listed: Sequence[Any] = ()
+    enclosures: Ball | None = None
+
+    def flat(self, shape: tuple[int, ...]) -> "Column":
+        """Broadcast to a shape, then laid out in one line."""
+        same = self.entries.shape == shape
+        entries = self.entries if same else np.broadcast_to(self.entries, shape)
+        return Column(entries.reshape(-1), self.listed, self.enclosures)
+
+    def whole_limit(self) -> int | None:
+        """None unless all are integers; else a guess at their size, which the quick pass checks."""
+        if self.entries.dtype.kind == "f" or any(type(x) is not int for x in self.listed):
+            return None
+        sample = self.entries[:: -1 - len(self.entries) // 1_000]
+        largest = max(int(sample[sample.argmax()]), -int(sample[sample.argmin()]))
+        return SHORT if largest <= SHORT else 2**53 - 1
+
+    def number(self, entry: Any) -> Any:
+        """What an entry stands for, as the scalar path reads it."""
+        return self.listed[entry] if self.listed else entry
+
+    def balls(self, places: NDArray[np.intp]) -> Ball:
+        entries = self.entries[places]
+        if self.enclosures is None:
+            return careful.exactly(entries)
+        return Ball._make(part[entries] for part in self.enclosures)
+
+
+def located(error: ExactError, place: int, shape: tuple[int, ...]) -> ExactError:
+    """The same error, with the index of the element that caused it."""
+    index = tuple(map(int, np.unravel_index(place, shape)))
+    if not index:
+        return error
+    first, newline, rest = str(error).partition("\n")
+    return type(error)(f"{first} (at index {index if index[1:] else index[0]}){newline}{rest}")
+
+
+def read_number(given: Any, name: str) -> Rational | Term:
+    return given.term if isinstance(given, Value) else read(given, name)
+
+
+def is_array(given: Any) -> bool:
+    """Whether `given` is a container, and not one number."""
+    if isinstance(given, (str, int, float, np.generic, bytes, bytearray)):
+        return False
+    return hasattr(given, "__array__") or isinstance(given, Sequence)
+
+
+def read_column(given: Any, name: str) -> Column:
+    """The elements of a container. NaN and the infinities are found later, with the domain."""
+    _refuse_lossy(given, name, 0)
+    try:
+        # Left to choose a type for a list, NumPy would round big integers and accept booleans.
+        array = np.array(given, object) if isinstance(given, Sequence) else np.asarray(given)
+    except ValueError:
+        raise InputError(f"{name}: needed rows of equal length") from None
+    if (machine := machine_array(array)) is not None:
+        return Column(machine)
+    return _listed(array.ravel().tolist(), array.shape, name)
+
+
+def machine_array(given: list[Any] | NDArray[Any]) -> NDArray[Any] | None:
+    """The same numbers as machine integers or floats of at most 64 bits, if they are such."""
+    if isinstance(given, np.ndarray) and given.dtype.kind != "O":
+        return given if given.dtype.kind in "iuf" and given.itemsize <= 8 else None
+    kinds = set(map(type, given.ravel().tolist() if isinstance(given, np.ndarray) else given))
+    with suppress(OverflowError):
+        if kinds <= _INTEGERS:
+            return np.array(given, np.int64)
+        if kinds <= _INTEGERS | _FLOATS:
+            floats = np.array(given, np.float64)
+            # An integer that converts to less than 2^53 has converted exactly.
+            if kinds <= _FLOATS or np.abs(floats).max() < 2**53:
+                return floats
+    return None
+
+
+def _refuse_lossy(given: Any, name: str, depth: int) -> None:
+    """Refuse what would silently turn into plain numbers on the way into an array."""
+    if isinstance(given, np.ndarray):
+        if type(given) is not np.ndarray and isinstance(given, np.ma.MaskedArray):
+            raise InputError(f"{name}: needed a plain array, got a masked one; fill or compress it")
+        if given.dtype.kind not in "iufOUT":
+            raise InputError(f"{name}: needed real numbers, got an array of {given.dtype}")
+    elif not isinstance(given, Sequence):
+        _refuse_lossy(np.asanyarray(given), name, depth)
+    elif depth >= _MAX_DIMENSIONS:
+        raise InputError(f"{name}: a list may nest {_MAX_DIMENSIONS} levels deep")
+    elif not set(map(type, given)) <= {int, float, str}:
+        for item in filter(is_array, given):
+            _refuse_lossy(item, name, depth + 1)
+
+
+def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> Column:
+    codes: dict[object, int] = {}
+    listed: list[Any] = []
+    entries, numbers = [], []
+    for place, item in enumerate(items):
+        # Other types may be unhashable, or equal to a number without being one.
+        key = item if type(item) in (str, int, float) else (id(item),)
+        if key not in codes:
+            if isinstance(item, np.ndarray) and item.ndim == 0:
+                item = item[()]
+            try:
+                if is_array(item):
+                    raise InputError(
+                        f"{name}: needed rows of equal length, with a number in each place"
+                    )
+                number = read_number(item, name)
+                numbers.append(settle(number) if isinstance(number, Term) else number)
+            except ExactError as error:
+                raise located(error, place, shape) from None
+            codes[key] = len(listed)
+            listed.append(item)
+        entries.append(codes[key])
+    return Column(np.array(entries).reshape(shape), listed, careful.enclose(numbers))

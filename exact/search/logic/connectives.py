@@ -1,0 +1,150 @@
+"""Proves a statement by its connective or quantifier, and splits what is known into cases."""
+
+from exact.kernel.certificate import Proof
+from exact.search.arithmetic import inferences as by
+from exact.search.logic import derived
+from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
+from exact.search.logic.scope import Attempts, Scope, range_ends, some
+from exact.search.logic.series import ends
+from exact.terms.binders import args_at, range_of
+from exact.terms.term import FALSE, ONE, RELATIONS, ZERO, Term, either, negation, subterms
+
+_ALTERNATIVES = 3
+
+
+def for_all(scope: Scope, goal: Term) -> Attempts:
+    if not goal.args[0].loose and (proof := scope.prove(goal.args[0])):
+        yield derived.generalized(derived.local(goal), proof)
+    inner, name = scope.inside(goal.value)
+    proof = inner.prove(*args_at(goal, name))
+    yield proof and derived.generalized(name, proof)
+
+
+def conjunction(scope: Scope, goal: Term) -> Attempts:
+    if (first := scope.prove(goal.args[0])) and (second := scope.prove(goal.args[1])):
+        yield by.lemma("and_intro", goal.args, first, second)
+
+
+def denial(scope: Scope, goal: Term) -> Attempts:
+    if goal.args[0].op in RELATIONS and (proof := scope.prove(derived.opposite(goal.args[0]))):
+        scope.learn(proof)
+    proof = supposing(scope, goal.args[0], FALSE)
+    yield proof and derived.denied(goal.args[0], proof)
+
+
+def disjunction(scope: Scope, goal: Term) -> Attempts:
+    yield from (by.weaken(goal, proof) for proof in map(scope.lookup, goal.args) if proof)
+    first, rest = goal.args[0], either(*goal.args[1:])
+    if first.op == "not" and len(goal.args) == 2:
+        proof = supposing(scope, first.args[0], rest)
+        yield proof and derived.implication(first.args[0], rest, proof)
+        return
+    if is_arithmetic(goal):
+        yield scope.calculate(goal)
+    for one, other in (first, rest), (rest, first):
+        if proof := supposing(scope, negation(one), other):
+            yield derived.either_way(one, goal, by.suppose(one), proof)
+
+
+def existence(scope: Scope, goal: Term) -> Attempts:
+    values = scope.candidates(goal)[::-1]
+    if goal.value == "int":
+        values += [*filter(None, range_ends(goal)), ZERO, ONE]
+    for value in dict.fromkeys(values or [some("index")]):
+        proof = scope.prove(*args_at(goal, value))
+        yield proof and derived.witnessed(goal, value, proof)
+
+
+def _at_issue(scope: Scope) -> list[Term]:
+    """What has been supposed, or before that what is assumed."""
+    return scope.supposed if scope.level else [fact.claim for fact in scope.relations]
+
+
+def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
+    """The infimum of a finite range is one of its values."""
+    for node in dict.fromkeys(t for s in _at_issue(scope) for t in atoms(s) if t.op == "inf"):
+        low, high = ends(node)
+        if low and high and scope.splits < scope.search.depth:
+            least = scope.rule("inf_range_attained", low, high, derived.funs(node)[1])
+            yield least and _split(scope, least, goal)
+
+
+def indirectly(scope: Scope, goal: Term) -> Attempts:
+    """The value may differ from case to case, or be one near an infimum that no term names."""
+    proof = supposing(scope, negation(goal), FALSE)
+    yield proof and derived.affirmed(goal, proof)
+
+
+def contradiction(scope: Scope, goal: Term) -> Attempts:
+    yield scope.calculate(FALSE)
+    # Inside a proof it is seldom a sum or a probability that gives one.
+    suspects = ("inf",) if scope.level else COMPOUND
+    for relation in _at_issue(scope):
+        if relation.op in RELATIONS and any(atom.op in suspects for atom in atoms(relation)):
+            proof = scope.prove(derived.opposite(relation))
+            yield proof and scope.calculate(FALSE, [proof])
+
+
+def supposing(scope: Scope, statement: Term, goal: Term, case: Proof | None = None) -> Proof | None:
+    """The goal or a contradiction, supposing the statement. Its own cases are split at once."""
+    inner = scope.assuming(statement, case)
+    own = [x for x in inner.alternatives if x not in scope.alternatives and _is_plain_case(x)]
+    if own and goal not in inner.known:
+        return _split(inner, own[0], goal)
+    # The same goal is a new one in another scope.
+    pursued, scope.search.pursued = scope.search.pursued, scope.search.pursued - {goal, FALSE}
+    try:
+        return inner.prove(goal) or (None if inner is scope else inner.prove(FALSE))
+    finally:
+        scope.search.pursued = pursued
+
+
+def _is_plain_case(alternative: Proof) -> bool:
+    """Whether it is part of a supposition, and no instance of a `forall` that came with it."""
+    proof = alternative
+    while proof.rule != "suppose" and proof.premises and proof.rule != "specialize":
+        proof = proof.premises[-1]
+    return proof.rule != "specialize"
+
+
+def by_cases(scope: Scope, goal: Term) -> Attempts:
+    def useful(alternative: Proof) -> bool:
+        claim = alternative.claim
+        if claim.op == "exists":
+            return True
+        # The arithmetic prover splits its own cases.
+        shared = not names(claim).isdisjoint(names(goal)) or goal is FALSE
+        numeric = is_arithmetic(claim) and is_arithmetic(goal)
+        return shared and not numeric and not _has_a_range(alternative)
+
+    def names(statement: Term) -> set[str]:
+        return {t.value for t in subterms(statement) if t.op in ("at", "var")}
+
+    if scope.splits < scope.search.depth - 1:
+        for alternative in [*filter(useful, reversed(scope.alternatives))][:_ALTERNATIVES]:
+            yield _split(scope, alternative, goal)
+
+
+def _has_a_range(alternative: Proof) -> bool:
+    """Outside its range a `forall` says nothing, so there is no point in that case."""
+    taken_at = alternative.terms[0] if alternative.rule == "specialize" else None
+    guard = alternative.claim.args[0]
+    return bool(taken_at and guard.op == "not" and range_of(guard.args[0], taken_at)[0])
+
+
+def _split(scope: Scope, alternative: Proof, goal: Term) -> Proof | None:
+    claim = alternative.claim
+    if claim.op == "exists":
+        inner, name = scope.inside(claim.value)
+        [body] = args_at(claim, name)
+        if not (proof := supposing(inner, body, goal, alternative)):
+            return None
+        each = derived.generalized(name, derived.implication(body, goal, proof))
+        terms = *derived.funs(claim), goal
+        return by.lemma(derived.row("exists_elim", claim.value), terms, alternative, each)
+    branches = []
+    for case in claim.args:
+        if not (proof := supposing(scope, case, goal, alternative)):
+            return None
+        branches.append(by.weaken(goal, proof))
+    return derived.cases(alternative, goal, branches)

@@ -1,0 +1,350 @@
+"""What is known under the binders and suppositions around one goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from exact.kernel.certificate import Proof
+from exact.kernel.rules import disjuncts
+from exact.search.arithmetic import inferences as by
+from exact.search.arithmetic.goals import OutOfWork
+from exact.search.deadline import Deadline
+from exact.search.evidence import Known
+from exact.search.logic import abstraction, derived, relevance
+from exact.search.logic.relevance import atoms, is_arithmetic
+from exact.terms.binders import args_at, guarded_at, range_of
+from exact.terms.term import FALSE, RELATIONS, TRUE, Sort, Term, negation, subterms, variable
+
+T = TypeVar("T")
+Attempts = Iterator[Proof | None]
+Method = Callable[["Scope", Term], Attempts]
+
+_GENERATIONS = 2
+"""An instance may name a new index, and that index give a new instance, this many times."""
+
+_MAX_LEVEL = 16
+_BRIEFLY = 1, 100
+
+
+@dataclass
+class Search:
+    """What all the scopes of one step share."""
+
+    deadline: Deadline
+    methods: Callable[[Term], Sequence[Method]]
+    formulas: Sequence[Known] = ()
+    """Earlier theorems about numbers alone, which the arithmetic prover applies."""
+    theorems: Sequence[Known] = ()
+    """The cited theorems."""
+    depth: int = 2
+    work: float = 0
+    """For each question to the arithmetic prover, and also the number of such questions."""
+    work_left: float = 0
+    stated: set[Term] = field(default_factory=set)
+    """The goals that cited theorems are meant for."""
+    pursued: set[Term] = field(default_factory=set)
+
+    def spend(self) -> None:
+        self.deadline.left()
+        self.work_left -= 1
+        if self.work_left < 0:
+            raise OutOfWork
+
+
+class Scope:
+    """Proved statements, with each `forall` taken at the indices that have come up."""
+
+    def __init__(self, search: Search, sources: Sequence[Proof]) -> None:
+        self.search, self.level, self.splits = search, 0, 0
+        self.known: dict[Term, Proof] = {}
+        self.relations: list[Proof] = []
+        self.supposed: list[Term] = []
+        """The relations that suppositions gave, in which a contradiction is to be sought."""
+        self.alternatives: list[Proof] = []
+        """Disjunctions and existence claims that are still to be split."""
+        self.values: dict[Term, int] = {}
+        """What a bound variable may be taken at, with the generation of each."""
+        self.seen: dict[Term, None] = {}
+        """The sums and infima that have come up, and the relations that hold one."""
+        self._proved: dict[Term, Proof] = {}
+        """Goals that were met. Nothing more is drawn from them."""
+        self._universals: list[Proof] = []
+        self._waiting: list[Proof] = []
+        self._taken: set[tuple[Proof, Term]] = set()
+        self._noticed: set[Term] = set()
+        self._doubted: set[tuple[Term, int]] = set()
+        self._forget()
+        self.learn(by.lemma("true_intro", ()), *sources)
+
+    def _forget(self) -> None:
+        self._memory: dict[tuple[object, ...], object] = {}
+        self._children: dict[tuple[object, ...], Scope] = {}
+        self._failed: dict[Term, tuple[int, int]] = {}
+
+    def _child(self, key: tuple[object, ...], prepare: Callable[[Scope], object]) -> Scope:
+        if key not in self._children:
+            child = copy(self)
+            vars(child).update(
+                {name: copy(x) for name, x in vars(self).items() if name != "search"}
+            )
+            child._forget()
+            child.level += 1
+            prepare(child)
+            self._children[key] = child
+        child = self._children[key]
+        child.learn(*(proof for claim, proof in self.known.items() if claim not in child.known))
+        child._proved.update(self._proved)
+        return child
+
+    def inside(self, sort: Sort) -> tuple[Scope, Term]:
+        """The scope with one more variable, of which nothing is known."""
+        name = variable(f"any?{self.level}", sort)
+        return self._child((sort,), lambda child: child.values.update({name: 0})), name
+
+    def assuming(self, statement: Term, split: Proof | None = None) -> Scope:
+        """The scope that also supposes the statement, which may be one case of `split`."""
+
+        def prepare(child: Scope) -> None:
+            child.alternatives = [other for other in child.alternatives if other is not split]
+            child.splits += bool(split)
+            child.learn(by.suppose(statement))
+            child.supposed += [fact.claim for fact in child.relations[len(self.relations) :]]
+
+        return self if statement is TRUE and not split else self._child((statement, split), prepare)
+
+    def under(self, node: Term) -> tuple[Scope, Term, Term]:
+        """Inside a sum or an infimum: the scope where its guard holds, its variable, its body."""
+        inner, name = self.inside(node.value)
+        guard, body = args_at(node, name)
+        inner = inner.assuming(guard)
+        inner.notice(body)
+        return inner, name, body
+
+    def once(self, compute: Callable[..., T], *terms: Term) -> T:
+        key = compute, self.search.depth, *terms
+        if key not in self._memory:
+            self._memory[key] = compute(self, *terms)
+        return self._memory[key]  # type: ignore[return-value]
+
+    def stated(self, op: str) -> list[Term]:
+        return [claim for claim in self.known if claim.op == op]
+
+    # Learning
+
+    def learn(self, *proofs: Proof) -> None:
+        for proof in proofs:
+            self._add(proof, 0)
+        if proofs:
+            self._saturate()
+
+    def notice(self, term: Term) -> None:
+        if term not in self._noticed:
+            self._collect(term, 0)
+            self._saturate()
+
+    def _collect(self, term: Term, generation: int) -> None:
+        self._noticed.add(term)
+        for node in subterms(term):
+            places = node.args if node.op == "at" else ()
+            named = (node,) if node.sort in ("index", "outcome") else ()
+            for value in (*places, *named) if generation <= _GENERATIONS else ():
+                if not value.loose:
+                    self.values[value] = min(generation, self.values.get(value, generation))
+            if node.op == "rank" and not node.loose and generation <= _GENERATIONS:
+                self._add(by.lemma("one_le_rank", node.args), _GENERATIONS + 1)
+            compound = node.op in ("sum", "inf") or (node.op in RELATIONS and node.scopes)
+            if compound and not node.loose:
+                self.seen[node] = None
+
+    def _add(self, proof: Proof, generation: int) -> None:
+        while proof.claim.op == "forall" and not proof.claim.args[0].loose:
+            proof = derived.specialized(proof, derived.local(proof.claim))
+        if (claim := proof.claim) in self.known:
+            return
+        self.known[claim] = proof
+        if claim.op not in ("forall", "and") and not _is_implication(claim):
+            self._collect(claim, generation)
+        for consequence in self._consequences(proof):
+            self._add(consequence, generation)
+
+    def _consequences(self, proof: Proof) -> Iterator[Proof]:
+        claim = proof.claim
+        if denial := self.known.get(negation(claim)):
+            yield derived.absurd(proof, denial)
+        match claim:
+            case Term("and", (_, _)):
+                yield from derived.conjuncts(proof)
+            case Term("not", (inner,)) if inner in self.known:
+                yield derived.absurd(self.known[inner], proof)
+            case Term("not"):
+                yield from derived.pushed(proof)
+            case Term("forall"):
+                self._universals.append(proof)
+            case Term("sample", args):
+                yield by.lemma("sample_parameters", args, proof)
+                yield by.lemma("sample_range", args, proof)
+            case Term("has_inf"):
+                inhabited = by.lemma(
+                    derived.row("exists_of_has_inf", claim.value), derived.funs(claim), proof
+                )
+                self.remember(inhabited)
+                name = derived.local(claim)
+                guard, terms = args_at(claim, name)[0], (*derived.funs(claim), name)
+                below = by.lemma(
+                    derived.row("inf_le", claim.value), terms, proof, by.suppose(guard)
+                )
+                yield derived.generalized(name, derived.implication(guard, below.claim, below))
+            case _ if _is_implication(claim):
+                self._waiting.append(proof)
+            case _ if is_arithmetic(claim) and not _is_idle(claim):
+                self.relations.append(proof)
+        if claim.op in ("or", "exists") and claim is not FALSE:
+            self.alternatives.append(proof)
+
+    def _saturate(self) -> None:
+        while True:
+            size = len(self.known)
+            for universal in self._universals:
+                for value in self.candidates(universal.claim):
+                    if (universal, value) not in self._taken:
+                        self._taken.add((universal, value))
+                        generation = self.values.get(value, 0) + 1
+                        self._add(derived.specialized(universal, value), generation)
+            for rule in self._waiting[:] if len(self.known) == size else ():
+                if premise := self._evident(rule.claim.args[0].args[0]):
+                    self._waiting.remove(rule)
+                    self.alternatives = [x for x in self.alternatives if x is not rule]
+                    ages = (self.values.get(t, 0) for t in subterms(rule.claim.args[0]))
+                    self._add(derived.detached(rule, premise), max(ages) + 1)
+            if len(self.known) == size:
+                return
+
+    def candidates(self, quantified: Term) -> list[Term]:
+        """Values worth giving to the variable of a quantifier."""
+        values = [value for value in self.values if value.sort == quantified.value]
+        if quantified.value == "int" and not any(t.op == "at" for t in subterms(quantified)):
+            spoken = (atom for term in self._noticed for atom in atoms(term) if not term.scopes)
+            values += sorted({x for x in spoken if x.sort == "int"} - {*values}, key=str)
+        # A forall says something even of what does not depend on its variable, such as n >= 1.
+        if self.search.depth > 2 or (not values and _is_a_range_of_samples(quantified)):
+            values += [*filter(None, range_ends(quantified))] if quantified.value == "int" else []
+            values += [] if values else [some(quantified.value)]
+        return values
+
+    def _evident(self, statement: Term) -> Proof | None:
+        """A proof by lookup and simple arithmetic alone, which learns nothing on the way."""
+        if proof := self.lookup(statement):
+            return proof
+        if statement.op == "and":
+            first = self._evident(statement.args[0])
+            second = first and self._evident(statement.args[1])
+            return first and second and by.lemma("and_intro", statement.args, first, second)
+        if statement.op not in RELATIONS:
+            return None
+        sorts = {atom.sort for atom in atoms(statement)}
+        simple = [
+            f for f in self.relations if {atom.sort for atom in atoms(f.claim, True)} <= sorts
+        ]
+        simple = [f for f in simple if f.claim.size <= statement.size + 6]
+        if (statement, len(simple)) in self._doubted:
+            return None
+        self._doubted.add((statement, len(simple)))
+        for facts, whole in relevance.selections(simple, statement, (), wide=False):
+            if proof := abstraction.follows(
+                statement, facts, (), _BRIEFLY, self.search.deadline, whole
+            ):
+                self.remember(proof)
+                return proof
+        return None
+
+    # Proving
+
+    def remember(self, proof: Proof) -> None:
+        self._proved[proof.claim] = proof
+
+    def lookup(self, statement: Term) -> Proof | None:
+        return self.known.get(statement) or self._proved.get(statement)
+
+    def prove(self, goal: Term) -> Proof | None:
+        search = self.search
+        self.notice(goal)
+        if proof := self.lookup(goal) or self.known.get(FALSE):
+            return by.weaken(goal, proof)
+        tried = search.depth, len(self.relations)
+        if self._failed.get(goal) == tried or goal in search.pursued or self.level > _MAX_LEVEL:
+            return None
+        search.deadline.left()
+        search.pursued.add(goal)
+        try:
+            attempts = (found for method in search.methods(goal) for found in method(self, goal))
+            proof = next(filter(None, attempts), None)
+        finally:
+            search.pursued.remove(goal)
+        if not proof:
+            self._failed[goal] = search.depth, len(self.relations)
+        elif goal.op in ("summable", "has_inf"):
+            self.learn(proof)
+        else:
+            self.remember(proof)
+        return proof
+
+    def rule(self, name: str, *terms: Term, sort: str = "index") -> Proof | None:
+        """A row of the table, if its premises can be proved."""
+        name, proofs = derived.row(name, sort), []
+        for premise in by.lemma_at(name, terms)[0]:
+            if not (proof := self.prove(premise)):
+                return None
+            proofs.append(proof)
+        return by.lemma(name, terms, *proofs)
+
+    def calculate(self, claim: Term, extra: Sequence[Proof] = ()) -> Proof | None:
+        """A proof by arithmetic from the known relations and the extra ones."""
+        search, facts = self.search, [*extra, *self.relations]
+        about = [*(self.supposed if claim is FALSE else ()), *(fact.claim for fact in extra)]
+        wide, effort = search.depth > 2, (search.depth, search.work)
+        for chosen, whole in relevance.selections(facts, claim, about, wide):
+            search.spend()
+            known = () if whole else search.formulas
+            if proof := abstraction.follows(claim, chosen, known, effort, search.deadline, whole):
+                return proof
+        return None
+
+    def simplified(self, term: Term, *supposed: Term) -> Term:
+        self.search.spend()
+        facts = relevance.near(self.relations, [term])
+        statements = [*supposed, *(fact.claim for fact in facts)]
+        return abstraction.simplified(term, statements, self.search.deadline)
+
+
+def some(sort: Sort) -> Term:
+    """There is always an index, and an outcome."""
+    return variable("some?", sort)
+
+
+def range_ends(quantified: Term) -> tuple[Term | None, Term | None]:
+    name = derived.local(quantified)
+    return range_of(guarded_at(quantified, name)[0], name)
+
+
+def _is_a_range_of_samples(statement: Term) -> bool:
+    body = guarded_at(statement, derived.local(statement))[1]
+    return statement.value == "int" and body.op == "sample"
+
+
+def _is_implication(statement: Term) -> bool:
+    return statement.op == "or" and len(statement.args) == 2 and statement.args[0].op == "not"
+
+
+def _is_idle(statement: Term) -> bool:
+    """Whether it is true by its literals, as the conditions on default arguments are."""
+    for case in disjuncts(statement):
+        x, y = case.args
+        if (
+            x.op == y.op == "num"
+            and (x.value > y.value) - (x.value < y.value) in RELATIONS[case.op]
+        ):
+            return True
+    return False

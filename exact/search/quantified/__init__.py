@@ -1,4 +1,0 @@
-"""Finds proofs of steps with quantifiers, sums, infima and probabilities. Untrusted.
-
-It takes a statement apart until only arithmetic is left, which `exact.search.prover` then proves.
-"""

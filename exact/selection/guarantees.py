@@ -1,0 +1,147 @@
+"""What each way of bounding a candidate's true risk computes, and what it guarantees."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from exact.base.errors import InputError, suggestion
+from exact.base.text import quoted
+from exact.bounds.catalogue import QUANTITIES
+from exact.selection.columns import Column
+from exact.selection.conditions import check_variances, error_counts
+from exact.selection.family import Formula
+from exact.terms.term import Operand, Term, apply, call, log, variable
+
+_RISK, _TRUE_RISK, _GIVEN, _ETA = map(variable, ("risk", "true_risk", "penalty", "eta"))
+_N, _ALPHA, _SIZE, _TOP = map(variable, ("n", "alpha", "size", "loss_range"))
+_VARIANCE, _ERRORS = variable("variance"), variable("errors")
+_SHARE = variable("weight") / variable("divisor")
+_BUDGET = _ALPHA * _SHARE / _SIZE
+_LEVEL = log(_SIZE / (_ALPHA * _SHARE)) / _N
+_PRICE = _SIZE / _SHARE, -_N
+_TRENDS = ("risk", 1), ("errors", 1), ("size", 1), ("weight", -1), ("n", -1), ("true_risk", -1)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`margin` is negative where a true risk shows that the simultaneous event has failed."""
+
+    name: str
+    claim: str
+    risk: Formula
+    penalty: Formula
+    score: Formula
+    margin: Formula
+    oracle: Formula | None = None
+    assumes: str = "lie in [0, {top}]"
+    saturates: bool = False
+    """Whether the score is `loss_range` when the risk is, whatever the budget, and else less."""
+    checked: Callable[[Mapping[str, Column], int], dict[str, Column]] = lambda _, __: {}
+    """Refuses columns that fail the bound's own conditions, and gives any that it derives."""
+    needs_variances: bool = False
+
+    @property
+    def ceiling_test(self) -> Formula:
+        """The simplest formula that reaches `loss_range` just when the score does."""
+        return self.risk if self.saturates else self.score
+
+    def saturated(self) -> "Rule":
+        """The rule for candidates whose risks are all `loss_range`."""
+        return replace(self, score=Formula(_TOP))
+
+    def guarantee(self, alpha: str, top: str) -> str:
+        if self is GIVEN:
+            return f"On the event that {self.claim}; its probability is for you to establish."
+        alpha = f"({alpha})" if " " in alpha else alpha
+        return (
+            f"With probability at least 1 - {alpha}, {self.claim}, provided that the observations "
+            f"are independent and identically distributed, the losses "
+            f"{self.assumes.format(top=top)}, and the predictors, sizes, weights and choice of "
+            "bound were fixed without looking at the data."
+        )
+
+
+def _applied(name: str, **special: Operand) -> Term:
+    """A quantity at `special`, and otherwise at the columns of the same names."""
+    quantity = QUANTITIES[name]
+    arguments = [special.get(name, variable(name)) for name in quantity.parameters]
+    return call(quantity.definition, *arguments)
+
+
+def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> Rule:
+    """What follows from a penalty that rises with `drivers`, or else is plain arithmetic."""
+    return Rule(
+        name,
+        claim,
+        risk=Formula(_RISK),
+        penalty=Formula(width),
+        score=Formula(_RISK + width, (_RISK, *drivers) if drivers else (_RISK + width,)),
+        margin=Formula(width - apply("abs", _RISK - _TRUE_RISK)),
+        oracle=Formula(oracle, (_TRUE_RISK, *drivers) if drivers else (oracle,)),
+    )
+
+
+def _one_sided(name: str, title: str, score: Formula, risk: Term = _RISK, **more: Any) -> Rule:
+    """An upper bound alone. The oracle inequality also needs the comparator's lower side."""
+    return Rule(
+        name,
+        f"every predictor's true risk is at most its one-sided {title} bound, and so that of the "
+        "choice is at most the least score",
+        risk=Formula(risk),
+        penalty=Formula(score.term - risk),
+        score=score,
+        margin=Formula(score.term - _TRUE_RISK, trends=score.trends),
+        **more,
+    )
+
+
+_WITHIN = "every predictor's empirical risk is within its {} penalty of its true risk"
+GIVEN = _two_sided(
+    "given",
+    f"{_WITHIN.format('given')}, the true risk of the choice is at most the least score",
+    _GIVEN,
+    _TRUE_RISK + 2 * _GIVEN + _ETA,
+)
+_KL = _applied("kl_upper", risk=_RISK / _TOP, level=_LEVEL)
+# The minimum changes no candidate. It keeps the formula defined at the corners of a box.
+_BINOMIAL = _applied("binomial_upper", k=apply("min", _ERRORS, _N), alpha=_BUDGET)
+_BERNSTEIN = _applied(
+    "empirical_bernstein", risk=_RISK / _TOP, variance=_VARIANCE / (_TOP * _TOP), alpha=_BUDGET
+)
+_ALL = (
+    _two_sided(
+        "hoeffding",
+        f"{_WITHIN.format('two-sided Hoeffding')}, and so the true risk of the choice is at most "
+        "the least score and the oracle inequality holds",
+        _applied("penalty", weight=_SHARE, sides=2),
+        _applied("oracle_bound", weight=_SHARE),
+        *_PRICE,
+    ),
+    _one_sided("kl", "KL", Formula(_TOP * _KL, (_RISK, _LEVEL), _TRENDS), saturates=True),
+    _one_sided(
+        "binomial",
+        "Clopper-Pearson",
+        Formula(_TOP * _BINOMIAL, (_ERRORS, *_PRICE), _TRENDS),
+        _TOP * _ERRORS / _N,
+        assumes="are 0 or {top}",
+        saturates=True,
+        checked=error_counts,
+    ),
+    _one_sided(
+        "bernstein",
+        "empirical Bernstein",
+        Formula(_TOP * _BERNSTEIN, (_RISK, _VARIANCE, *_PRICE)),
+        checked=check_variances,
+        needs_variances=True,
+    ),
+)
+BOUNDS: Mapping[str, Rule] = {rule.name: rule for rule in _ALL}
+
+
+def rule_named(bound: Any) -> Rule:
+    if bound is None:
+        return BOUNDS["hoeffding"]
+    if not isinstance(bound, str) or bound not in BOUNDS:
+        hint = suggestion(str(bound).casefold(), BOUNDS, otherwise="there are")
+        raise InputError(f"there is no bound {quoted(bound)}{hint}")
+    return BOUNDS[bound]

@@ -1,0 +1,1 @@
+"""The plain-text language: its parser, `.proof` files and the SymPy bridge."""
