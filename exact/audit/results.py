@@ -12,7 +12,7 @@ from exact.audit.theorems import Assumption, Step, Theorem
 from exact.audit.verdicts import Evidence, Verdict
 from exact.audit.workers import unpack
 from exact.base.files import Location, write_text
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsHtml, ShownAsPage
 from exact.terms.domain import Condition
 from exact.terms.term import Term
 
@@ -63,7 +63,7 @@ class StepResult(Finding):
 
 
 @dataclass(frozen=True, repr=False)
-class TheoremResult:
+class TheoremResult(ShownAsHtml):
     """The verdicts of one block. It is true only if the block passed."""
 
     theorem: Theorem
@@ -158,8 +158,6 @@ class TheoremResult:
 
         return describe(self)
 
-    _repr_html_ = Hook("jupyter:theorem")
-
     def __repr__(self) -> str:
         return f"<{self.theorem.kind} {self.name}: {self.verdict}>"
 
@@ -174,7 +172,7 @@ def _listed(assumptions: list[Assumption]) -> list[dict[str, str | None]]:
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(ShownAsPage):
     """The blocks of an audit, in the order of their files. It is true only if all passed."""
 
     theorems: tuple[TheoremResult, ...]
@@ -201,9 +199,6 @@ class Audit:
             for block in self
         ]
         write_text(path, dumps(saved))
-
-    to_html = Hook("page:to_html")
-    _repr_html_ = Hook("jupyter:audit")
 
     def __iter__(self) -> Iterator[TheoremResult]:
         return iter(self.theorems)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from exact.base.errors import DomainError, InputError, suggestion
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsLatex
 from exact.base.text import brief
 from exact.bounds.plan import Doubt, Plan
 from exact.numbers.reading import as_printed
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Quantity:
+class Quantity(ShownAsLatex):
     """A formula that can be evaluated, cited in a derivation and shown as SymPy.
 
     `safe_side` is the direction in which rounding keeps a guarantee true, where there is one.
@@ -77,8 +77,6 @@ class Quantity:
         from exact.terms.latex import to_latex
 
         return to_latex(self.definition.body)
-
-    _repr_latex_ = Hook("typeset:quantity")
 
     def __reduce__(self) -> str | tuple[type[Quantity], tuple[Any, ...]]:
         # A built-in quantity is pickled by its name, as a function is.

@@ -13,7 +13,6 @@ from exact.base.text import brief
 from exact.display import steps
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
 from exact.display.text import event_status, rounded
-from exact.display.typeset import or_plain_text
 
 if TYPE_CHECKING:
     from exact.display.candidates import AnySelection
@@ -56,7 +55,6 @@ def _lines(lines: Iterable[str]) -> list[Html]:
     return [tag("div", brief(line, _WIDTH)) for line in shown]
 
 
-@or_plain_text
 def selection(choice: "AnySelection") -> str:
     """All the candidates in order, or the best few of many."""
     from exact.display.candidates import candidates, floats
@@ -103,14 +101,12 @@ def selection(choice: "AnySelection") -> str:
     )
 
 
-@or_plain_text
 def best_scale(best: "BestScale") -> str:
     numbers = map(rounded, (best.approximation, best.penalty, best.bound))
     head = ["best scale", "approximation", "penalty", "oracle bound"]
     return _output(_table(head, [[brief(best.scale), *numbers]]))
 
 
-@or_plain_text
 def audit(result: Audit | Replay) -> str:
     """Each step of a short audit. Of a long one each block, and first those that did not pass."""
     replay = result if isinstance(result, Replay) else None
@@ -127,7 +123,6 @@ def audit(result: Audit | Replay) -> str:
     return _output(_table(["block", "steps", "verdict"], rows), more, tag("p", totals))
 
 
-@or_plain_text
 def theorem(block: TheoremResult) -> str:
     return _output(_block(block))
 
@@ -168,14 +163,12 @@ def _claim(theorem: Theorem, step: Step) -> Html:
     return tag("div", shown, title=step.text, style="margin:.2em 0")
 
 
-@or_plain_text
 def check(result: "Report") -> str:
     text = str(result).removesuffix(result.test).rstrip().rpartition("\n\n")[0]
     test = tag("details", tag("summary", "A test to paste"), tag("pre", brief(result.test, 4_000)))
     return _output(_fields(text, PASSED if result else FAILED), test)
 
 
-@or_plain_text
 def coverage(result: Any) -> str:
     """Any of the three tests of validity."""
     from exact.oracle.validity.claims import STATUS

@@ -1,10 +1,8 @@
 """Values and quantities as LaTeX, for Jupyter."""
 
 import re
-from collections.abc import Callable
 from decimal import Decimal
-from functools import wraps
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from exact.base.errors import InputError
 from exact.bounds.quantity import Quantity
@@ -16,7 +14,6 @@ from exact.terms.term import ONE, SPECIAL, Term, fold, rebuild
 if TYPE_CHECKING:
     from exact.selection.rates import Rate
 
-T = TypeVar("T")
 
 _DIGITS = 12
 _LONGEST = 600
@@ -25,25 +22,11 @@ _BESIDE_A_WORD = re.compile(
 )
 
 
-def or_plain_text(display: Callable[[T], str | None]) -> Callable[[T], str | None]:
-    """A display never raises: given None, Jupyter shows the `repr`."""
-
-    @wraps(display)
-    def guarded(result: T) -> str | None:
-        try:
-            return display(result)
-        except Exception:
-            return None
-
-    return guarded
-
-
 def latex(term: Term, *beside: Term) -> str:
     """`to_latex`, with names of several letters upright and apart, so that none is a product."""
     return _BESIDE_A_WORD.sub(r"\1\\; ", to_latex(term, *beside)).replace(r"\mathit", r"\mathrm")
 
 
-@or_plain_text
 def value(shown: Value) -> str | None:
     """The formula, if it is short, and its digits."""
     if (digits := rounded(shown, "nearest", _DIGITS)) == "undecided":
@@ -74,7 +57,6 @@ def _without_ones(node: Term, args: list[Term]) -> Term:
     return args[1] if node.op == "*" and args[0] is ONE else rebuild(node, args)
 
 
-@or_plain_text
 def quantity(shown: Quantity) -> str | None:
     """The formula and its domain."""
     formula = latex(shown.definition.body)
@@ -86,7 +68,6 @@ def quantity(shown: Quantity) -> str | None:
     return text if len(text) <= 4 * _LONGEST else None
 
 
-@or_plain_text
 def rate(shown: "Rate") -> str:
     import sympy
 

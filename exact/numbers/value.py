@@ -23,7 +23,7 @@ from flint import arb, fmpq
 
 from exact.base import limits
 from exact.base.errors import DomainError, InputError, LimitError, UndecidedError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsLatex
 from exact.base.text import brief, quoted
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram
@@ -70,7 +70,7 @@ def _comparison(test: Callable[[int, int], bool]) -> Callable[[Value, Any], bool
     return lambda self, other: test((self - other).sign(), 0)
 
 
-class Value:
+class Value(ShownAsLatex):
     """A real number, held as a formula and its exact inputs.
 
     Every digit that it gives is correctly rounded. Arithmetic and comparisons are exact.
@@ -185,8 +185,6 @@ class Value:
         from exact.terms.latex import to_latex
 
         return to_latex(self.term)
-
-    _repr_latex_ = Hook("typeset:value")
 
     def sign(self) -> int:
         """-1, 0 or 1, decided exactly."""

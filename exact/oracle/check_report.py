@@ -7,7 +7,7 @@ from shlex import quote
 from typing import Any, Literal
 
 from exact.base.files import Location
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.oracle import baseline
 from exact.oracle.diagnosis import Diagnosis
 from exact.oracle.findings import FAULTS, Finding, Kind
@@ -18,7 +18,7 @@ Verdict = Literal["pass", "conservative", "unsafe", "other convention", "error"]
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(ShownAsPicture):
     """It is true if the check passed. `str` gives the report that the command prints."""
 
     quantity: str
@@ -41,9 +41,6 @@ class Report:
 
     def __bool__(self) -> bool:
         return self.passed
-
-    plot = Hook("pictures.errors:plot")
-    _repr_html_ = Hook("jupyter:check")
 
     def __repr__(self) -> str:
         return f"<Report {self.verdict}: {self.target} as {self.quantity}>"

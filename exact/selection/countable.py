@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from exact.base.arguments import switch
 from exact.base.errors import InputError, UndecidedError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.base.text import quoted
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
@@ -20,7 +20,7 @@ from exact.selection.weight_series import code_weights, series_weights
 
 
 @dataclass(frozen=True)
-class CountableSelection:
+class CountableSelection(ShownAsPicture):
     """The result of `select_countable`. Scales count from 1."""
 
     scale: int
@@ -39,9 +39,6 @@ class CountableSelection:
     risks: list[Value] = field(repr=False)
     """Those of the scales that were evaluated, in order."""
     scores: list[Value] = field(repr=False)
-
-    plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("jupyter:selection")
 
 
 class _Scale(NamedTuple):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from exact.base.arguments import switch
 from exact.base.errors import InputError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.base.text import brief
 from exact.numbers.value import Value, as_value
 from exact.selection.columns import Exact
@@ -19,7 +19,7 @@ from exact.selection.selector import select
 from exact.selection.tally import LossError, Tally, checked_range
 
 
-class LossSelection:
+class LossSelection(ShownAsPicture):
     """The result of `select_losses`. Indices count the candidates from 0, as `names` lists them."""
 
     def __init__(
@@ -55,9 +55,6 @@ class LossSelection:
     @property
     def trivial(self) -> bool:
         return self.selection.trivial
-
-    plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("jupyter:selection")
 
     def __repr__(self) -> str:
         return f"<Selection of {self.selected!r} in scale {self.scale!r}: {self.bound!r}>"

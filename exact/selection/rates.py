@@ -10,7 +10,7 @@ from flint import arb
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError, UndecidedError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsLatex, ShownAsPicture
 from exact.bounds.formulas import formula
 from exact.bounds.hoeffding import oracle_bound
 from exact.numbers.balls import at_precision, ball_sign
@@ -26,7 +26,7 @@ _At = Callable[[int], Value]
 
 
 @dataclass(frozen=True)
-class BestScale:
+class BestScale(ShownAsPicture):
     """The result of `best_scale`."""
 
     scale: int
@@ -54,12 +54,9 @@ class BestScale:
         exponent = (rate or self.rate()).stated_scale_exponent
         return ceil(as_value(self.inputs["n"]) ** as_value(exponent))
 
-    plot = Hook("pictures.rates:plot")
-    _repr_html_ = Hook("jupyter:best_scale")
-
 
 @dataclass(frozen=True)
-class Rate:
+class Rate(ShownAsLatex):
     """The result of `best_rate`, in SymPy. `bound` and `scale` are the leading terms in `n`."""
 
     exponent: Any
@@ -82,8 +79,6 @@ class Rate:
     def stated_exponent(self) -> Any:
         """The oracle bound of that scale falls as n^-stated_exponent, which is a/(2*(a + p))."""
         return (self.exponent / (2 - 2 * self.exponent)).cancel()
-
-    _repr_latex_ = Hook("typeset:rate")
 
 
 def best_scale(

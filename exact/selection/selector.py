@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from exact.base.errors import InputError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.numbers.value import Value, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, exactly
@@ -18,7 +18,7 @@ from exact.selection.weights import divisor, divisor_in_both_readings
 from exact.terms.term import variable
 
 
-class Selection:
+class Selection(ShownAsPicture):
     """The result of `select`. Indices count from 0; all but `index` is computed when asked for.
 
     The bounds hold on the simultaneous event, which `guarantee` spells out.
@@ -152,9 +152,6 @@ class Selection:
         weights = self._columns.get("weight")
         both = None if weights is None else divisor_in_both_readings(weights, self._count)
         return {} if both is None else {"divisor": Column("divisor", both)}
-
-    plot = Hook("pictures.scores:plot")
-    _repr_html_ = Hook("jupyter:selection")
 
     def __repr__(self) -> str:
         notes = ", weights rescaled" * self.rescaled

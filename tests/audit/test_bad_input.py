@@ -4,7 +4,7 @@ import json
 
 import pytest
 from audit.damage import assert_read_or_refused_with_a_position
-from click.testing import CliRunner
+from commands import run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,14 +13,9 @@ from exact.audit.language import parse
 from exact.audit.saved import SavedStep, SavedTheorem, dumps
 from exact.base import limits
 from exact.base.errors import LimitError
-from exact.cli.main import main
 
 HEAD = "theorem t let x : real let R : index -> real\n"
 MANY = 100_000
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
 
 
 PAST_A_LIMIT = {

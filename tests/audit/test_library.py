@@ -18,7 +18,7 @@ from exact.search.instances import instances
 from exact.terms.term import unknowns
 
 THEOREMS = [theorem for theorem in library() if not theorem.counterexample]
-# tests/probability checks the blocks with sums, infima, connectives or probabilities.
+# test_enumeration.py checks the blocks with sums, infima, connectives or probabilities.
 PLAIN = [theorem for theorem in library() if all(is_plain_step(s.problem) for s in theorem.steps)]
 COUNTEREXAMPLES = [theorem for theorem in PLAIN if theorem.counterexample]
 EXAMPLES = settings().max_examples // 2

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +16,6 @@ from exact.audit.language import parse
 from exact.audit.recheck import recheck
 from exact.audit.saved import loads
 from exact.audit.workers import pack, unpack
-from exact.cli.main import main
 from exact.kernel.certificate import Proof, in_order
 from exact.terms.term import FALSE
 
@@ -30,8 +29,8 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("saved") / "saved.json"
 
 
-def run(path):
-    return CliRunner().invoke(main, ["recheck", str(path)], catch_exceptions=False)
+def run_recheck(path):
+    return run("recheck", str(path))
 
 
 def passing():
@@ -68,7 +67,7 @@ def test_a_file_of_version_2_holds_binders_models_and_a_denial(path):
     for results in (recheck(SECOND), recheck(path)):
         assert [result.verdict for result in results] == verdicts
         assert [[step.problem for step in result.theorem.steps] for result in results] == problems
-    shown = run(SECOND).stdout
+    shown = run_recheck(SECOND).stdout
     assert "  random jhat : index\n" in shown
     assert "    its opposite is proved, and this point meets the assumptions\n" in shown
     assert "    jhat picks a candidate whose Rhat is least\n" in shown
@@ -86,18 +85,18 @@ def test_weakened_evidence_of_version_2_is_rejected(path, block, key, value):
 
 def test_the_command_shows_the_statements(path):
     path.write_text(json.dumps(passing()))
-    done = run(path)
+    done = run_recheck(path)
     assert done.exit_code == 0
     assert "  let n : int\n  let alpha : real\n  assume (1) n >= 1\n" in done.stdout
     assert "line 12: proved: R[jhat] <= Rhat[jhat] + p[jhat] by (1)\n" in done.stdout
 
 
 def test_the_status_is_that_of_the_audit(path):
-    assert run(FIXTURE).exit_code == 1
+    assert run_recheck(FIXTURE).exit_code == 1
     path.write_text(
         json.dumps(changed(passing(), ("theorems", 0, "steps", 0, "verdict"), "unknown"))
     )
-    assert run(path).exit_code == 3
+    assert run_recheck(path).exit_code == 3
 
 
 def test_rechecking_imports_no_search():
@@ -115,7 +114,7 @@ def test_rechecking_imports_no_search():
 
 def test_numbers_past_the_digit_limit(path):
     audit_text("counterexample big let x : real assume x > 1e5000 + 1 show x < 1e5000").save(path)
-    assert run(path).exit_code == 0
+    assert run_recheck(path).exit_code == 0
 
 
 def test_deep_proofs_need_no_recursion():
@@ -154,7 +153,7 @@ ROUNDED = DOCUMENT["theorems"][2]["steps"][0]["claim"]
 )
 def test_a_tampered_file_is_status_1(path, keys, value):
     path.write_text(json.dumps(changed(passing(), keys, value)))
-    done = run(path)
+    done = run_recheck(path)
     assert done.exit_code == 1
     assert ": rejected: " in done.stdout
 
@@ -182,7 +181,7 @@ def test_a_tampered_file_is_status_1(path, keys, value):
 )
 def test_a_malformed_file_is_status_2(path, keys, value, message):
     path.write_text(json.dumps(changed(passing(), keys, value)))
-    done = run(path)
+    done = run_recheck(path)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
 
@@ -208,7 +207,7 @@ PLACES = places(DOCUMENT["theorems"], ("theorems",)), places(DOCUMENT)[1:]
 @given(st.one_of(*map(st.sampled_from, PLACES)), st.integers(0, 200) | JUNK)
 def test_damage_never_crashes_and_never_proves_the_false_step(path, keys, value):
     path.write_text(json.dumps(changed(copy.deepcopy(DOCUMENT), keys, value)))
-    done = run(path)
+    done = run_recheck(path)
     assert done.exit_code in (1, 2)
     assert "theorem logarithm: proved" not in done.stdout
 
@@ -216,6 +215,6 @@ def test_damage_never_crashes_and_never_proves_the_false_step(path, keys, value)
 @given(st.sampled_from(places(json.loads(SECOND.read_text()))[1:]), st.integers(0, 200) | JUNK)
 def test_damage_to_binders_and_models_never_crashes(path, keys, value):
     path.write_text(json.dumps(changed(json.loads(SECOND.read_text()), keys, value)))
-    done = run(path)
+    done = run_recheck(path)
     assert done.exit_code in (1, 2)
     assert "counterexample chosen: proved" not in done.stdout

@@ -4,11 +4,10 @@ import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 from unicodedata import normalize
 
 import pytest
+from commands import run_apart
 from display.pages import MARKUP, Parsed
 
 import exact
@@ -67,11 +66,6 @@ def page(audit):
 def symbols(html):
     """What is typeset, without spacing and with plain letters."""
     return re.sub(r"[\s\u2061]", "", normalize("NFKC", Parsed(html).text))
-
-
-def run(folder, *words):
-    command = [Path(sys.executable).with_name("exact"), "audit", *words]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 def test_users_text_stays_text(page):
@@ -165,7 +159,7 @@ def test_every_statement_of_the_library_can_be_typeset():
 
 def test_the_command_writes_the_page_and_keeps_its_status(tmp_path):
     (tmp_path / "a.proof").write_text("theorem t  let α : real  show α > 0", "utf-8")
-    done = run(tmp_path, "a.proof", "--html", "a.html")
+    done = run_apart("audit", "a.proof", "--html", "a.html", folder=tmp_path)
     assert (done.returncode, done.stderr) == (1, "")
     assert "theorem t: refuted" in done.stdout
     assert "α > 0" in Parsed((tmp_path / "a.html").read_text("utf-8")).text
@@ -179,7 +173,7 @@ def test_a_bad_target_is_refused_before_the_audit(tmp_path, options):
     (source := tmp_path / "a.txt").write_text(TRUE)
     (tmp_path / "link").symlink_to(source)
     (tmp_path / "hard").hardlink_to(source)
-    done = run(tmp_path, "a.txt", "--html", *options)
+    done = run_apart("audit", "a.txt", "--html", *options, folder=tmp_path)
     assert (done.returncode, done.stdout, source.read_text()) == (2, "", TRUE)
 
 

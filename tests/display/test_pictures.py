@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 import sympy
 from click.testing import CliRunner
+from commands import run
 from matplotlib.figure import Figure
 
 import exact
-from exact.cli.main import main
 from exact.cli.rate import command as rate_command
 
 RISKS, SIZES, WEIGHTS = [0.32, 0.28, 0.27], [1, 2, 4], [0.5, 0.25, 0.25]
@@ -198,7 +198,7 @@ def test_rounding_draws_no_peak_where_two_intervals_meet():
 
 @pytest.mark.parametrize(("words", "status"), COMMANDS)
 def test_commands_draw_and_take_no_name_for_mathematics(folder, words, status):
-    done = CliRunner().invoke(main, [*words, "--plot", "a.SVG"], catch_exceptions=False)
+    done = run(*words, "--plot", "a.SVG")
     assert done.exit_code == status
     assert ElementTree.parse(folder / "a.SVG").getroot().tag.endswith("svg")
     assert ("exact: note: a.SVG: Glyph" in done.stderr) == (words[0] == "select")
@@ -212,7 +212,7 @@ def test_commands_draw_and_take_no_name_for_mathematics(folder, words, status):
 def test_a_picture_that_cannot_be_made_is_refused_first(folder, monkeypatch, words, file, message):
     if file == "a.png":
         monkeypatch.setitem(sys.modules, "matplotlib", None)
-    done = CliRunner().invoke(main, [*words, "--plot", file])
+    done = run(*words, "--plot", file)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
     assert {path.name for path in folder.iterdir()} == {*FILES}

@@ -11,14 +11,13 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from jsonschema import Draft202012Validator
 from oracle.implementations import pen
 
 import exact
 from exact.base.errors import InputError, UndecidedError
 from exact.bounds.catalogue import QUANTITIES
-from exact.cli.main import main
 from exact.numbers import second_opinion
 from exact.oracle.vector_files import schema
 
@@ -105,7 +104,7 @@ def test_nothing_is_written_if_mpmath_disagrees(monkeypatch, tmp_path):
     monkeypatch.setattr(second_opinion, "evaluate", lambda *x: (y := honest(*x)) + y * 1e-23)
     with pytest.raises(UndecidedError, match="does not confirm"):
         exact.vectors("penalty", tiers=["examples"])
-    done = CliRunner().invoke(main, ["vectors", "penalty", "-o", str(tmp_path / "out.json")])
+    done = run("vectors", "penalty", "-o", str(tmp_path / "out.json"))
     assert (done.exit_code, list(tmp_path.iterdir())) == (3, [])
 
 

@@ -6,9 +6,7 @@ import json
 import numpy as np
 import pytest
 import reference
-from click.testing import CliRunner
-
-from exact.cli.main import main
+from commands import run
 
 CLEAN = "a,b\n0.25,1\n0.5,0\n0.125,0\n0,0.5\n"
 ARRAY = np.array([[0.25, 1], [0.5, 0], [0.125, 0], [0, 0.5]])
@@ -17,12 +15,12 @@ LINES = "".join(json.dumps({"a": a, "b": b}) + "\n" for a, b in ARRAY.tolist())
 LONG = "a,b\n" + "0,1\n" * 100_000
 
 
-def run(table, *words):
-    return CliRunner().invoke(main, ["select", "-", "--losses", "alpha=0.1", *words], input=table)
+def select(table, *words):
+    return run("select", "-", "--losses", "alpha=0.1", *words, input=table)
 
 
 def report(table, *words):
-    done = run(table, *words, "--json")
+    done = select(table, *words, "--json")
     assert done.exit_code == 0, done.output
     return json.loads(done.stdout)
 
@@ -140,7 +138,7 @@ def test_each_bound_from_losses_and_from_their_summary(bound):
         ("name,errors,n,variance\na,30,50,12/49\nb,10,50,8/49\n",),
         ("name,accuracy (%),variance\na,40,12/49\nb,80,8/49\n", "n=50", "--higher-is-better"),
     ):
-        found = json.loads(CliRunner().invoke(main, [*words, *more], input=table).stdout)
+        found = json.loads(run(*words, *more, input=table).stdout)
         assert (found["selected"], found["method"], found["trivial"]) == ("b", bound, False)
         assert 0 <= real(found["bound"]) - expected < 1e-20
         assert "With probability at least 1 - 0.1" in found["guarantee"]
@@ -152,7 +150,7 @@ def test_a_useless_bound_is_called_so():
     found = report("a\n1\n1\n")
     assert found["trivial"]
     assert "no better than the loss range" in found["remark"]
-    text = run("a\n1\n1\n").stdout
+    text = select("a\n1\n1\n").stdout
     assert "no better than the loss range" in text
     assert "guarantee: With probability" in text
 
@@ -178,7 +176,7 @@ def test_scales_by_pattern():
     ids=short,
 )
 def test_what_is_left_out_is_said(table, note):
-    done = run(table)
+    done = select(table)
     assert (done.exit_code, note in done.stderr) == (0, True)
 
 
@@ -191,7 +189,7 @@ def test_what_is_left_out_is_said(table, note):
     ],
 )
 def test_a_bad_cell_is_refused_by_row_and_column(start, cell):
-    done = run(f"{start}0,{cell}\n0,1\n")
+    done = select(f"{start}0,{cell}\n0,1\n")
     assert (done.exit_code, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert f"row {start.count(chr(10)) + 1}, column b: " in done.stderr
 
@@ -238,6 +236,6 @@ def test_a_bad_cell_is_refused_by_row_and_column(start, cell):
     ids=short,
 )
 def test_bad_tables(table, words, message):
-    done = run(table, *words.split())
+    done = select(table, *words.split())
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr

@@ -9,12 +9,11 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from commands import run
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.cli.main import main
 from exact.selection.tally import Tally
 from exact.tables import loss_files, sheet
 from exact.tables.decimals import read_decimals
@@ -44,8 +43,8 @@ def value(text):
     return Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
 
 
-def run(table, *words):
-    return CliRunner().invoke(main, ["select", "-", "alpha=0.1", *words], input=table)
+def select(table, *words):
+    return run("select", "-", "alpha=0.1", *words, input=table)
 
 
 @given(st.lists(st.one_of(NUMERAL, st.text("0019.eE+-% x\xff", max_size=30)), min_size=1))
@@ -76,7 +75,7 @@ def test_signs_and_long_decimals_are_read_in_bulk():
     ],
 )
 def test_a_late_digit_or_a_sign_can_put_a_loss_out_of_range(cell, bound):
-    done = run(f"a,b\n0,1.{'0' * 60}\n1,{cell}\n", "--losses", f"--bound={bound}")
+    done = select(f"a,b\n0,1.{'0' * 60}\n1,{cell}\n", "--losses", f"--bound={bound}")
     assert done.exit_code == 2
     assert "row 3, column b" in done.output
 
@@ -119,7 +118,7 @@ def test_means_and_variances_are_exact_in_any_dialect(rows, dialect, quoting, la
 @MODES
 @given(st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_text_gives_a_result_or_a_message(mode, start, pieces):
-    done = run(start + "".join(pieces), mode)
+    done = select(start + "".join(pieces), mode)
     assert done.exit_code in (0, 2), repr(done.exception)
     assert done.output.replace("\n", "").isprintable()
 
@@ -132,7 +131,7 @@ def test_a_damaged_array_gives_a_result_or_a_message(mode, at, new):
     array = np.array([("a", 0.5)], [("name", "U1"), ("risk", "f8")])
     np.save(file := io.BytesIO(), np.eye(2) if mode == "--losses" else array)
     data = file.getvalue()
-    done = run(data[:at] + new + data[at + len(new) :], mode)
+    done = select(data[:at] + new + data[at + len(new) :], mode)
     assert done.exit_code in (0, 2), repr(done.exception)
 
 
@@ -157,7 +156,7 @@ def test_a_damaged_array_gives_a_result_or_a_message(mode, at, new):
     ids=lambda x: repr(x[:20]),
 )
 def test_what_is_no_table_of_results(mode, table, message):
-    done = run(table, mode)
+    done = select(table, mode)
     assert (done.exit_code, message in done.stderr) == (2, True)
 
 
@@ -165,9 +164,9 @@ def test_what_is_no_table_of_results(mode, table, message):
 def test_names_stay_text(name):
     for record, mode in (({name: 0}, "--losses"), ({"name": name, "risk": 0}, "n=9")):
         table = json.dumps(record)
-        assert json.loads(run(table, mode, "--json").stdout)["selected"] == name
-        lines = run(table, mode).stdout.split("\n")
+        assert json.loads(select(table, mode, "--json").stdout)["selected"] == name
+        lines = select(table, mode).stdout.split("\n")
         assert all(map(str.isprintable, lines))
         assert f"selected: {ascii(name)[1:-1]}" in lines
-    refusal = run(json.dumps({name: 2}), "--losses").stderr
+    refusal = select(json.dumps({name: 2}), "--losses").stderr
     assert refusal.removesuffix("\n").isprintable()

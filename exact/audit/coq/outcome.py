@@ -9,7 +9,7 @@ from exact.audit.report import Paint, describe, summary
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Step
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, worst
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPage
 
 Result = Literal["replayed", "rejected", "unfinished", "untranslated", "skipped"]
 _STATUS: dict[Result, int] = {
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Replay:
+class Replay(ShownAsPage):
     """An audit with Coq's word on it. It is true only if both the audit and Coq passed."""
 
     audit: Audit
@@ -108,9 +108,6 @@ class Replay:
         counts = Counter(outcome.result for outcome in self.steps.values())
         steps = ", ".join(f"{counts[result]} {result}" for result in _STATUS if counts[result])
         yield f"Coq, steps: {steps or 'none'}. Proved: {', '.join(totals)}."
-
-    to_html = Hook("page:to_html")
-    _repr_html_ = Hook("jupyter:audit")
 
     def __bool__(self) -> bool:
         return self.status == PASSED

@@ -10,7 +10,7 @@ import numpy as np
 
 from exact.base import limits
 from exact.base.errors import DomainError, InputError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.base.text import quoted
 from exact.numbers.value import Value
 from exact.oracle.targets import Failure
@@ -24,7 +24,7 @@ _WHERE["below"] = "just below the true risk"
 
 
 @dataclass(frozen=True, eq=False)
-class Coverage:
+class Coverage(ShownAsPicture):
     """The result of `coverage`. A count in `failures` has no bound, and misses every risk."""
 
     label: str
@@ -134,9 +134,6 @@ class Coverage:
             lines.append(f"  no answer, which counts as a miss, if k is {_runs([*self.failures])}")
             lines.append(f"  at k = {k}: {why.message}")
         return "\n".join(lines)
-
-    plot = Hook("pictures.misses:plot")
-    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<Coverage {self.verdict}: {self.worst_miss!r} at risk {self.at_risk!r}>"

@@ -9,7 +9,7 @@ import numpy as np
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.bounds.sharper import binomial_lower, binomial_upper
 from exact.numbers.value import Value
 from exact.oracle.targets import Failure, Target
@@ -43,7 +43,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Simulation:
+class Simulation(ShownAsPicture):
     """The result of `simulate_coverage`. The first case without an answer ends the run."""
 
     label: str
@@ -103,9 +103,6 @@ class Simulation:
             f"  {t.misses:{width}} of {self.trials} missed: {t.distribution}" for t in self.tallies
         ]
         return "\n".join(lines)
-
-    plot = Hook("pictures.misses:plot_simulation")
-    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<Simulation {self.verdict}: {self.failure or self.worst}>"

@@ -12,7 +12,7 @@ import numpy as np
 
 from exact.base import limits
 from exact.base.errors import DomainError, InputError, LimitError
-from exact.base.hooks import Hook
+from exact.base.showing import ShownAsPicture
 from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
 from exact.numbers.value import Value, as_value
@@ -32,7 +32,7 @@ _EVENTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class SimultaneousMiss:
+class SimultaneousMiss(ShownAsPicture):
     """The result of `simultaneous_miss`. The lists have one entry for each group of candidates."""
 
     verdict: Verdict
@@ -87,9 +87,6 @@ class SimultaneousMiss:
         if self.verdict == "unknown":
             lines.append("  another true risk may exceed alpha; give true risks to settle this")
         return "\n".join(lines)
-
-    plot = Hook("pictures.misses:plot_event")
-    _repr_html_ = Hook("jupyter:coverage")
 
     def __repr__(self) -> str:
         return f"<SimultaneousMiss {self.verdict}: {self.probability!r}>"

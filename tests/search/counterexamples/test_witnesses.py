@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb, log, sqrt
 
 import pytest
-from probability.test_causes import FAULTY, block
+from search.counterexamples.faulty_arguments import FAULTY, block
 
 from exact.audit.auditor import audit
 from exact.audit.causes import CAUSES
@@ -38,7 +38,7 @@ def problem(text):
 
 def audited(text, search="points"):
     theorems = parse(text if text.startswith("theorem") else f"theorem t {text}", "t.proof")
-    [result] = audit(theorems, AMPLE, search=f"probability.model_searches:{search}")
+    [result] = audit(theorems, AMPLE, search=f"search.counterexamples.model_searches:{search}")
     return result
 
 

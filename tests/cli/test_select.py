@@ -7,9 +7,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 import reference
-from click.testing import CliRunner
-
-from exact.cli.main import main
+from commands import run
 
 CLEAN = "name,risk,size,weight\na,0.32,1,0.5\nb,0.28,2,0.3\nc,0.27,4000,0.2\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -20,12 +18,12 @@ PASTED = (
 )
 
 
-def run(table, *words):
-    return CliRunner().invoke(main, ["select", "-", *words], input=table)
+def select(table, *words):
+    return run("select", "-", *words, input=table)
 
 
 def report(table, *words):
-    done = run(table, *words, "--json")
+    done = select(table, *words, "--json")
     assert done.exit_code == 0, done.output
     return json.loads(done.stdout)
 
@@ -88,7 +86,7 @@ def test_the_table_of_three_candidates(table):
 def test_plain_text_from_a_file(tmp_path):
     path = tmp_path / "table.tsv"
     path.write_text(PASTED.replace("0.21", "0.3"))
-    lines = CliRunner().invoke(main, ["select", str(path), "eta=0"]).stdout.splitlines()
+    lines = run("select", str(path), "eta=0").stdout.splitlines()
     assert lines[3].split() == ["3", "0.17", "0.06", "0.23", "0.42"]
     assert "within eta: 1, 3" in lines
     assert {"selected: 1", "tied exactly: 1, 3", "outside their penalty: 3"} <= set(lines)
@@ -111,7 +109,7 @@ def test_range_and_sample_sizes():
     ],
 )
 def test_notes_go_to_standard_error(table, note):
-    done = run(table, *SETTINGS, "--json")
+    done = select(table, *SETTINGS, "--json")
     assert note in done.stderr
     assert "selected" in json.loads(done.stdout)
 
@@ -132,7 +130,7 @@ def test_a_record_array():
 
 
 def test_percentages_are_not_mixed_with_a_range_of_100():
-    done = run("name,accuracy %\na,95\n", *SETTINGS, "loss_range=100", "--higher-is-better")
+    done = select("name,accuracy %\na,95\n", *SETTINGS, "loss_range=100", "--higher-is-better")
     assert "leave out loss_range=100" in done.stderr
 
 
@@ -182,7 +180,7 @@ def test_a_column_can_be_ignored():
     ],
 )
 def test_bad_tables(table, message):
-    done = run(table, *SETTINGS)
+    done = select(table, *SETTINGS)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
 
@@ -197,6 +195,6 @@ def test_bad_tables(table, message):
     ],
 )
 def test_bad_settings(words, message):
-    done = run(CLEAN, *words)
+    done = select(CLEAN, *words)
     assert done.exit_code == 2
     assert message in done.stderr

@@ -1,8 +1,8 @@
 """Whatever inference the kernel accepts, Coq accepts, and from the same suppositions."""
 
 import pytest
+from kernel.inferences import RIGHT, inference, rows
 from kernel.notation import infer, read
-from kernel.test_rules import RIGHT, inference, rows
 
 from exact.audit.coq import translation
 from exact.audit.coq.obligations import Goal

@@ -6,10 +6,9 @@ import sys
 from fractions import Fraction
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 
 from exact.base import limits
-from exact.cli.main import main
 
 EXACT = [sys.executable, "-c", "from exact.cli.main import main; main()"]
 TRUE = "theorem good\n  let x : real\n  assume x > 0\n  show 0 < x\n         < 2*x\n"
@@ -17,19 +16,19 @@ FALSE = "theorem bad\n  let x : real\n  show x^2 >= x\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def audit(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def audit(content, *options):
+    def run_audit(content, *options):
         data = content.encode() if isinstance(content, str) else content
         (tmp_path / "a.proof").write_bytes(data)
-        return CliRunner().invoke(main, ["audit", "a.proof", *options], catch_exceptions=False)
+        return run("audit", "a.proof", *options)
 
-    return audit
+    return run_audit
 
 
-def test_json(run):
-    done = run(TRUE + FALSE, "--json")
+def test_json(audit):
+    done = audit(TRUE + FALSE, "--json")
     good, bad = json.loads(done.stdout, parse_int=pytest.fail, parse_float=pytest.fail)["theorems"]
     assert (done.exit_code, done.stderr) == (1, "")
     assert (good["name"], good["verdict"], good["conclusions"]) == ("good", "proved", ["0 < 2*x"])
@@ -42,19 +41,19 @@ def test_json(run):
     assert 0 < Fraction(bad["steps"][0]["witness"]["x"]) < 1
 
 
-def test_text(run):
-    done = run(TRUE)
+def test_text(audit):
+    done = audit(TRUE)
     assert done.exit_code == 0
     assert done.stdout.startswith("theorem good: proved\n  line 4: proved: 0 < x\n")
     assert done.stdout.endswith("Blocks: 1 passed. Steps: 2 proved.\n")
 
 
-def test_undecided_is_status_3(run):
-    assert run(FALSE, "--timeout", "1e-12").exit_code == 3
+def test_undecided_is_status_3(audit):
+    assert audit(FALSE, "--timeout", "1e-12").exit_code == 3
 
 
-def test_a_byte_order_mark_is_skipped(run):
-    assert run(TRUE.encode("utf-8-sig")).exit_code == 0
+def test_a_byte_order_mark_is_skipped(audit):
+    assert audit(TRUE.encode("utf-8-sig")).exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -74,20 +73,20 @@ def test_a_byte_order_mark_is_skipped(run):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_bad_input_is_status_2(run, tmp_path, content, options, message):
-    done = run(content, *options)
+def test_bad_input_is_status_2(audit, tmp_path, content, options, message):
+    done = audit(content, *options)
     assert done.exit_code == 2
     assert message in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["a.proof"]
 
 
-def test_a_failed_save_keeps_the_old_file(run, tmp_path, monkeypatch):
+def test_a_failed_save_keeps_the_old_file(audit, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
     (tmp_path / "old.json").write_text("old")
     monkeypatch.setattr("pathlib.Path.replace", full)
-    assert run(TRUE, "--save", "old.json").exit_code == 2
+    assert audit(TRUE, "--save", "old.json").exit_code == 2
     assert (tmp_path / "old.json").read_text() == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.proof", "old.json"]
 
@@ -135,7 +134,7 @@ def test_no_command_reports_an_interrupt_as_a_fault(monkeypatch, first_call, arg
         raise KeyboardInterrupt
 
     monkeypatch.setattr(f"exact.cli.{first_call}", interrupt)
-    done = CliRunner().invoke(main, arguments)
+    done = run(*arguments)
     assert (done.exit_code, done.output) == (130, "")
 
 
@@ -144,6 +143,6 @@ def test_saving_never_overwrites_a_file_that_is_audited(tmp_path, monkeypatch, t
     monkeypatch.chdir(tmp_path)
     (paper := tmp_path / "paper.txt").write_text(TRUE)
     (tmp_path / "link.json").symlink_to(paper)
-    done = CliRunner().invoke(main, ["audit", "paper.txt", "--save", target])
+    done = run("audit", "paper.txt", "--save", target)
     assert (done.exit_code, paper.read_text()) == (2, TRUE)
     assert "would overwrite" in done.stderr

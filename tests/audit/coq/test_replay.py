@@ -75,7 +75,7 @@ def test_the_whole_library(compiled, tmp_path):
 
 
 def test_the_example_of_the_manual(compiled, tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "coq.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "coq.md").read_text()
     shown = re.search(r"\$ cat (\S+)\n(.*?)\$ exact audit (.*?)\n(.*?)```", page, re.DOTALL)
     (tmp_path / shown[1]).write_text(shown[2])
     done = run(tmp_path, *shown[3].split())

@@ -7,9 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from exact.cli.main import main
+from commands import run
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 MINE = """
@@ -24,10 +22,6 @@ def choose(risks, n, alpha, weights):
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def checked(*arguments):

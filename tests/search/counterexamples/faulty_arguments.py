@@ -1,9 +1,4 @@
-"""Each mistake is named however it is worded, and nothing else is taken for one."""
-
-import pytest
-
-from exact.audit.language import parse
-from exact.search.counterexamples.models.mistakes import find_mistakes
+"""Arguments about chance that make a known mistake, and others that only look so."""
 
 UNION, WEIGHTS, SIDED = "union_left_out", "weights_past_one", "one_sided_tail"
 RANGE, CHOSEN = "unit_range", "chosen_from_data"
@@ -185,19 +180,3 @@ OTHERS = [
 def block(setting, text):
     text = text.replace("pen(", "penalty(n=n, alpha=alpha, ").replace(", )", ")")
     return f"{START} {SETTINGS[setting]} {'show ' * ('show' not in text)}{text}"
-
-
-def mistakes_of_last_step(setting, text):
-    [theorem] = parse(block(setting, text), "t.proof")
-    *earlier, last = theorem.steps
-    return find_mistakes(last.problem, [step.problem.claim for step in earlier])
-
-
-@pytest.mark.parametrize(("expected", "setting", "text"), FAULTY)
-def test_a_mistake_is_named(expected, setting, text):
-    assert mistakes_of_last_step(setting, text) == tuple(expected.split())
-
-
-@pytest.mark.parametrize(("setting", "text"), OTHERS)
-def test_nothing_else_is_taken_for_a_mistake(setting, text):
-    assert mistakes_of_last_step(setting, text) == ()

@@ -5,9 +5,7 @@ import shlex
 import sys
 
 import pytest
-from click.testing import CliRunner
-
-from exact.cli.main import main
+from commands import run
 
 SOURCE = """
 import json, math, sys
@@ -31,12 +29,10 @@ PROGRAM = f"{shlex.quote(sys.executable)} f.py"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def coverage(tmp_path, monkeypatch):
     (tmp_path / "f.py").write_text(SOURCE)
     monkeypatch.chdir(tmp_path)
-    return lambda line: CliRunner().invoke(
-        main, ["coverage", *shlex.split(line)], catch_exceptions=False
-    )
+    return lambda line: run("coverage", *shlex.split(line))
 
 
 @pytest.mark.parametrize(
@@ -62,17 +58,17 @@ def run(tmp_path, monkeypatch):
         ("--python f.py:one --sample n=3 alpha=0.1 true_risk=0.3 trials=9", 3, "unknown", 0, 0.3),
     ],
 )
-def test_results(run, line, status, verdict, miss, risk):
-    result = run(line + " --json")
+def test_results(coverage, line, status, verdict, miss, risk):
+    result = coverage(line + " --json")
     report = json.loads(result.stdout)
     assert (result.exit_code, report["verdict"]) == (status, verdict)
     assert {type(report[key]) for key in ("worst_miss", "at_risk")} == {str}
     assert (float(report["worst_miss"]), float(report["at_risk"])) == pytest.approx((miss, risk))
-    assert run(line).stdout.startswith(f"{verdict}: ")
+    assert coverage(line).stdout.startswith(f"{verdict}: ")
 
 
-def test_a_penalty_without_an_answer_is_at_fault(run):
-    result = run("--python f.py:negative --penalty n=2 alpha=0.1")
+def test_a_penalty_without_an_answer_is_at_fault(coverage):
+    result = coverage("--python f.py:negative --penalty n=2 alpha=0.1")
     assert result.exit_code == 1
     assert "negative" in result.stdout
 
@@ -90,7 +86,7 @@ def test_a_penalty_without_an_answer_is_at_fault(run):
         ("penalty=1/M n=10 alpha=0.1", "not in M"),
     ],
 )
-def test_bad_input(run, line, message):
-    result = run(line)
+def test_bad_input(coverage, line, message):
+    result = coverage(line)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr

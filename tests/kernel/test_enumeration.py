@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 from hypothesis import settings
-from probability.worlds import World
+from kernel.enumeration import assert_steps, worlds
+from kernel.worlds import World
 from reference import Undefined
 
 from exact.audit.language import parse
 from exact.audit.library import library
 from exact.kernel import lemmas
 from exact.search.evidence import is_plain_step
-from exact.terms.term import subterms
 
 ROWS = {name: lemmas.LEMMAS[name] for name in lemmas.rows("probability.table")}
 THEOREMS = [
@@ -20,18 +20,6 @@ THEOREMS = [
     if not theorem.counterexample and not all(is_plain_step(s.problem) for s in theorem.steps)
 ]
 WORLDS = settings().max_examples
-
-
-def worlds(assumptions, claims, count):
-    """`count` seeded worlds that meet the assumptions, or one if there is nothing to draw."""
-    varies = any(t.op in ("var", "at") for t in subterms(*assumptions, *claims))
-    found, random = 0, Random(0)
-    for _ in range(40 * count):
-        if world := World.meeting(random, assumptions):
-            yield world
-            if (found := found + 1) == (count if varies else 1):
-                return
-    pytest.fail(f"only {found} worlds meet the assumptions")
 
 
 def assert_row(lemma, count=WORLDS):
@@ -73,22 +61,6 @@ SUMMABLE = "f(G[any]: statement, f[any], t: any): summable(any k if G[k]: f[k]),
 def test_a_false_row_would_be_noticed(row):
     with pytest.raises((AssertionError, Undefined)):
         assert_row(lemmas.read_row(row), 1000)
-
-
-def assert_steps(theorem, count):
-    """Each step is defined where all the assumptions hold, and true where those it cites do."""
-    everything = tuple(range(len(theorem.assumptions)))
-    for usable in dict.fromkeys([everything, *(step.problem.usable for step in theorem.steps)]):
-        given = [theorem.assumptions[place].statement for place in usable]
-        claims = [
-            s.problem.claim for s in theorem.steps if usable in (everything, s.problem.usable)
-        ]
-        for world in worlds(given, claims, count if usable == everything else count // 2):
-            for claim in claims:
-                try:
-                    assert world.holds(claim), f"{claim} fails at {world.values}"
-                except Undefined:
-                    assert usable != everything, f"{claim} is undefined at {world.values}"
 
 
 @pytest.mark.parametrize("theorem", THEOREMS, ids=lambda theorem: theorem.name)

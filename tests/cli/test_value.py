@@ -9,14 +9,12 @@ import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 from reference import mp
 
-from exact.cli.main import main
 
-
-def run(line):
-    return CliRunner().invoke(main, ["value", *shlex.split(line)], catch_exceptions=False)
+def run_value(line):
+    return run("value", *shlex.split(line))
 
 
 @pytest.mark.parametrize(
@@ -38,7 +36,7 @@ def run(line):
     ids=lambda text: text[:30],
 )
 def test_output(line, expected):
-    result = run(line)
+    result = run_value(line)
     assert (result.exit_code, result.stdout, result.stderr) == (0, expected + "\n", "")
 
 
@@ -61,7 +59,7 @@ def test_output(line, expected):
     ids=lambda item: str(item)[:30],
 )
 def test_failures(line, status, message):
-    result = run(line)
+    result = run_value(line)
     assert (result.exit_code, result.stdout) == (status, "")
     assert message in result.stderr
     assert len(result.stderr) < 500
@@ -78,7 +76,7 @@ def test_no_heavy_library_is_loaded():
 
 
 def rows(line, given=None):
-    result = CliRunner().invoke(main, ["value", *shlex.split(line)], given, catch_exceptions=False)
+    result = run("value", *shlex.split(line), input=given)
     assert result.exit_code == 0, result.stderr
     return list(csv.reader(io.StringIO(result.stdout)))
 
@@ -111,7 +109,7 @@ def test_lists_and_ranges(setting, expected):
 
 
 def test_a_comma_in_brackets_is_no_list():
-    assert run("x x=max(1,2) --digits 2").stdout == "2.0\n"
+    assert run_value("x x=max(1,2) --digits 2").stdout == "2.0\n"
 
 
 @pytest.mark.parametrize("mode", ["nearest", "up", "down"])
@@ -136,7 +134,7 @@ def test_a_table_rounds_ties_zeros_and_signs_as_decimals_do(option, mode):
 @pytest.mark.parametrize("name", ["x/8", "'-exp(40*x)'", "'floor(10*x)'", "x*1e-330"])
 def test_a_row_is_spelled_as_the_single_value(name, options):
     for x, text in rows(f"{name} x=-3..3:0.1 {options}")[1::3]:
-        assert run(f"{name} x={x} {options}").stdout == text + "\n"
+        assert run_value(f"{name} x={x} {options}").stdout == text + "\n"
 
 
 @pytest.mark.parametrize("mode", ["nearest", "up", "down"])
@@ -180,7 +178,7 @@ def test_a_table_of_inputs_is_crossed_with_lists_and_keeps_its_labels():
 
 def test_json_has_an_object_of_strings_for_each_row(tmp_path):
     (tmp_path / "in.csv").write_text('name,t,run\n"say ""hi""",0.05,3\n')
-    result = run(f"sample_size --table {tmp_path}/in.csv alpha=0.05 --keep run --json")
+    result = run_value(f"sample_size --table {tmp_path}/in.csv alpha=0.05 --keep run --json")
     expected = {"name": 'say "hi"', "run": "3", "t": "0.05", "alpha": "0.05", "value": "738"}
     assert json.loads(result.stdout) == [expected]
 
@@ -222,10 +220,10 @@ def test_json_has_an_object_of_strings_for_each_row(tmp_path):
     ],
 )
 def test_a_bad_table_gives_one_message_and_no_rows(line, given, message):
-    result = CliRunner().invoke(main, ["value", *line.split()], given, catch_exceptions=False)
+    result = run("value", *line.split(), input=given)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
 
 
 def test_latex():
-    assert run("sqrt(alpha/n) --latex").stdout == "\\sqrt{\\frac{\\alpha}{n}}\n"
+    assert run_value("sqrt(alpha/n) --latex").stdout == "\\sqrt{\\frac{\\alpha}{n}}\n"

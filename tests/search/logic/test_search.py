@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from probability.test_enumeration import assert_steps
+from kernel.enumeration import assert_steps
 
 from exact import audit_files, audit_text
 

@@ -2,12 +2,13 @@
 
 import os
 import resource
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from commands import run
 
 from exact.cli.main import main
 
@@ -17,14 +18,14 @@ COMMANDS = main.list_commands(None)
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_has_an_example(command):
-    result = CliRunner().invoke(main, [*command.split(), "--help"])
+    result = run(*command.split(), "--help")
     assert result.exit_code == 0
     assert f"  exact {command}" in result.output.partition("Example")[2]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_mistyped_command_gets_a_suggestion(command):
-    result = CliRunner().invoke(main, [command[:-2] + command[:-3:-1]])
+    result = run(command[:-2] + command[:-3:-1])
     assert result.exit_code == 2
     assert f"did you mean {command}?" in result.output
 
@@ -86,12 +87,12 @@ def test_an_output_never_replaces_what_else_is_named(line, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         Path(name).write_text(text)
-    result = CliRunner().invoke(main, line)
+    result = run(*shlex.split(line))
     assert (result.exit_code, result.stdout) == (2, "")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == FILES
 
 
 def test_a_file_keeps_its_permissions(tmp_path):
     (path := tmp_path / "schema.json").touch(mode=0o600)
-    assert CliRunner().invoke(main, ["vectors", "--schema", "-o", str(path)]).exit_code == 0
+    assert run("vectors", "--schema", "-o", str(path)).exit_code == 0
     assert (path.stat().st_mode & 0o777, path.read_text()[0]) == (0o600, "{")

@@ -1,0 +1,58 @@
+"""Which function shows which class of result, for the methods of `exact.base.showing`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exact.audit.coq.outcome import Replay
+from exact.audit.results import Audit, TheoremResult
+from exact.bounds.quantity import Quantity
+from exact.display import jupyter, typeset
+from exact.display.pictures import errors, misses, rates, scores
+from exact.numbers.value import Value
+from exact.oracle.check_report import Report
+from exact.oracle.validity.counts import Coverage
+from exact.oracle.validity.simulation import Simulation
+from exact.oracle.validity.simultaneous import SimultaneousMiss
+from exact.selection.countable import CountableSelection
+from exact.selection.losses import LossSelection
+from exact.selection.rates import BestScale, Rate
+from exact.selection.selector import Selection
+
+_SELECTIONS = (Selection, LossSelection, CountableSelection)
+_IN_JUPYTER: dict[type, Callable[[Any], str | None]] = {
+    Value: typeset.value,
+    Quantity: typeset.quantity,
+    Rate: typeset.rate,
+    BestScale: jupyter.best_scale,
+    TheoremResult: jupyter.theorem,
+    Report: jupyter.check,
+    **dict.fromkeys((Audit, Replay), jupyter.audit),
+    **dict.fromkeys(_SELECTIONS, jupyter.selection),
+    **dict.fromkeys((Coverage, Simulation, SimultaneousMiss), jupyter.coverage),
+}
+_PICTURES: dict[type, Callable[..., Any]] = {
+    BestScale: rates.plot,
+    Report: errors.plot,
+    Coverage: misses.plot,
+    Simulation: misses.plot_simulation,
+    SimultaneousMiss: misses.plot_event,
+    **dict.fromkeys(_SELECTIONS, scores.plot),
+}
+
+
+def in_jupyter(result: object) -> str | None:
+    """Return the LaTeX or HTML of a result. This never raises: given None, Jupyter shows `repr`."""
+    show = _IN_JUPYTER[_listed_class(result)]
+    try:
+        return show(result)
+    except Exception:
+        return None
+
+
+def picture(result: object) -> Callable[..., Any]:
+    """Return the function that draws this result."""
+    return _PICTURES[_listed_class(result)]
+
+
+def _listed_class(result: object) -> type:
+    return next(kind for kind in type(result).__mro__ if kind in _IN_JUPYTER)
