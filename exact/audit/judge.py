@@ -239,7 +239,7 @@ def judge(job: Job) -> Iterator[Finding]:
         yield finding
     if finding.verdict in ("refuted", "unknown") and not is_plain_step(problem):
         # Like the search, this is loaded only in the child.
-        from exact.search.counterexamples.models.mistakes import find_mistakes
+        from exact.search.counterexamples.mistakes import find_mistakes
 
         yield (finding := replace(finding, causes=find_mistakes(problem, job.earlier)))
     if finding.verdict == "refuted" and point is not None and not finding.causes:

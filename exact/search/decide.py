@@ -12,8 +12,8 @@ from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.models import Point
 from exact.kernel.quantifiers import free_variables
 from exact.search.arithmetic.strategy import Prover
+from exact.search.counterexamples import finite_models as models
 from exact.search.counterexamples import points as points
-from exact.search.counterexamples.models import witness as models
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.evidence import (
     Contradiction,

@@ -6,7 +6,7 @@ import numpy as np
 
 from exact.search.counterexamples.batches import STRICT, Rough
 from exact.search.counterexamples.constraints import Goal
-from exact.search.counterexamples.space import Recipes, Stage, cook, draw
+from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
 from exact.terms.term import Term

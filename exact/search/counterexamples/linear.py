@@ -10,9 +10,9 @@ from exact.base.errors import ExactError
 from exact.kernel.models import Point
 from exact.numbers.settle import settle
 from exact.search.counterexamples.batches import STRICT
+from exact.search.counterexamples.recipes import formulas, names_in
 from exact.search.counterexamples.scatter import Scatter
 from exact.search.counterexamples.simplest import exactly
-from exact.search.counterexamples.space import formulas, names_in
 from exact.search.deadline import Deadline
 from exact.search.floats import evaluate
 from exact.terms.term import Term, number, substitute, subterms

@@ -20,9 +20,9 @@ from exact.search.counterexamples.batches import Fine, Mask, Rough
 from exact.search.counterexamples.climbing import climb, costs
 from exact.search.counterexamples.constraints import Goal, failing, landmarks, negation, setting
 from exact.search.counterexamples.linear import linear_solutions
+from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw, formulas, names_in
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import Formulas, exactly, length, recognised, shrink
-from exact.search.counterexamples.space import Recipes, Stage, cook, draw, formulas, names_in
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.floats import Floats
 from exact.terms.term import ONE, ZERO, Term, subterms

@@ -7,8 +7,8 @@ import numpy as np
 
 from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.linear import linear_solutions
+from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw
 from exact.search.counterexamples.scatter import Scatter, ordered
-from exact.search.counterexamples.space import Recipes, Stage, cook, draw
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
 from exact.terms.term import Term

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exact.search.counterexamples.batches import Array, Rough
-from exact.search.counterexamples.space import Recipes, Stage, draw, names_in, place, plan
+from exact.search.counterexamples.recipes import Recipes, Stage, draw, names_in, place, plan
 from exact.terms.term import Term
 
 _TRIES = 5

@@ -15,7 +15,7 @@ from exact.numbers.settle import settle
 from exact.search.counterexamples.batches import Fine, Rough
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.space import Stage, cook, formulas, names_in
+from exact.search.counterexamples.recipes import Stage, cook, formulas, names_in
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.floats import Floats
 from exact.terms.literals import write_rational

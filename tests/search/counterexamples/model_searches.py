@@ -1,7 +1,7 @@
 """Searches that make one kind of evidence alone. A child process imports them by name."""
 
 from exact.kernel.verdicts import obligations
-from exact.search.counterexamples.models.witness import find_counterexample, find_undefined
+from exact.search.counterexamples.finite_models import find_counterexample, find_undefined
 from exact.search.deadline import Deadline
 from exact.search.evidence import FalseAt, Found, UndefinedAt
 

@@ -4,7 +4,7 @@ import pytest
 from search.counterexamples.faulty_arguments import FAULTY, OTHERS, block
 
 from exact.audit.language import parse
-from exact.search.counterexamples.models.mistakes import find_mistakes
+from exact.search.counterexamples.mistakes import find_mistakes
 
 
 def mistakes_of_last_step(setting, text):

@@ -12,7 +12,7 @@ from exact.audit.language import parse
 from exact.audit.library import library
 from exact.audit.recheck import recheck
 from exact.kernel.verdicts import check_meets
-from exact.search.counterexamples.models.witness import (
+from exact.search.counterexamples.finite_models import (
     find_counterexample,
     find_instance,
     find_undefined,

@@ -12,10 +12,10 @@ from exact.base.errors import LimitError
 from exact.kernel.models import Point
 from exact.kernel.quantifiers import MAX_INSTANCES
 from exact.search.counterexamples.batches import Array, Mask, Rough
-from exact.search.counterexamples.models.writing import Gate, Measure, Writer, joined, parts
+from exact.search.counterexamples.expansion import Gate, Measure, Writer, joined, parts
+from exact.search.counterexamples.recipes import Recipes, Stage, cook, formulas, names_in
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import exactly
-from exact.search.counterexamples.space import Recipes, Stage, cook, formulas, names_in
 from exact.search.floats import Floats
 from exact.terms.term import Term, fold, number, rebuild, substitute
 

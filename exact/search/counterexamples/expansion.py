@@ -15,7 +15,7 @@ from exact.kernel.verdicts import hypotheses
 from exact.numbers.settle import holds, settle
 from exact.search.counterexamples.constraints import negation as opposite
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.space import names_in
+from exact.search.counterexamples.recipes import names_in
 from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, head, range_of
 from exact.terms.term import (
     BINDERS,

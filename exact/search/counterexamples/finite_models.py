@@ -24,8 +24,8 @@ from exact.kernel.verdicts import (
     obligations,
 )
 from exact.search.counterexamples import points as points
-from exact.search.counterexamples.models.trials import Draw, Trials, clauses, free
-from exact.search.counterexamples.models.writing import Measure, Shape, Writer, parts
+from exact.search.counterexamples.coins import Draw, Trials, clauses, free
+from exact.search.counterexamples.expansion import Measure, Shape, Writer, parts
 from exact.search.deadline import Deadline
 from exact.search.evidence import whole_block
 from exact.terms.binders import OUTCOME, for_every_outcome

@@ -16,11 +16,11 @@ import numpy as np
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.search.counterexamples.batches import Rough
-from exact.search.counterexamples.models.budgets import Budget, Setting, Unreadable
-from exact.search.counterexamples.models.trials import Trials
-from exact.search.counterexamples.models.witness import distinct
-from exact.search.counterexamples.models.writing import Shape
-from exact.search.counterexamples.space import names_in
+from exact.search.counterexamples.budgets import Budget, Setting, Unreadable
+from exact.search.counterexamples.coins import Trials
+from exact.search.counterexamples.expansion import Shape
+from exact.search.counterexamples.finite_models import distinct
+from exact.search.counterexamples.recipes import names_in
 from exact.search.floats import Floats
 from exact.terms.binders import OUTCOME
 from exact.terms.domain import unfold

@@ -13,9 +13,9 @@ from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.search.counterexamples.batches import Mask
-from exact.search.counterexamples.models.trials import Draw, Trials
-from exact.search.counterexamples.models.writing import Gate, Measure, Shape, Writer, joined, parts
-from exact.search.counterexamples.space import names_in
+from exact.search.counterexamples.coins import Draw, Trials
+from exact.search.counterexamples.expansion import Gate, Measure, Shape, Writer, joined, parts
+from exact.search.counterexamples.recipes import names_in
 from exact.search.floats import Floats
 from exact.terms.binders import for_every_outcome
 from exact.terms.domain import unfold

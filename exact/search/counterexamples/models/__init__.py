@@ -1,1 +1,0 @@
-"""Finds points with finitely many indices and outcomes. Untrusted."""
