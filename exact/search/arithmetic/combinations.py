@@ -11,11 +11,11 @@ from exact.kernel.certificate import Proof
 from exact.search.arithmetic import inferences as by
 from exact.search.arithmetic.atoms import atoms_of, compare, describe, related
 from exact.search.arithmetic.context import Context
+from exact.search.arithmetic.farkas import vanishing_sum
 from exact.search.arithmetic.goals import Bound, Goal
 from exact.search.arithmetic.learning import add
 from exact.search.arithmetic.normal import reduce_roots
 from exact.search.arithmetic.polynomials import UNIT, Monomial, Poly, monomial, times
-from exact.search.arithmetic.simplex import vanishing_sum
 from exact.terms.term import FALSE, ONE, apply
 
 _PRODUCTS = (60, 200, 500, 1000, 2000)

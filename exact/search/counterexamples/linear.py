@@ -15,14 +15,10 @@ from exact.search.counterexamples.scatter import Scatter
 from exact.search.counterexamples.simplest import exactly
 from exact.search.deadline import Deadline
 from exact.search.floats import evaluate
+from exact.search.simplex import LinearForm, Tableau, add_multiple, restrict, solution
 from exact.terms.term import Term, number, substitute, subterms
 
-_Form = dict[int, fmpq]
-"""Coefficients by variable: 0 is the constant, negative ones are free, positive ones are >= 0."""
-_Rows = dict[int, _Form]
-"""Each basic variable in terms of the others, which are zero."""
-
-_ONE: _Form = {0: fmpq(1)}
+_ONE: LinearForm = {0: fmpq(1)}
 _MARGINS = [fmpq(1, 10**digits) for digits in (60, 0, 1, 2, 3, 6, 12, 24)]
 _BRANCHES = 40
 _LINEAR = ("+", "-", "neg", "abs", "min", "max")
@@ -76,8 +72,8 @@ class _System:
 
     def __init__(self, statements: Sequence[Term], free: Sequence[Term], fixed: Point) -> None:
         self._free, self._fixed, self._statements = free, fixed, statements
-        self._forms: dict[Term, _Form] = {x: {-1 - i: fmpq(1)} for i, x in enumerate(free)}
-        self._kinks: dict[Term, list[_Form]] = {}
+        self._forms: dict[Term, LinearForm] = {x: {-1 - i: fmpq(1)} for i, x in enumerate(free)}
+        self._kinks: dict[Term, list[LinearForm]] = {}
         """For each abs, min and max, two forms that are >= 0, and of which one is 0."""
         self._rounded: set[Term] = set()
         varying = set(free)
@@ -86,7 +82,7 @@ class _System:
                 varying.add(node)
                 self._forms[node] = self._combine(node, *map(self._form, node.args))
 
-    def _form(self, term: Term) -> _Form:
+    def _form(self, term: Term) -> LinearForm:
         if term not in self._forms:
             value = settle(substitute(term, self._fixed))
             if value.op != "num":
@@ -95,30 +91,34 @@ class _System:
             self._forms[term] = {0: value.value}
         return self._forms[term]
 
-    def _combine(self, node: Term, x: _Form, y: _Form | None = None) -> _Form:
-        y = _add({}, x, -1) if y is None else y
+    def _combine(self, node: Term, x: LinearForm, y: LinearForm | None = None) -> LinearForm:
+        y = add_multiple({}, x, -1) if y is None else y
         match node.op:
             case "+" | "-":
-                return _add(x, y, 1 if node.op == "+" else -1)
+                return add_multiple(x, y, 1 if node.op == "+" else -1)
             case "neg":
                 return y
             case "*":
-                return _add({}, x, y.get(0, 0)) if any(x) else _add({}, y, x.get(0, 0))
+                return (
+                    add_multiple({}, x, y.get(0, 0)) if any(x) else add_multiple({}, y, x.get(0, 0))
+                )
             case "/":
-                return _add({}, x, 1 / y[0])
+                return add_multiple({}, x, 1 / y[0])
         result, sign = {-1 - len(self._forms): fmpq(1)}, -1 if node.op == "min" else 1
-        self._kinks[node] = [_add(_add({}, result, sign), arg, -sign) for arg in (x, y)]
+        self._kinks[node] = [
+            add_multiple(add_multiple({}, result, sign), arg, -sign) for arg in (x, y)
+        ]
         return result
 
-    def _options(self, statement: Term, margin: fmpq) -> list[list[_Form]]:
+    def _options(self, statement: Term, margin: fmpq) -> list[list[LinearForm]]:
         """The ways to meet a statement, each as forms that must be >= 0."""
         if statement.op == "or":
             return [way for part in statement.args for way in self._options(part, margin)]
-        gap = _add(self._form(statement.args[0]), self._form(statement.args[1]), -1)
+        gap = add_multiple(self._form(statement.args[0]), self._form(statement.args[1]), -1)
         room = margin if statement.op in STRICT else fmpq(0)
         if self._rounded and not self._rounded.isdisjoint(subterms(statement)):
             room = max(room, margin, fmpq(1, 10**12)) * (statement.op != "=")
-        above, below = (_add({0: -room}, gap, sign) for sign in (1, -1))
+        above, below = (add_multiple({0: -room}, gap, sign) for sign in (1, -1))
         ways = {"=": [[above, below]], "!=": [[above], [below]]}
         return ways.get(statement.op, [[above if ">" in statement.op else below]])
 
@@ -131,11 +131,11 @@ class _System:
     def _search(self, margin: fmpq, work: int, deadline: Deadline) -> Point | None:
         options = {statement: self._options(statement, margin) for statement in self._statements}
         sure = [form for ways in options.values() if len(ways) == 1 for form in ways[0]]
-        stack: list[tuple[_Rows, list[_Form]]] = [({}, sum(self._kinks.values(), sure))]
+        stack: list[tuple[Tableau, list[LinearForm]]] = [({}, sum(self._kinks.values(), sure))]
         while stack and (work := work - 1):
-            rows = _restrict(*stack.pop(), deadline)
+            rows = restrict(*stack.pop(), deadline)
             if rows is not None:
-                at = {key: row.get(0, fmpq(0)) for key, row in rows.items()} | _ONE
+                at = solution(rows) | _ONE
                 point = {x: number(_value(self._forms[x], at)) for x in self._free}
                 if (ways := self._branch(options, at, point)) is None:
                     return {**self._fixed, **point}
@@ -143,8 +143,8 @@ class _System:
         return None
 
     def _branch(
-        self, options: dict[Term, list[list[_Form]]], at: _Form, point: Point
-    ) -> list[list[_Form]] | None:
+        self, options: dict[Term, list[list[LinearForm]]], at: LinearForm, point: Point
+    ) -> list[list[LinearForm]] | None:
         """Cases that exclude a relaxed solution, or None if it is a true one."""
         true = dict(at)
         for kink, sides in self._kinks.items():
@@ -156,41 +156,13 @@ class _System:
                     return ways
                 kinks = [self._kinks[t] for t in subterms(statement) if t in self._kinks]
                 loose = [sides for sides in kinks if all(_value(s, at) for s in sides)]
-                return [[_add({}, side, -1)] for side in loose[-1]]
+                return [[add_multiple({}, side, -1)] for side in loose[-1]]
         for name, value in point.items():
             if name.sort == "int" and value.sort != "int":
                 x, low = self._forms[name], fmpq(value.value.floor())
-                return [[_add({0: low}, x, -1)], [_add({0: -low - 1}, x, 1)]]
+                return [[add_multiple({0: low}, x, -1)], [add_multiple({0: -low - 1}, x, 1)]]
         return None
 
 
-def _add(x: _Form, y: _Form, factor: fmpq | int) -> _Form:
-    total = x | {key: x.get(key, 0) + factor * value for key, value in y.items()}
-    return {key: value for key, value in total.items() if value}
-
-
-def _value(form: _Form, at: _Form) -> fmpq:
+def _value(form: LinearForm, at: LinearForm) -> fmpq:
     return sum((value * at.get(key, 0) for key, value in form.items()), fmpq(0))
-
-
-def _eliminate(form: _Form, key: int, row: _Form) -> _Form:
-    return _add(form, row | {key: fmpq(-1)}, form[key]) if key in form else form
-
-
-def _restrict(rows: _Rows, forms: Sequence[_Form], deadline: Deadline) -> _Rows | None:
-    """Require `forms` >= 0 too, by the simplex method. Least indices keep it from cycling."""
-    rows = dict(rows)
-    for form in forms:
-        for key in [key for key in form if key in rows]:
-            form = _eliminate(form, key, rows[key])
-        rows[len(rows) + 1] = form
-    while broken := [key for key, row in rows.items() if key > 0 and row.get(0, 0) < 0]:
-        deadline.left()
-        row = rows.pop(min(broken))
-        entering = min((key for key, value in row.items() if key < 0 or value > 0), default=None)
-        if entering is None:
-            return None
-        solved = _add({entering: fmpq(1)}, row | {min(broken): fmpq(-1)}, -1 / row[entering])
-        rows = {key: _eliminate(other, entering, solved) for key, other in rows.items()}
-        rows[entering] = solved
-    return rows

@@ -1,4 +1,4 @@
-"""Finds multipliers x >= 0 that make a sum of polynomials vanish, in exact arithmetic."""
+"""Finds a Farkas certificate: multipliers >= 0 that make a sum of polynomials vanish."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +7,9 @@ from flint import fmpq
 
 from exact.search.arithmetic.polynomials import Monomial, Poly
 from exact.search.deadline import Deadline
+from exact.search.simplex import LinearForm, solution, solve_equations
 
 _EXACT_COLUMNS = 32
-_Row = dict[int, fmpq]
 
 
 def vanishing_sum(
@@ -21,7 +21,9 @@ def vanishing_sum(
         return None
     if len(live) > _EXACT_COLUMNS:
         live = _support(_rows(columns, counted, live), live, deadline)
-    return _solve(_rows(columns, counted, live), deadline) if live else None
+    *equations, total = ({j + 1: c for j, c in r.items()} for r in _rows(columns, counted, live))
+    tableau = solve_equations([*equations, total | {0: fmpq(-1)}], deadline)
+    return {key - 1: x for key, x in solution(tableau).items()} if tableau else None
 
 
 def _cancellable(columns: Sequence[Poly]) -> list[int]:
@@ -35,48 +37,18 @@ def _cancellable(columns: Sequence[Poly]) -> list[int]:
         live = kept
 
 
-def _rows(columns: Sequence[Poly], counted: Sequence[bool], live: Sequence[int]) -> list[_Row]:
-    """One equation for each monomial, and last the counted columns, which must add up to 1."""
-    rows: dict[Monomial, _Row] = {}
+def _rows(
+    columns: Sequence[Poly], counted: Sequence[bool], live: Sequence[int]
+) -> list[LinearForm]:
+    """One equation for each monomial, then the counted columns, which must add up to 1."""
+    rows: dict[Monomial, LinearForm] = {}
     for j in live:
         for m, c in columns[j].terms.items():
             rows.setdefault(m, {})[j] = c
     return [*rows.values(), {j: fmpq(1) for j in live if counted[j]}]
 
 
-def _solve(rows: list[_Row], deadline: Deadline) -> dict[int, fmpq] | None:
-    """The simplex method with Bland's rule, maximising the last row over the cone of the others."""
-    objective, basis = rows.pop(), dict[int, _Row]()
-
-    def pivot(row: _Row, j: int) -> None:
-        scale = 1 / row[j]
-        for k in row:
-            row[k] *= scale
-        for other in (objective, *rows, *basis.values()):
-            if c := other.get(j):
-                for k, d in row.items():
-                    if value := other.get(k, 0) - c * d:
-                        other[k] = value
-                    else:
-                        del other[k]
-        basis[j] = row
-
-    rows.sort(key=len, reverse=True)
-    while rows:
-        if row := rows.pop():
-            pivot(row, min(row))
-    while gains := [j for j, c in objective.items() if c > 0]:
-        deadline.left()
-        entering = min(gains)
-        blocking = [j for j, row in basis.items() if row.get(entering, 0) > 0]
-        if not blocking:  # the cone is unbounded in this direction, which is the solution
-            ray = {j: -row[entering] for j, row in basis.items() if entering in row}
-            return ray | {entering: fmpq(1)}
-        pivot(basis.pop(min(blocking)), entering)
-    return None
-
-
-def _support(rows: list[_Row], live: list[int], deadline: Deadline) -> list[int]:
+def _support(rows: list[LinearForm], live: list[int], deadline: Deadline) -> list[int]:
     """The columns that a floating-point solution uses. The exact method needs no others."""
     import highspy
     import numpy as np
