@@ -2,10 +2,29 @@
 
 import difflib
 from collections.abc import Iterable
+from functools import cached_property
 
 
 class ExactError(Exception):
-    """The base of every error below."""
+    """The base of every error below. Its message is rendered from these fields."""
+
+    argument = ""
+    """The argument that could not be read, if the fault lies there."""
+    parameters: tuple[str, ...] = ()
+    """The parameters whose values break a rule of the domain."""
+    position: tuple[int, ...] = ()
+    """The element at fault, in a call on arrays."""
+
+    @cached_property
+    def reason(self) -> str:
+        """What is wrong, for a caller that says where in its own words."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        first, newline, rest = self.reason.partition("\n")
+        if self.position:
+            first += f" (at index {self.position if self.position[1:] else self.position[0]})"
+        return (f"{self.argument}: " if self.argument else "") + first + newline + rest
 
 
 class InputError(ExactError, ValueError):

@@ -145,7 +145,9 @@ class Quantity(ShownAsLatex):
                 isinstance(x, float) and as_printed(x) is not x for x in inputs
             ):
                 found += " (a float stands for its binary value; a string is exact as written)"
-            return DomainError(f"{needer} needs {rule}, but {found or 'that is false'}")
+            error = DomainError(f"{needer} needs {rule}, but {found or 'that is false'}")
+            error.parameters = tuple(p.value for p in culprits)
+            return error
 
         for p in self.parameters.values():
             if p.sort == "int" and point[p].sort != "int":

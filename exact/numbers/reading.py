@@ -44,7 +44,8 @@ def read(given: Any, name: str) -> Rational | Term:
     try:
         return _read(given)
     except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
+        error.argument = name
+        raise
 
 
 def _read(given: Any) -> Rational | Term:

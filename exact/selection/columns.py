@@ -92,7 +92,7 @@ class Column:
                 number.ball(64)  # one that is past a limit is refused here, with its place
             return number
         except InputError as error:
-            raise self.refuse(index, str(error).removeprefix(f"{self.name}: ")) from None
+            raise self.refuse(index, error.reason) from None
 
     @property
     def shared(self) -> bool:

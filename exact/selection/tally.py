@@ -84,8 +84,7 @@ class Tally:
         try:
             loss = self._checked(given)
         except InputError as error:
-            reason = str(error).removeprefix("loss: ")
-            raise LossError(row, self.names[column], reason) from None
+            raise LossError(row, self.names[column], error.reason) from None
         self._sums[1][column] += count * loss
         if self._squares:
             self._sums[2][column] += count * loss**2

@@ -158,5 +158,5 @@ def _exact(table: Table, column: str, cells: list[str]) -> list[Exact]:
         try:
             values.append(exactly(as_number(cell, column)))
         except InputError as error:
-            raise table.refuse(index, column, str(error).removeprefix(f"{column}: ")) from None
+            raise table.refuse(index, column, error.reason) from None
     return values

@@ -48,10 +48,11 @@ def results(quantity: Quantity, axes: Sequence[Axis], style: Style) -> list[str]
         try:
             texts[row] = style.write(quantity.at(names, inputs))
         except ExactError as error:
-            where = _place(axes, np.unravel_index(row, shape), str(error))
-            # A message about one input starts with its name, which the place may end with.
-            message = str(error).removeprefix(f"{where.rpartition(' ')[2]}: ")
-            raise type(error)(f"{where}: {message}" if where else message) from None
+            culprits = (error.argument, *error.parameters)
+            if where := _place(axes, np.unravel_index(row, shape), culprits):
+                in_table = any(axis.table and error.argument in axis.inputs for axis in axes)
+                raise type(error)(f"{where}: {error.reason if in_table else error}") from None
+            raise
     return texts
 
 
@@ -124,13 +125,12 @@ def _distance(
     return (steps - 1) / 256, (steps + 1) / 256
 
 
-def _place(axes: Sequence[Axis], index: Sequence[Any], message: str) -> str:
-    """The row of the file, with the columns that the message is about, and the listed values."""
+def _place(axes: Sequence[Axis], index: Sequence[Any], culprits: Sequence[str]) -> str:
+    """The row of the file, with the columns at fault, and the listed values."""
     parts = []
     for axis, row in zip(axes, index, strict=True):
         if table := axis.table:
-            words = f" {message}"
-            named = [x for x in axis.inputs if message.startswith(f"{x}: ") or f" {x} = " in words]
+            named = [name for name in axis.inputs if name in culprits]
             columns = " and ".join(table.headings[name] for name in named or axis.inputs)
             parts.append(f"{table.source}: row {table.lines[row]}, column {columns}")
         elif axis.length > 1:

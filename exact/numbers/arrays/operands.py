@@ -54,11 +54,8 @@ class Column(NamedTuple):
 
 def located(error: ExactError, place: int, shape: tuple[int, ...]) -> ExactError:
     """The same error, with the index of the element that caused it."""
-    index = tuple(map(int, np.unravel_index(place, shape)))
-    if not index:
-        return error
-    first, newline, rest = str(error).partition("\n")
-    return type(error)(f"{first} (at index {index if index[1:] else index[0]}){newline}{rest}")
+    error.position = tuple(map(int, np.unravel_index(place, shape)))
+    return error
 
 
 def read_number(given: Any, name: str) -> Rational | Term:
