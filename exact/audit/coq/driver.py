@@ -6,17 +6,17 @@ from dataclasses import replace
 from exact.audit.coq import obligations, theory
 from exact.audit.coq.checking import Checked, Checker, failed, shares
 from exact.audit.coq.outcome import Outcome, Replay
-from exact.audit.coq.programs import Exhausted, Programs, Rejected, installation
-from exact.audit.coq.project import claim_folder, write_project
+from exact.audit.coq.programs import Exhausted, Programs, Rejected, installation, unusable
+from exact.audit.coq.project import check_folder, write_project
 from exact.audit.coq.sentences import Sentence, Untranslatable
 from exact.audit.coq.translation import Translation
-from exact.audit.processes import cores
 from exact.audit.results import Audit, StepResult
 from exact.audit.theorems import Step
 from exact.audit.workers import Progress
 from exact.base import arguments
 from exact.base.errors import ExactError, InputError
 from exact.base.files import Location
+from exact.base.processes import cores
 from exact.base.text import brief, quoted
 from exact.kernel.certificate import Certificate, Denial, Proof
 from exact.terms.term import negation
@@ -30,7 +30,7 @@ def require_coq(folder: Location | None = None) -> None:
     """Raise now what `replay` would raise only after a long audit."""
     installation()
     if folder is not None:
-        claim_folder(folder)
+        check_folder(folder)
 
 
 def replay(
@@ -43,7 +43,7 @@ def replay(
     """Have Coq check each certificate of an audit, the kernel's tables and the theory under them.
 
     `folder` keeps the `.v` files, and `timeout` is in seconds for each inference.
-    Raises `InputError` if Coq is not installed.
+    Raises `InputError` if Coq is not installed, or is of another version.
     """
     if not isinstance(audit, Audit):
         raise InputError(f"replay takes the result of an audit, not {quoted(audit)}")
@@ -60,7 +60,7 @@ def replay(
                 where = f"{block.theorem.source.name}:{found.step.line}: {block.name}"
                 goals[sentence] = f"{where}: {found.verdict}: {brief(found.step.text, 400)}"
     if folder is not None:
-        write_project(claim_folder(folder), sources, goals)
+        write_project(folder, sources, goals)
     outcomes, axioms = _checked([*goals], sources, installed, timeout, progress)
     return Replay(
         audit,
@@ -112,7 +112,9 @@ def _checked(
     with Programs() as programs:
         try:
             compiled = theory.compiled(sources, installed, programs)
-        except (Rejected, Exhausted) as error:
+        except Rejected as error:
+            raise unusable(f"the theory does not build with this installation ({error})") from None
+        except Exhausted as error:
             outcome = failed(error, "the theory does not build: ")
             return Checked(dict.fromkeys(goals, outcome), set())
         checker = Checker(programs, compiled, theory.preamble(sources), timeout, advance)

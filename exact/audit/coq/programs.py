@@ -2,25 +2,21 @@
 
 import re
 import shutil
-import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, cast
 
-from exact.audit.processes import cores
 from exact.base.errors import ExactError, InputError
+from exact.base.processes import Child, ChildEnded, ChildTimeout, cores
 from exact.base.text import brief
 
 _LIBRARIES = ("Coq.Reals.Reals", "Coquelicot.Coquelicot", "Interval.Tactic")
 _PROMPT_END = b"</prompt>"
 _EXHAUSTED = re.compile(r"Timeout!|Stack overflow|Out of memory")
-_INSTALL = (
-    "the replay needs Coq with Coquelicot and Interval, but {} was not found. Install them with "
-    "`apt install coq libcoq-coquelicot libcoq-interval` or `opam install coq coq-interval`"
-)
+_VERSION = "8.16"
+"""Tactics and libraries change between versions, and with them which proofs go through."""
 _STACK = 2**27
 """Bytes. Coq recurses on each bit of a literal, and the usual stack fails by 20,000 digits."""
 
@@ -45,7 +41,7 @@ class Programs:
 
     def __init__(self) -> None:
         self.pool = ThreadPoolExecutor(cores())
-        self._running: set[subprocess.Popen[bytes]] = set()
+        self._running: set[Child] = set()
         self._lock, self._closed = threading.Lock(), False
 
     def __enter__(self) -> "Programs":
@@ -54,61 +50,52 @@ class Programs:
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._closed = True
-            for process in self._running:
-                process.kill()
+            for child in self._running:
+                child.end()
         self.pool.shutdown(cancel_futures=True)
 
     @contextmanager
-    def started(
-        self, command: Sequence[str], folder: Path | None
-    ) -> Iterator[subprocess.Popen[bytes]]:
+    def _started(self, command: Sequence[str], folder: Path | None) -> Iterator[Child]:
         with self._lock:
             if self._closed:
                 raise InterruptedError
-            pipe = subprocess.PIPE
-            process = subprocess.Popen(
-                command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
-            )
-            self._running.add(process)
+            child = Child(command, folder=folder, merge_errors=True)
+            self._running.add(child)
         with suppress(ImportError, OSError, ValueError):  # only Linux offers this
             from resource import RLIMIT_STACK, prlimit
 
-            prlimit(process.pid, RLIMIT_STACK, (_STACK, _STACK))
+            prlimit(child.pid, RLIMIT_STACK, (_STACK, _STACK))
         try:
-            yield process
+            yield child
         finally:
             with self._lock:
-                self._running.remove(process)
-            process.kill()
-            process.wait()
-            for stream in (process.stdin, process.stdout):
-                with suppress(OSError):
-                    cast(IO[bytes], stream).close()
+                self._running.remove(child)
+            child.end()
 
     def compile(self, folder: Path, file: str) -> None:
-        with self.started(["coqc", "-q", "-noglob", "-Q", ".", "Exact", file], folder) as process:
+        with self._started(["coqc", "-q", "-noglob", "-Q", ".", "Exact", file], folder) as child:
             try:
-                output = process.communicate(timeout=PATIENCE)[0].decode(errors="replace")
-            except subprocess.TimeoutExpired:
+                output = child.read_to_end(PATIENCE).decode(errors="replace")
+            except ChildTimeout:
                 raise Exhausted(f"{file}: Coq ran out of time") from None
-        if process.returncode < 0:
+        if child.status is None or child.status < 0:
             raise Exhausted(f"{file}: Coq was stopped")
-        if process.returncode:
+        if child.status:
             lines = re.findall(r'^File ".*", line (\d+)', output, re.MULTILINE)
             raise _failure(output, ":".join([file, *lines[-1:], " "]))
 
     @contextmanager
     def session(self, theory: Path | None = None) -> Iterator["Session"]:
         options = ["-Q", ".", "Exact"] if theory else []
-        with self.started(["coqtop", "-q", "-emacs", *options], theory) as process:
-            yield Session(process)
+        with self._started(["coqtop", "-q", "-emacs", *options], theory) as child:
+            yield Session(child)
 
 
 class Session:
     """A `coqtop`, which unlike `coqc` goes on after an error."""
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self._process = process
+    def __init__(self, child: Child) -> None:
+        self._child = child
         self.greeting = self._exchange("", PATIENCE)
 
     def ask(self, sentence: str, seconds: float = PATIENCE) -> str:
@@ -124,23 +111,12 @@ class Session:
             raise _failure(reply)
 
     def _exchange(self, text: str, seconds: float) -> str:
-        # Coq's own timeout is not heeded everywhere.
-        watchdog = threading.Timer(seconds, self._process.kill)
-        watchdog.daemon = True
-        watchdog.start()
-        requests, replies = cast(IO[bytes], self._process.stdin), self._process.stdout
-        reply = bytearray()
+        self._child.send(text.encode("ascii"))
         try:
-            requests.write(text.encode("ascii"))
-            requests.flush()
-            while not reply.endswith(_PROMPT_END):
-                if not (part := replies.read1()):  # type: ignore[union-attr]
-                    raise BrokenPipeError
-                reply += part
-        except OSError:
+            reply = self._child.readline(seconds, _PROMPT_END)
+        except (ChildEnded, ChildTimeout):  # Coq's own timeout is not heeded everywhere
+            self._child.end()
             raise Ended("Coq ran out of time or memory, or was stopped") from None
-        finally:
-            watchdog.cancel()
         return re.sub(r"<prompt>.*|</?infomsg>", "", reply.decode(errors="replace"))
 
 
@@ -152,21 +128,37 @@ def _failure(output: str, where: str = "") -> ExactError:
     return Rejected(where + brief(message, 400))
 
 
+def unusable(trouble: str) -> InputError:
+    """The error for an installation that cannot replay, which says nothing of any proof."""
+    return InputError(
+        f"the replay needs Coq {_VERSION} with Coquelicot and Interval, but {trouble}. "
+        "Install them with `opam install coq.8.16.1 coq-coquelicot.3.2.0 coq-interval.4.6.1`, "
+        "or on Debian 12 with `apt install coq libcoq-coquelicot libcoq-interval`"
+    )
+
+
 def installation() -> str:
-    """Text that changes when Coq or one of its libraries does. Raises if one is missing."""
+    """Text that changes when Coq or one of its libraries does. Raises if they cannot be used."""
     for program in ("coqc", "coqtop"):
         if not shutil.which(program):
-            raise InputError(_INSTALL.format(program))
+            raise unusable(f"{program} was not found")
     with Programs() as programs:
         try:
             with programs.session() as coq:
+                _check_version(coq.greeting)
                 return coq.greeting + "".join(_stamp(coq, name) for name in _LIBRARIES)
         except (OSError, Exhausted):
-            raise InputError(_INSTALL.format("a coqtop that runs")) from None
+            raise unusable("coqtop does not run") from None
+
+
+def _check_version(greeting: str) -> None:
+    found = re.search(r"Welcome to (\w+ (\d+\.\d+)\S*)", greeting)
+    if not found or found[2] != _VERSION:
+        raise unusable(f"coqtop is {found[1] if found else 'of no known version'}")
 
 
 def _stamp(coq: Session, library: str) -> str:
     with suppress(Rejected):
         if found := re.search(r"file\s+(.*\.vo)", coq.ask(f"Locate Library {library}.")):
             return f"{found[1]} {Path(found[1]).stat().st_mtime_ns}\n"
-    raise InputError(_INSTALL.format(library))
+    raise unusable(f"{library} was not found")

@@ -1,7 +1,8 @@
 """The replay as files that a user can read and compile."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from exact.audit.coq.axioms import bundle
@@ -13,18 +14,21 @@ from exact.base.files import Location, write_text
 _MARK = "# Written by exact audit. Build with: coq_makefile -f _CoqProject -o Makefile && make\n"
 
 
-def claim_folder(location: Location) -> Path:
-    """A folder in which nothing is lost: a new one, an empty one, or that of an earlier replay."""
-    folder = Path(location)
-    project = folder / "_CoqProject"
+@contextmanager
+def _using(location: Location) -> Iterator[Path]:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        yield Path(location)
+    except OSError as error:
+        raise InputError(f"{location}: cannot be used as a folder: {error.strerror}") from None
+
+
+def check_folder(location: Location) -> None:
+    """Refuse a folder unless it is new, empty or from an earlier replay. Nothing is made."""
+    with _using(location) as folder, suppress(FileNotFoundError):
+        project = folder / "_CoqProject"
         ours = project.is_file() and project.read_bytes().startswith(_MARK.encode())
         if not ours and any(folder.iterdir()):
             raise InputError(f"{location}: this folder has other files: name a new or empty one")
-    except OSError as error:
-        raise InputError(f"{location}: cannot be used as a folder: {error.strerror}") from None
-    return folder
 
 
 def comment(text: str) -> str:
@@ -33,8 +37,11 @@ def comment(text: str) -> str:
     return "(* " + re.sub(r"(?<=\()(?=\*)|(?<=\*)(?=\))", " ", plain) + " *)"
 
 
-def write_project(folder: Path, theory: Sources, goals: Mapping[Sentence, str]) -> None:
+def write_project(location: Location, theory: Sources, goals: Mapping[Sentence, str]) -> None:
     """`goals` gives what to say of each. The sentences are the very ones that are put to Coq."""
+    check_folder(location)
+    with _using(location) as folder:
+        folder.mkdir(parents=True, exist_ok=True)
     parts = ["\n".join(preamble(theory))]
     for sentence in in_order(goals):
         heading = f"{comment(goals[sentence])}\n" if sentence in goals else ""

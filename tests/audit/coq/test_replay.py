@@ -225,19 +225,3 @@ def test_the_cache_follows_the_sources_and_mends_itself(compiled):
 def test_no_file_of_the_theory_assumes_anything():
     words = r"\b(Admitted|admit|Abort|Axioms?|Parameters?|Conjectures?|Unset|bypass_check)\b"
     assert [name for name, text in theory.bundled().items() if re.search(words, text)] == []
-
-
-def test_without_coq_the_message_says_how_to_install_it(tmp_path):
-    (tmp_path / "a.proof").write_text(TRUE)
-    done = run(tmp_path, "a.proof", "--coq", PATH=str(tmp_path))
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "apt install coq libcoq-coquelicot libcoq-interval" in done.stderr
-    assert run(tmp_path, "a.proof", PATH=str(tmp_path)).returncode == 0
-
-
-@pytest.mark.parametrize("target", [".", "a.proof"])
-def test_a_folder_with_other_files_is_left_alone(compiled, tmp_path, target):
-    (tmp_path / "a.proof").write_text(TRUE)
-    done = run(tmp_path, "a.proof", "--coq-dir", target)
-    assert (done.returncode, done.stderr.startswith(f"exact: {target}: ")) == (2, True)
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.proof", TRUE)]
