@@ -9,25 +9,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from exact.base.errors import DomainError, ExactError, InputError, LimitError, UndecidedError
-from exact.bounds.formulas import formula
-from exact.bounds.hoeffding import (
-    comparator_bound,
-    hoeffding_tail,
-    oracle_bound,
-    penalty,
-    sample_size,
-)
-from exact.bounds.quantity import Quantity
-from exact.bounds.sharper import (
+from exact.bounds.catalogue import (
     binary_kl,
     binomial_cdf,
     binomial_lower,
     binomial_upper,
+    comparator_bound,
     empirical_bernstein,
     hoeffding_bentkus,
+    hoeffding_tail,
     kl_lower,
     kl_upper,
+    oracle_bound,
+    penalty,
+    sample_size,
 )
+from exact.bounds.formulas import formula
+from exact.bounds.quantity import Quantity
 from exact.numbers.value import Value
 
 if TYPE_CHECKING:

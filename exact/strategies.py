@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 
 from exact.base.errors import DomainError, InputError, UndecidedError, suggestion
 from exact.base.text import quoted
-from exact.bounds.catalogue import QUANTITIES
+from exact.bounds.catalogue import QUANTITIES, penalty
 from exact.bounds.formulas import formula
-from exact.bounds.hoeffding import penalty
 from exact.bounds.quantity import Quantity
 from exact.numbers.value import as_value, compose
 from exact.oracle.ranges import VOCABULARY

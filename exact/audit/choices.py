@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from exact.terms.binders import OUTCOME, args_at
-from exact.terms.term import BINDERS, RELATIONS, Term, subterms, variable
+from exact.terms.signature import BINDERS
+from exact.terms.term import RELATIONS, Term, subterms, variable
 
 
 def chosen_from_data(assumption: Term) -> str | None:

@@ -13,7 +13,7 @@ from exact.base.text import brief
 from exact.kernel.quantifiers import free_variables
 from exact.syntax.tokens import Source, Token
 from exact.terms import term as terms
-from exact.terms.binders import family, forall, head
+from exact.terms.binders import family, forall
 from exact.terms.term import RELATIONS, Term, subterms, variable
 
 _STEPS = [op for op in RELATIONS if op != "!="]
@@ -31,7 +31,11 @@ def theorem_of(
     assumed = [_relation(part, [*RELATIONS], "a relation") for part in given]
     shown = [_relation(part, _STEPS, "an equation or an inequality") for part in claimed]
     names = _declared([*assumed, *shown], integers)
-    names |= {node.value: head(node) for node in subterms(*assumed, *shown) if node.op == "at"}
+    names |= {
+        node.value: family(node.value, ["index"])
+        for node in subterms(*assumed, *shown)
+        if node.op == "at"
+    }
 
     spellings: dict[str, tuple[str, str]] = {}
 

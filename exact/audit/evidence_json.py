@@ -6,17 +6,19 @@ from typing import Any, TypeVar
 
 from flint import fmpq, fmpz
 
+from exact.base import limits
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.bounds.catalogue import DEFINITIONS
 from exact.kernel.certificate import Proof, in_order
 from exact.terms import term as terms
 from exact.terms.binders import args_at, bind
 from exact.terms.literals import NUMERAL, read_numeral
-from exact.terms.term import Sort, Term
+from exact.terms.quantities import FORMULAS
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import BASES, Sort, arrow, parts
+from exact.terms.term import Term
 
 T = TypeVar("T")
-_SORTS: dict[str, Sort] = {sort: sort for sort in ("real", "int", "index", "outcome")}
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 
 
@@ -29,16 +31,16 @@ class TableWriter:
         self._places: dict[object, int] = {}
 
     def term(self, term: Term) -> int:
-        stack = [(term, _parts(term))]
+        stack = [(term, _written(term))]
         while stack:
-            node, parts = stack[-1]
+            node, inner = stack[-1]
             if node in self._places:
                 stack.pop()
-            elif waiting := [part for part in parts if part not in self._places]:
-                stack += ((part, _parts(part)) for part in reversed(waiting))
+            elif waiting := [part for part in inner if part not in self._places]:
+                stack += ((part, _written(part)) for part in reversed(waiting))
             else:
                 self._places[node] = len(self.terms)
-                self.terms.append(self._row(node, [self._places[part] for part in parts]))
+                self.terms.append(self._row(node, [self._places[part] for part in inner]))
         return self._places[term]
 
     def _row(self, node: Term, args: list[int]) -> list[Any]:
@@ -46,13 +48,11 @@ class TableWriter:
             case "num":
                 return ["num", str(node.value)]
             case "var":
-                return ["var", node.value, node.sort]
+                return ["var", node.value, *parts(node.sort)]
             case "at":
-                return ["at", node.value, *args, *[node.sort] * (node.sort != "real")]
+                return ["apply", *args]
             case "~":
                 return ["~", node.value, args[0]]
-            case "call":
-                return ["call", node.value.name, *args]
         return [node.op, *args]
 
     def proof(self, proof: Proof) -> int:
@@ -67,10 +67,10 @@ class TableWriter:
         return self._places[proof]
 
 
-def _parts(node: Term) -> Sequence[Term]:
+def _written(node: Term) -> Sequence[Term]:
     """A binder is written with a name for its variable, which no binder inside it shares."""
-    if node.op not in terms.BINDERS:
-        return node.args
+    if node.op not in BINDERS:
+        return (node.function, *node.args) if node.function else node.args
     name = terms.variable(f"bound#{node.scopes}", node.value)
     return name, *args_at(node, name)
 
@@ -79,6 +79,12 @@ def pick(rows: Sequence[T], place: object) -> T:
     if type(place) is not int or not 0 <= place < len(rows):
         raise InputError(f"{brief(repr(place))} refers to no earlier row of its table")
     return rows[place]
+
+
+def _sort(name: object) -> Sort:
+    if name not in BASES:
+        raise InputError(f"{brief(repr(name))} is not a type")
+    return BASES[BASES.index(name)]
 
 
 class TableReader:
@@ -106,23 +112,23 @@ class TableReader:
 
     def _term(self, row: object) -> Term:
         match row:
-            case ["num", str(text)] if parts := _RATIONAL.fullmatch(text):
-                return terms.number(fmpq(fmpz(parts[1]), fmpz(parts[2] or 1)))
-            case ["var", str(name), str(sort)] if sort in _SORTS:
-                return terms.variable(name, _SORTS[sort])
-            case ["at", str(family), *places, str(sort)] if sort in _SORTS:
-                return terms.member(family, *map(self.term, places), sort=_SORTS[sort])
-            case ["at", str(family), *places]:
-                return terms.member(family, *map(self.term, places))
+            case ["num", str(text)] if ratio := _RATIONAL.fullmatch(text):
+                return terms.number(fmpq(fmpz(ratio[1]), fmpz(ratio[2] or 1)))
+            case ["var", str(name), *sorts] if 0 < len(sorts) <= limits.NESTING:
+                return terms.variable(name, arrow(*map(_sort, sorts)))
+            case ["apply", function, *places] if places:
+                return terms.application(self.term(function), *map(self.term, places))
+            case ["at", str(name), *places] if 0 < len(places) <= limits.NESTING:  # versions 1, 2
+                sort = _sort(places.pop() if isinstance(places[-1], str) else "real")
+                return terms.member(name, *map(self.term, places), sort=sort)
             case ["~", str(printed), left] if "x" not in printed.lower() and (
                 numeral := NUMERAL.fullmatch(printed.removeprefix("-"))
             ):
                 value = read_numeral(numeral) * (-1 if printed[0] == "-" else 1)
                 return terms.rounds_to(self.term(left), terms.number(value), printed)
-            case ["call", str(name), *args] if name in DEFINITIONS:
-                if len(args) == len(DEFINITIONS[name].parameters):
-                    return terms.call(DEFINITIONS[name], *map(self.term, args))
-            case [str(op), name, *args] if op in terms.BINDERS:
+            case ["call", str(name), *places] if name in FORMULAS:  # versions 1 and 2
+                return terms.apply(name, *map(self.term, places))
+            case [str(op), name, *args] if op in BINDERS:
                 return bind(op, self.term(name), *map(self.term, args))
             case [str(op), *args]:
                 return terms.build(op, *map(self.term, args))
@@ -132,5 +138,20 @@ class TableReader:
         match row:
             case [str(rule), claim, [*premises], [*read]]:
                 proofs = tuple(map(self.proof, premises))
-                return Proof(rule, self.term(claim), proofs, tuple(map(self.term, read)))
+                given = [*map(self.term, read)]
+                given = _with_function_variables(given) if rule == "instantiate" else given
+                # Version 2 had a second name for each row of the tables at the sort `int`.
+                return Proof(rule.removesuffix("_int"), self.term(claim), proofs, tuple(given))
         raise InputError("this is not the row of an inference")
+
+
+def _with_function_variables(pairs: list[Term]) -> list[Term]:
+    """Versions 1 and 2 named a family by a lambda around a member, or by a pair of members."""
+    for place in range(0, len(pairs) - 1, 2):
+        old, new = pairs[place : place + 2]
+        if old.op == new.op == "at":
+            pairs[place + 1] = new.function
+        while old.op == "fun":
+            [old] = old.args
+        pairs[place] = old.function or old
+    return pairs

@@ -16,15 +16,9 @@ from exact.numbers.balls import Program
 from exact.numbers.settle import settle
 from exact.numbers.value import Value, trimmed
 from exact.terms.binders import OUTCOME, args_at
-from exact.terms.term import (
-    BINDERS,
-    COUNTABLE,
-    RELATIONS,
-    Term,
-    binder,
-    subterms,
-    variable,
-)
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import COUNTABLE
+from exact.terms.term import RELATIONS, Term, binder, subterms, variable
 
 Attempt = Callable[[Problem, float], tuple[Finding, Evidence]]
 

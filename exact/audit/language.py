@@ -13,11 +13,11 @@ from exact.audit.sizes import oversized
 from exact.audit.theorems import BLOCKS, Assumption, Citable, Draft, Link, Span, Theorem
 from exact.base.errors import LimitError, suggestion
 from exact.base.text import brief
-from exact.bounds.catalogue import DEFINITIONS
 from exact.syntax.statements import CONNECTIVES, Binding, StatementParser, under
 from exact.syntax.tokens import Source, Token
 from exact.terms.binders import OUTCOME, applied, bind, family, for_every_outcome, function
-from exact.terms.term import PI, TRUE, Sort, Term, sample, subterms, variable
+from exact.terms.sorts import Sort
+from exact.terms.term import PI, TRUE, Term, apply, subterms, variable
 
 _SORTS: dict[str, Sort] = {"real": "real", "int": "int", "index": "index"}
 
@@ -36,7 +36,7 @@ class Reader(StatementParser):
     """Reads statements into `draft`."""
 
     def __init__(self, source: Source, *, declared: bool = True) -> None:
-        super().__init__(source, DEFINITIONS, declared=declared)
+        super().__init__(source, declared=declared)
         self._start(Draft(""))
 
     def _start(self, draft: Draft) -> None:
@@ -158,7 +158,9 @@ class Reader(StatementParser):
             if OUTCOME in subterms(*parameters, *(binding.guard for binding in bindings)):
                 raise self.error(name, "what describes a sample cannot depend on the data")
             with self.nested():
-                statement = sample(bind("fun", OUTCOME, applied(declared, *names)), *parameters)
+                statement = apply(
+                    "sample", bind("fun", OUTCOME, applied(declared, *names)), *parameters
+                )
         self.names[name.text] = declared
         self._add(under("forall", bindings, statement), self._text(start), None, name)
 

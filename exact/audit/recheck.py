@@ -12,6 +12,7 @@ from exact.base.files import Location, read_text
 from exact.base.text import brief
 from exact.kernel.certificate import Denial
 from exact.kernel.models import Model
+from exact.terms.sorts import parts
 from exact.terms.term import subterms
 
 
@@ -41,9 +42,10 @@ class Rechecked(NamedTuple):
         types: dict[tuple[str, str], dict[str, None]] = {}
         for node in subterms(*statements):
             if node.op in ("var", "at") and node.sort != "outcome":
-                places = [arg.sort for arg in node.args if arg.sort != "outcome"]
-                word = "let" if len(places) == len(node.args) else "random"
-                kind = f"{', '.join(places)} -> {node.sort}" if places else node.sort
+                *takes, result = map(str, parts((node.function or node).sort))
+                places = [sort for sort in takes if sort != "outcome"]
+                word = "let" if places == takes else "random"
+                kind = f"{', '.join(places)} -> {result}" if places else result
                 types.setdefault((word, kind), {})[node.value] = None
         for (word, kind), names in sorted(types.items(), key=lambda item: "->" in item[0][1]):
             yield f"{word} {', '.join(names)} : {kind}"

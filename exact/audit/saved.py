@@ -9,10 +9,10 @@ from exact.audit.verdicts import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
-from exact.terms.binders import OUTCOME, head
+from exact.terms.binders import OUTCOME
 from exact.terms.term import PI, Term, subterms
 
-FORMAT, VERSION = "exact-certificates", 2
+FORMAT, VERSION = "exact-certificates", 3
 """Each version holds the rows of those before it, with the same meaning."""
 
 
@@ -120,7 +120,7 @@ def _statement(statement: Term) -> Term:
             raise InputError(f"{node.value!r} is not a name")
     if any((t.op, t.value) == ("forall", "outcome") for t in subterms(*statement.args)):
         raise InputError("only a whole statement can be about every outcome")
-    things = {head(node) if node.args else node: node.value for node in named}
+    things = {node.function or node: node.value for node in named}
     leaves = [*things.values(), *["pi"] * (PI in subterms(statement))]
     if len(set(leaves)) < len(leaves):
         raise InputError("a statement uses one name for two things")

@@ -7,6 +7,7 @@ from flint import arb
 from exact.base import limits
 from exact.base.errors import LimitError
 from exact.numbers.balls import OPERATIONS, at_precision
+from exact.terms.domain import unfold
 from exact.terms.term import Term, subterms
 
 _SMALL = 2**64
@@ -37,10 +38,10 @@ def _oversized(nodes: list[Term], balls: dict[Term, arb]) -> tuple[Term, str] | 
 def _ball(node: Term, balls: dict[Term, arb]) -> arb | None:
     if node.op in ("num", "pi"):
         return arb(node.value) if node.op == "num" else arb.pi()
-    if node.op == "call":
-        given = dict(zip((p.value for p in node.value.parameters), node.args, strict=True))
+    if parameters := node.symbol.parameters:
+        given = dict(zip(parameters, node.args, strict=True))
         large = given.get("n") in balls and balls[given["n"]] > limits.BINOMIAL_TRIALS
-        if large and any(t.op.startswith("binomial") for t in subterms(node.value.body)):
+        if large and any(t.symbol.numerics == "binomial" for t in subterms(unfold(node))):
             raise LimitError(f"a binomial quantity needs n <= {limits.BINOMIAL_TRIALS:,}")
     if node.op not in OPERATIONS or not all(arg in balls for arg in node.args):
         return None

@@ -123,7 +123,7 @@ class Draft:
             theorem = stated[name] if name in stated else citable().get(name)
             if theorem and not theorem.counterexample:
                 return theorem
-            if not theorem and name in LEMMAS and name not in stated:
+            if not theorem and name.removesuffix("_int") in LEMMAS and name not in stated:
                 return None
             if theorem:
                 fault = "is a counterexample, which cannot be cited"

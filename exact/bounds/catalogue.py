@@ -1,15 +1,36 @@
-"""Every built-in quantity by name."""
+"""Every quantity of the signature, ready to be evaluated."""
 
-from exact.bounds import hoeffding, sharper
+from functools import update_wrapper
+
+from exact.bounds.definition import Definition
 from exact.bounds.quantity import Quantity
-from exact.terms.term import Definition
+from exact.terms.quantities import FORMULAS, parameter
+from exact.terms.term import SIGNATURE
 
-QUANTITIES: dict[str, Quantity] = {
-    name: found
-    for module in (hoeffding, sharper)
-    for name, found in vars(module).items()
-    if isinstance(found, Quantity)
-}
 
-DEFINITIONS: dict[str, Definition] = {name: q.definition for name, q in QUANTITIES.items()}
-"""What the parser needs of them."""
+def _built_in(name: str) -> Quantity:
+    symbol, (formula, safe_side) = SIGNATURE[name], FORMULAS[name]
+    names = tuple(map(parameter, symbol.parameters))
+    defaults = {parameter(key): x for key, x in symbol.parameters.items() if x}
+    rules = tuple(symbol.domain(*names))
+    quantity = Quantity(Definition(name, names, defaults, rules, formula(*names)), rules, safe_side)
+    update_wrapper(quantity, formula, assigned=("__name__", "__qualname__", "__doc__"))
+    quantity.__module__ = __name__
+    return quantity
+
+
+QUANTITIES = {name: _built_in(name) for name in FORMULAS}
+
+penalty = QUANTITIES["penalty"]
+hoeffding_tail = QUANTITIES["hoeffding_tail"]
+sample_size = QUANTITIES["sample_size"]
+oracle_bound = QUANTITIES["oracle_bound"]
+comparator_bound = QUANTITIES["comparator_bound"]
+binary_kl = QUANTITIES["binary_kl"]
+kl_upper = QUANTITIES["kl_upper"]
+kl_lower = QUANTITIES["kl_lower"]
+binomial_cdf = QUANTITIES["binomial_cdf"]
+binomial_upper = QUANTITIES["binomial_upper"]
+binomial_lower = QUANTITIES["binomial_lower"]
+hoeffding_bentkus = QUANTITIES["hoeffding_bentkus"]
+empirical_bernstein = QUANTITIES["empirical_bernstein"]

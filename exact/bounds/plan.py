@@ -12,13 +12,14 @@ from typing import Any
 from flint import fmpq
 
 from exact.base.errors import DomainError
+from exact.bounds.definition import Definition
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram, function
 from exact.numbers.reading import Rational, to_fmpq
 from exact.numbers.settle import holds
 from exact.numbers.value import NestedProgram, Value, as_number, operands
 from exact.terms.domain import unfold
-from exact.terms.term import RELATIONS, Definition, Term, substitute, unknowns
+from exact.terms.term import RELATIONS, Term, substitute, unknowns
 
 _Bound = tuple[int, tuple[int, ...]]
 """An integer that a float holds exactly, and the signs that a parameter minus it may have."""

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from exact.base.errors import DomainError, InputError, suggestion
 from exact.base.showing import ShownAsLatex
 from exact.base.text import brief
+from exact.bounds.definition import Definition
 from exact.bounds.plan import Doubt, Plan
 from exact.numbers.reading import as_printed
 from exact.numbers.settle import holds
 from exact.numbers.value import Value, as_number, compose, describe
 from exact.terms.domain import conditions
-from exact.terms.term import Definition, Term, apply, substitute, unknowns, variable
+from exact.terms.term import Term, apply, substitute, unknowns, variable
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit
 from exact.audit.verdicts import Evidence
+from exact.bounds.catalogue import QUANTITIES
+from exact.bounds.definition import Definition
 from exact.display.markup import Content, Html, tag
 from exact.display.mathml import typeset
 from exact.kernel.certificate import Certificate, Denial, Proof, in_order
 from exact.kernel.lemmas import LEMMAS
 from exact.terms.binders import implies
-from exact.terms.term import SPECIAL, Definition, both, subterms
+from exact.terms.term import both, subterms
 
 _MEANINGS = {
     "proved": "the step is defined and true wherever the assumptions hold. The kernel checked a "
@@ -34,7 +36,7 @@ def sections(audit: Audit, replay: Replay | None) -> Content:
     steps = [found for block in audit for found in block.steps]
     verdicts = {found.verdict for found in steps}
     statements = {x for f in steps for x in (*f.step.problem.assumptions, f.step.problem.claim)}
-    called = {node.value.name: node.value for node in subterms(*statements) if node.op == "call"}
+    called = {t.op for t in subterms(*statements) if t.op in QUANTITIES and t.symbol.definition}
     rules = {proof.rule for found in steps for proof in in_order(*_proofs(found.evidence))}
     lemmas = sorted(rules & {*LEMMAS})
     meanings = tag(
@@ -42,7 +44,7 @@ def sections(audit: Audit, replay: Replay | None) -> Content:
         tag("h2", "How to read this"),
         tag("ul", (tag("li", tag("b", x), ": ", _MEANINGS[x]) for x in _MEANINGS if x in verdicts)),
         tag("p", "Logarithms are natural, and decimals are exact."),
-        (_defined(called[name]) for name in sorted(called)),
+        (_defined(QUANTITIES[name].definition) for name in sorted(called)),
     )
     listed = tag(
         "details",
@@ -76,8 +78,6 @@ def _formula(*content: Content) -> Html:
 
 
 def _defined(definition: Definition) -> Content:
-    if definition.name in SPECIAL:
-        return ()
     defaults = definition.defaults
     listed = (f"{x}={defaults[x]}" if x in defaults else str(x) for x in definition.parameters)
     signature = tag("code", f"{definition.name}({', '.join(listed)})")
@@ -85,7 +85,7 @@ def _defined(definition: Definition) -> Content:
 
 
 def _lemma(name: str) -> Html:
-    _, premises, conclusion = LEMMAS[name]
+    _, premises, conclusion = next(LEMMAS[name].lemmas())
     return typeset(implies(both(*premises), conclusion) if premises else conclusion)
 
 

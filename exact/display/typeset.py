@@ -9,7 +9,7 @@ from exact.bounds.quantity import Quantity
 from exact.display.text import rounded
 from exact.numbers.value import Value
 from exact.terms.latex import to_latex
-from exact.terms.term import ONE, SPECIAL, Term, fold, rebuild
+from exact.terms.term import ONE, Term, fold, rebuild
 
 if TYPE_CHECKING:
     from exact.selection.rates import Rate
@@ -60,7 +60,7 @@ def _without_ones(node: Term, args: list[Term]) -> Term:
 def quantity(shown: Quantity) -> str | None:
     """The formula and its domain."""
     formula = latex(shown.definition.body)
-    if shown.name.isidentifier() and shown.name not in SPECIAL:
+    if shown.name.isidentifier() and shown.definition.body.op != shown.name:
         name = shown.name.replace("_", r"\_")
         formula = rf"\operatorname{{{name}}} = {formula}"
     domain = ", ".join(f"${latex(rule)}$" for rule in shown.rules)

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from exact.kernel.certificate import RuleError
 from exact.numbers.balls import Program, at_precision, ball_sign
-from exact.terms.term import FALSE, ONE, ZERO, Term, apply, subterms
+from exact.terms.term import FALSE, ONE, ZERO, Term, subterms
 
 MAX_WORK = 2**30
 """For one bisection: its cuts, times the subterms to evaluate, times the bits of precision."""
@@ -24,35 +24,18 @@ class Derivative(NamedTuple):
 
 
 def derivative(function: Term, t: Term) -> Derivative:
-    slopes, continuous, smooth = {t: ONE}, [], []
+    slopes = {t: ONE}
+    continuous: list[Term] = []
+    smooth: list[Term] = []
     for node in subterms(function):
         if not any(arg in slopes for arg in node.args):
             continue
-        x, y = node.args[0], node.args[-1]
-        dx, dy = slopes.get(x, ZERO), slopes.get(y, ZERO)
-        match node.op:
-            case "+" | "-":
-                slopes[node] = apply(node.op, dx, dy)
-            case "neg":
-                slopes[node] = -dx
-            case "*":
-                slopes[node] = dx * y if dy is ZERO else x * dy if dx is ZERO else dx * y + x * dy
-            case "/":
-                slopes[node] = (dx - node * dy) / y
-                continuous.append(apply("!=", y, 0))
-            case "^" if y.op == "num" and y.sort == "int" and y.value >= 1:
-                slopes[node] = y * x ** (y.value - 1) * dx
-            case "exp":
-                slopes[node] = node * dx
-            case "log":
-                slopes[node] = dx / x
-                continuous.append(apply(">", x, 0))
-            case "sqrt":
-                slopes[node] = dx / (2 * node)
-                continuous.append(apply(">=", x, 0))
-                smooth.append(apply(">", x, 0))
-            case _:
-                raise RuleError(f"no derivative is known for {node}")
+        symbol, inner = node.symbol, [slopes.get(arg, ZERO) for arg in node.args]
+        if not (slope := symbol.slope and symbol.slope(node, *inner)):
+            raise RuleError(f"no derivative is known for {node}")
+        slopes[node] = slope
+        continuous += symbol.domain(*node.args)
+        smooth += symbol.smooth(*node.args)
     return Derivative(slopes.get(function, ZERO), tuple(continuous), tuple(smooth))
 
 

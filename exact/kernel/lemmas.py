@@ -1,7 +1,7 @@
 """Reads the tables of lemmas, `proofs/*.table`. Trusted."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -10,83 +10,101 @@ from exact.kernel.certificate import RuleError
 from exact.syntax.statements import StatementParser
 from exact.syntax.tokens import Source
 from exact.terms.binders import OUTCOME, family, for_every_outcome, replaced
-from exact.terms.term import Sort, Term, either
+from exact.terms.domain import unfold
+from exact.terms.sorts import COUNTABLE, Sort, arrow, fits
+from exact.terms.term import Term, either, variable
 
 
 class Lemma(NamedTuple):
+    """The premises imply the conclusion, at all values of the parameters."""
+
     parameters: tuple[Term, ...]
-    """Variables, and families by their `head`."""
     premises: tuple[Term, ...]
     conclusion: Term
 
+
+class Row(NamedTuple):
+    """The text of a lemma, which is parsed when it is first used."""
+
+    text: str
+
+    @property
+    def sorts(self) -> Sequence[Sort]:
+        """What the word `any` or `each` may stand for."""
+        words = set(re.findall(r"\w+", self.text))
+        return (*COUNTABLE, "real") if "each" in words else COUNTABLE[: 1 + ("any" in words)]
+
+    def lemmas(self) -> Iterator[Lemma]:
+        return (read_row(self.text, sort) for sort in self.sorts)
+
+    def fitting(self, arguments: Sequence[Term]) -> Lemma:
+        """The lemma whose parameters have the sorts of these arguments."""
+        return _fitting(self, *(argument.sort for argument in arguments))
+
     def at(self, arguments: Sequence[Term]) -> tuple[list[Term], Term]:
         """The premises and the conclusion at these arguments."""
-        if len(arguments) != len(self.parameters):
-            raise RuleError(f"needs {len(self.parameters)} arguments")
-        values = dict(zip(self.parameters, arguments, strict=True))
-        return [replaced(p, values) for p in self.premises], replaced(self.conclusion, values)
+        parameters, premises, conclusion = self.fitting(arguments)
+        values = dict(zip(parameters, arguments, strict=True))
+        return [replaced(premise, values) for premise in premises], replaced(conclusion, values)
 
 
 @cache
-def read_row(row: str, countable: Sort = "index") -> Lemma:
-    """One row, with `countable` for the word `any`."""
-    parser = StatementParser(Source.of(row.replace("=>", ";"), "the table"), {}, declared=True)
-    parser.sorts = {**parser.sorts, "any": countable, "statement": "statement"}
+def _fitting(row: Row, *given: Sort) -> Lemma:
+    for lemma in row.lemmas():
+        wanted = [parameter.sort for parameter in lemma.parameters]
+        if len(given) != len(wanted):
+            raise RuleError(f"needs {len(wanted)} arguments")
+        if all(map(fits, given, wanted)):
+            return lemma
+    raise RuleError("needs arguments of the types of its parameters")
 
-    def sort() -> Sort:
-        if word := parser.accept(*parser.sorts):
-            return parser.sorts[word.text]
-        raise parser.unexpected("a type")
 
+@cache
+def read_row(row: str, chosen: Sort = "index") -> Lemma:
+    """One row, with the `chosen` sort for the words `any` and `each`."""
+    parser = StatementParser(Source.of(row.replace("=>", ";"), "the table"), declared=True)
+    parser.sorts = {**parser.sorts, "any": chosen, "each": chosen, "statement": "statement"}
     parser.name()
     parser.expect("(")
     parameters = []
     while not parser.accept(")"):
-        random, name, places = bool(parser.accept("random")), parser.name().text, []
-        if parser.accept("["):
-            places.append(sort())
-            parser.expect("]")
-        result = sort() if parser.accept(":") else "real"
-        parser.names[name] = family(name, places, result, random)
-        parameters.append(family(name, [*places, *[OUTCOME.sort] * random], result))
+        parameters.append(_parameter(parser))
         parser.accept(",")
     parser.expect(":")
     premises = []
     while not parser.accept(";"):
-        premises.append(for_every_outcome(parser.statement()))
+        premises.append(unfold(for_every_outcome(parser.statement())))
         parser.accept(",")
-    cases = [for_every_outcome(parser.statement())]
+    cases = [unfold(for_every_outcome(parser.statement()))]
     parser.finish()
     while cases[-1].op == "or" and cases[-1].args:
         cases += cases.pop().args
     return Lemma(tuple(parameters), tuple(premises), either(*cases))
 
 
-def rows(table: str) -> dict[str, tuple[str, Sort]]:
-    """The text of each row of one table, with what `any` stands for."""
-    found: dict[str, tuple[str, Sort]] = {}
+def _parameter(parser: StatementParser) -> Term:
+    """Declare a parameter such as `x`, `n: int` or `random A[any]: statement`."""
+
+    def sort() -> Sort:
+        if word := parser.accept(*parser.sorts):
+            return parser.sorts[word.text]
+        raise parser.unexpected("a type")
+
+    random, name = bool(parser.accept("random")), parser.name().text
+    places: list[Sort] = []
+    while parser.accept("," if places else "["):
+        places.append(sort())
+        if parser.accept("]"):
+            break
+    result = sort() if parser.accept(":") else "real"
+    parser.names[name] = family(name, places, result, random)
+    return variable(name, arrow(*places, *[OUTCOME.sort] * random, result))
+
+
+def rows(table: str) -> dict[str, Row]:
+    """The rows of one table, by name."""
     text = files("exact.proofs").joinpath(table).read_text("utf-8")
-    for row in re.finditer(r"^(\w+).*(\n .*)*", text, re.MULTILINE):
-        found[row[1]] = row[0], "index"
-        if re.search(r"\bany\b", row[0]):
-            found[f"{row[1]}_int"] = row[0], "int"
-    return found
+    return {row[1]: Row(row[0]) for row in re.finditer(r"^(\w+).*(\n .*)*", text, re.MULTILINE)}
 
 
-class _Lemmas(Mapping[str, Lemma]):
-    """Parses a row when it is first used."""
-
-    def __init__(self) -> None:
-        self._rows = rows("lemmas.table") | rows("probability.table")
-
-    def __getitem__(self, name: str) -> Lemma:
-        return read_row(*self._rows[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-
-LEMMAS: Mapping[str, Lemma] = _Lemmas()
+LEMMAS = rows("lemmas.table") | rows("probability.table")

@@ -18,9 +18,9 @@ from exact.kernel.certificate import Problem, RuleError, is_tuple_of
 from exact.kernel.quantifiers import MAX_INSTANCES, indices_of
 from exact.numbers.settle import holds, settle
 from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import NUMBERS
 from exact.terms.term import (
-    BINDERS,
-    NUMBERS,
     RELATIONS,
     ZERO,
     Term,
@@ -113,8 +113,8 @@ class Model:
                 return all(map(self.holds, statement.args))
             case "not":
                 return not self.holds(statement.args[0])
-            case "forall" if not statement.args[0].loose:
-                return self.holds(statement.args[0])  # No type is empty.
+            case "forall" if not statement.bodies[0].loose:
+                return self.holds(statement.bodies[0])  # No type is empty.
             case "forall":
                 return all(map(self.holds, self._bodies(statement)))
             case "exists":
@@ -149,7 +149,7 @@ class Model:
                 return self._given(rebuild(node, [*places, last]))
             case "P" if cases := self._by_mean(node):
                 # The means are independent, so the chances that each keeps to its side multiply.
-                side = node.args[0].op in _EVERY
+                side = node.bodies[0].op in _EVERY
                 kept = prod((self._keeps(*item, side) for item in cases.items()), start=fmpq(1))
                 return number(kept if side else 1 - kept)
             case "P":

@@ -16,9 +16,9 @@ from exact.kernel.algebra import constant_sum
 from exact.kernel.calculus import check_signs, derivative
 from exact.kernel.certificate import Fact, Proof, RuleError, in_order
 from exact.kernel.lemmas import LEMMAS
-from exact.kernel.quantifiers import body_at, free_variables
+from exact.kernel.quantifiers import body_at, free_variables, opened
 from exact.numbers.balls import Program
-from exact.terms.binders import head, replaced
+from exact.terms.binders import replaced
 from exact.terms.term import (
     FALSE,
     ONE,
@@ -28,7 +28,6 @@ from exact.terms.term import (
     apply,
     is_elementary,
     substitute,
-    subterms,
     unknowns,
 )
 
@@ -46,8 +45,7 @@ _facts: WeakKeyDictionary[Proof, Fact] = WeakKeyDictionary()
 def check(*proofs: Proof) -> list[Fact]:
     """Replay the proofs and return what each one shows."""
     steps = [step for step in in_order(*proofs) if step not in _facts]
-    written = subterms(*(term for step in steps for term in (step.claim, *step.terms)))
-    if any(term.op in ("call", "~") for term in written):
+    if any(term.abbreviated for step in steps for term in (step.claim, *step.terms)):
         raise RuleError("a proof must have its abbreviations written out")
     for step in steps:
         premises = [_facts[premise] for premise in step.premises]
@@ -128,16 +126,16 @@ def generalize(claim: Term, premises: Facts, terms: Terms) -> Supposed:
     taken = free_variables(claim, *premises[0].supposed)
     fresh = {term for term in terms if term.op == "var"} - set(taken)
     _need(len(fresh) == len(terms), "distinct, fresh indices")
+    # An instance at every integer shows nothing about every real.
+    for name, term in zip(opened(claim)[0], terms, strict=False):
+        _need(name.sort == term.sort, "variables of the types that are bound")
     return premises[0].supposed
 
 
 def instantiated(statement: Term, terms: Terms) -> Term:
-    """`terms` alternate old and new values. Two family members stand for their families."""
+    """`terms` alternate variables and their values."""
     _need(len(terms) % 2 == 0, "pairs of terms")
-    values: dict[Term, Term] = {}
-    for old, new in zip(terms[::2], terms[1::2], strict=True):
-        values |= {head(old): head(new)} if old.op == new.op == "at" else {old: new}
-    return replaced(statement, values)
+    return replaced(statement, dict(zip(terms[::2], terms[1::2], strict=True)))
 
 
 def instantiate(claim: Term, premises: Facts, terms: Terms) -> Supposed:

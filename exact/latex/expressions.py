@@ -12,7 +12,8 @@ from exact.latex.items import Item
 from exact.latex.names import SUFFIXES, NameReader, Symbol
 from exact.syntax.statements import StatementParser
 from exact.syntax.tokens import Token
-from exact.terms.term import FUNCTIONS
+from exact.terms.quantities import FORMULAS
+from exact.terms.signature import FUNCTIONS
 from exact.terms.typography import GREEK
 
 BIG = (r"\sum", r"\inf", r"\sup")
@@ -252,7 +253,7 @@ class TermReader(NameReader, ABC):
 
     def _at_call(self) -> bool:
         item, names = self.peek(), self.parser.names
-        known = item.text in (*FUNCTIONS, *self.parser.definitions) and item.kind == "word"
+        known = item.text in (*FUNCTIONS, *FORMULAS) and item.kind == "word"
         undeclared = item.text not in names and item.text not in self.bound
         return (known or item.text == "P") and undeclared and self.peek(1).text in _BRACKETS
 
@@ -267,7 +268,7 @@ class TermReader(NameReader, ABC):
         with self.within(group.items, group.stop):
             while not args or self.accept(","):
                 key = []
-                if name in self.parser.definitions and self.peek(1).text == "=":
+                if name in FORMULAS and self.peek(1).text == "=":
                     key = [*self.emit(self.peek(), self.take().text), *self.emit(self.take(), "=")]
                 args.append(Piece(key + self.statement().tokens, ATOM))
         return self.call(item, name, *args)

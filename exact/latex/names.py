@@ -11,7 +11,7 @@ from exact.latex.items import Item
 from exact.syntax.parser import Parser
 from exact.syntax.tokens import Token
 from exact.terms.binders import places_of
-from exact.terms.term import FUNCTIONS
+from exact.terms.signature import FUNCTIONS
 from exact.terms.typography import ACCENTS, GREEK
 
 SUFFIXES = {command: suffix for suffix, command in ACCENTS.items()}

@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq
 from exact.base import limits
 from exact.base.errors import LimitError
 from exact.terms.domain import unfold
-from exact.terms.term import ONE, SPECIAL, ZERO, Term, number, subterms
+from exact.terms.term import ONE, SIGNATURE, ZERO, Term, number, subterms
 
 T = TypeVar("T")
 
@@ -68,7 +68,7 @@ def _integer_power(x: arb, y: arb) -> arb:
 
 def _special(op: str) -> Callable[..., arb]:
     """Loaded on first use, since most programs need none."""
-    module = "binomial" if op.startswith("binomial") else "divergence"
+    module = SIGNATURE[op].numerics
     return getattr(import_module(f"exact.numbers.special.{module}"), op)  # type: ignore[no-any-return]
 
 
@@ -94,7 +94,7 @@ OPERATIONS: dict[str, Callable[..., arb]] = {
 class Program:
     """A term as a straight line of ball operations on its `inputs`.
 
-    Calls are written out; their own domain rules are for the caller to check.
+    Quantities are written out; their own domain rules are for the caller to check.
     """
 
     def __init__(self, term: Term, inputs: Sequence[Term] = ()) -> None:
@@ -108,7 +108,7 @@ class Program:
         self._whole = [arb(node.value.p) for node in whole]  # exact at any precision
         self._fractions = [node.value for node in fractions]
         self._steps: list[tuple[Callable[..., arb], list[int]]] = []
-        for node in (node for node in nodes if node.op in OPERATIONS or node.op in SPECIAL):
+        for node in (node for node in nodes if node.op in OPERATIONS or node.symbol.numerics):
             op, slots = node.op, [place[arg] for arg in node.args]
             x, y = slots[0], slots[-1]
             if op == "^" and node.args[1] is _TWO:

@@ -14,7 +14,7 @@ from flint import fmpq, fmpz
 from exact.base import limits
 from exact.base.errors import LimitError
 from exact.numbers.balls import Program, ball_sign
-from exact.terms.term import ONE, SPECIAL, ZERO, Term, exp, fold, log, number
+from exact.terms.term import ONE, ZERO, Term, exp, fold, log, number
 
 Monomial = frozenset[tuple[Term, fmpq]]
 Sum = dict[Monomial, fmpq]
@@ -92,7 +92,7 @@ class _Algebra:
         match node.op, args:
             case "num", _:
                 return _constant(node.value)
-            case op, _ if op == "pi" or op in SPECIAL:
+            case op, _ if op == "pi" or node.symbol.numerics:
                 return _atom(node)
             case "+", _:
                 result = _add(*args)

@@ -15,7 +15,8 @@ import mpmath
 
 from exact.base.errors import DomainError
 from exact.numbers import second_opinion_special as special
-from exact.terms.term import RELATIONS, SPECIAL, Term, fold, subterms
+from exact.terms.quantities import parameter
+from exact.terms.term import RELATIONS, Term, fold, subterms
 
 _SPARE_DIGITS = 30
 _caches = threading.Lock()
@@ -58,7 +59,7 @@ def _ratio(x: Any) -> tuple[int, ...]:
 
 def _need(condition: object, node: Term) -> None:
     if not condition:
-        raise DomainError(f"{node.value.name if node.op == 'call' else node.op} is not defined")
+        raise DomainError(f"{node.op} is not defined")
 
 
 class Evaluator:
@@ -104,8 +105,14 @@ class Evaluator:
                 return self.real(node.value)
             case "pi", _:
                 return +mp.pi
-            case "call", _:
-                return self._call(node, args)
+            case op, _ if op in self.calls:
+                return self.calls[op](*args)
+            case _ if definition := node.symbol.definition:
+                names = [*map(parameter, node.symbol.parameters)]
+                point = dict(zip(names, args, strict=True))
+                _need(all(mp.isint(self.snap(point[p])) for p in names if p.sort == "int"), node)
+                _need(all(self.holds(rule, point) for rule in node.symbol.domain(*names)), node)
+                return self.value(definition(*names), point)
             case "+" | "-", [x, y]:
                 return self._sum(x, y if node.op == "+" else -y)
             case "/", [x, y]:
@@ -125,17 +132,8 @@ class Evaluator:
                 return mp.zero if self.snap(x) == 1 else mp.log(x, 2 if node.op == "log2" else None)
             case "ceil" | "floor", [x]:
                 return getattr(mp, node.op)(self.snap(x))
-            case op, _ if op in SPECIAL:
+            case op, _ if node.symbol.numerics:
                 found = getattr(special, op)(mp, *map(self.snap, args))
                 _need(found is not None, node)
                 return found
         return _PLAIN[node.op](*args)
-
-    def _call(self, node: Term, args: list[Any]) -> Any:
-        definition = node.value
-        if definition.name in self.calls:
-            return self.calls[definition.name](*args)
-        point = dict(zip(definition.parameters, args, strict=True))
-        _need(all(self.mp.isint(self.snap(x)) for p, x in point.items() if p.sort == "int"), node)
-        _need(all(self.holds(rule, point) for rule in definition.domain), node)
-        return self.value(definition.body, point)

@@ -16,19 +16,8 @@ from exact.base.errors import DomainError, InputError, UndecidedError
 from exact.base.text import brief
 from exact.numbers.rounding import INTEGER, round_term
 from exact.numbers.signs import compare, sign
-from exact.terms.domain import requirements, unfold
-from exact.terms.term import (
-    ONE,
-    RELATIONS,
-    SPECIAL,
-    ZERO,
-    Term,
-    apply,
-    log,
-    number,
-    rebuild,
-    subterms,
-)
+from exact.terms.domain import unfold
+from exact.terms.term import ONE, RELATIONS, ZERO, Term, apply, log, number, rebuild, subterms
 
 _RATIONAL: dict[str, Callable[..., fmpq]] = {
     "+": operator.add,
@@ -85,12 +74,12 @@ def _holds(statement: Term, settle: Callable[[Term], Term]) -> bool:
 def _settle(node: Term, args: list[Term], settle: Callable[[Term], Term]) -> Term:
     if node.op in ("var", "at"):
         raise InputError(f"{brief(node)} has no value")
-    for need in requirements(node):
+    for need in node.symbol.domain(*node.args):
         if not _holds(need, settle):
             raise DomainError(f"{brief(node)} needs {brief(need)}, which is false")
     rational = all(arg.op == "num" for arg in args)
     match node.op, args:
-        case "call", _:
+        case _ if node.symbol.definition:
             return settle(unfold(rebuild(node, args)))
         case op, _ if op in _RATIONAL and rational:
             if sum(arg.value.height_bits() for arg in args) <= 2 * limits.RATIONAL_BITS:
@@ -111,7 +100,7 @@ def _settle(node: Term, args: list[Term], settle: Callable[[Term], Term]) -> Ter
             return ZERO
         case "^", [x, y]:
             return _power(x, y)
-        case op, _ if op in SPECIAL:
+        case op, _ if node.symbol.numerics:
             from exact.numbers.special.identities import elementary
 
             if op.startswith("binomial"):

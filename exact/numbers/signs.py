@@ -15,7 +15,7 @@ from exact.base.text import brief
 from exact.numbers.balls import Program, ball_sign
 from exact.numbers.closed_forms import simplified
 from exact.numbers.radicals import zero_gap
-from exact.terms.term import ONE, SPECIAL, ZERO, Term, subterms
+from exact.terms.term import ONE, ZERO, Term, subterms
 
 _INVERSES = ("kl_upper", "kl_lower", "binomial_upper", "binomial_lower")
 _BELOW_ONE = ("binomial_cdf", *_INVERSES)
@@ -30,7 +30,7 @@ def enclosures(term: Term, bits: int) -> Iterator[tuple[arb, int]]:
             is_zero = gap is not None and -arb((1, -gap)) < ball < arb((1, -gap))
             yield arb(0) if is_zero else ball, bits + extra
         if extra == 256:
-            if any(node.op in SPECIAL for node in subterms(term)):
+            if any(node.symbol.numerics for node in subterms(term)):
                 from exact.numbers.special.identities import pinned
 
                 term = pinned(term, bits + extra, compare)

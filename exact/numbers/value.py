@@ -41,8 +41,8 @@ from exact.numbers.rounding import (
 )
 from exact.numbers.settle import settle
 from exact.numbers.signs import sign
+from exact.syntax.sympy_hook import EVALUATORS
 from exact.terms.literals import write_rational
-from exact.terms.special import EVALUATORS
 from exact.terms.term import Term, apply, number, substitute, variable
 
 _Rounding = Callable[["Value", int, Mode], Decimal]

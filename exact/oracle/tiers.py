@@ -13,7 +13,7 @@ from flint import arb
 from exact.numbers.balls import Program, at_precision
 from exact.oracle.ranges import Number, at_ordinal, one_of, ordinal
 from exact.oracle.targets import Case
-from exact.terms.term import SPECIAL, Term, subterms
+from exact.terms.term import Term, subterms
 
 if TYPE_CHECKING:
     from exact.oracle.values import Values
@@ -169,7 +169,7 @@ def _hard_roundings(subject: Values, random: Random) -> Iterator[Case]:
         # What is closer than a search this short can come is a float, or tends to one.
         return gap if gap > 1e-6 else 1.0
 
-    slow = any(node.op in SPECIAL for node in subterms(subject.term))
+    slow = any(node.symbol.numerics for node in subterms(subject.term))
     drawn = [(distance(case), case) for case in _sample(subject, random, 100 if slow else 1000)]
     yield from (case for gap, case in sorted(drawn, key=lambda x: x[0])[:8] if gap < 1)
 

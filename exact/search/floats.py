@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from exact.base.errors import ExactError
 from exact.bounds.catalogue import QUANTITIES
 from exact.kernel.rules import disjuncts
-from exact.terms.special import special_domain
-from exact.terms.term import RELATIONS, SPECIAL, Term, apply, variable
+from exact.terms.term import RELATIONS, Term, apply, variable
 
 Floats = NDArray[np.float64]
 
@@ -83,7 +82,7 @@ def _value(node: Term, args: list[Floats]) -> Floats:
             return np.asarray(np.inf if node.value > 0 else -np.inf)
     if node.op == "pi":
         return np.asarray(np.pi)
-    if node.op in SPECIAL:
+    if node.symbol.numerics:
         return special(node.op, args)
     if node.op != "^":
         return _OPERATIONS[node.op](*args)
@@ -97,12 +96,12 @@ def _value(node: Term, args: list[Floats]) -> Floats:
 
 
 def special(op: str, args: list[Floats]) -> Floats:
-    """One of `SPECIAL`, where it is quick to compute."""
+    """A special function, where it is quick to compute."""
     names = [variable(f"#{place}") for place in range(len(args))]
     node, columns = apply(op, *names), np.broadcast_arrays(*args)
     values = dict(zip(names, columns, strict=True))
     wanted = np.max(np.abs(columns), axis=0) <= _LARGEST_SPECIAL
-    for rule in special_domain(node):
+    for rule in node.symbol.domain(*names):
         gaps = [(np.sign(evaluate(x.args[0] - x.args[1], values)), x.op) for x in disjuncts(rule)]
         wanted &= np.any([np.isin(sign, RELATIONS[relation]) for sign, relation in gaps], axis=0)
     result = np.full(np.shape(wanted), np.nan)

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact.base.errors import DomainError, InputError
-from exact.bounds.hoeffding import oracle_bound
+from exact.bounds.catalogue import oracle_bound
+from exact.bounds.definition import Definition
 from exact.bounds.quantity import Quantity
 from exact.numbers.value import as_value, describe
 from exact.selection.columns import Column, Number, exactly
-from exact.terms.term import ZERO, Definition, substitute, unknowns, variable
+from exact.terms.term import ZERO, substitute, unknowns, variable
 
 _DOMAIN_OF = {"risk": "true_risk", "penalty": "eta", "variance": "eta"}
 """Columns that `oracle_bound` does not take, each with a parameter that has the same domain."""

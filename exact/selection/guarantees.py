@@ -10,7 +10,7 @@ from exact.bounds.catalogue import QUANTITIES
 from exact.selection.columns import Column
 from exact.selection.conditions import check_variances, error_counts
 from exact.selection.family import Formula
-from exact.terms.term import Operand, Term, apply, call, log, variable
+from exact.terms.term import Operand, Term, apply, log, variable
 
 _RISK, _TRUE_RISK, _GIVEN, _ETA = map(variable, ("risk", "true_risk", "penalty", "eta"))
 _N, _ALPHA, _SIZE, _TOP = map(variable, ("n", "alpha", "size", "loss_range"))
@@ -65,7 +65,7 @@ def _applied(name: str, **special: Operand) -> Term:
     """A quantity at `special`, and otherwise at the columns of the same names."""
     quantity = QUANTITIES[name]
     arguments = [special.get(name, variable(name)) for name in quantity.parameters]
-    return call(quantity.definition, *arguments)
+    return apply(quantity.name, *arguments)
 
 
 def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> Rule:

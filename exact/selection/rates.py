@@ -11,8 +11,8 @@ from flint import arb
 from exact.base import limits
 from exact.base.errors import InputError, LimitError, UndecidedError
 from exact.base.showing import ShownAsLatex, ShownAsPicture
+from exact.bounds.catalogue import oracle_bound
 from exact.bounds.formulas import formula
-from exact.bounds.hoeffding import oracle_bound
 from exact.numbers.balls import at_precision, ball_sign
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection.columns import Number

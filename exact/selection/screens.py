@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from exact.bounds.definition import Definition
 from exact.bounds.quantity import Quantity
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.value import Value
 from exact.selection.columns import Column, Indices, blocks
 from exact.terms.domain import conditions, unfold
-from exact.terms.term import ONE, Definition, Term, unknowns, variable
+from exact.terms.term import ONE, Term, unknowns, variable
 
 _SLACK = 2.0**-40
 

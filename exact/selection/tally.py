@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.bounds.hoeffding import penalty
+from exact.bounds.catalogue import penalty
 from exact.numbers.arrays.operands import machine_array
 from exact.numbers.value import Value, as_number, describe
 from exact.selection.columns import BLOCK, Exact, exactly

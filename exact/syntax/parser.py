@@ -11,7 +11,9 @@ from exact.syntax.tokens import ParseError, Source, Token
 from exact.terms import term as terms
 from exact.terms.binders import applied, places_of
 from exact.terms.literals import NUMERAL, read_numeral
-from exact.terms.term import FUNCTIONS, RELATIONS, Definition, Term, apply
+from exact.terms.quantities import FORMULAS
+from exact.terms.signature import FUNCTIONS
+from exact.terms.term import RELATIONS, SIGNATURE, Term, apply
 
 _USUAL_NAMES = {"ln": "log", "ceiling": "ceil"}
 
@@ -23,10 +25,8 @@ class Parser:
     unset, any other name becomes a real variable; with it set, that is an error.
     """
 
-    def __init__(
-        self, source: Source, definitions: Mapping[str, Definition], *, declared: bool
-    ) -> None:
-        self.source, self.definitions, self.declared = source, definitions, declared
+    def __init__(self, source: Source, *, declared: bool) -> None:
+        self.source, self.declared = source, declared
         self.names: dict[str, Term] = {}
         self.spans: dict[Term, tuple[Token, Token]] = {}
         """The first and last token of each term, where it was first read."""
@@ -202,10 +202,10 @@ class Parser:
 
     def _call(self, token: Token) -> Term:
         name = token.text
-        if name in self.definitions:
-            return self._quantity(token, self.definitions[name])
+        if name in FORMULAS:
+            return self._quantity(token)
         if name not in FUNCTIONS:
-            hint = suggestion(_USUAL_NAMES.get(name, name), [*FUNCTIONS, *self.definitions])
+            hint = suggestion(_USUAL_NAMES.get(name, name), [*FUNCTIONS, *FORMULAS])
             if name in self.names:
                 hint = f"; for a product write {name}*(...)"
             raise self.error(token, f"{brief(name)} is not a function{hint}")
@@ -216,9 +216,9 @@ class Parser:
         self._close(")")
         return apply(name, *args)
 
-    def _quantity(self, token: Token, definition: Definition) -> Term:
-        parameters = {parameter.value: parameter for parameter in definition.parameters}
-        given: dict[Term, Term] = {}
+    def _quantity(self, token: Token) -> Term:
+        parameters = SIGNATURE[token.text].parameters
+        given: dict[str, Term] = {}
         named = False
         while not given or self.accept(","):
             at = self.peek()
@@ -227,37 +227,35 @@ class Parser:
             elif named or len(given) == len(parameters):
                 raise self.unexpected("name=value")
             else:
-                key = definition.parameters[len(given)].value
+                key = [*parameters][len(given)]
             if key not in parameters:
                 hint = suggestion(key, parameters)
-                raise self.error(at, f"{definition.name} has no parameter {brief(key)}{hint}")
-            if parameters[key] in given:
+                raise self.error(at, f"{token.text} has no parameter {brief(key)}{hint}")
+            if key in given:
                 raise self.error(at, f"{key} is given twice")
-            given[parameters[key]] = self.term()
+            given[key] = self.term()
         self._close(")")
-        given = {**definition.defaults, **given}
-        if missing := [key for key, parameter in parameters.items() if parameter not in given]:
-            raise self.error(token, f"{definition.name} needs {' and '.join(missing)}")
-        return terms.call(definition, *(given[parameter] for parameter in definition.parameters))
+        args = {**parameters, **given}
+        if missing := [key for key, arg in args.items() if arg is None]:
+            raise self.error(token, f"{token.text} needs {' and '.join(missing)}")
+        return apply(token.text, *filter(None, args.values()))
 
 
-def parse_term(text: str, definitions: Mapping[str, Definition] | None = None) -> Term:
+def parse_term(text: str) -> Term:
     """One term, whose names are real variables.
 
     >>> parse_term("x/x + 0*log(x)")
     <Term x/x + 0*log(x)>
     """
-    parser = Parser(Source.of(text, "formula"), definitions or {}, declared=False)
+    parser = Parser(Source.of(text, "formula"), declared=False)
     term = parser.term()
     parser.finish()
     return term
 
 
-def parse_statements(
-    text: str, variables: Mapping[str, Term], definitions: Mapping[str, Definition] | None = None
-) -> tuple[Term, ...]:
+def parse_statements(text: str, variables: Mapping[str, Term]) -> tuple[Term, ...]:
     """Chains of relations over `variables`, separated by commas."""
-    parser = Parser(Source.of(text, "domain"), definitions or {}, declared=True)
+    parser = Parser(Source.of(text, "domain"), declared=True)
     parser.names |= variables
     statements = parser.relations()
     while parser.accept(","):

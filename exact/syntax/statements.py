@@ -10,7 +10,8 @@ from exact.syntax.parser import Parser
 from exact.syntax.tokens import Token
 from exact.terms import term as terms
 from exact.terms.binders import OUTCOME, bind, bind_guarded, implies, range_of
-from exact.terms.term import FALSE, RELATIONS, TRUE, Sort, Term, apply, both, either, variable
+from exact.terms.sorts import Sort
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, apply, both, either, variable
 
 CONNECTIVES = ("and", "or", "implies")
 _PREDICATES = ("summable", "has_inf", "measurable", "sample")
@@ -138,7 +139,7 @@ class StatementParser(Parser):
         if word in ("summable", "has_inf"):
             with self.bindings(whole=word == "summable") as bindings:
                 whole = under("sum" if word == "summable" else "inf", bindings, self.term())
-                return terms.binder(word, whole.value, *whole.args)
+                return apply(word, *whole.args)
         if word == "measurable":
             return bind(word, OUTCOME, self.term_or_statement())
         mean, parameters = bind("fun", OUTCOME, self.term()), []

@@ -15,27 +15,13 @@ from exact.syntax import sympy_functions
 from exact.terms import term as terms
 from exact.terms.domain import unfold
 from exact.terms.literals import scaled_number
-from exact.terms.term import RELATIONS, SPECIAL, Term, apply, fold, number, unknowns
+from exact.terms.term import RELATIONS, SIGNATURE, Term, apply, fold, number, unknowns
 
 _HEADS: dict[str, Any] = {
-    "+": sympy.Add,
-    "*": sympy.Mul,
-    "^": sympy.Pow,
-    "log": sympy.log,
+    **{op: getattr(sympy, symbol.sympy) for op, symbol in SIGNATURE.items() if symbol.sympy},
+    **{op: sympy_functions.special(op) for op, symbol in SIGNATURE.items() if symbol.numerics},
+    **{op: sympy.Rel.ValidRelationOperator["==" if op == "=" else op] for op in RELATIONS},
     "log2": log2,
-    "exp": sympy.exp,
-    "abs": sympy.Abs,
-    "min": sympy.Min,
-    "max": sympy.Max,
-    "ceil": sympy.ceiling,
-    "floor": sympy.floor,
-    "<=": sympy.Le,
-    "<": sympy.Lt,
-    "=": sympy.Eq,
-    ">=": sympy.Ge,
-    ">": sympy.Gt,
-    "!=": sympy.Ne,
-    **{op: getattr(sympy_functions, op) for op in SPECIAL},
 }
 _MANY_BITS = 4096
 _OPS = {head: op for op, head in _HEADS.items()}
@@ -45,8 +31,8 @@ def to_sympy(term: Term, *, evaluate: bool = False) -> Any:
     """The SymPy expression of a number or a relation.
 
     It is left unevaluated unless asked, because SymPy turns `x/x` into 1 and so loses the domain.
-    Even then a part stays as it is if SymPy might work out a huge power. A call is written out
-    as its body: `conditions` gives the rules of its domain.
+    Even then a part stays as it is if SymPy might work out a huge power. A quantity is written
+    out as its formula: `conditions` gives the rules of its domain.
 
     >>> from exact.syntax.parser import parse_term
     >>> to_sympy(parse_term("exp(log(x))"))
@@ -152,7 +138,7 @@ def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
         below = [arg.args[1] for arg in args if arg.op == "/" and arg.args[0] is terms.ONE]
         above = [arg for arg in args if arg.op != "/" or arg.args[0] is not terms.ONE]
         return reduce(Term.__truediv__, below, reduce(Term.__mul__, above or [terms.ONE]))
-    if op in SPECIAL or len(args) == 1:
+    if SIGNATURE[op].numerics or len(args) == 1:
         return apply(op, *args)
     return reduce(lambda x, y: apply(op, x, y), args)
 

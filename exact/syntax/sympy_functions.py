@@ -10,7 +10,8 @@ import sympy
 from sympy.core.function import ArgumentIndexError
 
 from exact.base.errors import DomainError
-from exact.terms.special import EVALUATORS
+from exact.syntax.sympy_hook import EVALUATORS
+from exact.terms.term import SIGNATURE
 
 
 class _Special(sympy.Function):  # type: ignore[misc]
@@ -70,9 +71,9 @@ class binomial_cdf(_Special):
         return sympy.Sum(sympy.binomial(n, j) * p**j * (1 - p) ** (n - j), (j, 0, k))
 
 
-class binomial_upper(_Special):
-    nargs = 3
-
-
-class binomial_lower(_Special):
-    nargs = 3
+def special(name: str) -> Any:
+    """The class of a special function: one from above, or else one that can only be evaluated."""
+    if name not in globals():
+        nargs = len(SIGNATURE[name].parameters)
+        globals()[name] = type(name, (_Special,), {"nargs": nargs, "__module__": __name__})
+    return globals()[name]

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from exact.base.errors import InputError
+from exact.terms.sorts import Arrow, Sort, arrow, fits, parts
 from exact.terms.term import (
-    BINDERS,
     TRUE,
-    Sort,
     Term,
+    abstraction,
+    application,
     binder,
     both,
     bound,
     either,
     fold,
-    member,
     negation,
     rebuild,
     subterms,
@@ -26,12 +26,12 @@ OUTCOME = variable("#outcome", "outcome")
 
 
 def _mapped(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
-    """Rebuild `term`. Given a subterm and the binders around it, `change` may give its image."""
+    """Rebuild `term`. Given a subterm and the lambdas around it, `change` may give its image."""
     done: dict[tuple[Term, int], Term] = {}
     stack = [(term, 0, False)]
     while stack:
         node, depth, ready = stack.pop()
-        inner = depth + (node.op in BINDERS)
+        inner = depth + (node.op == "fun")
         if ready:
             done[node, depth] = rebuild(node, [done[arg, inner] for arg in node.args])
         elif (node, depth) not in done:
@@ -44,7 +44,7 @@ def _mapped(term: Term, change: Callable[[Term, int], Term | None]) -> Term:
 
 @lru_cache(maxsize=2**12)
 def _moved(term: Term, shift: int, value: Term | None = None) -> Term:
-    """`term` under `shift` more binders, with `value` for the variable of the innermost one."""
+    """`term` under `shift` more lambdas, with `value` for the variable of the innermost one."""
 
     def change(node: Term, depth: int) -> Term | None:
         if len(node.loose) <= depth:
@@ -58,22 +58,33 @@ def _moved(term: Term, shift: int, value: Term | None = None) -> Term:
     return _mapped(term, change)
 
 
-def bind(op: str, name: Term, *args: Term) -> Term:
-    """The binder `op` of the variable `name`."""
-    if name.op != "var" or any(arg.loose for arg in args):
-        raise InputError(f"{op} binds a variable in whole terms")
+def _closed_over(name: Term, body: Term) -> Term:
+    """`body` under one more lambda, whose variable takes the place of `name`."""
 
     def change(node: Term, depth: int) -> Term | None:
         return bound(depth, name.sort) if node is name else None
 
-    return binder(op, name.sort, *(_mapped(arg, change) for arg in args))
+    return _mapped(_moved(body, 1) if body.loose else body, change)
+
+
+def bind(op: str, name: Term, *bodies: Term) -> Term:
+    """The binder `op` of the variable `name`."""
+    if name.op != "var":
+        raise InputError(f"{op} binds a variable")
+    return binder(op, name.sort, *(_closed_over(name, body) for body in bodies))
+
+
+def lambda_of(sort: Sort, body: Callable[[Term], Term]) -> Term:
+    """The lambda that a Python function on terms describes."""
+    name = variable(object(), sort)  # type: ignore[arg-type]  # no other variable is this one
+    return abstraction(sort, _closed_over(name, body(name)))
 
 
 def args_at(node: Term, value: Term) -> list[Term]:
-    """The arguments of a binder, with `value` for its variable."""
-    if value.sort != node.value:
+    """The bodies of a binder or of a lambda, with `value` for its variable."""
+    if not fits(value.sort, node.value):
         raise InputError(f"needed a term of type {node.value}, but {value} is of type {value.sort}")
-    return [_moved(arg, -1, value) for arg in node.args]
+    return [_moved(body, -1, value) for body in node.bodies]
 
 
 def forall(name: Term, statement: Term) -> Term:
@@ -128,63 +139,36 @@ def function(names: Sequence[Term], body: Term) -> Term:
 
 
 def family(name: str, places: Sequence[Sort], sort: Sort = "real", random: bool = False) -> Term:
-    """What a declared name stands for: a `fun` of its places, if it has any."""
+    """What a declared name stands for: a lambda for each of its places, if it has any."""
     names = [variable(f"#{number}", place) for number, place in enumerate(places)]
     at = [*names, *[OUTCOME] * random]
-    return function(names, member(name, *at, sort=sort) if at else variable(name, sort))
+    return function(names, applied(variable(name, arrow(*(x.sort for x in at), sort)), *at))
 
 
 def places_of(fun: Term) -> list[Sort]:
-    places = []
-    while fun.op == "fun":
-        places.append(fun.value)
-        fun = fun.args[0]
-    return places
+    return parts(fun.sort)[:-1]
 
 
 def applied(fun: Term, *values: Term) -> Term:
+    """A lambda at some of its arguments, or a function variable at all of them."""
+    if fun.op == "var" and values:
+        return application(fun, *values)
     for value in values:
+        if not isinstance(fun.sort, Arrow):
+            raise InputError(f"{fun} is not a function")
         [fun] = args_at(fun, value)
     return fun
 
 
-@lru_cache(maxsize=2**10)
-def head(node: Term) -> Term:
-    """The family that a member belongs to, as a `fun` of all its places, the outcome too."""
-    return family(node.value, [arg.sort for arg in node.args], node.sort)
-
-
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Give values to variables, and to families by their `head`, all at once."""
+    """Give values to variables, function variables among them, all at once."""
     for old, new in values.items():
-        if not _fits(old, new):
+        if old.op != "var" or new.loose or not fits(new.sort, old.sort):
             raise InputError(f"{old} cannot stand for {new}")
-    families = {_innermost(old).value for old in values if old.op == "fun"}
 
     def replace(node: Term, args: list[Term]) -> Term:
-        if node.op == "at" and node.value in families and head(node) in values:
-            return applied(values[head(node)], *args)
-        return (node.op == "var" and values.get(node)) or rebuild(node, args)
+        if node.function in values:
+            return applied(values[node.function], *args)
+        return values.get(node) or rebuild(node, args)
 
     return fold(term, replace)
-
-
-def _innermost(fun: Term) -> Term:
-    while fun.op == "fun":
-        fun = fun.args[0]
-    return fun
-
-
-def sort_fits(name: Term, value: Term) -> bool:
-    """Whether the value is of a sort that the name can stand for."""
-    return name.sort == value.sort or (name.sort, value.sort) == ("real", "int")
-
-
-def _fits(old: Term, new: Term) -> bool:
-    name, value = _innermost(old), _innermost(new)
-    return (
-        (old.op == "var" or (name.op == "at" and head(name) is old))
-        and not new.loose
-        and places_of(old) == places_of(new)
-        and sort_fits(name, value)
-    )

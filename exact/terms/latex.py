@@ -5,17 +5,17 @@ from itertools import chain, count
 
 from exact.terms.binders import OUTCOME, args_at, range_of
 from exact.terms.literals import write_rational
-from exact.terms.term import BINDERS, TRUE, Term, fold, subterms, variable
+from exact.terms.signature import BINDERS
+from exact.terms.term import TRUE, Term, fold, subterms, variable
 from exact.terms.typography import escaped, spelled_out, typeset
 
 # `_BIG` is a product that ends in a sum or an infimum, which would take in a further factor.
 _OPEN, _OR, _AND, _STATEMENT, _SUM, _SIGN, _BIG, _PRODUCT, _FACTOR, _ATOM = range(10)
 _Printed = tuple[str, int]
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "!=": r"\neq", "<": "<", ">": ">", "=": "="}
-_FENCES = {"abs": ("|", "|"), "ceil": (r"\lceil ", r"\rceil"), "floor": (r"\lfloor ", r"\rfloor")}
 _OPERATORS = {name: "\\" + name for name in ("log", "exp", "min", "max", "sum", "inf", "sup")}
 _OPERATORS |= {"log2": r"\log_{2}", "P": r"\Pr"}
-_USUAL_NAMES = {"index": "klm", "int": "ijh", "outcome": "o"}
+_USUAL_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
 
 
 def to_latex(term: Term, *beside: Term) -> str:
@@ -99,10 +99,8 @@ class _Printer:
         match op := node.op:
             case "num":
                 return _numeral(write_rational(node.value))
-            case "pi":
-                return r"\pi", _ATOM
             case "bound":
-                return _USUAL_NAMES[node.sort][0], _ATOM
+                return _USUAL_NAMES[str(node.sort)][0], _ATOM
             case "var" | "at":
                 places = (t for t, x in zip(texts, node.args, strict=True) if x is not OUTCOME)
                 return self._name(node.value, ", ".join(places))
@@ -112,18 +110,16 @@ class _Printer:
                 return _product(args[0], args[1], after_number=node.args[0].op == "num")
             case "/":
                 return rf"\frac{{{texts[0]}}}{{{texts[1]}}}", _FACTOR
-            case "neg" if node.args[0].op == "inf" and node.args[0].args[1].op == "neg":
+            case "neg" if node.args[0].op == "inf" and node.args[0].bodies[1].op == "neg":
                 return self._binder(node.args[0], "sup")
             case "neg":
                 return f"-{_at_least(_FACTOR, args[0])}", _SIGN
             case "^":
                 return f"{_at_least(_ATOM, args[0])}^{{{texts[1]}}}", _FACTOR
-            case "sqrt":
-                return rf"\sqrt{{{texts[0]}}}", _FACTOR
-            case "abs" | "ceil" | "floor":
-                return rf"\left{_FENCES[op][0]}{texts[0]}\right{_FENCES[op][1]}", _ATOM
-            case "call":
-                return _called(node.value.name, self._arguments(node, texts))
+            case _ if template := node.symbol.latex:
+                return template.format(*texts), _FACTOR if op == "sqrt" else _ATOM
+            case _ if node.symbol.parameters:
+                return _called(op, self._arguments(node, texts))
             case "~":
                 return rf"{texts[0]} \approx {_numeral(node.value)[0]}", _STATEMENT
             case "or" | "and" if not args:
@@ -149,10 +145,11 @@ class _Printer:
     def _arguments(self, call: Term, texts: list[str]) -> list[str]:
         """The required ones by position, and the others by name unless they are the default."""
         given, named = [], False
-        for parameter, arg, text in zip(call.value.parameters, call.args, texts, strict=True):
-            named |= parameter in call.value.defaults
-            if call.value.defaults.get(parameter) is not arg:
-                given.append(f"{spelled_out(parameter.value)} = {text}" if named else text)
+        parameters = call.symbol.parameters
+        for name, arg, text in zip(parameters, call.args, texts, strict=True):
+            named |= parameters[name] is not None
+            if parameters[name] is not arg:
+                given.append(f"{spelled_out(name)} = {text}" if named else text)
         return given
 
     def _binder(self, node: Term, op: str) -> _Printed:

@@ -4,11 +4,12 @@ from itertools import chain, count
 
 from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
 from exact.terms.literals import write_rational
-from exact.terms.term import BINDERS, RELATIONS, TRUE, Term, fold, subterms, variable
+from exact.terms.signature import BINDERS
+from exact.terms.term import RELATIONS, TRUE, Term, fold, subterms, variable
 
 _OPEN, _OR, _AND, _STATEMENT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(9)
 _Printed = tuple[str, int]
-_USUAL_NAMES = {"index": "klm", "int": "ijh", "outcome": "o"}
+_USUAL_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
 
 
 def show(term: Term) -> str:
@@ -34,7 +35,7 @@ def _print(node: Term, args: list[_Printed]) -> _Printed:
         case "pi":
             return "pi", _ATOM
         case "bound":
-            return _USUAL_NAMES[node.sort][0], _ATOM
+            return _USUAL_NAMES[str(node.sort)][0], _ATOM
         case "at":
             places = ", ".join(t for t, x in zip(texts, node.args, strict=True) if x is not OUTCOME)
             return f"{node.value}[{places}]" if places else node.value, _ATOM
@@ -46,15 +47,13 @@ def _print(node: Term, args: list[_Printed]) -> _Printed:
             return f"-{_at_least(_POWER, args[0])}", _SIGN
         case "^":
             return f"{_at_least(_ATOM, args[0])}^{_at_least(_ATOM, args[1])}", _POWER
-        case "call":
+        case _ if parameters := node.symbol.parameters:
             given = [
-                f"{parameter.value}={text}"
-                for parameter, arg, text in zip(
-                    node.value.parameters, node.args, texts, strict=True
-                )
-                if node.value.defaults.get(parameter) is not arg
+                f"{name}={text}"
+                for name, arg, text in zip(parameters, node.args, texts, strict=True)
+                if parameters[name] is not arg
             ]
-            return f"{node.value.name}({', '.join(given)})", _ATOM
+            return f"{op}({', '.join(given)})", _ATOM
         case "~":
             return f"{texts[0]} ~ {node.value}", _STATEMENT
         case "or" | "and" if not args:

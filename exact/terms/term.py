@@ -1,100 +1,117 @@
-"""Terms: immutable trees that stay exactly as they were written. Trusted.
+"""Terms: immutable, simply typed trees that stay exactly as they were written. Trusted.
 
 Nothing here simplifies: `x/x` is a quotient and `0*log(x)` keeps its logarithm. Terms are
 interned, so two terms are equal exactly when they are the same object.
 
-| `op`                                    | `args`                  | `value`                 |
-| --------------------------------------- | ----------------------- | ----------------------- |
-| `num`                                   |                         | the rational            |
-| `var`                                   |                         | the name                |
-| `at`                                    | indices, ints, outcomes | the name of the family  |
-| `pi`, `neg`, `+ - * / ^`, `FUNCTIONS`   | numbers                 |                         |
-| `SPECIAL`                               | numbers                 |                         |
-| `rank`                                  | an index                |                         |
-| `call`                                  | one per parameter       | the `Definition`        |
-| `RELATIONS`                             | two numbers             |                         |
-| `~`                                     | number, decimal         | the decimal as printed  |
-| `or`, `and`, `not`                      | statements              |                         |
-| `forall`, `exists`, `P`                 | a statement             | the sort that it binds  |
-| `sum`, `summable`, `inf`, `has_inf`     | a guard and a number    | the sort that it binds  |
-| `measurable`, `fun`                     | anything                | the sort that it binds  |
-| `sample`                                | a `fun`, n, a, b, mean  |                         |
-| `bound`                                 |                         | binders up to its own   |
+| `op`                  | `args`        | `value`                                           |
+| --------------------- | ------------- | ------------------------------------------------- |
+| `num`                 |               | the rational                                      |
+| `var`                 |               | the name                                          |
+| `bound`               |               | its de Bruijn index                               |
+| `fun`                 | the body      | the sort that it binds                            |
+| `at`                  | the arguments | the name of the variable `function`               |
+| a name in `SIGNATURE` | the arguments | for a binder, the sort that its lambdas bind      |
 
-A bound variable has no name, so terms that differ only in such names are the same term, and
-substitution cannot capture. `exact.terms.binders` opens and closes binders.
+Only a lambda binds. A binder, such as `sum` or `P`, is a symbol that is applied to lambdas. A bound
+variable has no name, so terms that differ only in such names are the same term, and substitution
+cannot capture. A lambda is never left applied, and a function variable is never left unapplied
+inside a term. `exact.terms.binders` opens and closes binders.
 """
 
 from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import zip_longest
-from typing import Any, Literal, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 from flint import fmpq, fmpz
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
+from exact.terms.sorts import BASES, BINDABLE, NUMBERS, Arrow, Sort, arrow, fits, parts
 
-Sort = Literal["real", "int", "index", "outcome", "statement", "fun"]
 T = TypeVar("T")
 
-NUMBERS = ("real", "int")
-COUNTABLE = ("index", "int")
-BINDABLE = (*COUNTABLE, "outcome")
-_VALUES = ("real", *BINDABLE, "statement")
-
-FUNCTIONS = dict.fromkeys(("sqrt", "log", "log2", "exp", "abs", "ceil", "floor"), 1)
-FUNCTIONS |= {"min": 2, "max": 2}
 RELATIONS = {"<=": (-1, 0), "<": (-1,), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
 """Each relation, with the signs of left - right at which it holds."""
 
 INEQUALITIES = ("<=", "<", ">=", ">")
 OPPOSITE = {"<=": ">", "<": ">=", "=": "!=", ">=": "<", ">": "<=", "!=": "="}
 
-SPECIAL = {"binary_kl": 2, "kl_upper": 2, "kl_lower": 2}
-SPECIAL |= {"binomial_cdf": 3, "binomial_upper": 3, "binomial_lower": 3}
-"""The bodies of the quantities of the same names. No rule or lemma speaks of them."""
 
-_STATEMENT = ("statement",)
-# For each binder: the sorts that it may bind, those of each argument, and its own.
-BINDERS: dict[str, tuple[Sequence[str], Sequence[Sequence[str]], Sort]] = {
-    "forall": (BINDABLE, [_STATEMENT], "statement"),
-    "exists": (COUNTABLE, [_STATEMENT], "statement"),
-    "sum": (COUNTABLE, [_STATEMENT, NUMBERS], "real"),
-    "inf": (COUNTABLE, [_STATEMENT, NUMBERS], "real"),
-    "summable": (COUNTABLE, [_STATEMENT, NUMBERS], "statement"),
-    "has_inf": (COUNTABLE, [_STATEMENT, NUMBERS], "statement"),
-    "P": (["outcome"], [_STATEMENT], "real"),
-    "measurable": (["outcome"], [(*NUMBERS, "index", "statement")], "statement"),
-    "fun": (BINDABLE, [(*_VALUES, "fun")], "fun"),
-}
-SCOPES = frozenset((*BINDERS, "or", "and"))
-"""Their arguments need not be defined everywhere."""
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """All that is known of one operation, apart from its numerics and the rows about it."""
 
-_ARITY = FUNCTIONS | SPECIAL | {"pi": 0, "neg": 1} | dict.fromkeys([*"+-*/^", *RELATIONS], 2)
-_KEEP_INTEGERS = frozenset(("+", "-", "*", "neg", "abs", "min", "max"))
+    types: Sequence[Sequence[Sort]]
+    """Each lists the sorts of the arguments and then of the result. The first that fits is used."""
+    domain: Callable[..., Iterable[Term]] = lambda *args: ()
+    """What must hold of the arguments, each statement being defined where those before it hold."""
+    definition: Callable[..., Term] | None = None
+    """What it abbreviates. `domain` must imply that this is defined."""
+    slope: Callable[..., Term | None] | None = None
+    """The derivative of a node from those of its arguments, valid where `smooth` holds."""
+    smooth: Callable[..., Iterable[Term]] = lambda *args: ()
+    """Where it is differentiable inside its domain, on all of which it must be continuous."""
+    guarded: bool = False
+    """Whether the first argument says where the second must be defined."""
+    quantifier: str = "forall"
+    """For a binder, the values of its variable at which its arguments must be defined."""
+    numerics: str = ""
+    """For a special function, its module in `exact.numbers.special`."""
+    parameters: Mapping[str, Term | None] = field(default_factory=dict)
+    """For a quantity, the name of each parameter, with its default."""
+    latex: str = ""
+    """A format for its arguments, if it is not typeset as an operator with brackets."""
+    coq: str = ""
+    """Its name in Coq, if that is not its own."""
+    sympy: str = ""
+    """Its class in SymPy, if it has one."""
+
+
+SIGNATURE: dict[str, Symbol] = {}
+"""Every symbol by name. `exact.terms.signature` and `exact.terms.quantities` hold the entries."""
 
 
 class Term:
     """A number, an index or a statement. Build one with the functions of this module."""
 
-    __slots__ = ("__weakref__", "args", "depth", "loose", "op", "scopes", "size", "sort", "value")
+    __slots__ = (
+        *("__weakref__", "op", "args", "value", "sort", "function"),
+        *("abbreviated", "depth", "loose", "scopes", "size"),
+    )
     __match_args__ = ("op", "args")
 
     op: str
     args: tuple[Term, ...]
     value: Any
     sort: Sort
+    function: Term
+    """The function variable that it applies. Any other term has none."""
+    abbreviated: bool
+    """Whether it has a symbol with a definition."""
     depth: int
-    size: int
-    scopes: int
-    """How deeply `SCOPES` nest in it."""
     loose: tuple[Sort | None, ...]
-    """The sorts of the variables that binders around it must supply, innermost first."""
+    """The sorts of the variables that lambdas around it must supply, innermost first."""
+    scopes: int
+    """How deeply lambdas, conjunctions and disjunctions nest in it."""
+    size: int
+
+    printer: ClassVar[Callable[[Term], str]]
+
+    @property
+    def symbol(self) -> Symbol:
+        """Its entry in the signature, which is an empty one unless it applies a symbol."""
+        return SIGNATURE.get(self.op, _NO_SYMBOL)
+
+    @property
+    def bodies(self) -> tuple[Term, ...]:
+        """The bodies of a binder's lambdas, or of a lambda, in which its variable is loose."""
+        return self.args if self.op == "fun" else tuple(arg.args[0] for arg in self.args)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a term is immutable")
@@ -106,13 +123,11 @@ class Term:
         # A flat list, so that pickling does not recurse as deep as the term is.
         places = {node: place for place, node in enumerate(subterms(self))}
         return _unpickle, tuple(
-            (t.op, [places[a] for a in t.args], t.value, t.sort) for t in places
+            (t.op, [places[a] for a in t.args], t.value, t.sort, t.function) for t in places
         )
 
     def __str__(self) -> str:
-        from exact.terms.printer import show
-
-        return show(self)
+        return Term.printer(self)
 
     def __repr__(self) -> str:
         return f"<Term {self}>"
@@ -151,51 +166,29 @@ class Term:
 Operand = Term | int | fmpz | fmpq
 
 
-@dataclass(frozen=True, eq=False)
-class Definition:
-    """A named formula. A call is defined where its arguments meet `domain`."""
-
-    name: str
-    parameters: tuple[Term, ...]
-    defaults: Mapping[Term, Term]
-    domain: tuple[Term, ...]
-    body: Term
-
-    def __post_init__(self) -> None:
-        _definitions.setdefault(self._content(), self)
-
-    def __reduce__(self) -> tuple[Callable[..., Definition], tuple[Any, ...]]:
-        # Calls are interned by the identity of their definition, so a copy must be the original.
-        return _find_definition, self._content()
-
-    def _content(self) -> tuple[Any, ...]:
-        return self.name, self.parameters, tuple(self.defaults.items()), self.domain, self.body
-
-
-def _find_definition(*content: Any) -> Definition:
-    name, parameters, defaults, domain, body = content
-    return _definitions.get(content) or Definition(name, parameters, dict(defaults), domain, body)
-
-
-_definitions: weakref.WeakValueDictionary[object, Definition] = weakref.WeakValueDictionary()
+_NO_SYMBOL = Symbol(())
 _interned: weakref.WeakValueDictionary[object, Term] = weakref.WeakValueDictionary()
 _interning = threading.RLock()
 
 
-def _intern(op: str, args: tuple[Term, ...], value: Any, sort: Sort) -> Term:
-    key = (op, args, (int(value.p), int(value.q)) if op == "num" else value, sort)
+def _intern(
+    op: str, args: tuple[Term, ...], value: Any, sort: Sort, function: Term | None = None
+) -> Term:
+    key = (op, args, (int(value.p), int(value.q)) if op == "num" else function or value, sort)
     with _interning:
         term = _interned.get(key)
         if term is None:
             depth, size = 0, 1 + (value.height_bits() // 1024 if op == "num" else 0)
             scopes, loose = 0, (None,) * value + (sort,) if op == "bound" else ()
+            abbreviated = op == "~" or SIGNATURE.get(op, _NO_SYMBOL).definition is not None
             for arg in args:
                 depth, size = max(depth, arg.depth), size + arg.size
+                abbreviated |= arg.abbreviated
                 if arg.scopes or arg.loose:
                     scopes, loose = max(scopes, arg.scopes), _merged(loose, arg.loose)
-            if op in SCOPES:
+            if op in ("fun", "and", "or"):
                 scopes += 1
-                loose = _merged(loose, (value,))[1:] if op in BINDERS else loose
+                loose = _merged(loose, (value,))[1:] if op == "fun" else loose
                 if scopes > 2 * limits.NESTING:
                     raise LimitError(f"binders and connectives may nest {2 * limits.NESTING} deep")
             if depth >= limits.TERM_DEPTH or size > limits.TERM_SIZE:
@@ -208,10 +201,12 @@ def _intern(op: str, args: tuple[Term, ...], value: Any, sort: Sort) -> Term:
             fill(term, "args", args)
             fill(term, "value", value)
             fill(term, "sort", sort)
+            fill(term, "function", function)
+            fill(term, "abbreviated", abbreviated)
             fill(term, "depth", depth + 1)
-            fill(term, "size", size)
-            fill(term, "scopes", scopes)
             fill(term, "loose", loose)
+            fill(term, "scopes", scopes)
+            fill(term, "size", size)
             _interned[key] = term
         return term
 
@@ -223,10 +218,10 @@ def _merged(*needs: Sequence[Sort | None]) -> tuple[Sort | None, ...]:
     return tuple(next(iter(sorts), None) for sorts in levels)
 
 
-def _unpickle(*rows: tuple[str, list[int], Any, Sort]) -> Term:
+def _unpickle(*rows: tuple[str, list[int], Any, Sort, Term | None]) -> Term:
     nodes: list[Term] = []
-    for op, places, value, sort in rows:
-        nodes.append(_intern(op, tuple(nodes[place] for place in places), value, sort))
+    for op, places, *rest in rows:
+        nodes.append(_intern(op, tuple(nodes[place] for place in places), *rest))  # type: ignore[arg-type]
     return nodes[-1]
 
 
@@ -237,65 +232,99 @@ def number(value: int | fmpz | fmpq) -> Term:
 
 
 def variable(name: str, sort: Sort = "real") -> Term:
-    if sort not in _VALUES:
+    """A free variable. One of a function sort is a family, a set or something random."""
+    *places, result = parts(sort)
+    if result not in BASES or any(place not in BINDABLE for place in places):
         raise InputError(f"no variable is of type {sort}")
     return _intern("var", (), name, sort)
 
 
 def bound(place: int, sort: Sort) -> Term:
-    """The variable of the binder that has `place` others between it and here."""
+    """The variable of the lambda that has `place` others between it and here."""
     return _intern("bound", (), place, sort)
 
 
-def _numbers(user: str, operands: Sequence[Operand]) -> tuple[Term, ...]:
-    args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
-    for arg in args:
-        if arg.sort not in NUMBERS:
-            raise InputError(f"{user} needs a number, but {arg} is of type {arg.sort}")
-    return args
+def abstraction(sort: Sort, body: Term) -> Term:
+    """The lambda whose body already refers to its variable as `bound(0, sort)`."""
+    if sort not in BINDABLE or _is_function_variable(body):
+        raise InputError(f"no function binds a variable of type {sort} in {body}")
+    return _intern("fun", (body,), sort, Arrow(sort, body.sort))
 
 
-def _expect(term: Term, *sorts: str) -> Term:
-    if term.sort not in sorts:
-        wanted = " or ".join(sorts)
-        raise InputError(f"needed a term of type {wanted}, but {term} is of type {term.sort}")
+def _is_function_variable(term: Term) -> bool:
+    return term.op == "var" and isinstance(term.sort, Arrow)
+
+
+def application(function: Term, *args: Term) -> Term:
+    """A function variable at all its arguments. Whatever is random takes the outcome last."""
+    *places, result = parts(function.sort)
+    if not _is_function_variable(function) or len(args) != len(places):
+        raise InputError(f"{function} does not take {len(args)} arguments")
+    return _intern("at", tuple(map(_expect, args, places)), function.value, result, function)
+
+
+def member(name: str, *places: Term, sort: Sort = "real") -> Term:
+    """`name[places]`, for the family whose places have just the sorts of these."""
+    return application(variable(name, arrow(*(place.sort for place in places), sort)), *places)
+
+
+def _expect(term: Term, sort: Sort) -> Term:
+    if not fits(term.sort, sort):
+        raise InputError(f"needed a term of type {sort}, but {term} is of type {term.sort}")
     return term
 
 
+@cache
+def _typing(op: str, *given: Sort) -> tuple[Sort, Sort | None] | None:
+    """The sort of an application, and the sort that it binds if it is a binder."""
+    for *wanted, result in SIGNATURE.get(op, _NO_SYMBOL).types:
+        if len(wanted) == len(given) and all(map(fits, given, wanted)):
+            bound_sorts = [sort.argument for sort in wanted if isinstance(sort, Arrow)]
+            return result, bound_sorts[0] if wanted and len(bound_sorts) == len(wanted) else None
+    return None
+
+
+def _type_error(op: str, args: Sequence[Term]) -> InputError:
+    types = [wanted for *wanted, _ in SIGNATURE.get(op, _NO_SYMBOL).types]
+    if not (types := [wanted for wanted in types if len(wanted) == len(args)]):
+        return InputError(f"{op} does not take {len(args)} arguments")
+    for place, arg in enumerate(args):
+        allowed = dict.fromkeys(wanted[place] for wanted in types)
+        if not (types := [wanted for wanted in types if fits(arg.sort, wanted[place])]):
+            needed = "a term of type " + " or ".join(map(str, allowed))
+            needed = "a number" if "real" in allowed else needed
+            return InputError(f"{op} needs {needed}, but {arg} is of type {arg.sort}")
+    return InputError(f"{op} needs a lambda in place of a function variable")
+
+
 def apply(op: str, *operands: Operand) -> Term:
-    """An operator, function or relation applied to numbers.
+    """A symbol of the signature at its arguments.
 
     A term of sort `int` has a whole value wherever it is defined; the kernel relies on that.
     """
-    if _ARITY.get(op) != len(operands):
-        raise InputError(f"{op} does not take {len(operands)} arguments")
-    args = _numbers(op, operands)
-    if op in RELATIONS:
-        return _intern(op, args, None, "statement")
-    keeps = op in _KEEP_INTEGERS or (op == "^" and args[1].op == "num" and args[1].value >= 0)
-    whole = op in ("ceil", "floor") or (keeps and args[0].sort == args[-1].sort == "int")
-    return _intern(op, args, None, "int" if whole else "real")
+    args = tuple([arg if isinstance(arg, Term) else number(arg) for arg in operands])
+    typing = _typing(op, *[arg.sort for arg in args])
+    if not typing or (args and isinstance(args[0].sort, Arrow) and _any_variable(args)):
+        raise _type_error(op, args)
+    sort, binds = typing
+    if op == "^" and (args[1].op != "num" or args[1].value < 0):
+        sort = "real"
+    return _intern(op, args, binds, sort)
 
 
-def member(family: str, *places: Term, sort: Sort = "real") -> Term:
-    """`family[places]`. Whatever is random is a family whose last place is the outcome."""
-    if not places or sort not in (*NUMBERS, "index", "statement"):
-        raise InputError(f"{family} needs an index, and a type that a family can have")
-    return _intern("at", tuple(_expect(place, *BINDABLE) for place in places), family, sort)
+def _any_variable(args: Sequence[Term]) -> bool:
+    return any(map(_is_function_variable, args))
 
 
-def rank(index: Term) -> Term:
-    return _intern("rank", (_expect(index, "index"),), None, "int")
-
-
-def call(definition: Definition, *operands: Operand) -> Term:
-    """A named formula at one argument for each of its parameters."""
-    return _intern("call", _numbers(definition.name, operands), definition, definition.body.sort)
+def binder(op: str, sort: Sort, *bodies: Term) -> Term:
+    """A binder around bodies that already refer to its variable as `bound(0, sort)`."""
+    lambdas = [abstraction(sort, body) for body in bodies]
+    return lambdas[0] if op == "fun" and len(lambdas) == 1 else apply(op, *lambdas)
 
 
 def rounds_to(term: Term, decimal: Term, printed: str) -> Term:
     """`term ~ printed`, where `decimal` is the value of the printed digits."""
-    return _intern("~", _numbers("~", (term, decimal)), printed, "statement")
+    return _intern("~", apply("=", term, decimal).args, printed, "statement")
 
 
 def either(*statements: Term) -> Term:
@@ -315,36 +344,12 @@ def both(*statements: Term) -> Term:
 
 
 def negation(statement: Term) -> Term:
-    return _intern("not", (_expect(statement, "statement"),), None, "statement")
-
-
-def binder(op: str, sort: Sort, *args: Term) -> Term:
-    """A binder around arguments that already refer to its variable as `bound(0, sort)`."""
-    binds, takes, gives = BINDERS[op]
-    if sort not in binds or len(args) != len(takes):
-        raise InputError(f"{op} binds a variable of type {' or '.join(binds)} in its arguments")
-    return _intern(op, tuple(_expect(x, *s) for x, s in zip(args, takes, strict=True)), sort, gives)
-
-
-def sample(mean: Term, n: Term, low: Term, high: Term, expectation: Term) -> Term:
-    """`mean`, a function of the outcome, averages n independent variables in [low, high]."""
-    if (mean.op, mean.value) != ("fun", "outcome") or mean.args[0].sort not in NUMBERS:
-        raise InputError("a sample mean is a number for each outcome")
-    args = mean, _expect(n, "int"), *_numbers("sample", (low, high, expectation))
-    return _intern("sample", args, None, "statement")
+    return apply("not", statement)
 
 
 def build(op: str, *args: Term) -> Term:
-    """A term of any kind that has no `value`."""
-    if op in ("or", "and"):
-        return (either if op == "or" else both)(*args)
-    if (op, len(args)) in _OTHERS:
-        return _OTHERS[op, len(args)](*args)
-    return apply(op, *args)
-
-
-_OTHERS: dict[tuple[str, int], Callable[..., Term]]
-_OTHERS = {("not", 1): negation, ("rank", 1): rank, ("sample", 5): sample}
+    """A symbol or a connective at its arguments."""
+    return either(*args) if op == "or" else both(*args) if op == "and" else apply(op, *args)
 
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
@@ -352,18 +357,12 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     if tuple(args) == term.args:
         return term
     match term.op:
-        case op if op in _ARITY:
-            return apply(op, *args)
         case "at":
-            # One name with places of other types would be another family.
-            places = (_expect(new, old.sort) for old, new in zip(term.args, args, strict=True))
-            return member(term.value, *places, sort=term.sort)
-        case "call":
-            return call(term.value, *args)
+            return application(term.function, *args)
+        case "fun":
+            return abstraction(term.value, *args)
         case "~":
             return rounds_to(args[0], args[1], term.value)
-        case op if op in BINDERS:
-            return binder(op, term.value, *args)
     return build(term.op, *args)
 
 
@@ -410,12 +409,16 @@ def unknowns(*terms: Term) -> list[Term]:
 def is_elementary(term: Term) -> bool:
     """Whether it is arithmetic on numeric variables and on real families of one index."""
     return not term.scopes and all(
-        t.op not in ("not", "rank")
+        t.op not in ("not", "rank", "same", "indicator")
         and t.sort != "outcome"
-        and (t.op != "at" or (t.sort, *(arg.sort for arg in t.args)) == ("real", "index"))
-        and (t.op != "var" or t.sort != "statement")
+        and (t.op != "at" or t.function.sort == arrow("index", "real"))
+        and (t.op != "var" or t.sort in (*NUMBERS, "index"))
         for t in subterms(term)
     )
+
+
+def rank(index: Term) -> Term:
+    return apply("rank", index)
 
 
 def sqrt(x: Operand) -> Term:
@@ -434,4 +437,5 @@ def ceil(x: Operand) -> Term:
     return apply("ceil", x)
 
 
-ZERO, ONE, PI, TRUE, FALSE = number(0), number(1), apply("pi"), both(), either()
+ZERO, ONE, TRUE, FALSE = number(0), number(1), both(), either()
+PI = _intern("pi", (), None, "real")

@@ -11,7 +11,7 @@ from reference import Undefined, evaluate, holds, mp
 from exact import audit_files, audit_text
 from exact.audit.auditor import audit
 from exact.audit.library import citable, library
-from exact.bounds.catalogue import DEFINITIONS, QUANTITIES
+from exact.bounds.catalogue import QUANTITIES
 from exact.kernel.quantifiers import indices_of
 from exact.search.evidence import is_plain_step
 from exact.search.instances import instances
@@ -140,7 +140,7 @@ def test_the_whole_library_passes():
     assert len(result.theorems) == len(citable()), "two bundled blocks share a name"
 
 
-@pytest.mark.parametrize("definition", DEFINITIONS.values(), ids=DEFINITIONS)
+@pytest.mark.parametrize("definition", [q.definition for q in QUANTITIES.values()], ids=QUANTITIES)
 def test_a_domain_makes_its_formula_defined(definition):
     """The kernel takes a quantity to be defined wherever its stated domain holds."""
     lines = [f"let {name} : {name.sort}" for name in definition.parameters]

@@ -161,7 +161,7 @@ def test_a_tampered_file_is_status_1(path, keys, value):
 @pytest.mark.parametrize(
     ("keys", "value", "message"),
     [
-        (("version",), 3, "version 3"),
+        (("version",), 99, "version 99"),
         (("format",), "other", "exact audit --save"),
         (("theorems",), [], "at least one theorem"),
         (("theorems", 0, "steps"), [], "at least one step"),

@@ -51,7 +51,7 @@ RIGHT = {
         ("floor(x) > 0", "n > 0", "n; floor(x)", ""),
         ("R[j] > 0", "x > 0", "x; R[j]", ""),
         ("R[j] > 0", "S[i] > 0 |- R[i] > 0", "i; j", "S[j] > 0"),
-        ("S[i] > S[j]", "forall k: R[k] > 0 |- R[i] > R[j]", "R[i]; S[i]", "forall k: S[k] > 0"),
+        ("S[i] > S[j]", "forall k: R[k] > 0 |- R[i] > R[j]", "R; S", "forall k: S[k] > 0"),
         ("forall k: R[k] > S[j]", "forall k: R[k] > x", "x; S[j]", ""),
         ("sum(i: R[i]*S[k]) > 0", "sum(k: R[k]*x) > 0", "x; S[k]", ""),
         ("P(X[j] > y) > 0", "P(X[j] > x) > 0", "x; y", ""),
@@ -274,11 +274,11 @@ WRONG = {
         ("log(a) <= log(b)", "a >= 0 & a <= b", "a; b", "the table's"),
         ("log(a) <= log(b)", "a <= b", "a; b", "the table's"),
         ("log(a) <= log(b)", "a > 0 & a <= b", "a", "2 arguments"),
-        ("log(a) <= log(b)", "a > 0 & a <= b", "a; j", "cannot stand for"),
+        ("log(a) <= log(b)", "a > 0 & a <= b", "a; j", "types of its parameters"),
     ],
     "add_one_le_of_lt": [
-        ("x + 1 <= n", "x < n", "x; n", "cannot stand for"),
-        ("2^m + 1 <= n", "2^m < n", "2^m; n", "cannot stand for"),
+        ("x + 1 <= n", "x < n", "x; n", "types of its parameters"),
+        ("2^m + 1 <= n", "2^m < n", "2^m; n", "types of its parameters"),
     ],
     "check": [("x > 0", "", "", "a rule or a lemma")],
 }  # fmt: skip

@@ -1,6 +1,5 @@
 """Statements, problems, points and proofs from short text, with the types of names fixed."""
 
-from exact.bounds.catalogue import DEFINITIONS
 from exact.kernel.certificate import Problem, Proof
 from exact.syntax.statements import StatementParser
 from exact.syntax.tokens import Source
@@ -17,7 +16,9 @@ RANDOM = {"X": family("X", ["index"], random=True), "J": family("J", [], "index"
 
 def read(text):
     """A term or a statement. A run of `or` is one disjunction, as in the table of lemmas."""
-    parser = StatementParser(Source.of(text, "test"), DEFINITIONS, declared=True)
+    if text.strip() in FAMILIES:  # a family's name alone is its function variable
+        return FAMILIES[text.strip()].args[0].function
+    parser = StatementParser(Source.of(text, "test"), declared=True)
     parser.names = NAMES | FAMILIES | RANDOM
     cases = [parser.term_or_statement()]
     parser.finish()

@@ -11,11 +11,20 @@ from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
 from exact.kernel.quantifiers import opened
 from exact.kernel.rules import check, instantiated
 from exact.kernel.verdicts import check_meets, check_proved, obligations
-from exact.terms.binders import OUTCOME, args_at, bind, family, forall, function, head, replaced
+from exact.terms.binders import OUTCOME, args_at, bind, family, forall, function, replaced
 from exact.terms.term import apply, binder, bound, member, variable
 
 i, j, k, n, x = read_all("i; j; k; n; x")
-R, U, X = FAMILIES["R"], FAMILIES["u"], head(read("X[k]"))
+R, U, X = FAMILIES["R"], FAMILIES["u"], family("X", ["index", "outcome"])
+
+
+def variable_of(declared):
+    """The function variable behind a declared family. Any other term as it is."""
+    body = declared
+    while body.op == "fun":
+        [body] = body.args
+    own = body.function and family(body.value, [x.sort for x in body.args], body.sort)
+    return body.function if own is declared else declared
 
 
 def fun(names, body):
@@ -56,12 +65,14 @@ def test_opening_the_leading_quantifiers():
     ],
 )
 def test_a_family_is_instantiated_without_capture(statement, old, new, result):
-    assert instantiated(read(statement), (old, new)) is read(result)
+    assert instantiated(read(statement), (variable_of(old), new)) is read(result)
 
 
 def test_families_and_variables_are_replaced_all_at_once():
     values = R, fun("i", "S[i] + x"), FAMILIES["S"], R, x, read("R[j]")
-    assert instantiated(read("R[j] + S[k] > x"), values) is read("S[j] + x + R[k] > R[j]")
+    assert instantiated(read("R[j] + S[k] > x"), [*map(variable_of, values)]) is read(
+        "S[j] + x + R[k] > R[j]"
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +84,7 @@ def test_what_is_fixed_does_not_become_random_inside_a_probability(old, new, pri
     premise, frozen = infer("suppose", "P(X[j] > x) > R[j]"), variable("frozen", new.sort)
     with pytest.raises(RuleError, match="an instance"):
         check(Proof("instantiate", read(printed), (premise,), (old, new)))
-    result = instantiated(premise.claim, (old, new))
+    result = instantiated(premise.claim, (variable_of(old), new))
     assert result is replaced(replaced(premise.claim, {old: frozen}), {frozen: new})
     assert str(result) != printed
 
@@ -124,12 +135,12 @@ def test_an_equation_at_one_index_rewrites_no_sum():
 )
 def test_a_value_of_another_type_is_refused(old, new):
     with pytest.raises(InputError, match="cannot stand for"):
-        instantiated(read("R[j] > x"), (old, new))
+        instantiated(read("R[j] > x"), (variable_of(old), new))
 
 
 def test_families_of_one_name_and_different_types_are_apart():
     other = member("R", n)
-    result = instantiated(apply("<", read("R[j]"), other), (R, FAMILIES["S"]))
+    result = instantiated(apply("<", read("R[j]"), other), (variable_of(R), FAMILIES["S"]))
     assert result is apply("<", read("S[j]"), other)
 
 
@@ -145,8 +156,8 @@ def test_a_loose_variable_enters_no_proof_and_no_step():
             refused()
     with pytest.raises(InputError, match="two types"):
         binder("forall", "int", loose)
-    with pytest.raises(InputError, match="whole terms"):
-        bind("forall", k, loose)
+    # Binding another variable around it must leave it loose, and not capture it.
+    assert bind("forall", k, loose).loose == ("index",)
 
 
 def test_a_bound_variable_takes_only_values_of_its_type():
@@ -160,7 +171,7 @@ def test_a_row_at_families():
         "summable(k if R[k] > 0: x*S[k]); forall k if R[k] > 0: P(X[k] > y) <= x*S[k];"
         "P(exists k if R[k] > 0: X[k] > y) <= sum(k if R[k] > 0: x*S[k])"
     )
-    assert at("exists_intro_int", fun("m", "u[m] > n"), n) == read_all(
+    assert at("exists_intro", fun("m", "u[m] > n"), n) == read_all(
         "u[n] > n; exists int m: u[m] > n"
     )
 
@@ -186,14 +197,13 @@ def test_hoeffding_needs_a_sample_and_a_radius_that_is_not_random():
 
 def test_every_row_can_be_read_and_has_a_name_of_its_own():
     plain, others = lemmas.rows("lemmas.table"), lemmas.rows("probability.table")
-    assert [*type(lemmas.LEMMAS)()] == [*lemmas.LEMMAS] == [*plain, *others]
-    (text, countable), whole = others["exists_elim"], others["exists_elim_int"]
-    assert (text.split()[0], text.split()[-1]) == ("exists_elim(A[any]:", "B")
-    assert (countable, whole) == ("index", (text, "int"))
-    assert len(lemmas.LEMMAS) == len(plain) + len(others)
-    assert "hoeffding_int" not in others
-    for name, lemma in lemmas.LEMMAS.items():
-        assert at(name, *lemma.parameters) == (*lemma.premises, lemma.conclusion)
+    assert [*lemmas.LEMMAS] == [*plain, *others]
+    words = others["exists_elim"].text.split()
+    assert (words[0][:12], words[-1]) == ("exists_elim(", "B")
+    assert (others["sum_congr"].sorts, others["hoeffding"].sorts) == (("index", "int"), ("index",))
+    for name, row in lemmas.LEMMAS.items():
+        for lemma in row.lemmas():
+            assert at(name, *lemma.parameters) == (*lemma.premises, lemma.conclusion)
 
 
 @pytest.mark.parametrize(
@@ -205,7 +215,7 @@ def test_the_cases_of_a_conclusion_are_one_disjunction(cases):
 
 def test_reading_the_parameters_of_a_row():
     lemma = lemmas.read_row("f(u[any], random X[index], k: index): => X[k] > u[0]", "int")
-    assert lemma == ((U, X, k), (), forall(OUTCOME, read("X[k] > u[0]")))
+    assert lemma == ((variable_of(U), variable_of(X), k), (), forall(OUTCOME, read("X[k] > u[0]")))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,11 @@ from exact.audit.library import library
 from exact.kernel import lemmas
 from exact.search.evidence import is_plain_step
 
-ROWS = {name: lemmas.LEMMAS[name] for name in lemmas.rows("probability.table")}
+ROWS = {
+    f"{name} at {sort}": lemmas.read_row(row.text, sort)
+    for name, row in lemmas.rows("probability.table").items()
+    for sort in row.sorts
+}
 THEOREMS = [
     theorem
     for theorem in library()
@@ -29,7 +33,7 @@ def assert_row(lemma, count=WORLDS):
 
 @pytest.mark.parametrize("name", ROWS)
 def test_a_row_holds(name):
-    if name == "not_elim":  # its premises cannot be met, which is what it says
+    if name.startswith("not_elim "):  # its premises cannot be met, which is what it says
         assert not any(World.meeting(Random(seed), ROWS[name].premises) for seed in range(20))
     else:
         assert_row(ROWS[name], WORLDS // (10 if name == "sum_geometric" else 2))

@@ -15,7 +15,7 @@ from exact.kernel import lemmas
 from exact.kernel.rules import RULES, disjuncts
 from exact.terms.term import subterms
 
-LEMMAS = {name: lemmas.LEMMAS[name] for name in lemmas.rows("lemmas.table")}
+LEMMAS = {name: lemmas.read_row(row.text) for name, row in lemmas.rows("lemmas.table").items()}
 ENOUGH = 5
 WHOLE = [0, 1, -1, 2, -2, 3, -3, 4]
 GRID = {"int": WHOLE, "real": [*WHOLE, *(Fraction(n, 4) for n in (1, 2, -2, 6, -6))]}

@@ -10,7 +10,7 @@ from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleEr
 from exact.kernel.models import Model, outcome
 from exact.kernel.verdicts import check_meets, check_refuted, check_undefined
 from exact.terms.binders import OUTCOME, bind, forall, function, replaced
-from exact.terms.term import ONE, apply, member, number, sample, variable
+from exact.terms.term import ONE, apply, member, number, variable
 
 i, j = read_all("i; j")
 COINS = "forall k: sample(X[k], n, a, b, R[k])"
@@ -167,7 +167,7 @@ def test_a_point_cannot_overrule_the_coins():
 
 def test_each_place_of_a_family_tells_its_samples_apart():
     means = [member("Y", j, read("n - 1"), number(place), OUTCOME) for place in (1, 2)]
-    given = [sample(function([OUTCOME], x), *read_all("1; 0; 1; 0.5")) for x in means]
+    given = [apply("sample", function([OUTCOME], x), *read_all("1; 0; 1; 0.5")) for x in means]
     at = Model(Problem(tuple(given), (), read("0 < 1")), VALUES)
     assert [*map(str, at.coins)] == ["Y[j, 1, 1]", "Y[j, 1, 2]"]
     assert at.value(bind("P", OUTCOME, apply(">", *means))) is read("0.25")
@@ -176,7 +176,7 @@ def test_each_place_of_a_family_tells_its_samples_apart():
 @pytest.mark.parametrize("first", [(), (j,), (j, j)])
 def test_a_mean_has_no_second_place_for_the_outcome(first):
     mean = member("Y", *first, OUTCOME, OUTCOME)
-    given = sample(function([OUTCOME], mean), *read_all("1; 0; 1; 0.5"))
+    given = apply("sample", function([OUTCOME], mean), *read_all("1; 0; 1; 0.5"))
     with pytest.raises(RuleError, match="not a sample of its own"):
         Model(Problem((given,), (), read("0 < 1")), {OUTCOME: outcome([])})
     values = {member("Y", *first, outcome([]), outcome([])): ONE}
@@ -203,7 +203,7 @@ def test_there_is_an_index_though_none_is_named():
 def test_equal_places_are_one_sample():
     def sampled(place, expectation):
         mean = function([OUTCOME], member("Y", read(place), OUTCOME))
-        return sample(mean, *read_all(f"1; 0; 1; {expectation}"))
+        return apply("sample", mean, *read_all(f"1; 0; 1; {expectation}"))
 
     same = Problem((sampled("2", "0.5"), sampled("n", "0.5")), (0, 1), read("0 < 1"))
     assert len(check_meets(same, [0, 1], VALUES).outcomes) == 2

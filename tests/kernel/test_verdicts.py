@@ -6,7 +6,7 @@ import pytest
 from kernel.notation import infer, point, problem, read, read_all
 from reference import holds
 
-from exact.bounds.catalogue import DEFINITIONS
+from exact.bounds.catalogue import QUANTITIES
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
 from exact.kernel.quantifiers import free_variables
 from exact.kernel.verdicts import (
@@ -56,7 +56,7 @@ def test_an_index_is_free_wherever_its_own_statement_does_not_bind_it():
     assert free_variables(*statements) == list(read_all("x; k; n"))
 
 
-@pytest.mark.parametrize("definition", DEFINITIONS.values(), ids=DEFINITIONS)
+@pytest.mark.parametrize("definition", [q.definition for q in QUANTITIES.values()], ids=QUANTITIES)
 def test_the_domain_of_a_quantity_keeps_its_formula_defined(definition):
     # The conditions of a call are those of its domain alone, so the kernel relies on this.
     special = [-1, 0, 0.5, 1, 2]

@@ -69,7 +69,7 @@ class World:
         late = [a for a in assumptions if a not in early]
         if not (world._meet([(a, ()) for a in early], 60) and world._observe()):
             return None
-        rules = [a.args[0] for a in late if (a.op, a.value) == ("forall", "outcome")]
+        rules = [a.bodies[0] for a in late if (a.op, a.value) == ("forall", "outcome")]
         for outcome in world.outcomes if rules else ():
             if not world._meet([(rule, (outcome,)) for rule in rules], 40, outcome):
                 break
@@ -93,8 +93,9 @@ class World:
     def _failure(self, node, env):
         """A smallest part that fails. `_read` is then what that part has read."""
         if node.op in ("forall", "and"):
+            parts = node.bodies if node.value else node.args
             envs = [(x, *env) for x in self._range(node, env)] if node.value else [env]
-            return next(filter(None, (self._failure(x, e) for e in envs for x in node.args)), None)
+            return next(filter(None, (self._failure(x, e) for e in envs for x in parts)), None)
         self._read, self._known = {}, {}
         with suppress(Undefined):
             if self.value(node, env):
@@ -164,10 +165,10 @@ class World:
             case "not":
                 return not next(args)
             case "forall" | "exists":
-                each = [self.value(node.args[0], (x, *env)) for x in self._range(node, env)]
+                each = [self.value(node.bodies[0], (x, *env)) for x in self._range(node, env)]
                 return (all if node.op == "forall" else any)(each)
             case "P":
-                met = (x for x in self.outcomes if self.value(node.args[0], (x, *env)))
+                met = (x for x in self.outcomes if self.value(node.bodies[0], (x, *env)))
                 return sum(self.outcomes[x] for x in met)
             case "measurable":
                 return True
@@ -187,7 +188,7 @@ class World:
     def _range(self, node, env):
         if node.value != "int":
             return self.indices if node.value == "index" else self.outcomes
-        guard = node.args[0]
+        guard = node.bodies[0]
         while guard.args and guard.args[0].sort == "statement":
             if guard.op == "and" and [x.op for x in guard.args] == ["<=", "<="]:
                 (low, x), (y, high) = (side.args for side in guard.args)
@@ -198,7 +199,7 @@ class World:
         return [-FAR, *WINDOW, FAR]
 
     def _over_a_range(self, node, env):
-        guard, body = node.args
+        guard, body = node.bodies
 
         def term(x):
             return self.value(body, (x, *env)) if self.value(guard, (x, *env)) else 0
@@ -257,7 +258,7 @@ class World:
         """Those of the sample that is declared at these places, if one is."""
         node, env = self._samples[name], ()
         for place in places:
-            node, env = node.args[0], (place, *env)
+            node, env = node.bodies[0], (place, *env)
             if node.op == "or":
                 if self.value(node.args[0], env):
                     return None

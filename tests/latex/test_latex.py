@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import exact
 from exact.audit.language import Reader, parse
 from exact.base.errors import InputError
-from exact.bounds.catalogue import DEFINITIONS
+from exact.bounds.catalogue import QUANTITIES
 from exact.syntax.parser import parse_term
 from exact.syntax.tokens import ParseError, Source
 from exact.terms.latex import to_latex
@@ -413,10 +413,10 @@ def test_a_rational_keeps_its_value(value):
     assert exact.formula(f"${latex}$")() == Fraction(value)
 
 
-@pytest.mark.parametrize("name", DEFINITIONS)
+@pytest.mark.parametrize("name", QUANTITIES)
 def test_each_quantity_is_read_back(name):
-    term = parse_term(str(DEFINITIONS[name].body), DEFINITIONS)
-    assert parse_term(f"${to_latex(term)}$", DEFINITIONS) is term
+    term = parse_term(str(QUANTITIES[name].definition.body))
+    assert parse_term(f"${to_latex(term)}$") is term
 
 
 PIECES = [*"(){}[]|^_+-/,:=<&'. %\n12xjRPe", "\\\\", "0.5", r"\text{by a}", r"\mathit{}", "\ud800"]

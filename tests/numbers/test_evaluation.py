@@ -18,7 +18,8 @@ from exact.numbers.radicals import zero_gap
 from exact.numbers.settle import holds, settle
 from exact.numbers.value import as_value
 from exact.syntax.parser import parse_statements, parse_term
-from exact.terms.term import FUNCTIONS, PI, apply, number, substitute, unknowns, variable
+from exact.terms.signature import FUNCTIONS
+from exact.terms.term import PI, apply, number, substitute, unknowns, variable
 
 X, Y = variable("x"), variable("y")
 NUMBERS = st.sampled_from([0, 1, -1, 2, 3, -2, 4, 12, 17, 51, 289, *map(Fraction, ["1/2", "-1/3"])])
@@ -46,7 +47,7 @@ SMOOTH = terms(SMOOTH_LEAVES, ["neg", "sqrt", "log"], "+-*/")
 RADICALS = terms(LITERALS, ["neg", "sqrt"], "+-*/")
 OPEN = terms(
     LITERALS | st.sampled_from([X, Y, PI, apply("exp", X), X ** apply("floor", Y / 5)]),
-    ["neg", *(name for name, arity in FUNCTIONS.items() if arity == 1 and name != "exp")],
+    ["neg", *(name for name, f in FUNCTIONS.items() if len(f.types[0]) == 2 and name != "exp")],
     [*"+-*/", "min", "max"],
     EXPONENTS | st.just(Y / 17),
 )

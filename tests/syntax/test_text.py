@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
 from exact.base.text import brief, quoted
-from exact.bounds.catalogue import DEFINITIONS
 from exact.syntax.parser import parse_statements, parse_term
 from exact.syntax.tokens import ParseError
 from exact.terms.literals import write_rational
-from exact.terms.term import FUNCTIONS, PI, apply, log, number, variable
+from exact.terms.signature import FUNCTIONS
+from exact.terms.term import PI, apply, log, number, variable
 
 X, Y, Z = map(variable, "xyz")
-UNARY = [name for name, arity in FUNCTIONS.items() if arity == 1]
+UNARY = [name for name, f in FUNCTIONS.items() if len(f.types[0]) == 2]
 TERMS = st.recursive(
     st.sampled_from([X, Y, PI, variable("α"), *map(number, [0, 2, -3, fmpq(-1, 10), 10**30])]),
     lambda inner: (
@@ -88,7 +88,7 @@ def test_a_fraction_is_printed_in_brackets_where_it_needs_them():
 
 
 def test_calls_take_positions_names_and_defaults():
-    call = parse_term("penalty(x, weight=z, alpha=y)", DEFINITIONS)
+    call = parse_term("penalty(x, weight=z, alpha=y)")
     assert call.args == (X, Y, number(1), Z, number(1), number(2))
     assert str(call) == "penalty(n=x, alpha=y, weight=z)"
 
@@ -120,19 +120,19 @@ def test_relations_chain():
 )
 def test_messages(text, message):
     with pytest.raises(ParseError) as caught:
-        parse_term(text, DEFINITIONS)
+        parse_term(text)
     assert message in str(caught.value)
 
 
 @pytest.mark.parametrize("opening", ["(", "-", "2^", "sqrt(", "penalty(", "x+"])
 def test_nesting_is_limited(opening):
     with pytest.raises(LimitError):
-        parse_term(opening * 5000 + "1", DEFINITIONS)
+        parse_term(opening * 5000 + "1")
 
 
 def test_nesting_up_to_the_limit_is_read():
     levels = limits.NESTING - 1
-    assert parse_term("penalty(1, " * levels + "x" + ")" * levels, DEFINITIONS).depth == levels + 1
+    assert parse_term("penalty(1, " * levels + "x" + ")" * levels).depth == levels + 1
 
 
 @pytest.mark.parametrize("text", ["1e99999999999", "0x1p-99999999999", "1e-" + "9" * 5000])
@@ -147,7 +147,7 @@ PIECES = [*'()[]+-*/^,=<~.#"\n\0 1xe', "0x", "1e", "log(", "min(", "penalty(", "
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=12))
 def test_any_text_gives_a_term_or_a_position(text):
     try:
-        outcome = parse_term(text, DEFINITIONS).sort
+        outcome = parse_term(text).sort
     except InputError as error:
         outcome = str(error).partition(":")[0]
     assert outcome in ("int", "real", "formula")

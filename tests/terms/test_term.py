@@ -11,7 +11,6 @@ from flint import fmpq
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
-from exact.bounds.catalogue import DEFINITIONS
 from exact.syntax.parser import parse_statements, parse_term
 from exact.terms import term as terms
 from exact.terms.binders import forall
@@ -22,7 +21,7 @@ N, J = terms.variable("n", "int"), terms.variable("j", "index")
 
 
 def statement(text):
-    return parse_statements(text, {"x": X, "y": Y, "n": N}, DEFINITIONS)[0]
+    return parse_statements(text, {"x": X, "y": Y, "n": N})[0]
 
 
 def term(text):
@@ -59,7 +58,7 @@ def test_real_sort(text):
     [
         lambda: J + 1,
         lambda: terms.apply("<", X, 1) * 2,
-        lambda: terms.member("R", X),
+        lambda: terms.member("R", terms.FALSE),
         lambda: terms.either(X),
         lambda: forall(X, terms.FALSE),
         lambda: terms.apply("sqrt", X, Y),
@@ -133,8 +132,8 @@ def test_a_copy_is_the_term_itself(original):
 
 def test_a_call_keeps_its_definition_in_another_process():
     script = (
-        "import exact, pickle, sys\n"
-        "print(pickle.load(sys.stdin.buffer).value is exact.penalty.definition)"
+        "import exact.terms.term, pickle, sys\n"
+        "print(pickle.load(sys.stdin.buffer).symbol is exact.terms.term.SIGNATURE['penalty'])"
     )
     sent = pickle.dumps(term("penalty(n, x)"))
     done = subprocess.run([sys.executable, "-c", script], input=sent, capture_output=True)

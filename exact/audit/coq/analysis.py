@@ -13,18 +13,7 @@ from exact.kernel.algebra import constant_sum, is_arithmetic
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import RuleError
 from exact.kernel.rules import Terms, sides
-from exact.terms.term import (
-    FALSE,
-    ONE,
-    SPECIAL,
-    Term,
-    apply,
-    fold,
-    number,
-    substitute,
-    subterms,
-    unknowns,
-)
+from exact.terms.term import FALSE, ONE, Term, apply, fold, number, substitute, subterms, unknowns
 
 _CONSTRUCTORS = {"neg": "Neg", "+": "Add", "-": "Sub", "*": "Mul", "/": "Div"}
 _CONSTRUCTORS |= {"<=": "Le", "<": "Lt", "=": "Eq", ">=": "Ge", ">": "Gt"}
@@ -102,7 +91,7 @@ def _slack(claim: Term, added: Sequence[tuple[Term, Term]], nonzero: Collection[
 
 def enclose(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
     """A lemma of its own over new variables, so that Interval sees no hypothesis but the box."""
-    if special := [node.op for node in subterms(claim) if node.op in SPECIAL]:
+    if special := [node.op for node in subterms(claim) if node.symbol.numerics]:
         raise Untranslatable(f"Coq cannot evaluate {special[0]}")
     notation, holes = scope.notation, placeholders(unknowns(claim))
     names, claim = [notation.text(hole) for hole in holes.values()], substitute(claim, holes)

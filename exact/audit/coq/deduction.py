@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from exact.audit.coq.notation import symbol_of
 from exact.audit.coq.script import IS_WHOLE, Lemma, Scope
+from exact.kernel.quantifiers import opened
 from exact.kernel.rules import Terms, disjuncts, instantiated
-from exact.terms.binders import head
 from exact.terms.term import Term, substitute, variable
 
 Lemmas = Sequence[Lemma]
@@ -50,7 +50,8 @@ def cases(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
 
 
 def specialize(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
-    values = (scope.term(term) + f" {IS_WHOLE}" * (term.sort == "int") for term in terms)
+    pairs = zip(opened(premises[0].claim)[0], terms, strict=False)
+    values = (scope.term(term) + f" {IS_WHOLE}" * (name.sort == "int") for name, term in pairs)
     return " ".join([scope.use(premises[0]), *values])
 
 
@@ -63,7 +64,6 @@ def generalize(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str
 
 def instantiate(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
     values = {symbol_of(old): new for old, new in zip(terms[::2], terms[1::2], strict=True)}
-    values |= {symbol_of(old): head(values[symbol_of(old)]) for old in terms[::2] if old.op == "at"}
     shown = {premise.claim: premise for premise in premises[1:]}
     needed = (instantiated(statement, terms) for statement in premises[0].supposed)
     proofs = [scope.use(shown[s]) if s in shown else scope.suppose(s) for s in needed]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
-from exact.audit.coq.sentences import Untranslatable
-from exact.terms.term import BINDERS, SPECIAL, Term, subterms
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import parts
+from exact.terms.term import Term, subterms
 
 
 class Symbol(NamedTuple):
@@ -30,8 +31,6 @@ _TYPES = {"real": "R", "int": "R", "index": INDEX.name, "outcome": OMEGA.name, "
 ATOM, _APPLIED, _SIGN, _PRODUCT, _SUM, _RELATION, _NOT, AND, _OR, PREMISE, _BINDER = range(11)
 _INFIX = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
 _RELATIONS = {"<=": "<=", "<": "<", "=": "=", ">=": ">=", ">": ">", "!=": "<>"}
-_FUNCTIONS = {"log": "ln", "abs": "Rabs", "min": "Rmin", "max": "Rmax", "^": "power", "pi": "PI"}
-_FUNCTIONS |= {op: op for op in ("sqrt", "log2", "exp", "floor", "ceil", "rank", "sample")}
 _MEASURABLE = {"statement": "event", "index": "random_index"}
 _LOOSE = re.compile(r"#(\d+)")
 """Stands for a bound variable until its binder is written."""
@@ -51,12 +50,11 @@ def integer(z: fmpz) -> str:
 
 
 def symbol_of(node: Term) -> Symbol:
-    """Of a variable, a member of a family, a family by its `head`, or a special function."""
-    while node.op == "fun":
-        node = node.args[0]
-    if node.op in SPECIAL:
+    """Of a variable, a member of a family, or a special function."""
+    if node.symbol.numerics:
         return Symbol(node.op, ("real",) * len(node.args), "real")
-    return Symbol(node.value, tuple(arg.sort for arg in node.args), node.sort)
+    *places, sort = map(str, parts((node.function or node).sort))
+    return Symbol(node.value, tuple(places), sort)
 
 
 def ordered(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
@@ -120,9 +118,8 @@ class Notation:
         for node in subterms(term):
             if node not in self._written:
                 self._written[node] = self._write(node, [self._written[a] for a in node.args])
-                sorts = (node.sort, node.value) if node.op in BINDERS else (node.sort,)
-                own = [_CARRIERS[sort] for sort in sorts if sort in _CARRIERS]
-                if node.op in ("var", "at", *SPECIAL):
+                own = [_CARRIERS[sort] for sort in map(str, parts(node.sort)) if sort in _CARRIERS]
+                if node.op in ("var", "at") or node.symbol.numerics:
                     own.append(symbol_of(node))
                 inner = (symbol for arg in node.args for symbol in self._symbols[arg])
                 self._symbols[node] = tuple(dict.fromkeys([*own, *inner]))
@@ -151,12 +148,10 @@ class Notation:
             case _ if op in _RELATIONS:
                 return _Written(f"{args[0].text} {_RELATIONS[op]} {args[1].text}", _RELATION)
             case _ if op in BINDERS:
-                return _binder(node, args)
-            case _ if op in _FUNCTIONS:
-                return _applied(_FUNCTIONS[op], args)
-            case _ if op in ("var", "at", *SPECIAL):
+                return _binder(node, [self._written[body] for body in node.bodies])
+            case _ if op in ("var", "at") or node.symbol.numerics:
                 return _applied(self.name(symbol_of(node)), args)
-        raise Untranslatable(f"the theory has no `{op}`")
+        return _applied(node.symbol.coq or op, args)
 
 
 def _literal(value: fmpq) -> _Written:
@@ -194,5 +189,5 @@ def _binder(node: Term, args: Sequence[_Written]) -> _Written:
     if op == "fun":
         return functions[0]
     if op == "measurable":
-        return _applied(_MEASURABLE.get(node.args[0].sort, "random_variable"), functions)
+        return _applied(_MEASURABLE.get(str(node.bodies[0].sort), "random_variable"), functions)
     return _applied(f"{op}_int" if whole else op, functions)

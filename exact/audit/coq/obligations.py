@@ -9,9 +9,10 @@ from typing import NamedTuple
 from exact.audit.coq.notation import AND, PREMISE, Notation, Symbol, arrows, ordered, symbol_of
 from exact.audit.coq.sentences import Sentence
 from exact.kernel.certificate import Problem
-from exact.kernel.lemmas import LEMMAS, rows
+from exact.kernel.lemmas import Lemma, Row, rows
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.terms.domain import unfold
+from exact.terms.sorts import Sort
 from exact.terms.term import FALSE, Term
 
 TABLES = {"Lemmas": "lemmas.table", "Rules": "probability.table"}
@@ -55,13 +56,25 @@ def vacuous(problem: Problem) -> Goal:
     return Goal(_given(problem.assumptions), (), (), FALSE)
 
 
-def modules_of_rows() -> dict[str, str]:
-    return {name: module for module, table in TABLES.items() for name in rows(table)}
+def theorem_name(row: str, sort: Sort) -> str:
+    return row if sort == "index" else f"{row}_{sort}"
 
 
-def row(name: str, module: str, notation: Notation) -> tuple[Sentence, tuple[Symbol, ...]]:
+def theorems_of_rows() -> dict[str, tuple[str, Row, Sort]]:
+    """For each sort at which a row holds, its theorem in Coq by name: its module, row and sort."""
+    return {
+        theorem_name(name, sort): (module, found, sort)
+        for module, table in TABLES.items()
+        for name, found in rows(table).items()
+        for sort in found.sorts
+    }
+
+
+def row(
+    name: str, module: str, lemma: Lemma, notation: Notation
+) -> tuple[Sentence, tuple[Symbol, ...]]:
     """A row as the kernel reads it, with the theorem of its name as the proof; and its symbols."""
-    parameters, premises, conclusion = LEMMAS[name]
+    parameters, premises, conclusion = lemma
     symbols = ordered([*map(symbol_of, parameters), *notation.symbols(*premises, conclusion)])
     statement = notation.closed(symbols, premises, notation.text(conclusion))
     return Sentence(f"row_{name}", statement, f"@Exact.{module}.{name}"), symbols

@@ -11,7 +11,7 @@ from exact.audit.coq.obligations import Goal
 from exact.audit.coq.script import Lemma, Scope
 from exact.audit.coq.sentences import Sentence, Untranslatable
 from exact.kernel.certificate import Proof, in_order
-from exact.kernel.lemmas import LEMMAS
+from exact.kernel.lemmas import LEMMAS, read_row
 from exact.kernel.rules import Terms
 from exact.terms.term import Term
 
@@ -38,7 +38,7 @@ _RULES: dict[str, Callable[[Scope, Term, Lemmas, Terms], str]] = {
 
 class Translation:
     def __init__(self) -> None:
-        self._notation, self._modules = Notation(), obligations.modules_of_rows()
+        self._notation, self._theorems = Notation(), obligations.theorems_of_rows()
         self._hypotheses: dict[Term, str] = {}
         self._lemmas: dict[object, Lemma] = {}
         self._rows: dict[str, Lemma] = {}
@@ -63,15 +63,17 @@ class Translation:
 
     def rows(self) -> dict[str, Sentence]:
         """Every row of the tables, whether or not a step uses it."""
-        return {name: self._row(name).sentence for name in self._modules}
+        return {name: self._row(name).sentence for name in self._theorems}
 
     def _scope(self, name: str) -> Scope:
         return Scope(name, self._notation, self._hypotheses)
 
     def _row(self, name: str) -> Lemma:
         if name not in self._rows:
-            sentence, symbols = obligations.row(name, self._modules[name], self._notation)
-            self._rows[name] = Lemma(sentence, symbols, *LEMMAS[name][1:])
+            module, row, sort = self._theorems[name]
+            lemma = read_row(row.text, sort)
+            sentence, symbols = obligations.row(name, module, lemma, self._notation)
+            self._rows[name] = Lemma(sentence, symbols, lemma.premises, lemma.conclusion)
         return self._rows[name]
 
     def _lemma(self, proof: Proof, premises: Lemmas) -> Lemma:
@@ -88,7 +90,11 @@ class Translation:
     def _inference(self, scope: Scope, proof: Proof, premises: Lemmas) -> str:
         if proof.rule in _RULES:
             return _RULES[proof.rule](scope, proof.claim, premises, proof.terms)
-        if proof.rule not in self._modules:
+        if proof.rule not in self._theorems:
             raise Untranslatable(f"the theory has no rule {proof.rule!r}")
-        values = zip(map(symbol_of, LEMMAS[proof.rule].parameters), proof.terms, strict=True)
-        return scope.use_at(self._row(proof.rule), dict(values), map(scope.use, premises))
+        row = LEMMAS[proof.rule]
+        lemma = row.fitting(proof.terms)
+        sort = row.sorts[[*row.lemmas()].index(lemma)]
+        theorem = self._row(obligations.theorem_name(proof.rule, sort))
+        values = zip(map(symbol_of, lemma.parameters), proof.terms, strict=True)
+        return scope.use_at(theorem, dict(values), map(scope.use, premises))

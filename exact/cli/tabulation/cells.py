@@ -10,12 +10,13 @@ import numpy as np
 
 from exact.base.errors import ExactError
 from exact.base.text import brief
+from exact.bounds.definition import Definition
 from exact.bounds.quantity import Quantity
 from exact.cli.tabulation.inputs import Axis
 from exact.cli.tabulation.style import Style
 from exact.numbers.value import as_value
 from exact.terms.domain import unfold
-from exact.terms.term import PI, SPECIAL, Definition, apply, number, subterms, variable
+from exact.terms.term import PI, apply, number, subterms, variable
 
 _FLOAT_DIGITS = 14
 """Up to so many digits, nearly every float settles the rounding."""
@@ -107,7 +108,7 @@ def _from_floats(quantity: Quantity, grids: dict[str, Any], style: Style) -> lis
 
 def _worth_a_pass(quantity: Quantity, grids: dict[str, Any], digits: int) -> bool:
     """On arrays, the special functions give too few bits for a second pass."""
-    special = any(node.op in SPECIAL for node in subterms(unfold(quantity.definition.body)))
+    special = any(node.symbol.numerics for node in subterms(unfold(quantity.definition.body)))
     rows = math.prod(np.broadcast_shapes(*(grid.shape for grid in grids.values())))
     return digits <= _PAIR_DIGITS and rows >= _WORTH_A_PASS and not special
 

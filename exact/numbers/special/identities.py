@@ -13,7 +13,7 @@ from flint import arb, fmpq, fmpz
 from exact.base import limits
 from exact.numbers.balls import Program
 from exact.numbers.closed_forms import simplified
-from exact.terms.term import ONE, SPECIAL, ZERO, Term, apply, exp, fold, log, number, rebuild
+from exact.terms.term import ONE, ZERO, Term, apply, exp, fold, log, number, rebuild
 
 Compare = Callable[[Term, Term], int]
 """The sign of the difference of two settled terms."""
@@ -92,7 +92,7 @@ def pinned(term: Term, bits: int, compare: Compare) -> Term:
     """
 
     def pin(node: Term, args: list[Term]) -> Term:
-        if node.op not in SPECIAL:
+        if not node.symbol.numerics:
             return rebuild(node, args)
         # Equal arguments should be written alike, or equal values would not cancel.
         node = rebuild(node, [*map(simplified, args)])

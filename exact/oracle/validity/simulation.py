@@ -10,7 +10,7 @@ import numpy as np
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
 from exact.base.showing import ShownAsPicture
-from exact.bounds.sharper import binomial_lower, binomial_upper
+from exact.bounds.catalogue import binomial_lower, binomial_upper
 from exact.numbers.value import Value
 from exact.oracle.targets import Failure, Target
 from exact.oracle.validity import claims

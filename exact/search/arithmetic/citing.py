@@ -10,22 +10,13 @@ from exact.kernel.rules import check, instantiated
 from exact.search.arithmetic import inferences as by
 from exact.search.arithmetic.context import Context
 from exact.search.evidence import Known, is_plain
-from exact.terms.binders import sort_fits
-from exact.terms.term import (
-    FUNCTIONS,
-    RELATIONS,
-    Term,
-    member,
-    substitute,
-    subterms,
-    unknowns,
-    variable,
-)
+from exact.terms.signature import FUNCTIONS
+from exact.terms.sorts import fits
+from exact.terms.term import RELATIONS, Term, substitute, subterms, unknowns, variable
 
 Binding = dict[Term, Term]
-"""A value for each variable. A family goes by its member at `_ANY`."""
+"""A value for each variable."""
 
-_ANY = variable("any#", "index")
 _MAX_BINDINGS = 40
 _MAX_INSTANCES = 12
 _INVERSES: dict[tuple[str, int], Callable[[Term, Term], Term]] = {
@@ -48,13 +39,13 @@ def _free(pattern: Term, binding: Binding) -> list[Term]:
 def _match(pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
     """Bindings under which the pattern may equal the term. Normal forms have the last word."""
     if pattern.op == "at":
-        family, value = member(pattern.value, _ANY), term.op == "at" and member(term.value, _ANY)
+        family, value = pattern.function, term.function
         if value and binding.get(family, value) is value:
             yield from _match(pattern.args[0], term.args[0], binding | {family: value})
     elif not (free := _free(pattern, binding)):
         yield binding
     elif pattern.op == "var":
-        if sort_fits(pattern, term):
+        if fits(term.sort, pattern.sort):
             yield binding | {pattern: term}
     elif pattern is term and all(binding.get(x, x) is x for x in subterms(term) if x.op == "var"):
         yield binding | {name: name for name in free}

@@ -12,7 +12,8 @@ from exact.search.arithmetic.bisection import literal_bounds
 from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.goals import Equivalent, Goal
 from exact.search.arithmetic.polynomials import Atom, Poly, variables_of
-from exact.terms.term import FALSE, FUNCTIONS, ZERO, Term, apply, subterms, unknowns
+from exact.terms.signature import FUNCTIONS
+from exact.terms.term import FALSE, ZERO, Term, apply, subterms, unknowns
 
 _OPPOSITE = {"<=": (">",), "<": (">=",), ">=": ("<",), ">": ("<=",), "=": ("<", ">")}
 _MAX_TURNED = 3

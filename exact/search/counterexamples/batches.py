@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exact.numbers.balls import OPERATIONS, at_precision
 from exact.search.floats import Floats, evaluate, missing, noise, special
-from exact.terms.term import SPECIAL, Term
+from exact.terms.term import Term
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -100,7 +100,7 @@ class Fine(Rough):
 
     def value(self, term: Term) -> Array:
         for node in () if term in self.values else missing(term, self.values):
-            if node.op in SPECIAL:
+            if node.symbol.numerics:
                 args = [_each(float, self.values[x]).astype(float) for x in node.args]
                 self.values[node] = _each(lambda x: arb(x, abs(x) * 1e-12), special(node.op, args))
             elif node.args:

@@ -16,9 +16,9 @@ from exact.numbers.settle import holds, settle
 from exact.search.counterexamples.constraints import negation as opposite
 from exact.search.counterexamples.equations import roots
 from exact.search.counterexamples.recipes import names_in
-from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, head, range_of
+from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
+from exact.terms.signature import BINDERS
 from exact.terms.term import (
-    BINDERS,
     FALSE,
     ONE,
     TRUE,
@@ -138,7 +138,7 @@ class Writer:
     def choices(self) -> list[Choice]:
         """What the random indices and whole numbers may be at one outcome."""
         members = (t for t in subterms(*self._everything) if t.op == "at" and t.sort != "real")
-        families = {head(t): t.sort for t in members if t.args[-1].sort == "outcome"}
+        families = {t.function: t.sort for t in members if t.args[-1].sort == "outcome"}
         wholes = [*self._wholes] if len(self._wholes) > 1 or self.means else [ONE, ZERO, number(2)]
         options = [self.indices if sort == "index" else wholes for sort in families.values()]
         rows = islice(product(*options), MOST_CHOICES)
@@ -241,7 +241,7 @@ class Writer:
 
     def _member(self, key: Term, choice: Choice) -> Term:
         if key.sort != "real" and key.args[-1] is OUTCOME:
-            return dict(choice)[self.picked.setdefault(key, head(key))]
+            return dict(choice)[self.picked.setdefault(key, key.function)]
         if key.sort == "index":
             return self.unknowns.setdefault(key, self.indices[0])
         if key not in self.unknowns:

@@ -30,7 +30,8 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import whole_block
 from exact.terms.binders import OUTCOME, for_every_outcome
 from exact.terms.domain import unfold
-from exact.terms.term import BINDERS, FALSE, ZERO, Term, apply, both, rank, rebuild, subterms
+from exact.terms.signature import BINDERS
+from exact.terms.term import FALSE, ZERO, Term, apply, both, rank, rebuild, subterms
 
 # Hoeffding's bound is loose: it takes five equal candidates to break a union with one toss each
 # and a large alpha, and ten or more at the usual sizes.

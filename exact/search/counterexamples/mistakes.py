@@ -24,10 +24,10 @@ from exact.search.counterexamples.recipes import names_in
 from exact.search.floats import Floats
 from exact.terms.binders import OUTCOME
 from exact.terms.domain import unfold
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import NUMBERS
 from exact.terms.term import (
-    BINDERS,
     INEQUALITIES,
-    NUMBERS,
     ONE,
     TRUE,
     ZERO,
@@ -147,9 +147,8 @@ def _diagnosis(problem: Problem) -> tuple[str, ...]:
 
 
 def _says_one_side(claim: Term) -> bool:
-    calls = (t for t in subterms(claim) if t.op == "call")
-    given = (pair for t in calls for pair in zip(t.value.parameters, t.args, strict=True))
-    return any(parameter.value == "sides" and value is ONE for parameter, value in given)
+    given = (zip(t.symbol.parameters, t.args, strict=False) for t in subterms(claim))
+    return any(("sides", ONE) in pairs for pairs in given)
 
 
 def _is_rough(problem: Problem, budget: Budget) -> bool:
@@ -232,7 +231,7 @@ def _in_a_sum(problem: Problem, low: Term, high: Term) -> tuple[str, ...]:
     if [t.op for t in binders] != ["sum"] or _has("P", gap) or OUTCOME in subterms(gap):
         return ()
     [total] = binders
-    if total.value == "int" and total.args[0].op == "and" and not sampled:
+    if total.value == "int" and total.bodies[0].op == "and" and not sampled:
         return ()  # Away from probability, a sum over a finite range is seldom one of weights.
     for shape in distinct([*_FEW, *_MANY], *problem.assumptions, problem.claim):
         with suppress(ExactError):

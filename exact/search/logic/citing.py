@@ -9,11 +9,13 @@ from exact.kernel.certificate import Proof
 from exact.search.arithmetic.citing import supposed_by
 from exact.search.logic.relevance import COMPOUND
 from exact.search.logic.scope import Scope
-from exact.terms.binders import args_at, function, head, replaced, sort_fits
-from exact.terms.term import BINDERS, RELATIONS, ZERO, Term, member, subterms, variable
+from exact.terms.binders import args_at, function, replaced
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import fits
+from exact.terms.term import RELATIONS, ZERO, Term, application, subterms, variable
 
 Binding = dict[Term, Term]
-"""A value for each variable of a theorem, and for each family by its `head`."""
+"""A value for each variable of a theorem, function variables among them."""
 
 _MAX_BINDINGS = 8
 _DISTINCTIVE = 8
@@ -22,7 +24,7 @@ _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "="}
 
 @lru_cache(maxsize=2**12)
 def _names(statement: Term) -> tuple[Term, ...]:
-    found = (head(t) if t.op == "at" else t for t in subterms(statement) if t.op in ("var", "at"))
+    found = (t.function or t for t in subterms(statement) if t.op in ("var", "at"))
     return tuple(dict.fromkeys(found))
 
 
@@ -33,7 +35,9 @@ def _match(pattern: Term, term: Term, binding: Binding, bound: tuple[Term, ...])
     if pattern.op == "var":
         closed = set(bound).isdisjoint(subterms(term))
         same = binding.get(pattern, term) is term
-        return binding | {pattern: term} if sort_fits(pattern, term) and closed and same else None
+        return (
+            binding | {pattern: term} if fits(term.sort, pattern.sort) and closed and same else None
+        )
     if pattern.op == "at":
         return _match_member(pattern, term, binding, bound)
     if pattern.op in RELATIONS and pattern.op != term.op == _MIRRORED.get(pattern.op):
@@ -65,15 +69,19 @@ def _match_member(
     elif term.op == "at" and [x.sort for x in places] == [x.sort for x in term.args[: len(places)]]:
         # The places that are left over, such as the outcome, belong to the family.
         names = [variable(f"place?{i}", x.sort) for i, x in enumerate(places)]
-        body = member(term.value, *names, *term.args[len(places) :], sort=term.sort)
+        body = application(term.function, *names, *term.args[len(places) :])
         if (more := _match_all(places, term.args, binding, bound)) is None:
             return None
         binding, value = more, function(names, body)
     if value is None:
         return binding
-    if not sort_fits(pattern, term) or not set(bound).isdisjoint(subterms(value)):
+    if not fits(term.sort, pattern.sort) or not set(bound).isdisjoint(subterms(value)):
         return None
-    return binding | {head(pattern): value} if binding.get(head(pattern), value) is value else None
+    return (
+        binding | {pattern.function: value}
+        if binding.get(pattern.function, value) is value
+        else None
+    )
 
 
 def _handles(claim: Term) -> list[Term]:

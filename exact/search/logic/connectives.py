@@ -13,7 +13,7 @@ _ALTERNATIVES = 3
 
 
 def for_all(scope: Scope, goal: Term) -> Attempts:
-    if not goal.args[0].loose and (proof := scope.prove(goal.args[0])):
+    if not goal.bodies[0].loose and (proof := scope.prove(goal.bodies[0])):
         yield derived.generalized(derived.local(goal), proof)
     inner, name = scope.inside(goal.value)
     proof = inner.prove(*args_at(goal, name))
@@ -65,7 +65,7 @@ def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
     for node in dict.fromkeys(t for s in _at_issue(scope) for t in atoms(s) if t.op == "inf"):
         low, high = ends(node)
         if low and high and scope.splits < scope.search.depth:
-            least = scope.rule("inf_range_attained", low, high, derived.funs(node)[1])
+            least = scope.rule("inf_range_attained", low, high, node.args[1])
             yield least and _split(scope, least, goal)
 
 
@@ -140,8 +140,8 @@ def _split(scope: Scope, alternative: Proof, goal: Term) -> Proof | None:
         if not (proof := supposing(inner, body, goal, alternative)):
             return None
         each = derived.generalized(name, derived.implication(body, goal, proof))
-        terms = *derived.funs(claim), goal
-        return by.lemma(derived.row("exists_elim", claim.value), terms, alternative, each)
+        terms = *claim.args, goal
+        return by.lemma("exists_elim", terms, alternative, each)
     branches = []
     for case in claim.args:
         if not (proof := supposing(scope, case, goal, alternative)):

@@ -22,19 +22,9 @@ from exact.terms.term import (
 _X, _Y = variable("x"), variable("y")
 
 
-def row(name: str, sort: str) -> str:
-    """The name of the row whose `any` is this sort."""
-    return f"{name}_int" if sort == "int" else name
-
-
-def funs(node: Term) -> list[Term]:
-    """The arguments of a binder, each as a function of its variable."""
-    return [binder("fun", node.value, arg) for arg in node.args]
-
-
 def recast(op: str, node: Term) -> Term:
     """Another binder around the same arguments."""
-    return binder(op, node.value, *node.args)
+    return apply(op, *node.args)
 
 
 def local(node: Term) -> Term:
@@ -94,7 +84,7 @@ def specialized(proof: Proof, value: Term) -> Proof:
 
 
 def witnessed(claim: Term, value: Term, proof: Proof) -> Proof:
-    return by.lemma(row("exists_intro", claim.value), (*funs(claim), value), proof)
+    return by.lemma("exists_intro", (*claim.args, value), proof)
 
 
 def opposite(statement: Term) -> Term:
@@ -104,10 +94,11 @@ def opposite(statement: Term) -> Term:
             return inner
         case Term("and" | "or" as op, args):
             return (either if op == "and" else both)(*map(opposite, args))
-        case Term("exists", (Term("and", (guard, body)),)):
+        case Term("exists", (Term("fun", (Term("and", (guard, body)),)),)):
             return binder("forall", statement.value, implies(guard, opposite(body)))
-        case Term("exists" | "forall" as op, (body,)) if statement.value != "outcome":
-            return binder("forall" if op == "exists" else "exists", statement.value, opposite(body))
+        case Term("exists" | "forall" as op) if statement.value != "outcome":
+            dual = "forall" if op == "exists" else "exists"
+            return binder(dual, statement.value, opposite(*statement.bodies))
         case Term(op, args) if op in RELATIONS:
             return apply(OPPOSITE[op], *args)
     return negation(statement)
@@ -136,7 +127,7 @@ def pushed(denial: Proof) -> list[Proof]:
             return [generalized(name, denied(body, against(found)))]
         case Term("forall") if statement.value != "outcome":
             [body] = args_at(statement, name := local(statement))
-            claim = binder("exists", statement.value, negation(statement.args[0]))
+            claim = binder("exists", statement.value, negation(*statement.bodies))
             found = witnessed(claim, name, by.suppose(negation(body)))
             holds = affirmed(body, absurd(found, by.suppose(negation(claim))))
             return [affirmed(claim, against(generalized(name, holds)))]

@@ -16,7 +16,8 @@ from exact.search.evidence import Known
 from exact.search.logic import citing, connectives, estimates, events, infima, sums
 from exact.search.logic.scope import Method, Scope, Search
 from exact.search.step_prover import StepProver
-from exact.terms.term import BINDERS, FALSE, RELATIONS, TRUE, Term, negation, subterms
+from exact.terms.signature import BINDERS
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms
 
 _PREPARATION = 100
 

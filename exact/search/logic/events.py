@@ -11,8 +11,8 @@ from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.series import between
 from exact.search.logic.shapes import threshold
 from exact.terms.binders import applied, args_at, bind, bind_guarded, function, guarded_at
+from exact.terms.signature import BINDERS
 from exact.terms.term import (
-    BINDERS,
     FALSE,
     RELATIONS,
     TRUE,
@@ -35,18 +35,17 @@ _MEASURABLE |= dict.fromkeys(("+", "-", "*", "min", "max"), "measurable_binary")
 
 
 def always(probability: Term) -> list[Proof]:
-    terms = derived.funs(probability)
+    terms = probability.args
     return [by.lemma("probability_nonneg", terms), by.lemma("probability_le_one", terms)]
 
 
 def are_opposite(one: Term, other: Term) -> bool:
-    return one.args[0] is derived.opposite(*other.args) or other.args[0] is derived.opposite(
-        *one.args
-    )
+    [first], [second] = one.bodies, other.bodies
+    return first is derived.opposite(second) or second is derived.opposite(first)
 
 
 def compare(scope: Scope, low: Term, high: Term) -> Proof | None:
-    return scope.rule("monotonicity", *derived.funs(low), *derived.funs(high))
+    return scope.rule("monotonicity", *low.args, *high.args)
 
 
 def _through(scope: Scope, probability: Term, bound: Proof | None) -> Proof | None:
@@ -58,7 +57,7 @@ def _through(scope: Scope, probability: Term, bound: Proof | None) -> Proof | No
 
 
 def of_either(probability: Term) -> Proof | None:
-    [event] = probability.args
+    [event] = probability.bodies
     if event.op != "or" or len(event.args) != 2:
         return None
     return by.lemma("probability_or", [binder("fun", "outcome", case) for case in event.args])
@@ -94,7 +93,7 @@ def impossible(scope: Scope, probability: Term) -> Proof | None:
 
 def combined(scope: Scope, probability: Term, others: Sequence[Term], up: bool) -> Proof | None:
     """That the event implies one of the others, or that they together imply it."""
-    event = reduce(lambda x, y: (either if up else both)(y, x), (p.args[0] for p in others))
+    event = reduce(lambda x, y: (either if up else both)(y, x), (p.bodies[0] for p in others))
     return compare(scope, *(probability, binder("P", "outcome", event))[:: 1 if up else -1])
 
 
@@ -134,7 +133,7 @@ def _unions(scope: Scope, event: Term, outcome: Term) -> Attempts:
         guard, [body] = TRUE, args_at(event, name)
     funs = function([name], guard), function([name, outcome], body)
     each = function([name], bind("P", outcome, body))
-    yield scope.rule("union_bound", *funs, each, sort=event.value)
+    yield scope.rule("union_bound", *funs, each)
 
 
 def _tails(scope: Scope, event: Term, outcome: Term) -> Attempts:
@@ -166,8 +165,8 @@ def _one_sided(scope: Scope, event: Term, mean: Term, expectation: Term) -> list
 def complements(scope: Scope, probability: Term, up: bool) -> Attempts:
     """That the probabilities of an event and its opposite add up to at most 1, or at least 1."""
     terms, other = (
-        derived.funs(probability),
-        binder("P", "outcome", derived.opposite(*probability.args)),
+        probability.args,
+        binder("P", "outcome", derived.opposite(*probability.bodies)),
     )
     if not (whole := scope.rule("complement" if up else "one_le_add_not", *terms)):
         return
@@ -188,15 +187,15 @@ def measurable(scope: Scope, goal: Term) -> Attempts:
     elif x.sort == "statement" and (chosen := _chosen(x, outcome)):
         name = variable("chosen?", chosen.sort)
         each = function([name, outcome], substitute(x, {chosen: name}))
-        proof = scope.rule("measurable_choice", function([outcome], chosen), each, sort=chosen.sort)
+        proof = scope.rule("measurable_choice", function([outcome], chosen), each)
     elif x.op in ("exists", "forall") and x.value != "outcome":
         name = derived.local(x)
         each = function([name, outcome], *args_at(x, name))
-        proof = scope.rule("measurable_quantifier", each, sort=x.value)
+        proof = scope.rule("measurable_quantifier", each)
     elif x.op == "/" and outcome not in subterms(x.args[1]):
         proof = scope.rule("measurable_div", function([outcome], x.args[0]), x.args[1])
     elif x.op in _MEASURABLE and len(args := x.args[: 1 if x.op == "^" else None]) <= 2:
         proof = scope.rule(_MEASURABLE[x.op], *(function([outcome], arg) for arg in args))
-    elif stated := [s for s in scope.stated("sample") if s.args[0] is derived.funs(goal)[0]]:
+    elif stated := [s for s in scope.stated("sample") if s.args[0] is goal.args[0]]:
         proof = scope.rule("measurable_sample", *stated[0].args)
     yield from (part for part in (derived.conjuncts(proof) if proof else ()) if part.claim is goal)

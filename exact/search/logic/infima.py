@@ -17,23 +17,23 @@ def lower(scope: Scope, node: Term, goal: Term) -> Attempts:
     """The lower bound that the goal asks for, or else the one that most infima have."""
     asked = goal.op in RELATIONS and node in atoms(goal) and threshold(scope, goal, node)
     for bound in [asked, ZERO] if asked else [ZERO]:
-        yield scope.rule("le_inf", *derived.funs(node), bound, sort=node.value)
+        yield scope.rule("le_inf", *node.args, bound)
 
 
 def upper(scope: Scope, node: Term) -> Attempts:
     """A scope has these bounds by itself once it knows that the infimum exists."""
     if (goal := derived.recast("has_inf", node)) not in scope.known and scope.prove(goal):
         for value in scope.candidates(node):
-            yield scope.rule("inf_le", *derived.funs(node), value, sort=node.value)
+            yield scope.rule("inf_le", *node.args, value)
 
 
 def exists(scope: Scope, goal: Term) -> Attempts:
     node = derived.recast("inf", goal)
     low, high = series.ends(node)
     if low and high:
-        yield scope.rule("has_inf_range", low, high, derived.funs(node)[1])
+        yield scope.rule("has_inf_range", low, high, node.args[1])
     for bound in [*dict.fromkeys(_lower_bounds(scope, node))][:_GUESSES]:
-        proof = scope.rule("le_inf", *derived.funs(node), bound, sort=node.value)
+        proof = scope.rule("le_inf", *node.args, bound)
         yield proof and next(derived.conjuncts(proof))
 
 
@@ -52,7 +52,7 @@ def _lower_bounds(scope: Scope, node: Term) -> Iterator[Term]:
 def attained(scope: Scope, goal: Term) -> Attempts:
     """`exists j: forall k: f[j] <= f[k]`, since only finitely many values are below one of them."""
     [body] = args_at(goal, name := derived.local(goal))
-    if name.sort != "index" or body.op != "forall" or body.args[0].op not in ("<=", ">="):
+    if name.sort != "index" or body.op != "forall" or body.bodies[0].op not in ("<=", ">="):
         return
     least = sides(*args_at(body, derived.local(body)))[1]
     if derived.local(body) in subterms(least):

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts, sides
-from exact.terms.term import INEQUALITIES, RELATIONS, SPECIAL, Term, subterms
+from exact.terms.term import INEQUALITIES, RELATIONS, SIGNATURE, Term, subterms
 
 COMPOUND = ("P", "sum", "inf")
-ATOMS = frozenset((*COMPOUND, *SPECIAL, "var", "at", "rank"))
+_SPECIAL = [op for op, symbol in SIGNATURE.items() if symbol.numerics]
+ATOMS = frozenset((*COMPOUND, *_SPECIAL, "var", "at", "rank"))
 WHOLE = ATOMS | {"sqrt", "log", "log2", "exp"}
 
 

@@ -16,7 +16,8 @@ from exact.search.evidence import Known
 from exact.search.logic import abstraction, derived, relevance
 from exact.search.logic.relevance import atoms, is_arithmetic
 from exact.terms.binders import args_at, guarded_at, range_of
-from exact.terms.term import FALSE, RELATIONS, TRUE, Sort, Term, negation, subterms, variable
+from exact.terms.sorts import Sort
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms, variable
 
 T = TypeVar("T")
 Attempts = Iterator[Proof | None]
@@ -160,7 +161,7 @@ class Scope:
                 self.seen[node] = None
 
     def _add(self, proof: Proof, generation: int) -> None:
-        while proof.claim.op == "forall" and not proof.claim.args[0].loose:
+        while proof.claim.op == "forall" and not proof.claim.bodies[0].loose:
             proof = derived.specialized(proof, derived.local(proof.claim))
         if (claim := proof.claim) in self.known:
             return
@@ -187,15 +188,11 @@ class Scope:
                 yield by.lemma("sample_parameters", args, proof)
                 yield by.lemma("sample_range", args, proof)
             case Term("has_inf"):
-                inhabited = by.lemma(
-                    derived.row("exists_of_has_inf", claim.value), derived.funs(claim), proof
-                )
+                inhabited = by.lemma("exists_of_has_inf", claim.args, proof)
                 self.remember(inhabited)
                 name = derived.local(claim)
-                guard, terms = args_at(claim, name)[0], (*derived.funs(claim), name)
-                below = by.lemma(
-                    derived.row("inf_le", claim.value), terms, proof, by.suppose(guard)
-                )
+                guard, terms = args_at(claim, name)[0], (*claim.args, name)
+                below = by.lemma("inf_le", terms, proof, by.suppose(guard))
                 yield derived.generalized(name, derived.implication(guard, below.claim, below))
             case _ if _is_implication(claim):
                 self._waiting.append(proof)
@@ -291,9 +288,9 @@ class Scope:
             self.remember(proof)
         return proof
 
-    def rule(self, name: str, *terms: Term, sort: str = "index") -> Proof | None:
+    def rule(self, name: str, *terms: Term) -> Proof | None:
         """A row of the table, if its premises can be proved."""
-        name, proofs = derived.row(name, sort), []
+        proofs = []
         for premise in by.lemma_at(name, terms)[0]:
             if not (proof := self.prove(premise)):
                 return None

@@ -60,7 +60,7 @@ def whole_series(node: Term) -> Term | None:
 def values(scope: Scope, node: Term) -> Attempts:
     """That the sum converges, and equations that give its value."""
     low, high = ends(node)
-    body, fun = args_at(node, j := derived.local(node))[1], derived.funs(node)[1]
+    body, fun = args_at(node, j := derived.local(node))[1], node.args[1]
     if low and high:
         yield scope.rule("summable_range", low, high, fun)
         if j not in subterms(body):
@@ -79,7 +79,7 @@ def values(scope: Scope, node: Term) -> Attempts:
 
 def _peeled(scope: Scope, node: Term, stop: Term) -> Attempts:
     """Equations that take the terms before `stop` off the front of a sum."""
-    (low, high), fun = ends(node), derived.funs(node)[1]
+    (low, high), fun = ends(node), node.args[1]
     if not low or (count := scope.simplified(stop - low)).op != "num":
         return
     for step in range(1, int(count.value) + 1) if count.value <= _WRITTEN_OUT else ():
@@ -100,7 +100,7 @@ def shifts(scope: Scope, one: Term, other: Term) -> Attempts:
         if high is stop:
             yield from _peeled(scope, one, start)
         elif low is start and high and stop:
-            yield scope.rule("sum_range_last", low, stop, high, derived.funs(one)[1])
+            yield scope.rule("sum_range_last", low, stop, high, one.args[1])
 
 
 def summable_from_elsewhere(scope: Scope, goal: Term) -> Attempts:
@@ -108,4 +108,4 @@ def summable_from_elsewhere(scope: Scope, goal: Term) -> Attempts:
     for other in scope.stated("summable") if low and not high else ():
         start, stop = ends(other)
         if low and start and not stop and other.args[1] is goal.args[1]:
-            yield by.lemma("summable_rest", (start, low, derived.funs(goal)[1]), scope.known[other])
+            yield by.lemma("summable_rest", (start, low, goal.args[1]), scope.known[other])

@@ -51,21 +51,21 @@ def _expanded(scope: Scope, node: Term) -> Proof | None:
     split = [_multiple(inner, name, stated, c, piece) for c, piece in pieces(body, name)]
     if [basis for _, basis in split] == [body] or body is ZERO:
         return None
-    guard, sort = derived.funs(node)[0], node.value
-    converges, total = derived.conjuncts(by.lemma(derived.row("sum_zero", sort), (guard,)))
+    guard = node.args[0]
+    converges, total = derived.conjuncts(by.lemma("sum_zero", (guard,)))
     added: list[Proof] = [total]
     value = ZERO
     for c, basis in split:
         part = _with_body(node, name, basis)
         if not (also := scope.prove(derived.recast("summable", part))):
             return None
-        terms = guard, derived.funs(converges.claim)[1], c, derived.funs(part)[1]
-        step = by.lemma(derived.row("sum_add_mul", sort), terms, converges, also)
+        terms = guard, converges.claim.args[1], c, part.args[1]
+        step = by.lemma("sum_add_mul", terms, converges, also)
         converges, total = derived.conjuncts(step)
         added, value = [*added, total], value + c * part
     scope.remember(converges)
-    added_up = derived.funs(converges.claim)[1]
-    if not (same := scope.rule("sum_congr", *derived.funs(node), added_up, sort=sort)):
+    added_up = converges.claim.args[1]
+    if not (same := scope.rule("sum_congr", *node.args, added_up)):
         return None
     summable, total = derived.conjuncts(same)
     total = by.linear(apply("=", node, value), total, *added)
@@ -99,9 +99,9 @@ def term_bounds(scope: Scope) -> Attempts:
     for fact in [f for f in scope.relations if f.claim.op in ("<=", "<", "=", ">=", ">")]:
         ends = sides(fact.claim)
         for high, node in [ends, ends[::-1]][: 1 + (fact.claim.op == "=")]:
-            if node.op == "sum" and not high.scopes and not node.args[1].scopes:
+            if node.op == "sum" and not high.scopes and not node.bodies[1].scopes:
                 inner, name, body = scope.under(node)
-                if part := inner.rule("le_sum", *derived.funs(node), name, sort=node.value):
+                if part := inner.rule("le_sum", *node.args, name):
                     claim, guard = apply("<=", body, high), args_at(node, name)[0]
                     if proof := inner.calculate(claim, [part]):
                         yield derived.generalized(name, derived.implication(guard, claim, proof))
@@ -110,9 +110,9 @@ def term_bounds(scope: Scope) -> Attempts:
 def inclusions(scope: Scope, node: Term) -> Attempts:
     """That a sum converges and is at most one with more terms."""
     name = derived.local(node)
-    wider = [other for other in scope.stated("summable") if other.args[1] is node.args[1]]
+    wider = [other for other in scope.stated("summable") if other.bodies[1] is node.bodies[1]]
     if name.sort == "index":
-        wider.append(binder("sum", "index", TRUE, node.args[1]))
+        wider.append(binder("sum", "index", TRUE, node.bodies[1]))
     elif whole := series.whole_series(node):
         wider.append(whole)
     for other in wider:
@@ -129,7 +129,7 @@ def _included(scope: Scope, node: Term, wider: Term) -> Proof | None:
     inner, name, _ = scope.under(node)
     if not inner.prove(args_at(wider, name)[0]):
         return None
-    return scope.rule("sum_subset", derived.funs(node)[0], *derived.funs(wider), sort=node.value)
+    return scope.rule("sum_subset", node.args[0], *wider.args)
 
 
 def larger(scope: Scope, node: Term, majorants: Majorants) -> Iterator[Term]:
@@ -156,22 +156,22 @@ def summable(scope: Scope, goal: Term, majorants: Majorants) -> Attempts:
         inner, name, body = scope.under(node)
         for other in others:
             if inner.prove(apply("<=", body, args_at(other, name)[1])):
-                terms = *derived.funs(node), derived.funs(other)[1]
-                yield scope.rule("comparison", *terms, sort=node.value)
+                terms = *node.args, other.args[1]
+                yield scope.rule("comparison", *terms)
 
     def alike(others: Iterable[Term]) -> Iterator[Term]:
         """The terms of other sums, over the range of this one."""
         kin = (s for s in others if s.value == node.value and s.args[1] is not node.args[1])
-        return iter({binder("sum", node.value, node.args[0], s.args[1]): None for s in kin})
+        return iter({apply("sum", node.args[0], s.args[1]): None for s in kin})
 
     def attempts() -> Attempts:
         low, high = series.ends(node)
         if low and high:
-            yield scope.rule("summable_range", low, high, derived.funs(node)[1])
+            yield scope.rule("summable_range", low, high, node.args[1])
         yield from series.summable_from_elsewhere(scope, goal)
         # Terms that hold a probability or a sum are seldom a multiple of known ones.
-        if compound := node.args[1].scopes:
-            yield from dominated(alike(s for s in scope.stated("summable") if s.args[1].scopes))
+        if compound := node.bodies[1].scopes:
+            yield from dominated(alike(s for s in scope.stated("summable") if s.bodies[1].scopes))
         else:
             yield from scope.once(equations, node)
         yield from inclusions(scope, node)
@@ -188,14 +188,14 @@ def summable(scope: Scope, goal: Term, majorants: Majorants) -> Attempts:
 def compare(scope: Scope, low: Term, high: Term, equal: bool) -> Attempts:
     if low.value != high.value:
         return
-    sort, (guard, f), (wider, g) = low.value, derived.funs(low), derived.funs(high)
+    (guard, f), (wider, g) = low.args, high.args
     if guard is not wider:
         yield from series.shifts(scope, low, high)
         yield from series.shifts(scope, high, low)
         yield _included(scope, low, high)
     if f is not g:
-        same = scope.rule("sum_congr", guard, f, g, sort=sort) if equal else None
-        yield same or scope.rule("sum_le_sum", guard, f, g, sort=sort)
+        same = scope.rule("sum_congr", guard, f, g) if equal else None
+        yield same or scope.rule("sum_le_sum", guard, f, g)
 
 
 def upper(scope: Scope, node: Term, majorants: Majorants) -> Attempts:
@@ -205,11 +205,11 @@ def upper(scope: Scope, node: Term, majorants: Majorants) -> Attempts:
 
 
 def lower(scope: Scope, node: Term) -> Attempts:
-    guard, body = derived.funs(node)
-    nothing, zero = derived.conjuncts(by.lemma(derived.row("sum_zero", node.value), (guard,)))
+    guard, body = node.args
+    nothing, zero = derived.conjuncts(by.lemma("sum_zero", (guard,)))
     scope.remember(nothing)
-    [_, zeros] = derived.funs(nothing.claim)
-    if positive := scope.rule("sum_le_sum", guard, zeros, body, sort=node.value):
+    [_, zeros] = nothing.claim.args
+    if positive := scope.rule("sum_le_sum", guard, zeros, body):
         yield by.linear(apply(">=", node, 0), positive, zero)
         for value in scope.candidates(node):
-            yield scope.rule("le_sum", guard, body, value, sort=node.value)
+            yield scope.rule("le_sum", guard, body, value)

@@ -9,7 +9,7 @@ from exact.audit.coq.obligations import Goal
 from exact.audit.coq.sentences import in_order
 from exact.kernel import rules
 from exact.kernel.certificate import Proof
-from exact.kernel.lemmas import LEMMAS
+from exact.kernel.lemmas import LEMMAS, read_row
 from exact.terms.binders import applied, function, places_of
 from exact.terms.term import apply, both, member, number, rank, variable
 
@@ -33,7 +33,7 @@ MORE = {
         ("forall k: P(X[k] > 0) < 1", "P(X[j] > 0) < 1", "j"),
     ],
     "instantiate": [
-        ("sum(k: S[k]) < 1", "summable(k: R[k]) |- sum(k: R[k]) < 1", "R[i]; S[i]"),
+        ("sum(k: S[k]) < 1", "summable(k: R[k]) |- sum(k: R[k]) < 1", "R; S"),
         ("P(X[i] > n) < 1", "P(X[j] > x) < 1", "j; i; x; n"),
         ("u[rank(j)] > 0", "n > 0 |- u[n] > 0", "n; rank(j)"),
         ("P(X[j] > 0) > 0", "x > 0", "x; P(X[j] > 0)"),
@@ -120,9 +120,11 @@ def compound(parameter, number_of):
     return function(places, bodies[sort])
 
 
-@pytest.mark.parametrize("name", LEMMAS)
-def test_each_row_at_compound_arguments(accept, name):
-    arguments = tuple(compound(p, i) for i, p in enumerate(LEMMAS[name].parameters))
+@pytest.mark.parametrize(("name", "sort"), [(x, s) for x in LEMMAS for s in LEMMAS[x].sorts])
+def test_each_row_at_compound_arguments(accept, name, sort):
+    arguments = tuple(
+        compound(p, i) for i, p in enumerate(read_row(LEMMAS[name].text, sort).parameters)
+    )
     premises, claim = LEMMAS[name].at(arguments)
     accept(Proof(name, claim, tuple(Proof("suppose", p) for p in premises), arguments))
 

@@ -15,6 +15,7 @@ from kernel.notation import infer
 import exact
 from exact.audit.coq import Outcome, replay, theory
 from exact.audit.coq.axioms import CLASSICAL, check_axioms
+from exact.audit.coq.obligations import theorems_of_rows
 from exact.audit.coq.programs import Programs, Rejected
 from exact.audit.language import parse
 from exact.audit.results import Audit, StepResult, TheoremResult
@@ -67,7 +68,8 @@ def test_the_whole_library(compiled, tmp_path):
     steps = [step for block in report["theorems"] for step in block["steps"]]
     results = {(step["verdict"], step["coq"]["result"]) for step in steps}
     assert results - {("refuted", "replayed")} == {("proved", "replayed"), ("refuted", "skipped")}
-    assert report["coq"]["rows"] == {name: {"result": "replayed"} for name in LEMMAS}
+    assert report["coq"]["rows"] == {name: {"result": "replayed"} for name in theorems_of_rows()}
+    assert report["coq"]["rows"].keys() >= LEMMAS.keys()
     for name in HEADLINES:
         assert report["coq"]["theory"][name] == {"result": "replayed"}
     assert set(report["coq"]["axioms"]) >= CLASSICAL

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import evaluate, mp
 
-from exact.bounds.catalogue import DEFINITIONS
 from exact.numbers.arrays import careful, divergence_arrays, pairs
 from exact.numbers.arrays.tape import Replay, Tape
 from exact.syntax.parser import parse_term
@@ -70,7 +69,7 @@ def run(term, columns, low):
 
 def check(form, operands, kind, seed, low):
     text = form.replace("A", f"({operands[0]})").replace("B", f"({operands[1]})")
-    term = unfold(parse_term(text, DEFINITIONS))
+    term = unfold(parse_term(text))
     x, y = sample(kind, np.random.default_rng(seed))
     pair, parts, vouched = run(term, [x, y], low)
     for i in vouched:
