@@ -1,9 +1,10 @@
-"""One step in, evidence out: the order in which the searches are tried."""
+"""The entry to the search: `find_evidence` alternates between looking for points and for proofs."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from math import inf
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from exact.base.errors import LimitError
 from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.models import Point
 from exact.kernel.quantifiers import free_variables
-from exact.search.arithmetic.strategy import Prover
 from exact.search.counterexamples import finite_models as models
 from exact.search.counterexamples import points as points
 from exact.search.deadline import Deadline, OutOfTime
@@ -24,7 +24,7 @@ from exact.search.evidence import (
     is_plain_step,
     whole_block,
 )
-from exact.search.logic.dispatch import QuantifiedProver
+from exact.search.prover import Prover
 from exact.terms.term import Term
 
 # Each round: the effort of the search for points, then the depth and the work of that for proofs.
@@ -45,27 +45,32 @@ _MANY = 24
 
 
 @np.errstate(all="ignore")
-def find_evidence(problem: Problem, seconds: float, known: Sequence[Known] = ()) -> Found:
-    """Evidence for the verdict of highest precedence that can be found in time."""
+def find_evidence(
+    problem: Problem, seconds: float, known: Sequence[Known] = (), rounds: int = len(_ROUNDS)
+) -> Found:
+    """Evidence for the verdict of highest precedence that can be found in time.
+
+    With few `rounds` and ample time, the result does not depend on the speed of the machine.
+    """
     deadline, found = Deadline(seconds), None
     with suppress(OutOfTime):
         many = len(problem.assumptions) > _MANY and is_plain_step(problem)
         found = _from_nearby(problem, deadline) if many else None
-    found = found or _in_rounds(problem, deadline, known)
+    found = found or _in_rounds(problem, deadline, known, rounds)
     if not isinstance(found.evidence, Certificate) or found.instance is not None:
         return found
     # What is left is whether the assumptions can be met, which the steps of a block share.
-    if not (shared := _shared(block := whole_block(problem))):
-        shared.append(_in_rounds(block, deadline, (), shared=True))
-    evidence, instance, _ = shared[0]
+    if not (shared := _shared(block := whole_block(problem), rounds)):
+        shared.append(_in_rounds(block, deadline, (), rounds, shared=True))
+    evidence, instance = shared[0].evidence, shared[0].instance
     return Found(evidence if isinstance(evidence, Contradiction) else found.evidence, instance)
 
 
 def _in_rounds(
-    problem: Problem, deadline: Deadline, known: Sequence[Known], shared: bool = False
+    problem: Problem, deadline: Deadline, known: Sequence[Known], rounds: int, shared: bool = False
 ) -> Found:
     plain, found = is_plain_step(problem), Found(None, None)
-    prover = (Prover if plain else QuantifiedProver)(problem, deadline, known)
+    prover = Prover(problem, deadline, known)
     finder = points if plain else models
 
     def point(find: Callable[[Problem, int, Deadline], Point | None]) -> Point | None:
@@ -73,8 +78,9 @@ def _in_rounds(
             return None if effort is None else find(problem, effort, deadline)
         return None
 
-    with suppress(OutOfTime):
-        for effort, depth, work in _ROUNDS:
+    stopped: Literal["time", "methods"] = "methods"
+    try:
+        for effort, depth, work in _ROUNDS[:rounds]:
             if found.instance is None:
                 found = Found(found.evidence, point(finder.find_instance))
             if found.instance is None and (clash := prover.contradiction(depth, work)):
@@ -86,7 +92,7 @@ def _in_rounds(
                 return Found(UndefinedAt(witness), witness)
             if defined and not found.evidence:
                 found = Found(prover.certificate(depth, work), found.instance)
-            if defined and not found.evidence and isinstance(prover, QuantifiedProver):
+            if defined and not found.evidence:
                 found = Found(prover.denial(depth, work, found.instance), found.instance)
             if isinstance(found.evidence, Certificate) and not shared:
                 break
@@ -94,11 +100,16 @@ def _in_rounds(
             outranked = not defined or found.instance is None
             if found.evidence and (not outranked or effort == points.EFFORTS[-1]):
                 break
-    return found._replace(open_condition=next(iter(prover.conditions[len(prover.defined) :]), None))
+    except OutOfTime:
+        stopped = "time"
+    found = found._replace(open_condition=prover.open_condition())
+    return (
+        found if found.evidence else found._replace(stopped=stopped, open_goal=prover.open_goal())
+    )
 
 
 @lru_cache(maxsize=4)
-def _shared(block: Problem) -> list[Found]:
+def _shared(block: Problem, rounds: int) -> list[Found]:
     return []
 
 

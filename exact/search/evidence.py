@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.models import Point
@@ -35,6 +35,10 @@ class Found(NamedTuple):
     """A point that meets all the assumptions, for `check_meets`, if one was found."""
     open_condition: Term | None = None
     """The first condition of the step, such as the convergence of a sum, that was not proved."""
+    stopped: Literal["time", "methods"] | None = None
+    """What ran out, if there is no evidence."""
+    open_goal: Term | None = None
+    """The smallest part of the step that stayed unproved, with abbreviations written out."""
 
 
 class Known(NamedTuple):
@@ -66,7 +70,7 @@ def is_plain(statement: Term) -> bool:
 
 
 def is_plain_step(problem: Problem) -> bool:
-    """Whether the searches of `prover` and `points` can take the step as it stands."""
+    """Whether it is arithmetic once each assumed `forall` is taken at the indices named."""
     bodies = (problem.claim, *(opened(given)[1] for given in problem.assumptions if given.scopes))
     return not any(body.scopes for body in bodies) and all(
         map(is_plain, (problem.claim, *problem.assumptions))

@@ -28,11 +28,10 @@ def verdict(assumptions, claim):
 @pytest.mark.parametrize("path", sorted(STEPS.glob("*.proof")), ids=lambda path: path.stem)
 def test_steps_get_their_verdicts(path, tmp_path):
     blocks = [f"theorem {block}" for block in path.read_text().split("theorem ")[1:]]
-    for timeout, beyond in ((AMPLE, False), (0.5, True)):
-        chosen = [block for block in blocks if (block.split()[1] in BEYOND_THE_SEARCH) == beyond]
-        (part := tmp_path / path.name).write_text("".join(chosen))
-        for found in audit_files(part, timeout=timeout) if chosen else ():
-            assert found.verdict in (KEY[found.name], *["unknown"] * beyond), found.name
+    chosen = [block for block in blocks if block.split()[1] not in BEYOND_THE_SEARCH]
+    (part := tmp_path / path.name).write_text("".join(chosen))
+    for found in audit_files(part, timeout=AMPLE):
+        assert found.verdict == KEY[found.name], found.name
 
 
 TRUE = {

@@ -1,9 +1,10 @@
 """The search and the kernel together, against mpmath: no verdict is ever wrong.
 
-A search that runs out of time gives no verdict, so a slow machine checks less and never fails.
+Its effort is counted and not timed, and it must answer often, or there would be nothing to check.
 """
 
 import random
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -40,7 +41,7 @@ from exact.terms.term import (
     variable,
 )
 
-SECONDS = 0.25
+AMPLE, ROUNDS = 600, 2
 TRUE = [
     problem(*row)
     for row in [
@@ -110,8 +111,8 @@ def assert_true(step):
 
 
 def assert_sound(step):
-    """Whatever the search offers passes the kernel, and is right."""
-    evidence, instance, _ = find_evidence(step, SECONDS)
+    """Whatever the search offers passes the kernel, and is right. Returns its kind."""
+    evidence, instance, *_ = find_evidence(step, AMPLE, rounds=ROUNDS)
     assumed, usable = setting(step)
     if instance is not None:
         check_meets(step, range(len(step.assumptions)), instance)
@@ -131,6 +132,7 @@ def assert_sound(step):
             check_undefined(step, point)
             assert meets(assumed, values(point))
             assert truth(step.claim, values(point)) is None
+    return type(evidence)
 
 
 def values(point):
@@ -181,19 +183,27 @@ def changed_steps(draw, step):
     return Problem(tuple(statements[1:]), step.usable, statements[0])
 
 
-@given(random_steps())
-def test_no_verdict_on_a_random_step_is_wrong(step):
-    assert_sound(step)
+@pytest.mark.parametrize(
+    "steps",
+    [random_steps(), st.sampled_from(TRUE).flatmap(changed_steps)],
+    ids=["random steps", "true steps with one change"],
+)
+def test_most_steps_get_a_verdict_and_none_is_wrong(steps):
+    kinds = Counter()
 
+    @settings(derandomize=True)
+    @given(steps)
+    def decide(step):
+        kinds[assert_sound(step)] += 1
 
-@given(st.sampled_from(TRUE).flatmap(changed_steps))
-def test_no_verdict_on_a_true_step_with_one_change_is_wrong(step):
-    assert_sound(step)
+    decide()
+    assert kinds[type(None)] <= 0.2 * kinds.total()
+    assert min(kinds[Certificate], kinds[FalseAt]) >= 0.05 * kinds.total()
 
 
 @cache
 def certificate(step):
-    return find_evidence(step, 600).evidence
+    return find_evidence(step, AMPLE).evidence
 
 
 @pytest.mark.parametrize("step", TRUE, ids=lambda step: str(step.claim))

@@ -6,16 +6,16 @@ from functools import reduce
 from flint import fmpq
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import related
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Bound, Equivalent, Goal
+from exact.search.arithmetic.goals import Bound, Equivalent, SignGoal
 from exact.search.arithmetic.polynomials import Atom, Poly, Powers, divide, expand, factor
 
 _MAX_DIVISIONS = 6
 
 
-def factors(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def factors(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p, _, depth = goal
     if not p:
         return
@@ -28,7 +28,7 @@ def factors(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
 
 
 def _each_factor(
-    ctx: Context, goal: Goal, constant: fmpq, powers: Powers
+    ctx: Context, goal: SignGoal, constant: fmpq, powers: Powers
 ) -> Iterator[Proof | None]:
     _, strict, depth = goal
     proofs, rest = [], []
@@ -55,7 +55,7 @@ def _each_factor(
                 return
 
 
-def roots(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def roots(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Move a root to one side and compare the squares."""
     p, strict, depth = goal
     found = [atom for atom in p.atoms if atom.op == "sqrt"]
@@ -105,7 +105,7 @@ def _divisions(ctx: Context, p: Poly) -> Iterator[tuple[Bound, Atom, Poly, Poly,
                 yield fact, x, a, q, r
 
 
-def bounds(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def bounds(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Move an atom to a bound that a fact gives it."""
     p, strict, depth = goal
     if not ctx.samples.count:
@@ -138,7 +138,7 @@ def bounds(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
                 return
 
 
-def shifted(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def shifted(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Expand in powers of the distances to linear bounds, such that no coefficient is negative."""
     if goal.poly.degree > 1 and ctx.samples.count:
         lines = [f for f in related(ctx, goal.poly) if f.poly.degree == 1 and len(f.poly) <= 3]
@@ -163,7 +163,7 @@ def _shifted(ctx: Context, p: Poly, strict: bool, lines: list[Bound]) -> Proof |
     return None
 
 
-def complete_square(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def complete_square(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """4a*(a*x^2 + b*x + c) = (2a*x + b)^2 + (4ac - b^2), where x is an atom or a power of one."""
     p, strict, depth = goal
     for atom in p.atoms:
@@ -190,7 +190,7 @@ def complete_square(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
                 yield ctx.split(a.term, goal.claim, depth, zero=True)
 
 
-def whole_numbers(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def whole_numbers(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """A whole number above -1 is not negative."""
     p, strict, depth = goal
     if p.term.sort != "int" or not p.atoms:

@@ -1,10 +1,10 @@
-"""The facts that an atom brings with it: its sign, its bounds, and its order beside its like."""
+"""Facts about an atom such as `log(x)`: its sign, its bounds and its monotonicity."""
 
 from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.bisection import literal_bounds, rational_bounds
 from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.goals import Bound, OutOfWork

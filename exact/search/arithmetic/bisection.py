@@ -11,7 +11,7 @@ from exact.kernel.calculus import Box, box_ball
 from exact.kernel.certificate import Proof
 from exact.numbers.balls import Program, ball_sign
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Goal
+from exact.search.arithmetic.goals import SignGoal
 from exact.search.arithmetic.polynomials import Atom, Poly
 from exact.terms.term import FALSE, RELATIONS, Term, apply, number, unknowns
 
@@ -31,7 +31,7 @@ def evaluate_closed(statement: Term, most: int = limits.EXTRA_BITS // 16) -> Pro
     return None
 
 
-def closed(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def closed(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     if goal.poly.atoms and not goal.poly.variables:
         yield evaluate_closed(goal.claim)
 
@@ -123,7 +123,7 @@ def bisect(ctx: Context, statement: Term, leaves: int) -> Proof | None:
     return Proof("enclose", statement, tuple(bounds), (number(_BITS), *cuts))
 
 
-def over_box(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def over_box(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     if has_margin(ctx, goal.poly):
         yield bisect(ctx, goal.claim, 4 ** min(goal.depth + 1, 6))
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import atoms_of, compare, describe, related
 from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.farkas import vanishing_sum
-from exact.search.arithmetic.goals import Bound, Goal
+from exact.search.arithmetic.goals import Bound, SignGoal
 from exact.search.arithmetic.learning import add
 from exact.search.arithmetic.normal import reduce_roots
 from exact.search.arithmetic.polynomials import UNIT, Monomial, Poly, monomial, times
@@ -24,31 +24,31 @@ _MAX_SQUARED = 30
 _MAX_DENOMINATORS = 4
 
 
-class Column(NamedTuple):
-    """A polynomial that is not negative. Its proof is built only if it is used."""
+class Addend(NamedTuple):
+    """A polynomial >= 0: one column of the linear program. Its proof is built only if used."""
 
     poly: Poly
     strict: bool
     proof: Callable[[], Proof]
 
 
-def _column(fact: Bound) -> Column:
-    return Column(fact.poly, fact.op == ">", lambda: fact.proof)
+def _column(fact: Bound) -> Addend:
+    return Addend(fact.poly, fact.op == ">", lambda: fact.proof)
 
 
-def _product(columns: Sequence[Column]) -> Column:
-    return Column(
+def _product(columns: Sequence[Addend]) -> Addend:
+    return Addend(
         reduce(Poly.__mul__, [column.poly for column in columns]),
         all(column.strict for column in columns),
         lambda: reduce(by.multiply, [column.proof() for column in columns]),
     )
 
 
-def _square(p: Poly) -> Column:
-    return Column(p * p, False, lambda: by.lemma("sq_nonneg", (p.term,)))
+def _square(p: Poly) -> Addend:
+    return Addend(p * p, False, lambda: by.lemma("sq_nonneg", (p.term,)))
 
 
-def _sign_column(ctx: Context, x: Poly) -> Column | None:
+def _sign_column(ctx: Context, x: Poly) -> Addend | None:
     for strict in (True, False):
         for p in (x, -x):
             if proof := ctx.goal(p, strict, 0):
@@ -56,11 +56,11 @@ def _sign_column(ctx: Context, x: Poly) -> Column | None:
     return None
 
 
-def _monomial_columns(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
+def _monomial_columns(ctx: Context, polys: Sequence[Poly]) -> list[Addend]:
     """Each product of atoms among these polynomials whose sign follows from those of its atoms."""
     columns = []
     for m in dict.fromkeys(m for p in polys for m in p.terms if sum(e for _, e in m) > 1):
-        factors: list[Column] = []
+        factors: list[Addend] = []
         for atom, e in m:
             if sign := _sign_column(ctx, Poly.of(atom)):
                 factors += [sign] * e
@@ -73,7 +73,7 @@ def _monomial_columns(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
     return columns
 
 
-def _combine(ctx: Context, goal: Goal, columns: Sequence[Column]) -> Proof | None:
+def _combine(ctx: Context, goal: SignGoal, columns: Sequence[Addend]) -> Proof | None:
     """Refute the opposite of the goal: with the columns and 1, it adds up to 0 > 0."""
     polys = [-goal.poly, UNIT, *(column.poly for column in columns)]
     strict = [not goal.strict, True, *(column.strict for column in columns)]
@@ -88,7 +88,7 @@ def _combine(ctx: Context, goal: Goal, columns: Sequence[Column]) -> Proof | Non
     return by.weaken(goal.claim, by.linear(FALSE, *added))
 
 
-def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def sum_of_facts(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p = goal.poly
     describe(ctx, p.atoms)
     if goal.depth and not ctx.describing:
@@ -101,7 +101,7 @@ def sum_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         yield _combine(ctx, goal, columns + more)
 
 
-def whole_differences(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def whole_differences(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Round the linear bounds on the difference of two floors, then add up the facts again."""
     floors = [atom for atom in atoms_of(goal.poly, related(ctx, goal.poly)) if atom.op == "floor"]
     count = len(ctx.facts)
@@ -115,7 +115,7 @@ def whole_differences(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         yield from sum_of_facts(ctx, goal)
 
 
-def sum_of_fractions(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def sum_of_fractions(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Add up the facts as they were before their denominators were cleared."""
     facts, below = related(ctx, goal.poly), ctx.denominators
     if not any(fact.poly in below for fact in facts):
@@ -126,7 +126,7 @@ def sum_of_fractions(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             common |= {f: max(e, common.get(f, 0)) for f, e in below.get(fact.poly, ())}
     signs = {f: _column(Bound(f, proof)) for f in common if (proof := ctx.side(f))}
 
-    def missing(p: Poly) -> list[Column]:
+    def missing(p: Poly) -> list[Addend]:
         own = dict(below.get(p, ()))
         return [sign for f, sign in signs.items() for _ in range(common[f] - own.get(f, 0))]
 
@@ -140,7 +140,7 @@ def sum_of_fractions(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             yield by.divide_out(goal.claim, proof, scale.proof())
 
 
-def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def sum_of_products(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p, allowed = goal.poly, _PRODUCTS[min(goal.depth, len(_PRODUCTS)) - 1]
     compare(ctx, p, atoms_of(p, related(ctx, p)), int(goal.depth > 1))
     facts = sorted(related(ctx, p), key=lambda f: (len({*f.poly.atoms} - {*p.atoms}), len(f.poly)))
@@ -171,17 +171,17 @@ def sum_of_products(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
     yield _combine(ctx, goal, [_reduced(ctx, column) for column in columns])
 
 
-def _multiple(ctx: Context, zero: Bound, by_poly: Poly) -> Column:
+def _multiple(ctx: Context, zero: Bound, by_poly: Poly) -> Addend:
     product = zero.poly * by_poly
 
     def proof() -> Proof:
         equation = ctx.need(apply("=", zero.poly.term, 0))
         return by.linear(by.signed(product.term, False), (by_poly.term, equation))
 
-    return Column(product, False, proof)
+    return Addend(product, False, proof)
 
 
-def _reduced(ctx: Context, column: Column) -> Column:
+def _reduced(ctx: Context, column: Addend) -> Addend:
     """The column with each squared root replaced by what is under it."""
     reduced, taken = reduce_roots(ctx, column.poly)
     if not taken:
@@ -191,10 +191,10 @@ def _reduced(ctx: Context, column: Column) -> Column:
         equations = [((-q).term, equation) for q, equation in taken]
         return by.linear(by.signed(reduced.term, column.strict), column.proof(), *equations)
 
-    return Column(reduced, column.strict, proof)
+    return Addend(reduced, column.strict, proof)
 
 
-def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Column]:
+def _squares(ctx: Context, polys: Sequence[Poly]) -> list[Addend]:
     """(a - c*b)^2 for monomials whose squares occur, also times signed atoms.
 
     c is 1, -1, and the value at which the square vanishes where the goal is tightest.

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from flint import fmpq
 
 from exact.base.errors import ExactError
 from exact.kernel.algebra import MAX_POWER
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts
 from exact.numbers.settle import settle
-from exact.search.arithmetic import inferences as by
-from exact.search.arithmetic.goals import Bound, Equivalent, Goal, OutOfWork, Search, Stuck
-from exact.search.arithmetic.learning import as_bound, learn, solve
-from exact.search.arithmetic.normal import Form, equal, normal
+from exact.search import inferences as by
+from exact.search.arithmetic.goals import Bound, Equivalent, NormalForm, OutOfWork, SignGoal, Stuck
 from exact.search.arithmetic.polynomials import (
     UNIT,
     Atom,
@@ -26,7 +28,17 @@ from exact.search.arithmetic.polynomials import (
 )
 from exact.search.arithmetic.samples import Samples
 from exact.search.counterexamples.sampling import sample
-from exact.terms.term import FALSE, INEQUALITIES, ZERO, Term, number, subterms, unknowns, variable
+from exact.search.deadline import Deadline
+from exact.search.fresh import fresh
+from exact.terms.term import (
+    FALSE,
+    INEQUALITIES,
+    ZERO,
+    Term,
+    number,
+    subterms,
+    unknowns,
+)
 
 SIDE_DEPTH = 2
 """How deep a side condition is pursued."""
@@ -34,12 +46,58 @@ SIDE_DEPTH = 2
 _FEW_POINTS = 40
 
 
+class Method(NamedTuple):
+    attempts: Callable[[Context, SignGoal], Iterator[Proof | None]]
+    """Yields the outcome of each attempt."""
+    least_depth: int
+    costly: bool = True
+    share: float = 0.7
+    """How much of the remaining work it may use."""
+
+
+@dataclass
+class ArithmeticSearch:
+    """What all the contexts of one step share."""
+
+    deadline: Deadline
+    methods: Sequence[Method]
+    normal: Callable[[Context, Term], NormalForm]
+    """Simplifies a term. It needs signs, so it and the methods call each other."""
+    read: Callable[[Context, Sequence[Proof]], None]
+    """Turns proved statements into the facts of a new context."""
+    atoms: dict[Term, Atom] = field(default_factory=dict)
+    exponent_steps: dict[Term, fmpq] = field(default_factory=dict)
+    refined: bool = False
+    logged: Sequence[Term] = ()
+    """The unknowns whose logarithms the assumptions speak of."""
+    asides: int = 0
+    """How many side conditions are being pursued, one inside another."""
+    work_left: float = float("inf")
+
+    def spend(self, work: float) -> None:
+        """Count work, in units of about one goal."""
+        self.deadline.left()
+        self.work_left -= work
+        if self.work_left < 0:
+            raise OutOfWork
+
+    def exponent_step(self, unit: Term, c: fmpq) -> fmpq:
+        """A step g that divides c, so that exp(c*unit) is a small power of the atom exp(g*unit)."""
+        old = self.exponent_steps.setdefault(unit, c)
+        step = old.gcd(c)
+        if max(old, c) > 8 * step:
+            return c
+        self.refined |= step != old
+        self.exponent_steps[unit] = step
+        return step
+
+
 class Context:
     """Proved statements, as polynomial facts, with points that meet them."""
 
     def __init__(
         self,
-        search: Search,
+        search: ArithmeticSearch,
         sources: Sequence[Proof],
         samples: Samples,
         parent: Context | None = None,
@@ -63,8 +121,8 @@ class Context:
         self.describing = 0
 
         self.denominators: dict[Poly, Powers] = dict(parent.denominators) if parent else {}
-        """What each goal or fact stood over before it was reduced to its numerator."""
-        self.forms: dict[Term, Form] = {}
+        """The denominator that was cleared from each goal or fact."""
+        self.forms: dict[Term, NormalForm] = {}
         self.roots: dict[Atom, tuple[int, Poly, Proof]] = dict(parent.roots) if parent else {}
         self.proved: dict[tuple[Poly, bool], Proof] = {}
         self.failed: dict[tuple[Poly, bool, bool], int] = {}
@@ -77,23 +135,14 @@ class Context:
             self.forms = {t: f for t, f in parent.forms.items() if is_final(f.ratio.atoms())}
             self.alternatives = [a for a in parent.alternatives if not self.has_case_of(a)]
             self.proved, self._divisors = dict(parent.proved), dict(parent._divisors)
-        self._read([*sources, *(parent.unfinished if parent else ())])
+        search.read(self, [*sources, *(parent.unfinished if parent else ())])
 
     @staticmethod
-    def of(search: Search, sources: Sequence[Proof], names: Sequence[Term]) -> Context:
+    def of(search: ArithmeticSearch, sources: Sequence[Proof], names: Sequence[Term]) -> Context:
         return Context(search, sources, samples_of(sources, names))
 
     def has_case_of(self, alternative: Proof) -> bool:
         return any(source.claim in alternative.claim.args for source in self.sources)
-
-    def _read(self, sources: Sequence[Proof]) -> None:
-        # Small statements first: they give the signs that the larger ones are simplified with.
-        for source in sorted(sources, key=lambda proof: _difficulty(proof.claim)):
-            learn(self, source)
-            if source.claim.op == "=" and solve(self, source):
-                self.facts, self.forms, self.described = {}, {}, set()
-                self.alternatives, self.unfinished = [], []
-                return self._read(self.sources)
 
     def given(self, *statements: Term, samples: Samples | None = None) -> Context:
         """The context that also supposes these statements."""
@@ -119,7 +168,7 @@ class Context:
 
     @contextmanager
     def describing_atoms(self) -> Iterator[None]:
-        """Meanwhile the facts are incomplete, so costly methods wait and no failure is final."""
+        """While atoms get their facts, costly methods are skipped and no failure is recorded."""
         self.describing += 1
         try:
             yield
@@ -127,8 +176,8 @@ class Context:
             self.describing -= 1
 
     def fresh(self, place: int = 0) -> Term:
-        """A real variable that is new here and that no derivation can spell."""
-        return variable(f"t#{len(self.samples.points) + place}")
+        """A real variable that is new in this context."""
+        return fresh("t", "real", len(self.samples.points) + place)
 
     # Proving statements
 
@@ -143,11 +192,12 @@ class Context:
         if statement.op in ("or", "!="):
             return self.any_case(statement, depth) or self._each_sign(statement, depth)
         if statement.op == "=":
-            return equal(self, *statement.args) or self.lemma(
-                "le_antisymm", *statement.args, depth=depth
-            )
+            ratio, equation = self.search.normal(self, statement.args[0] - statement.args[1])
+            if not ratio.above:
+                return by.linear(statement, equation)
+            return self.lemma("le_antisymm", *statement.args, depth=depth)
         strict = by.is_strict(statement)
-        ratio, equation = normal(self, by.gap(statement))
+        ratio, equation = self.search.normal(self, by.gap(statement))
         if ratio.below:
             self.denominators.setdefault(ratio.above.primitive(), ratio.below)
         proof = self.goal(ratio.above, strict, depth)
@@ -184,7 +234,7 @@ class Context:
         raise Stuck
 
     def ratio(self, term: Term) -> Ratio:
-        return normal(self, term).ratio
+        return self.search.normal(self, term).ratio
 
     def plausible(self, statement: Term) -> bool:
         if statement.op not in INEQUALITIES:
@@ -206,14 +256,6 @@ class Context:
         if proof := self.lemma(name, *terms):
             return proof
         raise Stuck
-
-    def restate(self, claim: Term, proof: Proof | None) -> Proof | None:
-        """The claim from a relation that has the same numerator."""
-        if proof is None:
-            return None
-        known = as_bound(self, proof)
-        self.proved[known.poly, known.op == ">"] = known.proof
-        return self.prove(claim, 0)
 
     def cases(
         self, options: Proof, claim: Term, depth: int, then: Callable[[Context], Proof | None]
@@ -265,7 +307,7 @@ class Context:
         self._open.add(key)
         try:
             for level in range(max(tried + 1, min(depth, 1)), depth + 1):
-                if proof := self._attempt(Goal(p, strict, level), thrifty):
+                if proof := self._attempt(SignGoal(p, strict, level), thrifty):
                     self.proved[key] = proof
                     return proof
                 if not self.describing:
@@ -274,7 +316,7 @@ class Context:
             self._open.remove(key)
         return None
 
-    def _attempt(self, goal: Goal, thrifty: bool) -> Proof | None:
+    def _attempt(self, goal: SignGoal, thrifty: bool) -> Proof | None:
         search, cut_short = self.search, False
         search.spend(1)
         for method, least, costly, share in search.methods:
@@ -341,18 +383,13 @@ class Context:
         return number(int(values[0])) if same else None
 
 
-def _difficulty(statement: Term) -> tuple[bool, int, int]:
-    hard = sum(t.op not in ("num", "var", "at", "+", "-", "*", "neg") for t in subterms(statement))
-    return statement.op in ("or", "!=") and hard > 2, hard, statement.size
-
-
 _points = lru_cache(maxsize=8)(sample)
 
 
 def samples_of(sources: Sequence[Proof], names: Sequence[Term]) -> Samples:
     # A point needs at least one coordinate, or there would be no telling one point from none.
     statements = [source.claim for source in sources]
-    samples = Samples(_points(tuple(statements), tuple(names or [variable("t#")])))
+    samples = Samples(_points(tuple(statements), tuple(names or [fresh("coordinate")])))
     # Points meet a statement to within rounding, which beside a jump is a whole unit.
     jumping = [
         s

@@ -4,17 +4,15 @@ Logarithms and roots of products are split, powers become exponentials, exponent
 products, and `abs`, `min` and `max` take their branch.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
 from exact.kernel.algebra import MAX_POWER
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
+from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.polynomials import (
     Poly,
     Powers,
@@ -25,9 +23,6 @@ from exact.search.arithmetic.polynomials import (
     ordered,
 )
 from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, sqrt
-
-if TYPE_CHECKING:
-    from exact.search.arithmetic.context import Context
 
 EXPANDED = 12
 """The highest power of a sum that is multiplied out where logarithms could be used."""

@@ -1,12 +1,11 @@
 """How a proved statement becomes facts about polynomials."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
-from exact.search.arithmetic.goals import Bound, is_fresh
+from exact.search import inferences as by
+from exact.search.arithmetic.context import Context
+from exact.search.arithmetic.goals import Bound
 from exact.search.arithmetic.laws import oriented
 from exact.search.arithmetic.normal import normal
 from exact.search.arithmetic.polynomials import (
@@ -15,10 +14,24 @@ from exact.search.arithmetic.polynomials import (
     is_final,
     product_term,
 )
-from exact.terms.term import ZERO, apply, unknowns
+from exact.search.fresh import has_role
+from exact.terms.term import ZERO, Term, apply, subterms, unknowns
 
-if TYPE_CHECKING:
-    from exact.search.arithmetic.context import Context
+
+def read(ctx: Context, sources: Sequence[Proof]) -> None:
+    """Fill a new context with facts, and start again whenever an equation eliminates a variable."""
+    # Small statements first: they give the signs that the larger ones are simplified with.
+    for source in sorted(sources, key=lambda proof: _difficulty(proof.claim)):
+        learn(ctx, source)
+        if source.claim.op == "=" and _solve(ctx, source):
+            ctx.facts, ctx.forms, ctx.described = {}, {}, set()
+            ctx.alternatives, ctx.unfinished = [], []
+            return read(ctx, ctx.sources)
+
+
+def _difficulty(statement: Term) -> tuple[bool, int, int]:
+    hard = sum(t.op not in ("num", "var", "at", "+", "-", "*", "neg") for t in subterms(statement))
+    return statement.op in ("or", "!=") and hard > 2, hard, statement.size
 
 
 def learn(ctx: Context, proof: Proof) -> None:
@@ -93,7 +106,7 @@ def _cancel(ctx: Context, fact: Bound) -> None:
         add(ctx, Bound(rest, by.divide_out(claim, fact.proof, ctx.divisor(positive).premises[0])))
 
 
-def solve(ctx: Context, equation: Proof) -> bool:
+def _solve(ctx: Context, equation: Proof) -> bool:
     """Use an equation to eliminate a variable: its left side if that is one."""
     fact, left = as_bound(ctx, equation), equation.claim.args[0]
     p = fact.poly
@@ -104,7 +117,7 @@ def solve(ctx: Context, equation: Proof) -> bool:
         if x.op not in ("var", "at") or inside or len(p.coefficients(x)) != 2:
             continue
         lead, value = p.coefficients(x)[1], p.zero_in(x)
-        whole = x.term.sort == "int" and not any(map(is_fresh, unknowns(value)))
+        whole = x.term.sort == "int" and not any(has_role(y, "t") for y in unknowns(value))
         if (not whole or value.sort == "int") and ctx.sign(lead, strict=True):
             divisors = [ctx.need(apply("!=", lead.term, 0))]
             added = 1 / lead.term, fact.proof

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import reduce
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Bound, Goal
+from exact.search.arithmetic.goals import Bound, SignGoal
 from exact.search.arithmetic.laws import EXPANDED
+from exact.search.arithmetic.learning import as_bound
 from exact.search.arithmetic.polynomials import NIL, Poly, monomial
 from exact.terms.term import ONE, Term, exp, sqrt
 
@@ -17,7 +18,7 @@ def _exponentials(p: Poly) -> int:
 
 
 def _balances(p: Poly) -> list[tuple[int, Poly, Poly]]:
-    """Ways to write p as larger - smaller, each with a price for what the logarithms leave."""
+    """Ways to write p as larger - smaller, each with the depth that taking logarithms costs."""
     groups = [c * monomial(m) for m, c in p.grouped(lambda a: a.op == "exp").items()]
     if len(groups) == 2:
         first, second = groups
@@ -30,7 +31,7 @@ def _balances(p: Poly) -> list[tuple[int, Poly, Poly]]:
     return sorted((way for way in ways if way[1] and way[2]), key=lambda way: way[0])
 
 
-def take_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def take_logarithms(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p, strict, depth = goal
     if not any(atom.op == "exp" for atom in p.atoms):
         logged = all(atom.term in ctx.search.logged for atom in p.atoms)
@@ -68,17 +69,20 @@ def _exponentiated(p: Poly) -> tuple[Term, Term] | None:
     return reduce(Term.__mul__, below, ONE), reduce(Term.__mul__, above, ONE)
 
 
-def undo_logarithms(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def undo_logarithms(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p, strict, depth = goal
     free = p.grouped(lambda atom: atom.op == "log").get(())
     nested = any(inner.op == "exp" for a in p.atoms for x in a.arguments for inner in x.atoms())
     left = depth - 1 if not free or not free.variables else depth - 2 if nested else -1
     if left >= 0 and (sides := _exponentiated(p)):
         name = "log_lt_log" if strict else "log_le_log"
-        yield ctx.restate(goal.claim, ctx.lemma(name, *sides, depth=left))
+        if proof := ctx.lemma(name, *sides, depth=left):
+            known = as_bound(ctx, proof)
+            ctx.proved[known.poly, known.op == ">"] = known.proof
+            yield ctx.prove(goal.claim, 0)
 
 
-def tangent_lines(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def tangent_lines(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Gather the logarithms that share a coefficient, and bound each such group by its tangent."""
     groups: dict[Poly, Poly] = {}
     for m, c in goal.poly.grouped(lambda atom: atom.op == "log").items():

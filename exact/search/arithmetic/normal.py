@@ -1,15 +1,14 @@
 """Brings a term to a quotient of polynomials in canonical atoms, and proves the two equal."""
 
-from __future__ import annotations
-
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
 from exact.kernel.algebra import is_arithmetic
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
+from exact.search.arithmetic.context import Context
+from exact.search.arithmetic.goals import NormalForm
 from exact.search.arithmetic.laws import EXPANDED, STEPS, oriented
 from exact.search.arithmetic.polynomials import (
     NIL,
@@ -22,29 +21,14 @@ from exact.search.arithmetic.polynomials import (
 )
 from exact.terms.term import Term, apply, log, number, rebuild
 
-if TYPE_CHECKING:
-    from exact.search.arithmetic.context import Context
 
-
-class Form(NamedTuple):
-    ratio: Ratio
-    proof: Proof
-    """That the term equals `ratio.term`."""
-
-
-def normal(ctx: Context, term: Term) -> Form:
+def normal(ctx: Context, term: Term) -> NormalForm:
     if term not in ctx.forms:
         form = _arithmetic(ctx, term) if _opens(ctx, term) else _application(ctx, term)
         ctx.forms[term] = form
         if (canonical := form.proof.claim.args[1]) not in ctx.forms:
-            ctx.forms[canonical] = Form(form.ratio, by.reflexive(canonical))
+            ctx.forms[canonical] = NormalForm(form.ratio, by.reflexive(canonical))
     return ctx.forms[term]
-
-
-def equal(ctx: Context, x: Term, y: Term) -> Proof | None:
-    """x = y, if they have one normal form."""
-    form = normal(ctx, x - y)
-    return None if form.ratio.above else by.linear(apply("=", x, y), form.proof)
 
 
 def _inverse(ctx: Context, x: Ratio) -> Ratio | None:
@@ -73,8 +57,8 @@ def _opens(ctx: Context, term: Term) -> bool:
     return divisor is None or _inverse(ctx, normal(ctx, divisor).ratio) is not None
 
 
-def _arithmetic(ctx: Context, term: Term) -> Form:
-    leaves: dict[Term, Form] = {}
+def _arithmetic(ctx: Context, term: Term) -> NormalForm:
+    leaves: dict[Term, NormalForm] = {}
     divisors: list[Proof] = []
     values: dict[Term, Ratio] = {}
 
@@ -120,7 +104,7 @@ def _arithmetic(ctx: Context, term: Term) -> Form:
     if any(form.proof.claim.args[1] is not node for node, form in leaves.items()):
         # A leaf that stays is listed too, so that nothing inside it is rewritten.
         added.append(by.rewrite(term, [form.proof for form in leaves.values()]))
-    return Form(ratio, by.linear(apply("=", term, ratio.term), *added, divisors=divisors))
+    return NormalForm(ratio, by.linear(apply("=", term, ratio.term), *added, divisors=divisors))
 
 
 def _root(ctx: Context, atom: Atom | None) -> tuple[int, Poly, Proof] | None:
@@ -182,7 +166,7 @@ def _without_powers_of_roots(ctx: Context, raw: Ratio) -> tuple[Ratio, list[tupl
     return result, [(Ratio(q, change.below), p) for q, p in reduce_roots(ctx, change.above)[1]]
 
 
-def _application(ctx: Context, term: Term) -> Form:
+def _application(ctx: Context, term: Term) -> NormalForm:
     if term in ctx.solved:
         return _then(ctx, ctx.solved[term])
     forms = [] if term.op == "at" else [normal(ctx, arg) for arg in term.args]
@@ -196,9 +180,9 @@ def _application(ctx: Context, term: Term) -> Form:
         ctx.search.atoms[term] = Atom(term, ratios)
     atom = ctx.search.atoms[term]
     atom.undecided += tuple(split for split in step or () if split not in atom.undecided)
-    return Form(Ratio(Poly.of(atom)), by.reflexive(term))
+    return NormalForm(Ratio(Poly.of(atom)), by.reflexive(term))
 
 
-def _then(ctx: Context, step: Proof) -> Form:
+def _then(ctx: Context, step: Proof) -> NormalForm:
     form = normal(ctx, step.claim.args[1])
-    return Form(form.ratio, by.transitive(step, form.proof))
+    return NormalForm(form.ratio, by.transitive(step, form.proof))

@@ -1,14 +1,14 @@
-"""Eliminates what only passes information along, as an empirical risk does in an oracle chain."""
+"""Fourier-Motzkin elimination of the unknowns that occur in facts but not in the goal."""
 
 from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import atoms_of, related
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Bound, Goal
+from exact.search.arithmetic.goals import Bound, SignGoal
 from exact.search.arithmetic.polynomials import Atom
 
 _MAX_FACTS = 60
@@ -37,14 +37,14 @@ def _eliminate(facts: Sequence[Bound], x: Atom) -> list[Bound] | None:
     return list({fact.poly: fact for fact in rest}.values())
 
 
-def without_bystanders(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def eliminate_unknowns(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     p = goal.poly
     if ctx.purposes or ctx.level or not ctx.samples.count:
         return
     facts, gone = [f for f in related(ctx, p) if f.poly not in ctx.redundant], False
     for x in sorted(atoms_of(p, facts), key=lambda atom: -atom.term.size):
-        bystander = x.op in ("var", "at", "abs", "min", "max") and x not in (*p.atoms, *p.variables)
-        if bystander and (fewer := _eliminate(facts, x)) is not None:
+        absent = x.op in ("var", "at", "abs", "min", "max") and x not in (*p.atoms, *p.variables)
+        if absent and (fewer := _eliminate(facts, x)) is not None:
             facts, gone = fewer, gone or x.op in ("var", "at")
     if gone and any(f.poly.degree > 1 or any(a.arguments for a in f.poly.atoms) for f in facts):
         yield ctx.restarted([f.proof for f in facts], "project", p.term).prove(

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from exact.kernel.rules import sides
 from exact.numbers.balls import Program, ball_sign
-from exact.search.arithmetic.polynomials import Atom, Monomial, Poly
-from exact.search.floats import Floats, evaluate
+from exact.search.arithmetic.polynomials import Monomial, Poly
+from exact.search.floats import Floats, evaluate, noise
 from exact.terms.term import RELATIONS, Term, number
+
+_SLACK = 1e-11
+"""The relative error allowed in a coordinate, and in each term of a polynomial."""
 
 
 class Signs(NamedTuple):
@@ -30,15 +33,15 @@ class Signs(NamedTuple):
 
 
 class Samples:
-    """Each point is held three times: as it is, and nudged either way to expose rounding noise."""
+    """Points that meet the facts of a context, to within rounding."""
 
     def __init__(self, points: Mapping[Term, Floats]) -> None:
         self.points = dict(points)
         self.count = min(map(len, points.values()), default=1)
-        self._values: dict[Term, Floats] = {}
-        for place, (name, x) in enumerate(points.items()):
-            nudge = 0 if name.sort == "int" else 1e-13 * (-1.37) ** (place % 7)
-            self._values[name] = np.concatenate([x, x * (1 + nudge), x * (1 - nudge)])
+        self._values = dict(points)
+        self._errors = {
+            name: np.abs(x) * _SLACK * (name.sort != "int") for name, x in points.items()
+        }
         self._monomials: dict[Monomial, tuple[Floats, Floats]] = {}
         self._signs: dict[Poly, Signs] = {}
 
@@ -54,42 +57,38 @@ class Samples:
         return Samples(self.points | {name: values})
 
     def term(self, term: Term) -> Floats:
-        return self._all(term)[: self.count]
-
-    def _all(self, term: Term) -> Floats:
         values = evaluate(term, self._values)
-        return values if np.ndim(values) else np.full(3 * self.count, values)
+        return values if np.ndim(values) else np.full(self.count, values)
 
-    def _atom(self, atom: Atom) -> tuple[Floats, Floats]:
-        value = self._all(atom.term)
-        if atom.op == "exp":
-            value = np.where((value > 1e-100) & (value < 1e100), value, np.nan)
-        # A logarithm near 0 has an absolute error, not a relative one.
-        return value, np.abs(value[: self.count]) + (1e-3 if atom.op == "log" else 0)
+    def _error(self, term: Term) -> Floats:
+        return noise(term, self._values, self._errors)
 
     def _monomial(self, m: Monomial) -> tuple[Floats, Floats]:
         if m not in self._monomials:
             if not m:
-                pair = np.ones(3 * self.count), np.ones(self.count)
-            elif len(m) > 1:
-                (x, size), (y, more) = self._monomial(m[:-1]), self._monomial(m[-1:])
-                pair = x * y, size * more
+                pair = np.ones(self.count), np.full(self.count, _SLACK)
+            elif len(m) > 1 or m[0][1] > 1:
+                (atom, e), rest = m[-1], m[:-1]
+                x, dx = self._monomial((*rest, (atom, e - 1)) if e > 1 else rest)
+                y, dy = self._monomial(((atom, 1),))
+                pair = x * y, np.abs(x) * dy + np.abs(y) * dx
             else:
-                x, size = self._atom(m[0][0])
-                pair = x ** m[0][1], size ** m[0][1]
+                x = self.term(term := m[0][0].term)
+                if term.op == "exp":
+                    x = np.where((x > 1e-100) & (x < 1e100), x, np.nan)
+                pair = x, self._error(term) + _SLACK * np.abs(x)
             self._monomials[m] = pair
         return self._monomials[m]
 
     def poly(self, p: Poly) -> tuple[Floats, Floats]:
         """The values, and a generous estimate of their errors."""
-        total, size = np.zeros(3 * self.count), np.zeros(self.count)
+        total, error = np.zeros(self.count), np.zeros(self.count)
         for m, c in p.terms.items():
-            x, magnitude = self._monomial(m)
+            x, dx = self._monomial(m)
             coefficient = float(c if c.height_bits() < 900 else evaluate(number(c), {}))
             total += coefficient * x
-            size += abs(coefficient) * magnitude
-        value, up, down = total.reshape(3, -1)
-        return value, 1e-11 * size + 100 * (np.abs(up - value) + np.abs(down - value))
+            error += abs(coefficient) * dx
+        return total, error
 
     def signs(self, p: Poly) -> Signs:
         if p not in self._signs:
@@ -137,7 +136,7 @@ class Samples:
 
     def refute(self, relation: Term) -> bool:
         """Whether an equation or an inequality, as it is written, is plainly false somewhere."""
-        high, low = (self._all(side).reshape(3, -1) for side in sides(relation))
+        high, low = map(self.term, sides(relation))
         gap = -np.abs(high - low) if relation.op == "=" else high - low
-        sound = np.abs(gap - gap[0]).max(axis=0, initial=0) < 1e-6
-        return bool((sound & (gap[0] < -1e-3 * (1 + np.abs(high[0])))).sum() > 0.02 * self.count)
+        sound = sum(map(self._error, relation.args)) < 1e-4
+        return bool((sound & (gap < -1e-3 * (1 + np.abs(high)))).sum() > 0.02 * self.count)

@@ -1,4 +1,4 @@
-"""Methods that follow a goal along one variable, from a point where it is known to hold."""
+"""Methods that use the mean value theorem, from a point where the goal is known to hold."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -10,11 +10,11 @@ from flint import fmpq
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import related
 from exact.search.arithmetic.bisection import literal_bounds
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Goal
+from exact.search.arithmetic.goals import SignGoal
 from exact.search.arithmetic.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
 from exact.search.arithmetic.samples import Samples
 from exact.search.floats import Floats
@@ -146,7 +146,7 @@ def _rank(p: Poly, x: Atom) -> tuple[int, int, int]:
     return logs, len(exps), len(p.coefficients(x)) if exps else 0
 
 
-def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def monotone(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     turning = []
     for curve in _curves(ctx, goal.poly, goal.depth) if ctx.samples.count else ():
         if slope := _slope(ctx, curve):
@@ -162,7 +162,9 @@ def monotone(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             yield ctx.split(slope.term, goal.claim, goal.depth - 1)
 
 
-def _from_anchor(ctx: Context, goal: Goal, curve: Curve, anchor: Term, depth: int) -> Proof | None:
+def _from_anchor(
+    ctx: Context, goal: SignGoal, curve: Curve, anchor: Term, depth: int
+) -> Proof | None:
     start = substitute(curve.term, {curve.x.term: anchor})
     base = goal.strict and ctx.prove(by.signed(start, True), goal.depth - 1)
     if not (base := base or ctx.prove(by.signed(start, False), goal.depth - 1)):
@@ -260,7 +262,7 @@ def _cut(ctx: Context, curve: Curve, slope: Poly) -> Term | None:
     return _simple_between(first, last) if len(turns) > 1 else None
 
 
-def cut_range(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def cut_range(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Cut the range of a lone variable into pieces that are monotone or have room to spare."""
     if len(goal.poly.inputs) > 1 or not ctx.samples.count or ctx.level > _MAX_LEVEL:
         return

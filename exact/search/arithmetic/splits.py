@@ -6,11 +6,11 @@ from itertools import combinations, product
 import numpy as np
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import atoms_of, related
 from exact.search.arithmetic.bisection import literal_bounds
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Equivalent, Goal
+from exact.search.arithmetic.goals import Equivalent, SignGoal
 from exact.search.arithmetic.polynomials import Atom, Poly, variables_of
 from exact.terms.signature import FUNCTIONS
 from exact.terms.term import FALSE, ZERO, Term, apply, subterms, unknowns
@@ -20,7 +20,7 @@ _MAX_TURNED = 3
 _MAX_ENUMERATED = 24
 
 
-def _split_first(ctx: Context, goal: Goal, atoms: list[Atom], depth: int) -> Proof | None:
+def _split_first(ctx: Context, goal: SignGoal, atoms: list[Atom], depth: int) -> Proof | None:
     for on, zero in (split for atom in atoms for split in atom.undecided):
         if on.atoms and not (ctx.sign(on, strict=True) or ctx.has_split(on.term)):
             return ctx.split(on.term, goal.claim, depth, zero)
@@ -33,8 +33,8 @@ def _helps(p: Poly, atom: Atom) -> bool:
     )
 
 
-def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
-    """Decide a sign that an atom of the goal waits for, as `abs(x)` does for that of x."""
+def own_cases(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
+    """Split on a sign that would simplify an atom of the goal, as that of x does `abs(x)`."""
     if any(atom.undecided for atom in goal.poly.atoms):
         if ctx.ratio(goal.poly.term).above != goal.poly:
             yield ctx.prove(goal.claim, goal.depth)
@@ -48,7 +48,7 @@ def own_cases(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             raise Equivalent
 
 
-def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def cases_of_facts(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     facts = related(ctx, goal.poly)
     atoms = atoms_of(goal.poly, facts)
     yield _split_first(ctx, goal, atoms, goal.depth - (goal.depth < 3))
@@ -61,7 +61,7 @@ def cases_of_facts(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
             return
 
 
-def least_integer(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def least_integer(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Take the least value of a whole-valued atom apart; in a short range, each value in turn."""
     atoms = goal.poly.atoms or atoms_of(goal.poly, related(ctx, goal.poly))
     for x in dict.fromkeys([*atoms, *variables_of(atoms)]):
@@ -72,7 +72,7 @@ def least_integer(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
                 yield ctx.split(x.term - low, goal.claim, goal.depth - (not short), zero=True)
 
 
-def order_of_variables(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def order_of_variables(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Split on the order of two variables that the goal treats alike, or of one and 0 or 1."""
     p = goal.poly
     if not ctx.samples.count or any(
@@ -102,7 +102,7 @@ def _weight(statement: Term) -> int:
     return statement.size + 5 * len(unknowns(statement))
 
 
-def turn_around(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def contraposition(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Suppose that the goal fails, and show from the rest that one of the assumptions fails too."""
     if "turn" in ctx.purposes:
         return

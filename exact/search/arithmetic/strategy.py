@@ -1,16 +1,16 @@
-"""The order of the methods, and the proofs that one step needs."""
+"""The arithmetic prover: its methods, in the order in which they are tried."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from math import inf
 
 import numpy as np
 
 from exact.base.errors import LimitError
-from exact.kernel.certificate import Problem, Proof
-from exact.kernel.quantifiers import body_at, indices_of
+from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts
-from exact.kernel.verdicts import hypotheses, obligations
+from exact.search import inferences as by
 from exact.search.arithmetic import (
     algebraic,
     bisection,
@@ -21,19 +21,15 @@ from exact.search.arithmetic import (
     splits,
     substitutions,
 )
-from exact.search.arithmetic import inferences as by
 from exact.search.arithmetic.atoms import tangents
-from exact.search.arithmetic.citing import cite
-from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Method, OutOfWork, Search, Stuck
-from exact.search.arithmetic.learning import as_bound, learn
+from exact.search.arithmetic.context import ArithmeticSearch, Context, Method
+from exact.search.arithmetic.goals import OutOfWork, Stuck
+from exact.search.arithmetic.instantiation import cite
+from exact.search.arithmetic.learning import as_bound, learn, read
 from exact.search.arithmetic.normal import normal
 from exact.search.arithmetic.polynomials import TooLarge
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.instances import choices
-from exact.search.step_prover import StepProver
-from exact.terms.domain import unfold
 from exact.terms.term import FALSE, INEQUALITIES, RELATIONS, Term, subterms, unknowns
 
 METHODS = (
@@ -42,7 +38,7 @@ METHODS = (
     Method(algebraic.factors, 0, costly=False, share=1),
     Method(combinations.sum_of_fractions, 1),
     Method(splits.own_cases, 1, share=1),
-    Method(projection.without_bystanders, 2, share=1),
+    Method(projection.eliminate_unknowns, 2, share=1),
     Method(substitutions.squares, 2, share=1),
     Method(algebraic.roots, 1, costly=False),
     Method(logarithms.take_logarithms, 1, costly=False),
@@ -58,7 +54,7 @@ METHODS = (
     Method(algebraic.whole_numbers, 2),
     Method(combinations.whole_differences, 1),
     Method(splits.cases_of_facts, 2),
-    Method(splits.turn_around, 2),
+    Method(splits.contraposition, 2),
     Method(splits.order_of_variables, 2),
     Method(splits.least_integer, 3),
     Method(substitutions.reciprocal, 3),
@@ -71,61 +67,45 @@ _PREPARATION = 1000
 """The work allowed for adding them, or for applying cited theorems."""
 
 
-class Prover(StepProver[Context]):
+def new_search(deadline: Deadline, logged: Sequence[Term] = ()) -> ArithmeticSearch:
+    return ArithmeticSearch(deadline, METHODS, normal, read, logged=logged)
+
+
+class ArithmeticProver:
+    """Proves relations and their disjunctions from such facts. It reads no quantifiers.
+
+    `claim` is the statement that the earlier theorems in `known` are matched against.
+    """
+
     def __init__(
-        self, problem: Problem, deadline: Deadline, known: Sequence[Known], bare: bool = False
+        self, facts: Sequence[Proof], claim: Term, deadline: Deadline, known: Sequence[Known] = ()
     ) -> None:
-        """With `bare`, no statement brings or needs the conditions under which it is defined."""
-        super().__init__(problem, [] if bare else obligations(problem.claim))
-        self.known = known
-        self._given = (lambda assumption: (assumption,)) if bare else hypotheses
-        written = subterms(*map(unfold, problem.assumptions))
-        logged = unknowns(*filter(_is_logarithmic, written))
-        self.search = Search(deadline, METHODS, logged=logged)
-        self._indices = indices_of(*problem.assumptions, problem.claim)
-        self._contexts: dict[tuple[Term, ...], Context] = {}
+        self.facts, self.claim, self.known = facts, claim, known
+        written = subterms(*(fact.claim for fact in facts))
+        self.search = new_search(deadline, unknowns(*filter(_is_logarithmic, written)))
         self._prepared: set[tuple[Context, str]] = set()
         self._with_lemmas: Context | None = None
+
+    def prove(self, statement: Term, depth: int, work: float) -> Proof | None:
+        return self._attempt(lambda: self._context, statement, depth, work)
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
         return self._attempt(self._without_points, FALSE, depth, work)
 
-    def truth(self, depth: int, work: float) -> Proof | None:
-        return self._attempt(self._usable, self.claim, depth, work)
-
-    def _everything(self) -> Context:
-        return self._context(self.problem.assumptions, (), ())
-
     def _without_points(self) -> Context:
         """No point was certified, so any that floats show may be rounding errors."""
-        ctx = self._everything()
+        ctx = self._context
         return ctx.given(samples=ctx.samples.where(np.zeros(ctx.samples.count, dtype=bool)))
 
-    def _usable(self, *indices: Term) -> Context:
-        usable = tuple(self.problem.assumptions[place] for place in self.problem.usable)
-        restricted = usable != self.problem.assumptions
-        return self._context(usable, self.conditions if restricted else (), indices)
-
-    def _context(
-        self, assumptions: Sequence[Term], conditions: Sequence[Term], indices: Sequence[Term]
-    ) -> Context:
-        key = (*assumptions, *conditions, *indices)
-        if key in self._contexts:
-            return self._contexts[key]
-        sources = {condition: by.suppose(condition) for condition in conditions}
-        for statement in (h for assumption in assumptions for h in self._given(assumption)):
-            for chosen in choices(statement, [*self._indices, *indices]):
-                instance, whole = body_at(statement, chosen), by.suppose(statement)
-                proof = Proof("specialize", instance, (whole,), chosen) if chosen else whole
-                sources.setdefault(instance, proof)
-        names = unknowns(*sources, self.claim, *self.conditions)
-        ctx = Context.of(self.search, list(sources.values()), names)
+    @cached_property
+    def _context(self) -> Context:
+        names = unknowns(*(fact.claim for fact in self.facts), self.claim)
+        ctx = Context.of(self.search, self.facts, names)
         if unknowns(self.claim) and any(t.op in ("exp", "^") for t in subterms(self.claim)):
             for case in disjuncts(self.claim):
                 normal(ctx, case.args[0] - case.args[1] if case.op == "!=" else by.gap(case))
         if self.search.refined:  # exp(x/2) came after exp(x), which is now its square
             ctx, self.search.refined = Context(self.search, ctx.sources, ctx.samples), False
-        self._contexts[key] = ctx
         return ctx
 
     def _attempt(
@@ -135,12 +115,8 @@ class Prover(StepProver[Context]):
             closed = statement.op in RELATIONS and not unknowns(statement)
             if closed and (proof := bisection.evaluate_closed(statement, 256)):
                 return proof
-        for attempt in (
-            self._by_balls,
-            self._by_citations,
-            self._by_named_lemmas,
-            self._by_methods,
-        ):
+        attempts = self._by_balls, self._by_citations, self._by_named_lemmas, self._by_methods
+        for attempt in attempts:
             with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
                 self.search.work_left = inf
                 ctx, self.search.work_left = context(), work
@@ -160,19 +136,19 @@ class Prover(StepProver[Context]):
         cited = [theorem for theorem in self.known if theorem.cited]
         if cited and statement is self.claim and self._first(ctx, "cited"):
             self.search.work_left = _PREPARATION
-            for instance in cite(ctx, statement, cited, self._usable):
+            for instance in cite(ctx, statement, cited):
                 learn(ctx, instance)
                 if proof := ctx.prove(statement, 1):
                     return proof
         return None
 
     def _by_named_lemmas(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
-        """They get a context of their own, since most that match only distract the methods."""
+        """Library theorems get a context of their own: most that match only distract."""
         if statement is not self.claim or depth < _WIDE_DEPTH:
             return None
         if self._first(ctx, "named"):
             named = [theorem for theorem in self.known if not theorem.cited]
-            if instances := list(cite(ctx, statement, named, self._usable)):
+            if instances := list(cite(ctx, statement, named)):
                 self._with_lemmas = Context(self.search, instances, ctx.samples, ctx)
         self.search.work_left /= 3
         return self._with_lemmas.prove(statement, depth - 1) if self._with_lemmas else None

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.atoms import atoms_of, related
 from exact.search.arithmetic.bisection import literal_bounds
 from exact.search.arithmetic.context import Context
-from exact.search.arithmetic.goals import Goal, is_fresh
+from exact.search.arithmetic.goals import SignGoal
 from exact.search.arithmetic.polynomials import Poly
+from exact.search.fresh import has_role
 from exact.terms.term import Term, apply, sqrt, substitute
 
 _Map = Callable[[Term], Term]
 
 
 def _changed(
-    ctx: Context, goal: Goal, names: Sequence[Term], old: _Map, new: _Map, strict: bool
+    ctx: Context, goal: SignGoal, names: Sequence[Term], old: _Map, new: _Map, strict: bool
 ) -> Proof | None:
     """Suppose x = old(y) with y >= 0, or y > 0, and afterwards put y = new(x)."""
     values = {ctx.fresh(place): new(x) for place, x in enumerate(names)}
@@ -31,7 +32,7 @@ def _changed(
     return Proof("instantiate", goal.claim, (proof, *back), terms)
 
 
-def squares(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def squares(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Put x = y^2 where x stands beside sqrt(x), which leaves a polynomial that may factor."""
     p = goal.poly
     atoms = atoms_of(p, related(ctx, p))
@@ -45,10 +46,10 @@ def squares(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
         yield _changed(ctx, goal, names, lambda y: y**2, sqrt, strict=False) if names else None
 
 
-def reciprocal(ctx: Context, goal: Goal) -> Iterator[Proof | None]:
+def reciprocal(ctx: Context, goal: SignGoal) -> Iterator[Proof | None]:
     """Put x = 1/y, which turns a limit at infinity into a value at 0."""
     p = goal.poly
-    for x in () if any(map(is_fresh, ctx.samples.points)) else p.variables:
+    for x in () if any(has_role(y, "t") for y in ctx.samples.points) else p.variables:
         curved = [atom for atom in p.atoms if atom.op in ("log", "exp") and x in atom.inputs]
         inverted = any(x in f.inputs for atom in curved for f, _ in atom.arguments[0].below)
         unbounded = literal_bounds(ctx, x)[1] is None

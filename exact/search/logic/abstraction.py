@@ -4,16 +4,17 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from exact.base.errors import LimitError
-from exact.kernel.certificate import Problem, Proof, in_order
-from exact.search.arithmetic import inferences as by
+from exact.kernel.certificate import Proof, in_order
+from exact.search import inferences as by
 from exact.search.arithmetic.context import Context, samples_of
-from exact.search.arithmetic.goals import OutOfWork, Search, Stuck
+from exact.search.arithmetic.goals import OutOfWork, Stuck
 from exact.search.arithmetic.polynomials import TooLarge
-from exact.search.arithmetic.strategy import METHODS, Prover
+from exact.search.arithmetic.strategy import ArithmeticProver, new_search
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
+from exact.search.fresh import fresh
 from exact.search.logic.relevance import ATOMS, WHOLE, atoms
-from exact.terms.term import FALSE, Term, fold, rebuild, substitute, unknowns, variable
+from exact.terms.term import FALSE, Term, fold, rebuild, substitute, unknowns
 
 _REMEMBERED = 2**12
 _SIMPLIFYING = 300
@@ -24,7 +25,7 @@ _answers: dict[tuple[object, ...], Proof | None] = {}
 
 def _names(statements: Iterable[Term], whole: bool = False) -> dict[Term, Term]:
     found = dict.fromkeys(a for s in statements for a in atoms(s, whole) if a.op != "var")
-    return {atom: variable(f"atom?{place}", atom.sort) for place, atom in enumerate(found)}
+    return {atom: fresh("atom", atom.sort, place) for place, atom in enumerate(found)}
 
 
 def _abstracted(term: Term, names: dict[Term, Term], whole: bool = False) -> Term:
@@ -45,14 +46,14 @@ def follows(
     """A proof of the claim from the facts. `effort` is the depth and the work of the search."""
     names = _names([claim, *(fact.claim for fact in facts)], whole)
     given = {_abstracted(fact.claim, names, whole): fact for fact in facts}
-    problem = Problem(tuple(given), tuple(range(len(given))), _abstracted(claim, names, whole))
-    if (key := (problem, *effort, *known)) not in _answers:
+    goal, sources = _abstracted(claim, names, whole), [*map(by.suppose, given)]
+    if (key := (goal, *given, *effort, *known)) not in _answers:
         if len(_answers) > _REMEMBERED:
             _answers.clear()
-        if _seems_false(problem):
+        if _seems_false(goal, sources):
             _answers[key] = None
         else:
-            _answers[key] = Prover(problem, deadline, known, bare=True).truth(*effort)
+            _answers[key] = ArithmeticProver(sources, goal, deadline, known).prove(goal, *effort)
     if not (proof := _answers[key]):
         return None
     supposed = {step.claim for step in in_order(proof) if step.rule == "suppose"}
@@ -61,12 +62,12 @@ def follows(
     return Proof("instantiate", claim, (proof, *used), terms)
 
 
-def _seems_false(problem: Problem) -> bool:
+def _seems_false(claim: Term, sources: Sequence[Proof]) -> bool:
     """A look at sample points costs much less than the normal forms of all the facts."""
-    claim, names = problem.claim, unknowns(*problem.assumptions, problem.claim)
+    names = unknowns(*(source.claim for source in sources), claim)
     if claim is not FALSE and (claim.op in ("or", "!=") or not unknowns(claim)):
         return False
-    samples = samples_of([*map(by.suppose, problem.assumptions)], names)
+    samples = samples_of(sources, names)
     return samples.count > 0 and (claim is FALSE or samples.refute(claim))
 
 
@@ -75,7 +76,8 @@ def simplified(term: Term, statements: Sequence[Term], deadline: Deadline) -> Te
     names = _names([term, *statements])
     plain = tuple(_abstracted(t, names) for t in (term, *statements))
     with suppress(OutOfWork, Stuck, TooLarge, LimitError):
-        search = Search(deadline, METHODS, work_left=_SIMPLIFYING)
+        search = new_search(deadline)
+        search.work_left = _SIMPLIFYING
         ctx = Context.of(search, [*map(by.suppose, plain[1:])], unknowns(*plain))
         return substitute(ctx.ratio(plain[0]).term, {name: atom for atom, name in names.items()})
     return term

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from exact.base.errors import InputError
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic.citing import supposed_by
+from exact.search.arithmetic.instantiation import supposed_by
 from exact.search.logic.relevance import COMPOUND
 from exact.search.logic.scope import Scope
 from exact.terms.binders import args_at, function, replaced

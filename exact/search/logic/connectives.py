@@ -1,12 +1,12 @@
 """Proves a statement by its connective or quantifier, and splits what is known into cases."""
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.logic import derived
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
-from exact.search.logic.scope import Attempts, Scope, range_ends, some
+from exact.search.logic.scope import Attempts, Scope, is_implication, range_ends, some
 from exact.search.logic.series import ends
-from exact.terms.binders import args_at, range_of
+from exact.terms.binders import args_at, forall, range_of
 from exact.terms.term import FALSE, ONE, RELATIONS, ZERO, Term, either, negation, subterms
 
 _ALTERNATIVES = 3
@@ -53,6 +53,18 @@ def existence(scope: Scope, goal: Term) -> Attempts:
     for value in dict.fromkeys(values or [some("index")]):
         proof = scope.prove(*args_at(goal, value))
         yield proof and derived.witnessed(goal, value, proof)
+
+
+def unproved_part(scope: Scope, goal: Term) -> Term:
+    """The first conjunct that was not proved, under the quantifiers and premises around it."""
+    if goal.op == "and" and goal.args:
+        return unproved_part(scope, goal.args[bool(scope.lookup(goal.args[0]))])
+    if goal.op == "forall" and (inner := scope.visited(goal.value)):
+        name = inner.variable
+        return forall(name, unproved_part(inner, *args_at(goal, name)))
+    if is_implication(goal) and (inner := scope.visited(goal.args[0].args[0], None)):
+        return either(goal.args[0], unproved_part(inner, goal.args[1]))
+    return goal
 
 
 def _at_issue(scope: Scope) -> list[Term]:

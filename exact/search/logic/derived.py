@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from exact.kernel.certificate import Proof
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
+from exact.search.fresh import fresh
 from exact.terms.binders import args_at, forall, implies
 from exact.terms.term import (
     OPPOSITE,
@@ -29,7 +30,7 @@ def recast(op: str, node: Term) -> Term:
 
 def local(node: Term) -> Term:
     """A name for the variable of a binder, to be bound again before any search sees it."""
-    return variable(f"local?{node.scopes}", node.value)
+    return fresh("local", node.value, node.scopes)
 
 
 def conjuncts(proof: Proof) -> Iterator[Proof]:

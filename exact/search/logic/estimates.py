@@ -6,7 +6,7 @@ from itertools import chain
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.logic import derived, events, infima, sums
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope

@@ -5,7 +5,8 @@ from functools import reduce
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
+from exact.search.fresh import fresh
 from exact.search.logic import derived
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.series import between
@@ -24,7 +25,6 @@ from exact.terms.term import (
     sqrt,
     substitute,
     subterms,
-    variable,
 )
 
 _NONE = apply("<=", binder("P", "outcome", FALSE), 0)
@@ -77,7 +77,7 @@ def upper(scope: Scope, probability: Term) -> Attempts:
     elif event.op == "exists":
         yield from (_through(scope, probability, b) for b in _unions(scope, event, outcome))
     elif chosen := _chosen(event, outcome):
-        name = variable("chosen?", chosen.sort)
+        name = fresh("chosen", chosen.sort)
         guard = _range_of_choice(scope, function([outcome], chosen), name)
         some = bind_guarded("exists", name, guard, substitute(event, {chosen: name}))
         yield compare(scope, probability, chance(some))
@@ -185,7 +185,7 @@ def measurable(scope: Scope, goal: Term) -> Attempts:
                 "measurable_" + ("statement" if x.sort == "statement" else "number"), x
             )
     elif x.sort == "statement" and (chosen := _chosen(x, outcome)):
-        name = variable("chosen?", chosen.sort)
+        name = fresh("chosen", chosen.sort)
         each = function([name, outcome], substitute(x, {chosen: name}))
         proof = scope.rule("measurable_choice", function([outcome], chosen), each)
     elif x.op in ("exists", "forall") and x.value != "outcome":

@@ -9,19 +9,19 @@ from typing import TypeVar
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.goals import OutOfWork
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
+from exact.search.fresh import fresh
 from exact.search.logic import abstraction, derived, relevance
 from exact.search.logic.relevance import atoms, is_arithmetic
 from exact.terms.binders import args_at, guarded_at, range_of
-from exact.terms.sorts import Sort
-from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms, variable
+from exact.terms.term import FALSE, RELATIONS, TRUE, Sort, Term, negation, subterms
 
 T = TypeVar("T")
 Attempts = Iterator[Proof | None]
-Method = Callable[["Scope", Term], Attempts]
+Tactic = Callable[["Scope", Term], Attempts]
 
 _GENERATIONS = 2
 """An instance may name a new index, and that index give a new instance, this many times."""
@@ -31,11 +31,11 @@ _BRIEFLY = 1, 100
 
 
 @dataclass
-class Search:
+class LogicSearch:
     """What all the scopes of one step share."""
 
     deadline: Deadline
-    methods: Callable[[Term], Sequence[Method]]
+    methods: Callable[[Term], Sequence[Tactic]]
     formulas: Sequence[Known] = ()
     """Earlier theorems about numbers alone, which the arithmetic prover applies."""
     theorems: Sequence[Known] = ()
@@ -58,8 +58,10 @@ class Search:
 class Scope:
     """Proved statements, with each `forall` taken at the indices that have come up."""
 
-    def __init__(self, search: Search, sources: Sequence[Proof]) -> None:
+    def __init__(self, search: LogicSearch, sources: Sequence[Proof]) -> None:
         self.search, self.level, self.splits = search, 0, 0
+        self.variable = some("index")
+        """The variable of the innermost binder."""
         self.known: dict[Term, Proof] = {}
         self.relations: list[Proof] = []
         self.supposed: list[Term] = []
@@ -89,7 +91,11 @@ class Scope:
         if key not in self._children:
             child = copy(self)
             vars(child).update(
-                {name: copy(x) for name, x in vars(self).items() if name != "search"}
+                {
+                    name: copy(x)
+                    for name, x in vars(self).items()
+                    if isinstance(x, list | dict | set)
+                }
             )
             child._forget()
             child.level += 1
@@ -102,8 +108,16 @@ class Scope:
 
     def inside(self, sort: Sort) -> tuple[Scope, Term]:
         """The scope with one more variable, of which nothing is known."""
-        name = variable(f"any?{self.level}", sort)
-        return self._child((sort,), lambda child: child.values.update({name: 0})), name
+        name = fresh("any", sort, self.level)
+
+        def prepare(child: Scope) -> None:
+            child.variable, child.values[name] = name, 0
+
+        return self._child((sort,), prepare), name
+
+    def visited(self, *key: object) -> Scope | None:
+        """The scope that `inside` or `assuming` has made for these arguments, if any."""
+        return self._children.get(key)
 
     def assuming(self, statement: Term, split: Proof | None = None) -> Scope:
         """The scope that also supposes the statement, which may be one case of `split`."""
@@ -166,7 +180,7 @@ class Scope:
         if (claim := proof.claim) in self.known:
             return
         self.known[claim] = proof
-        if claim.op not in ("forall", "and") and not _is_implication(claim):
+        if claim.op not in ("forall", "and") and not is_implication(claim):
             self._collect(claim, generation)
         for consequence in self._consequences(proof):
             self._add(consequence, generation)
@@ -194,7 +208,7 @@ class Scope:
                 guard, terms = args_at(claim, name)[0], (*claim.args, name)
                 below = by.lemma("inf_le", terms, proof, by.suppose(guard))
                 yield derived.generalized(name, derived.implication(guard, below.claim, below))
-            case _ if _is_implication(claim):
+            case _ if is_implication(claim):
                 self._waiting.append(proof)
             case _ if is_arithmetic(claim) and not _is_idle(claim):
                 self.relations.append(proof)
@@ -318,7 +332,7 @@ class Scope:
 
 def some(sort: Sort) -> Term:
     """There is always an index, and an outcome."""
-    return variable("some?", sort)
+    return fresh("some", sort)
 
 
 def range_ends(quantified: Term) -> tuple[Term | None, Term | None]:
@@ -331,7 +345,7 @@ def _is_a_range_of_samples(statement: Term) -> bool:
     return statement.value == "int" and body.op == "sample"
 
 
-def _is_implication(statement: Term) -> bool:
+def is_implication(statement: Term) -> bool:
     return statement.op == "or" and len(statement.args) == 2 and statement.args[0].op == "not"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.logic import derived
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope

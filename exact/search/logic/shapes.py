@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from exact.kernel.rules import disjuncts
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.logic.relevance import COMPOUND
 from exact.search.logic.scope import Scope
 from exact.terms.term import ONE, ZERO, Term, substitute, subterms

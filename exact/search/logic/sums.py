@@ -5,7 +5,8 @@ from itertools import chain, islice
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
+from exact.search.fresh import fresh
 from exact.search.logic import derived, series
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
@@ -21,7 +22,6 @@ from exact.terms.term import (
     rank,
     substitute,
     subterms,
-    variable,
 )
 
 Majorants = Callable[[Scope, Term], Iterable[Term]]
@@ -119,7 +119,7 @@ def inclusions(scope: Scope, node: Term) -> Attempts:
         if other.value == node.value and other.args != node.args:
             yield _included(scope, node, other)
     if name.sort == "index" and rank(name) in subterms(summand := args_at(node, name)[1]):
-        j = variable("rank?", "int")
+        j = fresh("rank", "int")
         if name not in subterms(by_rank := substitute(summand, {rank(name): j})):
             yield scope.rule("sum_rank", function([j], by_rank))
 

@@ -7,6 +7,9 @@ import pytest
 from kernel.enumeration import assert_steps
 
 from exact import audit_files, audit_text
+from exact.audit.language import parse
+from exact.kernel.certificate import Certificate
+from exact.search.decide import find_evidence
 
 AMPLE = 120
 
@@ -46,28 +49,43 @@ def test_a_wrong_value_of_a_series_is_refuted(claim):
     assert verdict(f"show {claim}").verdict == "refuted"
 
 
-@pytest.mark.parametrize("series", ["1/j", "(-1)^j/j", "1", "2^j", "1/sqrt(j)"])
-def test_nothing_is_proved_of_a_series_that_does_not_converge_absolutely(series):
-    step = verdict(f"show sum(j >= 1: {series}) = sum(j >= 1: {series})", timeout=2)
-    assert step.verdict == "unknown"
+def found(lines, seconds=AMPLE):
+    """What two rounds of the search find, which is the same on any machine."""
+    [theorem] = parse(f"theorem t {lines}", "t")
+    return find_evidence(theorem.steps[-1].problem, seconds, rounds=2)
 
 
-def test_convergence_is_named_as_what_is_open():
-    assert verdict("show sum(j >= 1: 1/j) >= 0", timeout=3).open_condition.op == "summable"
+def is_proved(lines):
+    return isinstance(found(lines).evidence, Certificate)
+
+
+@pytest.mark.parametrize("term", ["1/j", "(-1)^j/j", "1", "2^j", "1/sqrt(j)", "1/j^2", "2^-j"])
+def test_a_series_equals_itself_only_if_it_converges_absolutely(term):
+    converges = term in ("1/j^2", "2^-j")
+    assert is_proved(f"show sum(j >= 1: {term}) = sum(j >= 1: {term})") == converges
 
 
 @pytest.mark.parametrize(
-    "lines",
+    ("assumption", "claim", "missing"),
     [
-        # Each holds for finitely many indices, so no point refutes it.
-        "let f : index -> real  assume forall k: f[k] > 0  show inf(k: f[k]) > 0",
-        "let f : index -> real  assume forall k: f[k] > 0  show exists j: forall k: f[j] <= f[k]",
-        "let f : index -> real  show inf(k: f[k]) <= inf(k: f[k])",
-        "let f : index -> real  assume forall k: 0 <= f[k] <= 1  show sum(k: f[k]) >= 0",
+        ("forall k: f[k] > 0", "inf(k: f[k]) > 0", "forall k: f[k] > 1"),
+        ("forall k: f[k] > 0", "exists j: forall k: f[j] <= f[k]", "forall k: f[k] = 1"),
+        ("0 < 1", "inf(k: f[k]) <= inf(k: f[k])", "forall k: f[k] > 0"),
+        ("forall k: 0 <= f[k] <= 1", "sum(k: f[k]) >= 0", "summable(k: f[k])"),
     ],
 )
-def test_what_fails_for_infinitely_many_indices_is_not_proved(lines):
-    assert verdict(lines, timeout=2).verdict == "unknown"
+def test_what_fails_only_for_infinitely_many_indices_is_not_proved(assumption, claim, missing):
+    assert not is_proved(f"let f : index -> real  assume {assumption}  show {claim}")
+    assert is_proved(f"let f : index -> real  assume {assumption}, {missing}  show {claim}")
+
+
+def test_a_search_says_why_it_stopped_and_what_is_open():
+    motzkin = "x^4*y^2 + x^2*y^4 + 1 >= 3*x^2*y^2"
+    lines = f"let x, y : real  let f : index -> real  show forall k: f[k]^2 >= 0 and {motzkin}"
+    assert found(lines, seconds=0).stopped == "time"
+    result = found(lines)
+    assert result.stopped == "methods"
+    assert str(result.open_goal).endswith(f": {motzkin}")
 
 
 @pytest.mark.parametrize(
@@ -113,10 +131,8 @@ BEYOND_THE_SEARCH = {
 }
 
 
-@pytest.mark.parametrize("beyond", [False, True])
-def test_steps_from_papers_get_their_verdicts(beyond):
+def test_steps_from_papers_get_their_verdicts():
     text = Path(__file__).with_name("papers.proof").read_text()
     blocks = re.split(r"(?m)^(?=theorem|counterexample)", text)[1:]
-    chosen = [block for block in blocks if (block.split()[1] in BEYOND_THE_SEARCH) == beyond]
-    for found in audit_text("".join(chosen), timeout=0.5 if beyond else AMPLE):
-        assert found or (beyond and found.verdict == "unknown"), found.name
+    chosen = [block for block in blocks if block.split()[1] not in BEYOND_THE_SEARCH]
+    assert [x.name for x in audit_text("".join(chosen), timeout=AMPLE) if not x] == []

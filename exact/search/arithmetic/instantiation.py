@@ -5,14 +5,22 @@ from functools import lru_cache
 from itertools import chain, islice, permutations
 
 from exact.kernel.certificate import Proof
-from exact.kernel.quantifiers import body_at, opened
 from exact.kernel.rules import check, instantiated
-from exact.search.arithmetic import inferences as by
+from exact.search import inferences as by
 from exact.search.arithmetic.context import Context
 from exact.search.evidence import Known, is_plain
-from exact.terms.signature import FUNCTIONS
 from exact.terms.sorts import fits
-from exact.terms.term import RELATIONS, Term, substitute, subterms, unknowns, variable
+from exact.terms.term import (
+    BINDERS,
+    FUNCTIONS,
+    RELATIONS,
+    Term,
+    member,
+    substitute,
+    subterms,
+    unknowns,
+    variable,
+)
 
 Binding = dict[Term, Term]
 """A value for each variable."""
@@ -110,9 +118,7 @@ def supposed_by(proof: Proof) -> list[Term]:
     return sorted(check(proof)[0].supposed, key=str)
 
 
-def cite(
-    ctx: Context, claim: Term, known: Sequence[Known], with_indices: Callable[..., Context]
-) -> Iterator[Proof]:
+def cite(ctx: Context, claim: Term, known: Sequence[Known]) -> Iterator[Proof]:
     """Instances of the theorems. One that is not cited must be mostly about the atoms at hand."""
     if claim.op not in RELATIONS or claim.op == "!=":
         return
@@ -122,7 +128,7 @@ def cite(
     spoken |= {variable for atom in spoken for variable in atom.variables}
     kinds = {term.op for term in _applications(claim, *statements)} | {"at"}
     candidates = []
-    for theorem in (t for t in known if t.claim.op in RELATIONS and is_plain(t.claim)):
+    for theorem in (t for t in known if t.claim.op in RELATIONS and is_about_numbers(t)):
         if {term.op for term in _applications(theorem.claim)} <= kinds or theorem.cited:
             bindings = islice(_bindings(theorem.claim, claim, statements), _MAX_BINDINGS)
             changes = ([t for x, y in b.items() if x is not y for t in (x, y)] for b in bindings)
@@ -138,7 +144,7 @@ def cite(
         foreign = shared < 3 and not spoken.issuperset(atom for atom in p.atoms if atom.variables)
         if p in seen or not p.atoms or (foreign and not theorem.cited):
             continue
-        if (proof := theorem.proof()) and (found := _apply(ctx, proof, terms, with_indices)):
+        if (proof := theorem.proof()) and (found := _apply(ctx, proof, terms)):
             seen.add(p)
             yield found
             if (count := count + 1) == _MAX_INSTANCES:
@@ -150,24 +156,21 @@ def _seems_true(ctx: Context, statement: Term) -> bool:
     return sampled and (statement.op in ("or", "!=") or ctx.samples.hold(statement))
 
 
-def _apply(
-    ctx: Context, proof: Proof, terms: tuple[Term, ...], with_indices: Callable[..., Context]
-) -> Proof | None:
-    if not all(map(is_plain, supposed_by(proof))):
+def _apply(ctx: Context, proof: Proof, terms: tuple[Term, ...]) -> Proof | None:
+    needs = [instantiated(supposed, terms) for supposed in supposed_by(proof)]
+    if not all(is_plain(need) and _seems_true(ctx, need) for need in needs):
         return None
-    needs = []
-    for statement in (instantiated(supposed, terms) for supposed in supposed_by(proof)):
-        fresh = [
-            variable(f"fresh#{place}", "index") for place, _ in enumerate(opened(statement)[0])
-        ]
-        where, body = with_indices(*fresh) if fresh else ctx, body_at(statement, fresh)
-        if not _seems_true(where, body):
-            return None
-        needs.append((statement, tuple(fresh), where, body))
     premises = [proof]
-    for statement, indices, where, body in needs:
-        stated = next((source for source in where.sources if source.claim is body), None)
-        if not (shown := stated or where.prove(body, 2)):
+    for need in needs:
+        stated = next((source for source in ctx.sources if source.claim is need), None)
+        if not (shown := stated or ctx.prove(need, 2)):
             return None
-        premises.append(Proof("generalize", statement, (shown,), indices) if indices else shown)
+        premises.append(shown)
     return Proof("instantiate", instantiated(proof.claim, terms), tuple(premises), terms)
+
+
+def is_about_numbers(theorem: Known) -> bool:
+    """Whether it has no families or quantifiers. Only a cited theorem has its hypotheses read."""
+    proof = theorem.proof() if theorem.cited else None
+    written = subterms(theorem.claim, *(supposed_by(proof) if proof else ()))
+    return not any(t.op in ("at", "rank", "not", "and", *BINDERS) for t in written)

@@ -1,0 +1,104 @@
+"""Searches for the proofs that one step needs: that it is defined, and then that it holds."""
+
+from collections.abc import Sequence
+
+from exact.kernel.certificate import Certificate, Denial, Problem, Proof
+from exact.kernel.models import Point
+from exact.kernel.quantifiers import body_at, indices_of
+from exact.kernel.verdicts import hypotheses, obligations
+from exact.search import inferences as by
+from exact.search.arithmetic.instantiation import is_about_numbers
+from exact.search.arithmetic.strategy import ArithmeticProver
+from exact.search.deadline import Deadline
+from exact.search.evidence import Known, is_plain_step
+from exact.search.instances import choices
+from exact.search.logic.dispatch import LogicProver
+from exact.terms.domain import unfold
+from exact.terms.term import BINDERS, Term, negation, subterms
+
+
+class Prover:
+    """Keeps what it has learnt about one step from each attempt to the next.
+
+    An attempt is limited by `depth`, how deeply methods may nest, and by `work`, a count of goals.
+    """
+
+    def __init__(self, problem: Problem, deadline: Deadline, known: Sequence[Known]) -> None:
+        self.problem, self.deadline, self.known = problem, deadline, known
+        self.claim, self.conditions = unfold(problem.claim), obligations(problem.claim)
+        self.defined: list[Proof] = []
+        cited = (theorem for theorem in known if theorem.cited)
+        self._plain = is_plain_step(problem) and all(map(is_about_numbers, cited))
+        self._provers: dict[tuple[object, ...], ArithmeticProver | LogicProver] = {}
+
+    def contradiction(self, depth: int, work: float) -> Proof | None:
+        return self._from_all().contradiction(depth, work)
+
+    def is_defined(self, depth: int, work: float) -> bool:
+        for condition in self.conditions[len(self.defined) :]:
+            if not (proof := self._from_all().prove(condition, depth, work)):
+                return False
+            self.defined.append(proof)
+        return True
+
+    def certificate(self, depth: int, work: float) -> Certificate | None:
+        """Call it once `is_defined` has succeeded."""
+        proof = self._from_usable().prove(self.claim, depth, work)
+        return Certificate(tuple(self.defined), proof) if proof else None
+
+    def denial(self, depth: int, work: float, instance: Point | None) -> Denial | None:
+        """A proof that the step is false, where it ranges over more than a point can evaluate."""
+        endless = any(t.op in BINDERS and t.value == "int" for t in subterms(self.claim))
+        if instance is None or not endless:
+            return None
+        proof = self._from_usable().prove(negation(self.claim), depth, work)
+        return Denial(Certificate(tuple(self.defined), proof), instance) if proof else None
+
+    def open_condition(self) -> Term | None:
+        return next(iter(self.conditions[len(self.defined) :]), None)
+
+    def open_goal(self) -> Term:
+        """The smallest part of the step that the attempts so far have left unproved."""
+        if condition := self.open_condition():
+            return condition
+        prover = self._from_usable()
+        return prover.open_goal() if isinstance(prover, LogicProver) else self.claim
+
+    def _from_all(self) -> ArithmeticProver | LogicProver:
+        return self._from(range(len(self.problem.assumptions)), ())
+
+    def _from_usable(self) -> ArithmeticProver | LogicProver:
+        if self._plain and len(self.problem.usable) == len(self.problem.assumptions):
+            return self._from_all()
+        return self._from(self.problem.usable, self.conditions)
+
+    def _from(
+        self, places: Sequence[int], conditions: Sequence[Term]
+    ) -> ArithmeticProver | LogicProver:
+        if (key := (*places, *conditions)) not in self._provers:
+            given = [hypotheses(self.problem.assumptions[place]) for place in places]
+            if self._plain:
+                indices = indices_of(*self.problem.assumptions, self.claim)
+                facts = _instances([*conditions, *(h for own in given for h in own)], indices)
+                self._provers[key] = ArithmeticProver(facts, self.claim, self.deadline, self.known)
+            else:
+                # What is assumed in so many words comes first, and so gets the credit in a report.
+                stated, implied = [own[-1] for own in given], [h for own in given for h in own[:-1]]
+                statements = [*stated, *conditions, *filter(_says_something, implied)]
+                self._provers[key] = LogicProver(statements, self.claim, self.deadline, self.known)
+        return self._provers[key]
+
+
+def _says_something(statement: Term) -> bool:
+    return any(t.op in ("var", "at", "bound", "summable") for t in subterms(statement))
+
+
+def _instances(statements: Sequence[Term], indices: Sequence[Term]) -> list[Proof]:
+    """The statements as suppositions, with each `forall` taken at all the indices."""
+    facts: dict[Term, Proof] = {}
+    for statement in statements:
+        for chosen in choices(statement, indices):
+            instance, whole = body_at(statement, chosen), by.suppose(statement)
+            proof = Proof("specialize", instance, (whole,), chosen) if chosen else whole
+            facts.setdefault(instance, proof)
+    return list(facts.values())
