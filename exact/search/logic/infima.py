@@ -1,6 +1,7 @@
 """That an infimum exists, lower bounds on it, and that it is attained."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from exact.kernel.rules import sides
 from exact.search.logic import derived, series
@@ -14,10 +15,11 @@ _GUESSES = 8
 
 
 def lower(scope: Scope, node: Term, goal: Term) -> Attempts:
-    """The lower bound that the goal asks for, or else the one that most infima have."""
+    """The lower bound that the goal asks for, then those that the facts suggest."""
     asked = goal.op in RELATIONS and node in atoms(goal) and threshold(scope, goal, node)
-    for bound in [asked, ZERO] if asked else [ZERO]:
-        yield scope.rule("le_inf", *node.args, bound)
+    guesses = [asked, *islice(_lower_bounds(scope, node), _GUESSES)] if asked else [ZERO]
+    for bound in dict.fromkeys(guesses):
+        yield scope.rule("le_inf", *derived.funs(node), bound, sort=node.value)
 
 
 def upper(scope: Scope, node: Term) -> Attempts:
