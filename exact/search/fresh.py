@@ -1,6 +1,7 @@
 """The variables that the search makes up. No derivation can spell their names."""
 
-from exact.terms.term import Sort, Term, variable
+from exact.terms.sorts import Sort
+from exact.terms.term import Term, variable
 
 
 def fresh(role: str, sort: Sort = "real", serial: int = 0) -> Term:

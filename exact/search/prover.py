@@ -14,7 +14,8 @@ from exact.search.evidence import Known, is_plain_step
 from exact.search.instances import choices
 from exact.search.logic.dispatch import LogicProver
 from exact.terms.domain import unfold
-from exact.terms.term import BINDERS, Term, negation, subterms
+from exact.terms.signature import BINDERS
+from exact.terms.term import Term, negation, subterms
 
 
 class Prover:

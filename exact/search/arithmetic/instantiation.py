@@ -9,18 +9,9 @@ from exact.kernel.rules import check, instantiated
 from exact.search import inferences as by
 from exact.search.arithmetic.context import Context
 from exact.search.evidence import Known, is_plain
+from exact.terms.signature import BINDERS, FUNCTIONS
 from exact.terms.sorts import fits
-from exact.terms.term import (
-    BINDERS,
-    FUNCTIONS,
-    RELATIONS,
-    Term,
-    member,
-    substitute,
-    subterms,
-    unknowns,
-    variable,
-)
+from exact.terms.term import RELATIONS, Term, substitute, subterms, unknowns
 
 Binding = dict[Term, Term]
 """A value for each variable."""

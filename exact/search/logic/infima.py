@@ -19,7 +19,7 @@ def lower(scope: Scope, node: Term, goal: Term) -> Attempts:
     asked = goal.op in RELATIONS and node in atoms(goal) and threshold(scope, goal, node)
     guesses = [asked, *islice(_lower_bounds(scope, node), _GUESSES)] if asked else [ZERO]
     for bound in dict.fromkeys(guesses):
-        yield scope.rule("le_inf", *derived.funs(node), bound, sort=node.value)
+        yield scope.rule("le_inf", *node.args, bound)
 
 
 def upper(scope: Scope, node: Term) -> Attempts:

@@ -17,7 +17,8 @@ from exact.search.fresh import fresh
 from exact.search.logic import abstraction, derived, relevance
 from exact.search.logic.relevance import atoms, is_arithmetic
 from exact.terms.binders import args_at, guarded_at, range_of
-from exact.terms.term import FALSE, RELATIONS, TRUE, Sort, Term, negation, subterms
+from exact.terms.sorts import Sort
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms
 
 T = TypeVar("T")
 Attempts = Iterator[Proof | None]
