@@ -135,7 +135,8 @@ def penalty(
     Domain: whole n, size >= 1; 0 < alpha < 1; 0 < weight <= 1; loss_range > 0; sides 1 or 2.
     Source: Hoeffding (1963), Theorem 2, with a union bound. Proved in: penalty_spends_its_budget.
 
-    >>> exact.penalty(n=100, alpha="0.1", weight="0.5").places(4)
+    >>> from exact import penalty
+    >>> penalty(n=100, alpha="0.1", weight="0.5").places(4)
     Decimal('0.1358')
     """
     return loss_range * sqrt(log(sides * size / (alpha * weight)) / (2 * n))
@@ -150,7 +151,8 @@ def hoeffding_tail(n: Term, t: Term, loss_range: Term = ONE, sides: Term = _TWO)
     Domain: whole n >= 1; t >= 0; loss_range > 0; sides 1 or 2.
     Source: Hoeffding (1963), Theorem 2.
 
-    >>> exact.hoeffding_tail(n=100, t=exact.penalty(n=100, alpha="0.05")).digits(3, round="up")
+    >>> from exact import hoeffding_tail, penalty
+    >>> hoeffding_tail(n=100, t=penalty(n=100, alpha="0.05")).digits(3, round="up")
     Decimal('0.0500')
     """
     return sides * exp(-2 * n * t**2 / loss_range**2)
@@ -170,7 +172,8 @@ def sample_size(
     Domain: t > 0, and that of `penalty`.
     Proved in: sample_size_suffices, sample_size_is_least.
 
-    >>> int(exact.sample_size(t="0.05", alpha="0.05"))
+    >>> from exact import sample_size
+    >>> int(sample_size(t="0.05", alpha="0.05"))
     738
     """
     return ceil(loss_range**2 * log(sides * size / (alpha * weight)) / (2 * t**2))
@@ -191,7 +194,8 @@ def oracle_bound(
     Domain: 0 <= true_risk <= loss_range; eta >= 0; and that of `penalty`.
     Proved in: adaptation_oracle_inequality.
 
-    >>> exact.oracle_bound("0.12", n=100, alpha="0.1", size=4, weight="0.2").places(4)
+    >>> from exact import oracle_bound
+    >>> oracle_bound("0.12", n=100, alpha="0.1", size=4, weight="0.2").places(4)
     Decimal('0.4662')
     """
     two_sided = penalty(n, alpha, size, weight, loss_range)
@@ -216,7 +220,8 @@ def comparator_bound(
     Domain: that of `oracle_bound`.
     Proved in: fixed_comparator_oracle.
 
-    >>> exact.comparator_bound("0.12", n=100, alpha="0.1", size=4, weight="0.2").places(4)
+    >>> from exact import comparator_bound
+    >>> comparator_bound("0.12", n=100, alpha="0.1", size=4, weight="0.2").places(4)
     Decimal('0.4155')
     """
     two_sided = penalty(n, alpha, size, weight, loss_range)
@@ -230,7 +235,8 @@ def binary_kl(p: Term, q: Term) -> Term:
     Domain: 0 <= p, q <= 1, where it is finite: q is 0 or 1 only if p equals it.
     Source: Hoeffding (1963), Theorem 1, where it is the exponent.
 
-    >>> exact.binary_kl("0.1", "0.2").digits(6)
+    >>> from exact import binary_kl
+    >>> binary_kl("0.1", "0.2").digits(6)
     Decimal('0.0366900')
     """
     return apply("binary_kl", p, q)
@@ -246,7 +252,8 @@ def kl_upper(risk: Term, level: Term) -> Term:
     Domain: 0 <= risk <= 1; level >= 0.
     Source: Hoeffding (1963), Theorem 1. Proved in Coq: kl_upper_valid, kl_upper_le_hoeffding.
 
-    >>> exact.kl_upper("0.1", "log(20)/100").places(4, round="up")
+    >>> from exact import kl_upper
+    >>> kl_upper("0.1", "log(20)/100").places(4, round="up")
     Decimal('0.1889')
     """
     return apply("kl_upper", risk, level)
@@ -259,7 +266,8 @@ def kl_lower(risk: Term, level: Term) -> Term:
     Domain: 0 <= risk <= 1; level >= 0.
     Source: Hoeffding (1963), Theorem 1. Proved in Coq: kl_lower_valid.
 
-    >>> exact.kl_lower("0.5", "0.2").places(4, round="down")
+    >>> from exact import kl_lower
+    >>> kl_lower("0.5", "0.2").places(4, round="down")
     Decimal('0.2129')
     """
     return apply("kl_lower", risk, level)
@@ -272,7 +280,8 @@ def binomial_cdf(k: Term, n: Term, p: Term) -> Term:
     Domain: whole 0 <= k <= n; n >= 1; 0 <= p <= 1.
     Source: Langford (2005), where it is the binomial tail.
 
-    >>> exact.binomial_cdf(1, 3, "0.1").digits(4, round="up")
+    >>> from exact import binomial_cdf
+    >>> binomial_cdf(1, 3, "0.1").digits(4, round="up")
     Decimal('0.9720')
     """
     return apply("binomial_cdf", k, n, p)
@@ -288,7 +297,8 @@ def binomial_upper(k: Term, n: Term, alpha: Term) -> Term:
     Domain: whole 0 <= k <= n; n >= 1; 0 < alpha < 1.
     Source: Langford (2005), the test set bound. Cited, not proved here.
 
-    >>> exact.binomial_upper(1, 49, "0.025").places(4, round="up")
+    >>> from exact import binomial_upper
+    >>> binomial_upper(1, 49, "0.025").places(4, round="up")
     Decimal('0.1086')
     """
     return apply("binomial_upper", k, n, alpha)
@@ -301,7 +311,8 @@ def binomial_lower(k: Term, n: Term, alpha: Term) -> Term:
     Domain: whole 0 <= k <= n; n >= 1; 0 < alpha < 1.
     Source: the mirror image of `binomial_upper`. Cited, not proved here.
 
-    >>> exact.binomial_lower(20, 20, "0.025").places(4, round="down")
+    >>> from exact import binomial_lower
+    >>> binomial_lower(20, 20, "0.025").places(4, round="down")
     Decimal('0.8315')
     """
     return apply("binomial_lower", k, n, alpha)
@@ -318,7 +329,8 @@ def hoeffding_bentkus(risk: Term, n: Term, p: Term) -> Term:
     Domain: 0 <= risk <= 1; whole n >= 1; 0 <= p <= 1.
     Source: Angelopoulos et al., Learn then Test (2021). Cited, not proved here.
 
-    >>> exact.hoeffding_bentkus("0.07", 100, "0.2").digits(4, round="up")
+    >>> from exact import hoeffding_bentkus
+    >>> hoeffding_bentkus("0.07", 100, "0.2").digits(4, round="up")
     Decimal('0.0007530')
     """
     # Below p = 1 the floors change nothing. At p = 1, where the divergence may be infinite, they
@@ -339,7 +351,8 @@ def empirical_bernstein(risk: Term, variance: Term, n: Term, alpha: Term) -> Ter
     Domain: 0 <= risk <= 1; variance >= 0; whole n >= 2; 0 < alpha < 1.
     Source: Maurer and Pontil (2009), Theorem 4. Cited, not proved here.
 
-    >>> exact.empirical_bernstein("0.1", "0.02", 500, "0.05").places(4, round="up")
+    >>> from exact import empirical_bernstein
+    >>> empirical_bernstein("0.1", "0.02", 500, "0.05").places(4, round="up")
     Decimal('0.1345')
     """
     surprise = log(2 / alpha)
