@@ -5,10 +5,18 @@
 Decimal('0.135810151574')
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from exact.base.errors import DomainError, ExactError, InputError, LimitError, UndecidedError
+from exact.base.errors import (
+    DomainError,
+    ExactError,
+    FloatModeError,
+    InputError,
+    LimitError,
+    UndecidedError,
+)
 from exact.bounds.catalogue import (
     binary_kl,
     binomial_cdf,
@@ -37,6 +45,10 @@ if TYPE_CHECKING:
     from exact.selection.rates import best_rate, best_scale
     from exact.selection.selector import Selection, select
 
+# In a clone, `proofs/` lies beside this folder. Installing puts it inside, as `exact.proofs`.
+if not os.path.isdir(os.path.join(__path__[0], "proofs")):
+    __path__.append(os.path.dirname(__path__[0]))
+
 # These load NumPy or the prover, which a single value does not need.
 _ON_FIRST_USE = {
     "Selection": "exact.selection.selector",
@@ -58,6 +70,7 @@ _ON_FIRST_USE = {
 __all__ = [
     "DomainError",
     "ExactError",
+    "FloatModeError",
     "InputError",
     "LimitError",
     "Quantity",

@@ -81,7 +81,7 @@ def _range(name: str, pair: tuple[Any, ...]) -> tuple[float, float]:
 
 def _is_valid(quantity: Quantity, point: Mapping[str, Any]) -> bool:
     try:
-        quantity(**point)
+        quantity.at(tuple(point), [*point.values()])
     except (DomainError, UndecidedError):
         return False
     return True

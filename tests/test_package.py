@@ -1,5 +1,9 @@
 """What the wheel holds and what the package offers."""
 
+import os
+import subprocess
+import sys
+import sysconfig
 import tomllib
 from fnmatch import fnmatch
 from pathlib import Path
@@ -27,3 +31,11 @@ def test_every_data_file_is_packaged(folder):
 @pytest.mark.parametrize("name", exact.__all__)
 def test_every_public_name_has_a_docstring(name):
     assert getattr(exact, name).__doc__
+
+
+def test_the_proofs_are_found_in_a_clone_that_is_not_installed():
+    script = "import exact.proofs; print(exact.proofs.__file__)"
+    # Without `site` there is no editable installation, and only the libraries are on the path.
+    path = os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")}
+    found = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=ROOT, env=path)
+    assert Path(found.decode().strip()).parent.samefile(ROOT / "proofs")

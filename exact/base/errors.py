@@ -43,6 +43,10 @@ class UndecidedError(ExactError, ArithmeticError):
     """A comparison or a rounding is still open at the precision cap."""
 
 
+class FloatModeError(ExactError, ArithmeticError):
+    """The processor does not follow IEEE 754's defaults, so no float can be certified."""
+
+
 def suggestion(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """Return "; did you mean ...?" if `name` looks like a mistyped one of `known`.
 

@@ -30,6 +30,9 @@ BINOMIAL_TRIALS = 10**18
 BINOMIAL_WORK = 2**31
 """Terms times bits in one binomial tail. That allows 3,000 digits at any `k` and `n`."""
 
+BINOMIAL_BITS = 2**19
+"""Precision of a binomial tail. That allows 150,000 digits."""
+
 FILE_BYTES = 2**24
 """Size of one derivation file."""
 

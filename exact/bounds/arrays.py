@@ -14,13 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact.base.errors import ExactError, InputError
+from exact.base.float_mode import require_default_mode
 from exact.bounds.quantity import Quantity
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.operands import Column, is_array, located, read_column, read_number
 from exact.numbers.arrays.passes import Passes
-from exact.numbers.reading import to_fmpq
+from exact.numbers.jumps import may_be_on_jump
+from exact.numbers.reading import read, spacing, to_fmpq
 from exact.numbers.rounding import Mode, check_mode
-from exact.terms.term import Term, apply, number, substitute, variable
+from exact.numbers.value import Value
+from exact.terms.term import Term, apply, number, substitute, unknowns, variable
 
 FEW = 12
 """Up to this many elements, the scalar path is quicker than setting a pass in motion."""
@@ -39,27 +42,70 @@ def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]
     check_mode(mode)
     named = quantity.bind(args, named)
     quantity.plan(tuple(named))  # refuses names that are unknown or missing
+    require_default_mode()
     # Infinities and NaN mark the undecided elements, so they are no cause for a warning.
     with np.errstate(all="ignore"):
         scalars, columns, shape = _read(named)
-        out = np.empty(math.prod(shape))
-        known: dict[tuple[Any, ...], float] = {}
-        names, fixed = (*scalars, *columns), tuple(scalars.values())
-        listed = any(column.listed for column in columns.values())
-        for places in _undecided(quantity, scalars, columns, mode, out):
-            entries = [column.entries[places].tolist() for column in columns.values()]
-            results: list[float] = []
-            for row in zip(*entries, strict=True) if columns else [()]:
-                if row not in known:
-                    numbers = map(Column.number, columns.values(), row) if listed else row
-                    try:
-                        value = quantity.at(names, (*fixed, *numbers))
-                        known[row] = float(value) if mode == "nearest" else value.float64(mode)
-                    except ExactError as error:
-                        raise located(error, places[len(results)], shape) from None
-                results.append(known[row])
-            out[places] = results
+        out = _evaluate(quantity, scalars, columns, shape, mode)
+        if quantity.steps:
+            _refuse_floats_on_jumps(quantity, scalars, columns, shape)
     return out.reshape(shape)
+
+
+def _evaluate(
+    quantity: Quantity,
+    scalars: Mapping[str, Any],
+    columns: Mapping[str, Column],
+    shape: tuple[int, ...],
+    mode: Mode,
+) -> Floats:
+    out = np.empty(math.prod(shape))
+    known: dict[tuple[Any, ...], float] = {}
+    names, fixed = (*scalars, *columns), tuple(scalars.values())
+    listed = any(column.listed for column in columns.values())
+    for places in _undecided(quantity, scalars, columns, mode, out):
+        entries = [column.entries[places].tolist() for column in columns.values()]
+        results: list[float] = []
+        for row in zip(*entries, strict=True) if columns else [()]:
+            if row not in known:
+                numbers = map(Column.number, columns.values(), row) if listed else row
+                try:
+                    value = quantity.at(names, (*fixed, *numbers))
+                    known[row] = float(value) if mode == "nearest" else value.float64(mode)
+                except ExactError as error:
+                    raise located(error, places[len(results)], shape) from None
+            results.append(known[row])
+        out[places] = results
+    return out
+
+
+def _refuse_floats_on_jumps(
+    quantity: Quantity,
+    scalars: Mapping[str, Any],
+    columns: Mapping[str, Column],
+    shape: tuple[int, ...],
+) -> None:
+    """Call the quantity on each element that may lie just past a jump, so that it may refuse."""
+    samples = {name: [x] for name, x in scalars.items()}
+    samples |= {name: [*(x.listed or x.entries[:1])] for name, x in columns.items()}
+    suspects = np.zeros(math.prod(shape), bool)
+    for direction, step in quantity.steps:
+        given = (x for p in unknowns(step.definition.body) for x in samples.get(p.value, ()))
+        if floats := [x for x in given if isinstance(x, float | np.floating | Value)]:
+            # Rounded this way, an argument on the jump is whole, and one just past it is not.
+            x = _evaluate(step, scalars, columns, shape, direction)
+            past = x > np.rint(x) if direction == "up" else x < np.rint(x)
+            widest = max(spacing(y if isinstance(y, Value) else read(y, "")) for y in floats)
+            suspects |= past & may_be_on_jump(x, widest)
+    seen = set()
+    for place in np.flatnonzero(suspects):
+        if (row := tuple(column.entries[place] for column in columns.values())) not in seen:
+            seen.add(row)
+            numbers = map(Column.number, columns.values(), row)
+            try:
+                quantity(**scalars, **dict(zip(columns, numbers, strict=True)))
+            except ExactError as error:
+                raise located(error, int(place), shape) from None
 
 
 def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], tuple[int, ...]]:
@@ -76,7 +122,7 @@ def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], 
         raise InputError(f"needed shapes that broadcast together, got {found}") from None
     for name in [name for name, column in columns.items() if column.entries.size == 1]:
         column = columns.pop(name)
-        scalars[name] = column.number(column.entries.item())
+        scalars[name] = column.number(column.entries.flat[0])
     return scalars, {name: column.flat(shape) for name, column in columns.items()}, shape
 
 

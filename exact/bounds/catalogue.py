@@ -34,3 +34,6 @@ binomial_upper = QUANTITIES["binomial_upper"]
 binomial_lower = QUANTITIES["binomial_lower"]
 hoeffding_bentkus = QUANTITIES["hoeffding_bentkus"]
 empirical_bernstein = QUANTITIES["empirical_bernstein"]
+
+# The logarithm of a rational is irrational, so no decimal or fraction lies on a jump of this one.
+sample_size.steps = []

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from exact.base.errors import DomainError, InputError, suggestion
+from exact.base.float_mode import require_default_mode
 from exact.base.showing import ShownAsLatex
 from exact.base.text import brief
 from exact.bounds.definition import Definition
 from exact.bounds.plan import Doubt, Plan
+from exact.numbers.jumps import may_be_on_jump, steps
 from exact.numbers.reading import as_printed
+from exact.numbers.rounding import Mode
 from exact.numbers.settle import holds
 from exact.numbers.value import Value, as_number, compose, describe
 from exact.terms.domain import conditions
@@ -44,19 +50,44 @@ class Quantity(ShownAsLatex):
         if args:
             given = self.bind(args, given)
         plan = self._plans.get(tuple(given)) or self.plan(tuple(given))
+        require_default_mode()
         try:
-            return plan.value(given.values())
+            value = plan.value(given.values())
         except Doubt:
-            pass
-        return self._checked(given)
+            value = None
+        if value is None:
+            value = self._checked(given)
+        if self.steps and self._may_jump(given):
+            value.off_jumps()
+        return value
 
     def at(self, names: tuple[str, ...], inputs: Sequence[Any]) -> Value:
-        """A call, for a loop that gives the same parameters each time."""
+        """A call in which a float is its binary value, even on a jump. It is quick in a loop."""
         try:
             return self.plan(names).value(inputs)
         except Doubt:
             pass
         return self._checked(dict(zip(names, inputs, strict=True)))
+
+    @cached_property
+    def steps(self) -> list[tuple[Mode, Quantity]]:
+        """For each `floor` and `ceil` in the formula, its direction and its argument."""
+        own = self.definition
+        return [
+            (
+                "up" if step.op == "ceil" else "down",
+                Quantity(Definition(own.name, own.parameters, own.defaults, (), step.args[0]), ()),
+            )
+            for step in steps(own.body)
+        ]
+
+    def _may_jump(self, given: Mapping[str, Any]) -> bool:
+        kinds = set(map(type, given.values())) - {int, str, Fraction}
+        if kinds != {float}:
+            return bool(kinds)
+        names, inputs = tuple(given), given.values()
+        arguments = (float(step.at(names, [*inputs])) for _, step in self.steps)
+        return any(may_be_on_jump(x, sys.float_info.epsilon) for x in arguments)
 
     def float64(self, /, *args: Any, **given: Any) -> NDArray[np.float64]:
         """The quantity over arrays, which broadcast. Each element is correctly rounded.

@@ -1,6 +1,7 @@
 """Numbers as callers give them, read exactly."""
 
 import numbers
+import re
 import sys
 from contextlib import suppress
 from decimal import Decimal
@@ -12,6 +13,7 @@ from flint import fmpq, fmpz
 
 from exact.base import limits
 from exact.base.errors import InputError
+from exact.base.float_mode import require_default_mode
 from exact.base.text import brief, quoted
 from exact.numbers.settle import settle
 from exact.syntax.parser import parse_term
@@ -21,11 +23,19 @@ from exact.terms.term import Term, unknowns
 Rational = int | float | fmpq
 """An exact number. A float stays a float, so that it can also be read as the decimal it prints."""
 
+_SPACINGS = {2: 2.0**-10, 4: 2.0**-23}
+"""The gap between 1 and the next float, by the bytes of its format."""
+
+_THOUSANDS = re.compile(r"\s*\+?([1-9]\d{0,2})\.(\d{3})\s*")
+_COUNTS = ("n", "size", "errors")
+_OFTEN_COUNTS = ("k", "m", "N", "M")
+
 
 class _ShortFloat(float):
     """A float32 or float16, which prints with fewer digits than a float64 of the same value."""
 
     printed: str
+    spacing: float
 
     def __repr__(self) -> str:
         return self.printed
@@ -41,11 +51,23 @@ def read(given: Any, name: str) -> Rational | Term:
     >>> read("2^-3", "weight"), read("6/pi^2", "weight")
     (1/8, <Term 6/pi^2>)
     """
+    require_default_mode()
     try:
+        if isinstance(given, str):
+            _refuse_thousands_mark(given, name)
         return _read(given)
     except InputError as error:
         error.argument = name
         raise
+
+
+def _refuse_thousands_mark(text: str, name: str) -> None:
+    """Nobody writes a count with three decimals, but half the world writes ten thousand 10.000."""
+    marked = (name in _COUNTS or name in _OFTEN_COUNTS) and _THOUSANDS.fullmatch(text)
+    if marked and (name in _COUNTS or marked[2] == "000"):
+        whole, part = marked.groups()
+        decimal = whole if part == "000" else f"{whole}.{part}0"
+        raise InputError(f"{whole}.{part} may mean {whole}{part} or {decimal}; write one of these")
 
 
 def _read(given: Any) -> Rational | Term:
@@ -84,7 +106,13 @@ def _other_float(given: Any) -> Rational:
         return _plain(exact)
     short = _ShortFloat(given)
     short.printed = str(given)
+    short.spacing = _SPACINGS.get(getattr(given, "itemsize", 8), sys.float_info.epsilon)
     return short
+
+
+def spacing(x: object) -> float:
+    """The relative gap between floats of the format that `x` was given in, at most."""
+    return x.spacing if isinstance(x, _ShortFloat) else sys.float_info.epsilon
 
 
 def as_printed(x: Rational) -> Rational:

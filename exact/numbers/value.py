@@ -19,14 +19,16 @@ from decimal import (
 from functools import lru_cache
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from exact.base import limits
 from exact.base.errors import DomainError, InputError, LimitError, UndecidedError
+from exact.base.float_mode import require_default_mode
 from exact.base.showing import ShownAsLatex
 from exact.base.text import brief, quoted
 from exact.numbers.balls import Program, Unsettled, at_precision, ball_sign
 from exact.numbers.compiled import CompiledProgram
+from exact.numbers.jumps import refuse_floats_on_jumps
 from exact.numbers.reading import Rational, as_printed, read, to_fmpq
 from exact.numbers.rounding import (
     FLOAT32,
@@ -131,17 +133,18 @@ class Value(ShownAsLatex):
         )
 
     def __int__(self) -> int:
-        floor = math.floor(self)
-        return floor if floor >= 0 else math.ceil(self)
+        return math.floor(self) if self.sign() >= 0 else math.ceil(self)
 
     def __floor__(self) -> int:
+        self.off_jumps("floor")
         return int(self._round(INTEGER, "down")[0])
 
     def __ceil__(self) -> int:
+        self.off_jumps("ceil")
         return int(self._round(INTEGER, "up")[0])
 
     def __round__(self, places: int | None = None) -> int | Decimal:
-        return int(self._round(INTEGER, "nearest")[0]) if places is None else self.places(places)
+        return int(fmpz(f"{self.places(0):f}")) if places is None else self.places(places)
 
     def __format__(self, spec: str) -> str:
         """Rounded once, to nearest. `Decimal` then has only to lay out those digits."""
@@ -246,6 +249,15 @@ class Value(ShownAsLatex):
         except (UndecidedError, InputError):
             return False
 
+    def off_jumps(self, outer: str | None = None) -> None:
+        """Refuse floats that sit on a jump of the formula, or of an `outer` floor or ceil of it."""
+        if outer and self._program.term.sort == "int":
+            return  # rounding leaves it as it is
+        if any(isinstance(x, float | Value) for x in self._inputs):
+            flat = compose(apply(outer, _X) if outer else _X, {_X: self})
+            floats = dict(zip(flat._program.inputs, flat._inputs, strict=True))
+            refuse_floats_on_jumps(flat._program.term, floats)
+
     def _quick_float(self) -> float | None:
         try:
             ball = self._program.at(self._inputs)
@@ -267,6 +279,7 @@ class Value(ShownAsLatex):
             return None
 
     def _float(self, format: Format, mode: Mode) -> float:
+        require_default_mode()
         mantissa, exponent = self._round(format, mode)
         if mantissa == 0:
             return -0.0 if self.sign() < 0 else 0.0

@@ -113,12 +113,13 @@ class Values(Subject):
     def _arguments(self, case: Case) -> dict[str, Any]:
         given = {**self._fixed, **case}
         return given | {
-            name: rule(**{other: given[other] for other in rule.parameters})
+            name: rule.at(tuple(rule.parameters), [given[other] for other in rule.parameters])
             for name, rule in self._conventions.items()
         }
 
     def value(self, case: Case) -> Value:
-        return self.quantity(**self._arguments({**case, **self.fractions(case)}))
+        given = self._arguments({**case, **self.fractions(case)})
+        return self.quantity.at(tuple(given), [*given.values()])
 
     def expected(self, case: Case) -> int | float:
         key = tuple(case.values())

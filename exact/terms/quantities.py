@@ -324,7 +324,7 @@ def hoeffding_bentkus(risk: Term, n: Term, p: Term) -> Term:
 
     It is min(exp(-n*binary_kl(min(risk, p), p)), exp(1)*binomial_cdf(ceil(n*risk), n, p)).
     At p = 1 it is the limit of that: 1 if risk = 1, and else 0.
-    The float 0.07 is above 7/100, which changes the ceiling: give `risk` as text or a fraction.
+    Give `risk` as text or a fraction: a float such as 0.07, just past a jump, is refused.
 
     Domain: 0 <= risk <= 1; whole n >= 1; 0 <= p <= 1.
     Source: Angelopoulos et al., Learn then Test (2021). Cited, not proved here.

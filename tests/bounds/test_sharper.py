@@ -156,12 +156,13 @@ def test_endpoints_and_exact_boundaries(text, expected, mode):
 
 @pytest.mark.parametrize("mode", ["nearest", "up", "down"])
 def test_hoeffding_bentkus_takes_its_limit_at_a_true_risk_of_one(mode):
-    risks = [0.0, 0.5, 0.95, 1 - 2**-53, 1.0] * 20
+    risks = [0.0, 0.5, 0.95, 1 - 2**-40, 1.0] * 20
     limits = [float(risk == 1) for risk in risks]
     assert [exact.hoeffding_bentkus(risk, 10, 1).float64(mode) for risk in risks] == limits
     for p in (1, [1.0] * 100):
         assert exact.hoeffding_bentkus.float64(risks, 10, p, round=mode).tolist() == limits
     assert exact.hoeffding_bentkus(0, 1, "1 - 1e-400").digits(3, mode) == Decimal("1e-400")
+    assert exact.hoeffding_bentkus("1 - 2^-53", 10, 1).float64(mode) == 0
     assert exact.hoeffding_bentkus("1 - 1e-400", 1, 1) == 0
 
 

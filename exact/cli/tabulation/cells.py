@@ -121,6 +121,7 @@ def _distance(
     # The odd shift keeps round values off the steps of the floor, which are dear to decide.
     body = apply("floor", 256 * (own.body * number(10) ** added[1] - added[0]) + 1 / PI)
     distance = Quantity(Definition(own.name, own.parameters + added, own.defaults, (), body), ())
+    distance.steps = []  # its floats are exact
     steps = distance.float64(**grids, **{"the origin": origin, "the places": places})
     steps[np.abs(steps) > 2**52] = np.nan
     return (steps - 1) / 256, (steps + 1) / 256

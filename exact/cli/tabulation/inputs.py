@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError, suggestion
@@ -76,8 +76,9 @@ def _range(name: str, text: str) -> Iterator[fmpq]:
         check_rows(count)
         if count == 1 and start != stop:
             raise InputError(f"{name}: no step fits in {brief(text)}; write START..STOP:STEP")
-    bits = 0
-    while (stop - start) * direction >= 0:
+    # An exact comparison with a long STOP is dear, so it waits until a ball cannot tell.
+    bits, end, sense = 0, arb(stop), 1 if direction > 0 else -1
+    while (end - start) * sense > 0 or (stop - start) * sense >= 0:
         bits += start.height_bits()
         if bits > limits.RANGE_BITS:
             raise LimitError(f"{name}: the range {brief(text)} has too many long numbers")

@@ -16,9 +16,10 @@ from exact.base.errors import LimitError
 from exact.numbers.balls import Unsettled, at_precision
 from exact.numbers.special import divergence, guesses
 from exact.numbers.special.roots import HALF, ONE, ZERO, across, magnitude, rising_root
-from exact.numbers.special.tails import density, log_factor, tail, terms_needed
+from exact.numbers.special.tails import afford, density, log_factor, tail, terms_needed
 
 _GUARD = 24
+_MANY_BITS = 10_000
 
 
 def _counts(k: arb, n: arb) -> tuple[int, int]:
@@ -57,6 +58,7 @@ def _cdf(k: int, n: int, p: arb) -> arb:
     bits = ctx.prec
 
     def compute() -> arb:
+        afford(0)
         ball = (p / (ONE - p)).log()
         x = ball.mid()
         return tail(k, n, x, density(k, n, x), bits) - density(k, n, ball) * (ball - x)
@@ -99,7 +101,12 @@ def _limit(side: int, k: int, n: int, alpha: arb) -> arb:
 
 
 def _log_odds(k: int, n: int, alpha: arb, bits: int) -> arb:
+    afford(0)
     log_alpha, lost = alpha.log(), ctx.prec - bits
+    guess = _guess(k, n, -log_alpha)
+    if bits > _MANY_BITS:  # the last step is the dearest, so refuse it before taking the others
+        count = terms_needed(k, n, float((-guess).exp()), bits)
+        afford(bits if count is None else count)
 
     def equation(x: arb) -> tuple[arb, Callable[[arb], arb]]:
         at_x = density(k, n, x)
@@ -113,7 +120,7 @@ def _log_odds(k: int, n: int, alpha: arb, bits: int) -> arb:
 
         return log_alpha - value.log(), slope
 
-    return rising_root(equation, _guess(k, n, -log_alpha), bits)
+    return rising_root(equation, guess, bits)
 
 
 def _guess(k: int, n: int, surprise: arb) -> arb:

@@ -26,7 +26,9 @@ def density(k: int, n: int, x: arb) -> arb:
 @lru_cache(maxsize=16)
 def log_factor(k: int, n: int, precision: int) -> arb:
     """log((n - k)*C(n, k)), at the current precision."""
-    if (few := min(k, n - k)) < precision:
+    few = min(k, n - k)
+    afford(min(few, precision) // 8)  # either way takes about as long as so many terms of a sum
+    if few < precision:
         return arb((n - k) * math.comb(n, few)).log()
     return arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k).lgamma()
 
@@ -47,7 +49,7 @@ def _over_density(k: int, n: int, x: arb, bits: int) -> arb:
     if count is None:
         # The terms of the series grow to about 2^(1.3*bits) times its sum.
         return at_precision(ctx.prec + 3 * bits // 2, _integral, k, n - k - 1, x, bits)
-    _afford(count)
+    afford(count)
     # P(k - j - 1)/P(k - j) falls as j grows, so a geometric series bounds what is left out.
     total = ONE
     if count < k:
@@ -94,7 +96,7 @@ def _integral(k: int, m: int, x: arb, bits: int) -> arb:
     # estimate, the coefficients from `count` on add up to at most exp(height)*2^(1 - count).
     height = 2 * (abs(s) + k * a * a / (ONE - 2 * a) + m * b * b / (ONE - 2 * b))
     count = int(1.45 * float(height)) + bits + 8
-    _afford(count)
+    afford(count)
     # Compare coefficients in (1 + a*u)*(1 - b*u)*g' = -(s + (k + m)*a*b*u)*g.
     skew, product = b - a, a * b
     first, second = -s, -product * (k + m + 1)
@@ -106,7 +108,12 @@ def _integral(k: int, m: int, x: arb, bits: int) -> arb:
     return h * (total + (beyond + height.exp() * arb((1, 1 - count))) * EITHER_WAY)
 
 
-def _afford(terms: int) -> None:
+def afford(terms: int) -> None:
+    """Refuse so many terms at the current precision, if that is past a limit."""
+    if ctx.prec > limits.BINOMIAL_BITS:
+        raise LimitError(
+            f"a binomial tail may have {limits.BINOMIAL_BITS:,} bits; ask for fewer digits"
+        )
     if terms * ctx.prec > limits.BINOMIAL_WORK:
         raise LimitError(
             f"this binomial tail needs {terms:,} terms of {ctx.prec:,} bits, and their product may "
