@@ -9,7 +9,13 @@ from typing import Any
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from exact.base.errors import DomainError, InputError, UndecidedError, suggestion
+from exact.base.errors import (
+    AmbiguousFloatError,
+    DomainError,
+    InputError,
+    UndecidedError,
+    suggestion,
+)
 from exact.base.text import quoted
 from exact.bounds.catalogue import QUANTITIES, penalty
 from exact.bounds.formulas import formula
@@ -81,8 +87,8 @@ def _range(name: str, pair: tuple[Any, ...]) -> tuple[float, float]:
 
 def _is_valid(quantity: Quantity, point: Mapping[str, Any]) -> bool:
     try:
-        quantity.at(tuple(point), [*point.values()])
-    except (DomainError, UndecidedError):
+        quantity(**point)
+    except (AmbiguousFloatError, DomainError, UndecidedError):
         return False
     return True
 

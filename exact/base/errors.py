@@ -35,6 +35,10 @@ class DomainError(InputError):
     """A value lies outside the domain of a formula."""
 
 
+class AmbiguousFloatError(InputError):
+    """The result depends on whether a float means its binary value or what it was rounded from."""
+
+
 class LimitError(InputError):
     """The input is past a stated limit of size or nesting."""
 

@@ -63,6 +63,7 @@ class Quantity(ShownAsLatex):
 
     def at(self, names: tuple[str, ...], inputs: Sequence[Any]) -> Value:
         """A call in which a float is its binary value, even on a jump. It is quick in a loop."""
+        require_default_mode()
         try:
             return self.plan(names).value(inputs)
         except Doubt:

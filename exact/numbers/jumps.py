@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exact.base.errors import DomainError, InputError, UndecidedError
+from exact.base.errors import AmbiguousFloatError, DomainError, UndecidedError
 from exact.numbers.reading import as_printed, spacing, to_fmpq
 from exact.numbers.rounding import INTEGER, round_term
 from exact.numbers.settle import settle
@@ -42,7 +42,7 @@ def may_be_on_jump(x: Any, spacing: float) -> Any:
 
 
 def refuse_floats_on_jumps(term: Term, floats: Mapping[Term, float]) -> None:
-    """Raise `InputError` if a float lies just past a jump of the term, and the side matters."""
+    """Raise `AmbiguousFloatError` if a float lies just past a jump of the term, and the side matters."""
     term, binary = unfold(term), {name: number(to_fmpq(x)) for name, x in floats.items()}
     meant = {}
     for step in steps(term):
@@ -55,7 +55,7 @@ def refuse_floats_on_jumps(term: Term, floats: Mapping[Term, float]) -> None:
         if compare(*(settle(substitute(t, binary)) for t in (term, on_jumps))):
             culprits = [floats[name] for name in unknowns(*meant)]
             advice = "; ".join(map(_spellings, culprits[:4]))
-            raise InputError(
+            raise AmbiguousFloatError(
                 "the result jumps within the rounding error of a float. Pass the number you mean "
                 f"as a Fraction or a string: {advice}"
             )

@@ -22,7 +22,13 @@ from typing import Any
 from flint import arb, fmpq, fmpz
 
 from exact.base import limits
-from exact.base.errors import DomainError, InputError, LimitError, UndecidedError
+from exact.base.errors import (
+    AmbiguousFloatError,
+    DomainError,
+    InputError,
+    LimitError,
+    UndecidedError,
+)
 from exact.base.float_mode import require_default_mode
 from exact.base.showing import ShownAsLatex
 from exact.base.text import brief, quoted
@@ -333,7 +339,7 @@ class Value(ShownAsLatex):
         except DomainError:
             pass
         spellings = "; ".join(f'"{x!r}" or "{float(x).hex()}"' for x in floats[:4])
-        raise InputError(
+        raise AmbiguousFloatError(
             "these digits depend on whether a float means the decimal it prints as or its binary "
             f"value. Pass the one you mean as a string: {spellings}"
         )
