@@ -42,7 +42,7 @@ def may_be_on_jump(x: Any, spacing: float) -> Any:
 
 
 def refuse_floats_on_jumps(term: Term, floats: Mapping[Term, float]) -> None:
-    """Raise `AmbiguousFloatError` if a float lies just past a jump of the term, and the side matters."""
+    """Refuse a float that lies just past a jump of the term, if the side changes the result."""
     term, binary = unfold(term), {name: number(to_fmpq(x)) for name, x in floats.items()}
     meant = {}
     for step in steps(term):

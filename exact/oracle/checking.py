@@ -6,6 +6,7 @@ from typing import Any, Literal
 from exact.base.arguments import by_name, plain, real, switch, words
 from exact.base.errors import InputError, suggestion
 from exact.base.files import Location
+from exact.base.float_mode import require_default_mode
 from exact.base.text import brief, quoted
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.formulas import formula
@@ -62,6 +63,7 @@ def check(
     integers = words("integers", integers)
     settings = Settings(by_name("ranges", ranges), meanings, tolerance, integers, safe_side)
     policy = switch("allow_conservative", allow_conservative), switch("extremes", extremes)
+    require_default_mode()
     found = _found(quantity, domain)
     with as_target(target, **calling) as opened:
         subject = _subject(found, opened.accept(*_parameters(found, settings)), settings)
