@@ -55,6 +55,8 @@ def audit(
         return pack((theorem.name, chains))
 
     def decide(step: Step, worker: Worker) -> Finding:
+        if step.given:
+            return Finding(verdict="given")
         theorem, cited = steps[step], [result(other) for other in step.cited]
         job = Job(
             search,

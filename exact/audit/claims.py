@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
-from exact.audit.language import Reader
+from exact.audit.language import Reader, check
 from exact.audit.library import citable
-from exact.audit.theorems import Assumption, Draft, Link, Theorem
+from exact.audit.theorems import Theorem, linked
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.kernel.quantifiers import free_variables
-from exact.syntax.tokens import Source, Token
+from exact.syntax.blocks import Assumption, Block, Link
+from exact.syntax.tokens import Problems, Source, Token
 from exact.terms import term as terms
 from exact.terms.binders import family, forall
 from exact.terms.term import RELATIONS, Term, subterms, variable
@@ -22,7 +23,7 @@ _STEPS = [op for op in RELATIONS if op != "!="]
 def theorem_of(
     claim: Any, assuming: Sequence[Any], integers: Sequence[Any], bound: Sequence[Any]
 ) -> Theorem:
-    draft, symbolic = Draft("claim"), [x for x in assuming if not isinstance(x, str)]
+    block, symbolic = Block("claim"), [x for x in assuming if not isinstance(x, str)]
     # A relation that SymPy found true follows from what its symbols assume. That is recovered
     # from their other uses, which in text carry nothing.
     all_sympy = len(symbolic) == len(assuming) and not isinstance(claim, str)
@@ -37,15 +38,17 @@ def theorem_of(
         if node.op == "at"
     }
 
+    problems = Problems()
     spellings: dict[str, tuple[str, str]] = {}
 
     def read(text: str, name: str, statement: Callable[[Reader], None]) -> Source:
         reader = Reader(Source.of(text, name), declared=False)
-        reader.draft, reader.names, reader.spellings = draft, names, spellings
+        reader.block, reader.names, reader.spellings = block, names, spellings
         _declare_families(reader)
         statement(reader)
         reader.finish()
-        reader.check_sizes(reader.peek())
+        check(block, reader.source, problems)
+        problems.raise_any()
         return reader.source
 
     for text in (x for x in assuming if isinstance(x, str)):
@@ -54,18 +57,20 @@ def theorem_of(
         source = read(claim, "claim", Reader.show)
     else:
         source = Source("claim", tuple(map(str, shown)))
-        draft.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
+        block.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
     assumed += _stated([*given, *claimed])
-    draft.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
-    if unused := sorted({*map(str, integers)} - {*map(str, free_variables(*draft.statements()))}):
+    block.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
+    if unused := sorted({*map(str, integers)} - {*map(str, free_variables(*block.statements()))}):
         raise InputError(f"{unused[0]!r} is in integers, but it is no variable of the statements")
     for index in (variable(str(name), "index") for name in bound):
-        if any(index in subterms(link.claim) for chain in draft.chains for link in chain):
+        if any(index in subterms(link.claim) for chain in block.chains for link in chain):
             raise InputError(f"{index} is bound in the assumptions: give the claim its own index")
-        if not any(index in free_variables(a.statement) for a in draft.assumptions):
+        if not any(index in free_variables(a.statement) for a in block.assumptions):
             raise InputError(f"{index} is in forall, but it is an index of no assumption")
-        draft.assumptions = [_for_all(index, assumption) for assumption in draft.assumptions]
-    return draft.finished(source, {}, citable)
+        block.assumptions = [_for_all(index, assumption) for assumption in block.assumptions]
+    theorem = linked(block, source, {}, citable, problems)
+    problems.raise_any()
+    return theorem
 
 
 def _parts(given: Any, *, drop_true: bool) -> list[Any]:
@@ -88,8 +93,9 @@ def _parts(given: Any, *, drop_true: bool) -> list[Any]:
 
 
 def _relation(part: Any, ops: Sequence[str], kind: str) -> Term:
-    from exact.syntax.sympy_bridge import from_sympy
+    from exact.syntax.sympy_bridge import from_sympy, refuse_inexact_floats
 
+    refuse_inexact_floats(part)
     if (relation := from_sympy(part)).op not in ops:
         raise InputError(f"needed {kind}, found {brief(relation)}")
     return relation
@@ -127,9 +133,7 @@ def _stated(parts: Sequence[Any]) -> list[Term]:
 
 def _link(relation: Term, line: int) -> Link:
     whole = Token("text", "", line, 0, len(str(relation)))
-    return Link(
-        relation, str(relation.args[0]), str(relation.args[1]), (whole, whole), {}, whole, []
-    )
+    return Link(relation, str(relation.args[0]), str(relation.args[1]), (whole, whole), {}, whole)
 
 
 def _for_all(index: Term, assumption: Assumption) -> Assumption:

@@ -5,20 +5,25 @@ only be a connective, `by` or the start of the next statement.
 """
 
 from collections import ChainMap
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 
-from exact.audit.choices import chosen_from_data
+from exact.audit.data_rule import faults
 from exact.audit.sizes import oversized
-from exact.audit.theorems import BLOCKS, Assumption, Citable, Draft, Link, Span, Theorem
-from exact.base.errors import LimitError, suggestion
+from exact.audit.theorems import Citable, Theorem, linked
+from exact.base import limits
+from exact.base.errors import InputError, LimitError, suggestion
 from exact.base.text import brief
+from exact.syntax.blocks import BLOCKS, Assumption, Block, Kind, Link, Origin, Span, Unread
 from exact.syntax.statements import CONNECTIVES, Binding, StatementParser, under
-from exact.syntax.tokens import Source, Token
+from exact.syntax.tokens import ParseError, Problems, Source, Token
 from exact.terms.binders import OUTCOME, applied, bind, family, for_every_outcome, function
+from exact.terms.names import names_in
 from exact.terms.sorts import Sort
-from exact.terms.term import PI, TRUE, Term, apply, subterms, variable
+from exact.terms.term import PI, RELATIONS, TRUE, Term, apply, subterms, variable
 
+_STEPS = ("assume", "show", "given")
 _SORTS: dict[str, Sort] = {"real": "real", "int": "int", "index": "index"}
 
 
@@ -29,73 +34,132 @@ def parse(text: str, name: str, citable: Citable = dict) -> list[Theorem]:
     >>> [step.text for step in theorem.steps]
     ['0 < x', 'x < 2*x']
     """
-    return Reader(Source.of(text, name)).theorems(citable)
+    reader = Reader(source := Source.of(text, name))
+    blocks, problems = reader.blocks(), reader.problems
+    unreadable = bool(problems)
+    for block in blocks:
+        check(block, source, problems)
+    if unreadable:
+        problems.raise_any()  # a citation may name what could not be read
+    # Citations wait for the whole file, so that a later theorem is told from an unknown one.
+    stated: dict[str, Theorem | None] = {block.name: None for block in blocks}
+    for block in blocks:
+        stated[block.name] = linked(block, source, stated, citable, problems)
+    problems.raise_any()
+    return list(filter(None, stated.values()))
+
+
+def check(block: Block, source: Source, problems: Problems) -> None:
+    """Note what can be read and is still refused: a huge constant, or a restriction of the data."""
+    if found := oversized(block.statements()):
+        span = block.spans.get(found[0]) or next(iter(block.spans.values()))
+        problems.add(span[0].line, LimitError(source.point_at(*span, found[1])))
+    for span, fault in faults(block):
+        problems.add(span[0].line, ParseError(source.point_at(*span, fault)))
 
 
 class Reader(StatementParser):
-    """Reads statements into `draft`."""
+    """Reads statements into `block`."""
 
     def __init__(self, source: Source, *, declared: bool = True) -> None:
         super().__init__(source, declared=declared)
-        self._start(Draft(""))
+        self.problems, self._hopeless = Problems(), False
+        self._start(Block(""))
 
-    def _start(self, draft: Draft) -> None:
-        self.draft, self.names, self.spellings = draft, {}, {}
+    def _start(self, block: Block) -> None:
+        self.block, self.names, self.spellings = block, {}, {}
         self._defined: dict[Term, Span] = {}
-        self._read: dict[Term, Span] = {}
+        self._mentions: dict[str, set[str]] = {}
+        """For each `define`, the declared and defined names in its text and in theirs."""
+        self._mentioned: set[str] = set()
         self._labels: set[str] = set()
-        self._about_data: list[tuple[Term, Token]] = []
         self._pi: Token | None = None
 
-    def theorems(self, citable: Citable) -> list[Theorem]:
-        drafts: dict[str, Draft] = {}
-        while not drafts or self.peek().kind != "end":
-            if not (kind := self.accept(*BLOCKS)):
-                raise self._not_a_statement("'theorem' or 'counterexample'", BLOCKS)
-            name = self.name()
-            if other := drafts.get(name.text):
-                raise self.error(name, f"{brief(name.text)} is already stated on line {other.line}")
-            self._start(Draft(name.text, name.line, kind.text == "counterexample"))
-            self._statements()
-            if not self.draft.chains:
-                raise self.error(name, f"{brief(name.text)} has no step: add a 'show' line")
-            if self._pi and PI in subterms(*self.draft.statements()):
-                raise self.error(
-                    self._pi, "this block also uses the constant pi: choose another name"
-                )
-            self.check_sizes(name)
-            self._check_choices()
-            drafts[name.text] = self.draft
-        # Citations wait for the whole file, so that a later theorem is told from an unknown one.
-        stated: dict[str, Theorem | None] = dict.fromkeys(drafts)
-        for key, draft in drafts.items():
-            stated[key] = draft.finished(self.source, stated, citable)
-        return list(filter(None, stated.values()))
+    def blocks(self) -> list[Block]:
+        """Read the whole file. What cannot be read is noted in `problems`, and skipped."""
+        blocks: dict[str, Block] = {}
+        while not self._place or not self._at_end():
+            with self._skipping(BLOCKS):
+                name = self._heading()
+                if other := blocks.get(name.text):
+                    fault = f"is already stated on line {other.line}"
+                    raise self.error(name, f"{brief(name.text)} {fault}")
+                blocks[name.text], before = Block(name.text, name.line), len(self.problems)
+                self._statements()
+                if not self.block.chains and len(self.problems) == before:
+                    raise self.error(name, f"{brief(name.text)} has no step: add a 'show' line")
+                if self._pi and PI in subterms(*self.block.statements()):
+                    fault = "this block also uses the constant pi: choose another name"
+                    raise self.error(self._pi, fault)
+                blocks[name.text] = self.block
+        return list(blocks.values())
 
-    def check_sizes(self, otherwise: Token) -> None:
-        """Refuse a constant that is past the limits, where it stands or else at `otherwise`."""
-        if found := oversized(self.draft.statements()):
-            span = self._read.get(found[0], (otherwise, otherwise))
-            raise LimitError(self.source.point_at(*span, found[1]))
+    def _at_end(self) -> bool:
+        return self._hopeless or self._next().kind == "end"
 
-    def _check_choices(self) -> None:
-        """A bound for a fixed candidate would be proved of one that is meant to be a selector."""
-        claims = (link.claim for chain in self.draft.chains for link in chain)
-        if self._about_data and any(t.op == "P" for t in subterms(*claims)):
-            for statement, token in self._about_data:
-                if name := chosen_from_data(statement):
-                    fault = f"this chooses {brief(name)} from the data, but 'let' fixes it before"
-                    raise self.error(token, f"{fault} they are seen: declare it with 'random'")
+    def _next(self) -> Token:
+        """The next token, without translating it if it is LaTeX."""
+        self.peek(1)
+        return self._tokens[self._place]
+
+    @contextmanager
+    def _skipping(self, words: tuple[str, ...]) -> Iterator[None]:
+        """Note an error, and skip to the next line that starts with one of the words."""
+        start = self._place
+        try:
+            yield
+        except InputError as error:
+            self.problems.add(self._next().line, error)
+            self._place = start + 1
+            self._hopeless |= isinstance(error, LimitError) or len(self.problems) >= limits.PROBLEMS
+            while not self._at_end():
+                if self._next().text in words and self._next().line > self.previous().line:
+                    break
+                self._place += 1
+
+    def _heading(self) -> Token:
+        if not (kind := self.accept(*BLOCKS)):
+            raise self._not_a_statement("'theorem' or 'counterexample'", BLOCKS)
+        name = self.name()
+        self._start(Block(name.text, name.line, kind.text == "counterexample"))
+        self.block.title = self._quoted() if self.peek().kind == "text" else None
+        self.block.origin = self._origin()
+        return name
+
+    def _quoted(self) -> str:
+        if self.peek().kind != "text":
+            raise self.unexpected("text in double quotes")
+        return "".join(c if c.isprintable() else " " for c in self.take().text[1:-1])
+
+    def _origin(self) -> Origin | None:
+        if not self.accept("from"):
+            return None
+        file, _, line = self._quoted().rpartition(":")
+        if not (file and line.isdecimal() and len(line) < 10):
+            raise self.error(self.previous(), 'a place in a paper is written "paper.tex:12"')
+        return Origin(file, int(line))
 
     def _statements(self) -> None:
-        readers = {"let": self._let, "random": self._random, "sample": self._sample}
-        readers |= {"define": self._define, "assume": self.assume, "show": self.show}
-        while self.peek().kind != "end" and self.peek().text not in BLOCKS:
-            if not (word := self.accept(*readers)):
+        readers: dict[str, Callable[[], object]] = {
+            "let": self._let,
+            "random": self._random,
+            "sample": self._sample,
+            "opaque": self._opaque,
+            "define": self._define,
+            "assume": self.assume,
+            "unread": self._unread_hypothesis,
+            "show": self.show,
+            "given": lambda: self.show(given=True),
+        }
+        while not self._at_end() and self.peek().text not in BLOCKS:
+            if (word := self.peek().text) not in readers:
                 wanted = "an operator, 'let', 'assume', 'define' or 'show'"
                 raise self._not_a_statement(wanted, (*readers, *BLOCKS))
-            self.spans = {}
-            readers[word.text]()
+            # After a faulty declaration the rest of the block would only repeat that fault.
+            with self._skipping((*readers, *BLOCKS)) if word in _STEPS else ExitStack():
+                self.take()
+                self.spans = {}
+                readers[word]()
 
     def _not_a_statement(self, wanted: str, words: tuple[str, ...]) -> Exception:
         token = self.peek()
@@ -139,12 +203,28 @@ class Reader(StatementParser):
     def _let(self) -> None:
         self._declare(random=False)
 
-    def _random(self) -> None:
-        for name, places in self._declare(random=True):
+    def _random(self) -> list[tuple[Token, list[Sort]]]:
+        declared = self._declare(random=True)
+        for name, places in declared:
             bindings = [Binding(variable(f"#{i}", sort), TRUE) for i, sort in enumerate(places)]
             member = applied(self.names[name.text], *(binding.name for binding in bindings))
             statement = under("forall", bindings, bind("measurable", OUTCOME, member))
-            self._add(statement, f"{name.text} is measurable", None, name)
+            self._add(statement, f"{name.text} is measurable", name, "random")
+        return declared
+
+    def _opaque(self) -> None:
+        random = self.peek(1).kind == "name" and self.accept("random")
+        declared = self._random() if random else self._declare(random=False)
+        self.block.opaque |= {name.text for name, _ in declared}
+
+    def _unread_hypothesis(self) -> None:
+        text, about = self._quoted(), set[str]()
+        for name in self._name_list() if self.accept("about") else ():
+            if name.text not in self.names:
+                hint = suggestion(name.text, self.names)
+                raise self.error(name, f"{brief(name.text)} is not declared{hint}")
+            about |= names_in(self.names[name.text])
+        self.block.unread.append(Unread(text, frozenset(about), self._origin()))
 
     def _sample(self) -> None:
         start, name = self._place - 1, self.name()
@@ -162,7 +242,7 @@ class Reader(StatementParser):
                     "sample", bind("fun", OUTCOME, applied(declared, *names)), *parameters
                 )
         self.names[name.text] = declared
-        self._add(under("forall", bindings, statement), self._text(start), None, name)
+        self._add(under("forall", bindings, statement), self._text(start), name, "sample")
 
     def _after(self, *words: str) -> Term:
         for word in words:
@@ -175,7 +255,7 @@ class Reader(StatementParser):
 
     def _define(self) -> None:
         token = self.name()
-        name = self._unused(token)
+        name, self._mentioned = self._unused(token), set()
         with ExitStack() as scope:
             bindings = self._places(scope)
             if any(binding.guard is not TRUE for binding in bindings):
@@ -184,28 +264,66 @@ class Reader(StatementParser):
                 )
             self.expect("=")
             body = function([binding.name for binding in bindings], self.term_or_statement())
-        self.names[name] = body
-        self.draft.abbreviations |= {} if bindings else {name: body}
+        self.names[name], self._mentions[name] = body, self._mentioned
+        self._mentioned = set()
+        self.block.abbreviations |= {} if bindings else {name: body}
         self._defined |= {t: span for t, span in self.spans.items() if t not in self._defined}
+
+    def _atom(self) -> Term:
+        token = self.peek()
+        if token.kind != "name" or token.text in self.bound:
+            return super()._atom()
+        inside = self._mentions.get(token.text, set())
+        if hidden := [name for name in self.bound if name in inside]:
+            raise self.error(token, self._capture(token.text, hidden[-1]))
+        self._mentioned |= {token.text, *inside}
+        term = super()._atom()
+        if token.text in self._mentions and _is_random_inside_chance(term):
+            raise self.error(
+                token,
+                f"{token.text} is a probability or expectation at a fixed place, and here the "
+                "place is random: write it out, so that it is plain what the chance is taken over",
+            )
+        return term
+
+    def _capture(self, defined: str, name: str) -> str:
+        sort = self.names[name].sort
+        place = name if sort == "index" else f"{sort} {name}"
+        return (
+            f"{defined} was defined with the declared {name}, not the {name} that is bound here: "
+            f"write 'define {defined}[{place}] = ...' and {defined}[{name}], or bind another name"
+        )
 
     def _at_label(self) -> bool:
         return self.peek().kind == "name" and self.peek(1).text == ":"
 
+    def _label(self) -> str | None:
+        if not self._at_label():
+            return None
+        label = self.name().text
+        if label in self._labels:
+            raise self.error(self.previous(), f"the label {brief(label)} is already in use")
+        self._labels.add(label)
+        self.take()
+        return label
+
+    def _always(self) -> bool:
+        is_word = self.at_word("always") and self.peek(1).text not in (*RELATIONS, *"*/^~:")
+        return is_word and bool(self.take())
+
     def assume(self) -> None:
-        label = None
-        if self._at_label():
-            label = self.name().text
-            if label in self._labels:
-                raise self.error(self.previous(), f"the label {brief(label)} is already in use")
-            self._labels.add(label)
-            self.take()
-        self._quantified(label)
-        while self.accept(","):
+        always = self._always()
+        label, start = self._label(), self._place
+        while True:
+            always = self._always() or always
+            self._quantified(label, "always" if always else "assume")
+            if not self.accept(","):
+                break
             if self._at_label():
                 raise self.error(self.peek(), "a label covers its line: start a new 'assume'")
-            self._quantified(label)
+        self._refuse_joined_lines(start, spaced_too=True)
 
-    def _quantified(self, label: str | None) -> None:
+    def _quantified(self, label: str | None, kind: Kind) -> None:
         """Add a chain under any number of `forall` to the assumptions, one for each link."""
         start, bound = self._place, list[Binding]()
         with ExitStack() as scope:
@@ -215,21 +333,50 @@ class Reader(StatementParser):
             with self.nested():
                 for link in self._links(cites=False):
                     statement = for_every_outcome(under("forall", bound, link.claim))
-                    self._add(statement, prefix + link.text, label, link.relation)
+                    text, line = prefix + link.text, link.relation.line
+                    self.block.assumptions.append(
+                        Assumption(statement, text, label, line, kind, link)
+                    )
 
-    def _add(self, statement: Term, text: str, label: str | None, token: Token) -> None:
-        self.draft.assumptions.append(Assumption(statement, text, label, token.line))
-        if (statement.op, statement.value) == ("forall", "outcome"):
-            self._about_data.append((statement, token))
+    def _add(self, statement: Term, text: str, token: Token, kind: Kind) -> None:
+        self.block.assumptions.append(Assumption(statement, text, None, token.line, kind))
 
-    def show(self) -> None:
-        self._show_chain()
+    def _refuse_joined_lines(self, start: int, *, spaced_too: bool) -> None:
+        """Refuse a line such as `-1 <= x` after `n >= 1`, which could be a statement of its own.
+
+        In a `show`, a sign with a space after it plainly goes on with the chain.
+        """
+        depth, related, sign = 0, False, None
+        for before, token, after in zip(
+            *(self._tokens[start + shift : self._place + shift] for shift in (-1, 0, 1)),
+            strict=False,
+        ):
+            depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
+            if depth:
+                continue
+            if token.text in RELATIONS and sign and sign.line == token.line:
+                fault = "this line could be a new statement, or go on with the line above"
+                advice = "end that line with a comma or with this sign"
+                if not spaced_too:
+                    advice = "start a new 'show', or end that line with this sign"
+                raise self.error(sign, f"{fault}: {advice}")
+            if token.text in (*RELATIONS, ",", ":", *CONNECTIVES):
+                related, sign = token.text in RELATIONS, None
+            elif token.text in ("+", "-") and related and token.line > before.line:
+                binary = before.kind in ("name", "number") or before.text in (")", "]")
+                tight = after.start == token.stop and token.shown is None
+                sign = token if binary and (spaced_too or tight) else None
+
+    def show(self, *, given: bool = False) -> None:
+        label, start = self._label(), self._place
+        self._show_chain(label, given)
         # LaTeX may hold several chains, in rows or with commas.
         while self.peek().shown and self.accept(","):
-            self._show_chain()
+            self._show_chain(label, given)
+        self._refuse_joined_lines(start, spaced_too=given)
 
-    def _show_chain(self) -> None:
-        links, direction = self._links(cites=True), None
+    def _show_chain(self, label: str | None, given: bool) -> None:
+        links, direction = self._links(cites=not given), None
         for token in (link.relation for link in links if link.right):
             if token.text == "!=":
                 raise self.error(token, "a step cannot be '!=': show '<' or '>' instead")
@@ -238,7 +385,7 @@ class Reader(StatementParser):
                 if token.text[0] != direction[0]:
                     mixed = f"this chain mixes '{direction}' and '{token.text}'"
                     raise self.error(token, f"{mixed}, so it shows nothing: start a new 'show'")
-        self.draft.chains.append(links)
+        self.block.chains.append([link._replace(label=label, given=given) for link in links])
 
     def _links(self, *, cites: bool) -> list[Link]:
         """The links of a chain, or any other statement as one link."""
@@ -250,16 +397,16 @@ class Reader(StatementParser):
         self._place = start
         claim, text, span = self.statement(), self._text(start), (first, self.previous())
         spans = ChainMap(self.spans, self._defined)
-        return [Link(claim, text, "", span, spans, first, self._citations(cites))]
+        return [Link(claim, text, "", span, spans, first, self._citations(cites), self._origin())]
 
-    def _citations(self, allowed: bool) -> list[Token]:
+    def _citations(self, allowed: bool) -> tuple[Token, ...]:
         names = [self.name()] if allowed and self.accept("by") else []
         # In LaTeX, the comma that starts another chain does not stand where the `by` does.
         while names and (not names[0].shown or self.peek()[2:4] == names[0][2:4]):
             if not self.accept(","):
                 break
             names.append(self.name())
-        return names
+        return tuple(names)
 
     def _chain(self, first: Token, left: Term, left_text: str, cites: bool) -> list[Link]:
         links: list[Link] = []
@@ -267,14 +414,14 @@ class Reader(StatementParser):
             start, relation, before, self.spans = self._place, self.peek(), self.spans, {}
             claim, right_text = self.link(left), self._text(start + 1)
             span = first if first.line == relation.line else relation, self.previous()
-            by = self._citations(cites)
+            by, origin = self._citations(cites), self._origin()
             spans = ChainMap(before, self.spans, self._defined)
-            links.append(Link(claim, left_text, right_text, span, spans, relation, by))
+            links.append(Link(claim, left_text, right_text, span, spans, relation, by, origin))
             first, left, left_text = self._tokens[start + 1], claim.args[1], right_text
         return links
 
     def _mark(self, first: Token, term: Term) -> Term:
-        self._read.setdefault(term, (first, self.previous()))
+        self.block.spans.setdefault(term, (first, self.previous()))
         # A mere name is not where a defined term stands: that is in its `define`.
         return term if first is self.previous() and term.args else super()._mark(first, term)
 
@@ -284,6 +431,12 @@ class Reader(StatementParser):
         gaps = ["", *(" " * _apart(a, b) for a, b in pairwise(tokens))]
         texts = (token.text if token.shown is None else token.shown for token in tokens)
         return "".join(gap + text for gap, text in zip(gaps, texts, strict=False)).strip()
+
+
+def _is_random_inside_chance(term: Term) -> bool:
+    """Whether the outcome of the whole statement has got into a probability or an expectation."""
+    lambdas = (node for node in subterms(term) if (node.op, node.value) == ("fun", "outcome"))
+    return OUTCOME in subterms(*lambdas)
 
 
 def _apart(first: Token, second: Token) -> bool:

@@ -6,9 +6,9 @@ from textwrap import indent
 
 from exact.audit.causes import CAUSES
 from exact.audit.results import Audit, StepResult, TheoremResult, written
-from exact.audit.theorems import Assumption
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
 from exact.base.text import brief
+from exact.syntax.blocks import Assumption
 from exact.terms.term import unknowns
 
 Paint = Callable[[str, int], str]
@@ -65,8 +65,8 @@ def _named(assumptions: Iterable[Assumption]) -> list[str]:
 
 def _heading(block: TheoremResult, result: StepResult) -> str:
     step, theorem = result.step, block.theorem
-    if result.verdict == "proved":
-        return f"line {step.line}: proved: {step.text}"
+    if result.verdict in ("proved", "given"):
+        return f"line {step.line}: {result.verdict}: {step.text}"
     if not result.failure:
         return theorem.source.point_at(*step.span, f"{result.verdict}: {brief(step.text, 200)}")
     span = step.spans.get(result.failure.subterm, step.span)

@@ -8,11 +8,12 @@ from typing import Any
 from exact.audit import verdicts
 from exact.audit.causes import CAUSES
 from exact.audit.saved import SavedStep, SavedTheorem, dumps
-from exact.audit.theorems import Assumption, Step, Theorem
+from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import Evidence, Verdict
 from exact.audit.workers import unpack
 from exact.base.files import Location, write_text
 from exact.base.showing import ShownAsHtml, ShownAsPage
+from exact.syntax.blocks import Assumption
 from exact.terms.domain import Condition
 from exact.terms.term import Term
 
@@ -77,7 +78,8 @@ class TheoremResult(ShownAsHtml):
 
     @property
     def verdict(self) -> Verdict:
-        return verdicts.overall(step.verdict for step in self.steps)
+        verdict = verdicts.overall(step.verdict for step in self.steps)
+        return "given" if verdict == "proved" and self.theorem.given else verdict
 
     @property
     def status(self) -> int:
@@ -86,7 +88,7 @@ class TheoremResult(ShownAsHtml):
     @property
     def witness(self) -> dict[str, str] | None:
         """The point behind the verdict, if it is `refuted` or `undefined`."""
-        return self.steps[[step.verdict for step in self.steps].index(self.verdict)].witness
+        return next((step.witness for step in self.steps if step.verdict == self.verdict), None)
 
     @property
     def unused(self) -> list[Assumption]:
@@ -125,8 +127,10 @@ class TheoremResult(ShownAsHtml):
         }
 
     def _step_json(self, result: StepResult) -> dict[str, Any]:
+        origin = result.step.origin
         rests_on, failure = _listed(self.assumptions(result.rests_on)), result.failure
         details = {
+            "source": origin and {"file": origin.file, "line": str(origin.line)},
             "values": list(result.values),
             "clashing" if result.verdict == "vacuous" else "used": rests_on,
             "theorems": list(result.theorems),
@@ -164,7 +168,7 @@ class TheoremResult(ShownAsHtml):
 
 def written(assumptions: list[Assumption]) -> list[Assumption]:
     """Without those that a `random` declaration brings with it."""
-    return [a for a in assumptions if not a.text.endswith(" is measurable")]
+    return [a for a in assumptions if a.kind != "random"]
 
 
 def _listed(assumptions: list[Assumption]) -> list[dict[str, str | None]]:

@@ -140,7 +140,7 @@ def _step(row: object, assumptions: tuple[Term, ...], tables: TableReader) -> Sa
 
 def _evidence(row: object, tables: TableReader) -> Evidence:
     match row:
-        case {"verdict": "unknown"}:
+        case {"verdict": "unknown" | "given"}:
             return None
         case {"verdict": "proved"}:
             return _certificate(row, tables)

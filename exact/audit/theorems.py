@@ -1,27 +1,19 @@
-"""Blocks and their steps, and the lookup of what a step cites. Trusted."""
+"""Theorems whose steps are kernel problems, and the lookup of what a step cites. Trusted."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from exact.base.errors import suggestion
 from exact.base.text import brief
 from exact.kernel.certificate import Problem
 from exact.kernel.lemmas import LEMMAS
-from exact.syntax.tokens import ParseError, Source, Token
-from exact.terms.term import Term, substitute, variable
-
-Span = tuple[Token, Token]
-BLOCKS = ("theorem", "counterexample")
-
-
-class Assumption(NamedTuple):
-    statement: Term
-    text: str
-    label: str | None
-    line: int
+from exact.syntax.blocks import BLOCKS, Assumption, Block, Link, Origin, Span, Unread
+from exact.syntax.tokens import ParseError, Problems, Source, Token
+from exact.terms.binders import OUTCOME, args_at, for_every_outcome, implies
+from exact.terms.term import Term, both, substitute, variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +30,23 @@ class Step:
     span: Span = field(repr=False)
     spans: Mapping[Term, Span] = field(repr=False)
     """Where each subterm stands: in the link itself, or else in a `define`."""
-    cited: tuple[Theorem, ...] = field(repr=False)
     line: int
+    origin: Origin | None = None
+    label: str | None = None
+    given: bool = False
+    cited: tuple[Theorem, ...] = field(default=(), repr=False)
+    builds_on: tuple[Step, ...] | None = field(default=(), repr=False)
+    """The earlier steps that it cites. None if it has no `by`, and so may use any of them."""
+
+    @classmethod
+    def of(cls, link: Link, problem: Problem) -> Step:
+        written = link.text, link.left, link.right, link.span, link.spans
+        return cls(problem, *written, link.relation.line, link.origin, link.label, link.given)
 
 
 @dataclass(frozen=True, eq=False)
 class Theorem:
-    """A `theorem` or `counterexample` block."""
+    """A `theorem` or `counterexample` block. Its `given` steps are also among its assumptions."""
 
     name: str
     counterexample: bool
@@ -53,10 +55,19 @@ class Theorem:
     assumptions: tuple[Assumption, ...]
     chains: tuple[tuple[Step, ...], ...]
     abbreviations: Mapping[str, Term] = field(repr=False)
+    title: str | None = None
+    origin: Origin | None = None
+    opaque: frozenset[str] = frozenset()
+    unread: tuple[Unread, ...] = ()
 
-    @property
+    @cached_property
     def steps(self) -> list[Step]:
         return [step for chain in self.chains for step in chain]
+
+    @cached_property
+    def given(self) -> list[Assumption]:
+        """What it takes on trust, itself or through the theorems that it cites."""
+        return [assumption for assumption in self.assumptions if assumption.kind == "given"]
 
     @property
     def kind(self) -> str:
@@ -76,83 +87,116 @@ def abbreviated(term: Term, abbreviations: Mapping[str, Term]) -> Term:
 Citable = Callable[[], Mapping[str, Theorem]]
 
 
-class Link(NamedTuple):
-    """A relation as it was read, with the names after its `by`."""
+def linked(
+    block: Block,
+    source: Source,
+    stated: Mapping[str, Theorem | None],
+    citable: Citable,
+    problems: Problems,
+) -> Theorem:
+    """Look up the citations of a block, and give each step the assumptions that it may use.
 
-    claim: Term
-    left: str
-    right: str
-    span: Span
-    spans: Mapping[Term, Span]
-    relation: Token
-    by: list[Token]
+    `stated` holds the names of the whole file, with None for this block and later ones.
+    """
+    assumptions = list(block.assumptions)
+    labels = {a.label for a in assumptions if a.label}
+    later = {link.label for link in block.links if link.label}
 
-    @property
-    def text(self) -> str:
-        return f"{self.left} {self.claim.op} {self.right}" if self.right else self.left
-
-
-@dataclass
-class Draft:
-    """A block whose citations are not yet looked up."""
-
-    name: str
-    line: int = 1
-    counterexample: bool = False
-    assumptions: list[Assumption] = field(default_factory=list)
-    chains: list[list[Link]] = field(default_factory=list)
-    abbreviations: dict[str, Term] = field(default_factory=dict)
-
-    def statements(self) -> list[Term]:
-        claims = [link.claim for chain in self.chains for link in chain]
-        return [*(assumption.statement for assumption in self.assumptions), *claims]
-
-    def finished(
-        self, source: Source, stated: Mapping[str, Theorem | None], citable: Citable
-    ) -> Theorem:
-        """`stated` holds the names of the whole file, with None for this block and later ones."""
-        statements = tuple(assumption.statement for assumption in self.assumptions)
-        everything = tuple(range(len(statements)))
-        places: dict[str | None, list[int]] = {}
-        for place, assumption in enumerate(self.assumptions):
-            places.setdefault(assumption.label, []).append(place)
-
-        def cite(token: Token) -> Theorem | None:
-            """None for a rule, which every step may use."""
-            name = token.text
-            theorem = stated[name] if name in stated else citable().get(name)
-            if theorem and not theorem.counterexample:
-                return theorem
-            if not theorem and name.removesuffix("_int") in LEMMAS and name not in stated:
-                return None
-            if theorem:
-                fault = "is a counterexample, which cannot be cited"
-            elif name == self.name:
-                fault = "cannot cite itself"
-            elif name in stated:
-                fault = "is stated later, and only earlier theorems can be cited"
-            else:
-                hint = suggestion(name, [*filter(None, places), *stated, *citable(), *LEMMAS])
-                fault = f"is neither a label nor an earlier theorem{hint}"
-            raise ParseError(source.point_at(token, token, f"{brief(name)} {fault}"))
-
-        def step(link: Link) -> Step:
-            names = {token.text: token for token in link.by}
-            others = (cite(token) for name, token in names.items() if name not in places)
-            cited = tuple(filter(None, others))
-            named = (place for name in (None, *names) for place in places.get(name, ()))
-            problem = Problem(statements, tuple(sorted(named)) if names else everything, link.claim)
-            line = link.relation.line
-            return Step(
-                problem, link.text, link.left, link.right, link.span, link.spans, cited, line
-            )
-
-        return Theorem(
-            self.name,
-            self.counterexample,
-            source,
-            self.line,
-            tuple(self.assumptions),
-            tuple(tuple(map(step, chain)) for chain in self.chains),
-            self.abbreviations,
+    def cite(token: Token) -> Theorem | None:
+        """None for a rule, which every step may use."""
+        name = token.text
+        theorem = None if name in later else stated[name] if name in stated else citable().get(name)
+        if theorem and not theorem.counterexample:
+            return theorem
+        if theorem:
+            fault = "is a counterexample, which cannot be cited"
+        elif name in later:
+            fault = "is not an earlier line, and only those can be cited"
+        elif name == block.name:
+            fault = "cannot cite itself"
+        elif name in stated:
+            fault = "is stated later, and only earlier theorems can be cited"
+        elif name in LEMMAS:
+            return None
+        else:
+            hint = suggestion(name, [*sorted(labels), *stated, *citable(), *LEMMAS])
+            fault = f"is neither a label nor an earlier theorem{hint}"
+        problems.add(
+            token.line, ParseError(source.point_at(token, token, f"{brief(name)} {fault}"))
         )
+        return None
+
+    # For each link: the theorems that it cites, and how many of the assumptions come before it.
+    found: list[tuple[tuple[Theorem, ...], int]] = []
+    for chain in block.chains:
+        for link in chain:
+            others = {token.text: token for token in link.by if token.text not in labels}
+            cited = tuple(filter(None, map(cite, others.values())))
+            for theorem in cited:
+                assumptions += list(_carried(theorem, assumptions))
+            found.append((cited, len(assumptions)))
+            if link.given:
+                statement, line = for_every_outcome(link.claim), link.relation.line
+                assumptions.append(
+                    Assumption(statement, link.text, link.label, line, "given", link)
+                )
+        labels |= {link.label for link in chain if link.label}
+
+    statements = tuple(assumption.statement for assumption in assumptions)
+    shown: dict[str | None, list[Step]] = {}
+    citations = iter(found)
+
+    def step(link: Link) -> Step:
+        cited, count = next(citations)
+        names = dict.fromkeys(token.text for token in link.by)
+        earlier = tuple(step for name in names for step in shown.get(name, ()))
+        usable = tuple(range(count))
+        # A counterexample must meet every assumption, and so must one to a step that builds on
+        # another, whose terms may need them all in order to be defined.
+        if names and not (earlier or block.counterexample):
+            allowed = None, *names
+            usable = tuple(
+                i for i in usable if assumptions[i].label in allowed or assumptions[i].theorem
+            )
+        made = replace(
+            Step.of(link, Problem(statements, usable, link.claim)),
+            cited=cited,
+            builds_on=earlier if names else None,
+        )
+        if not link.given:
+            shown.setdefault(link.label, []).append(made)
+        return made
+
+    return Theorem(
+        block.name,
+        block.counterexample,
+        source,
+        block.line,
+        tuple(assumptions),
+        tuple(tuple(map(step, chain)) for chain in block.chains),
+        block.abbreviations,
+        block.title,
+        block.origin,
+        frozenset(block.opaque),
+        tuple(block.unread),
+    )
+
+
+def _carried(theorem: Theorem, known: list[Assumption]) -> Iterator[Assumption]:
+    """What a cited theorem takes on trust, each under its assumptions that are not `known`."""
+    have = {assumption.statement for assumption in known} if theorem.given else set()
+    needs = [a.statement for a in theorem.assumptions if a.kind != "given"]
+    needs = [statement for statement in needs if statement not in have]
+    if any(map(_is_about_every_outcome, needs)):
+        return  # no statement can have such a premise
+    for given in theorem.given:
+        body = given.statement
+        if needs:
+            [body] = args_at(body, OUTCOME) if _is_about_every_outcome(body) else [body]
+            body = for_every_outcome(implies(both(*needs), body))
+        if body not in have:
+            yield given._replace(statement=body, theorem=given.theorem or theorem.name)
+
+
+def _is_about_every_outcome(statement: Term) -> bool:
+    return statement.op == "forall" and statement.value == "outcome"

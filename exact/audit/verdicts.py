@@ -8,10 +8,10 @@ from exact.kernel.models import Point
 from exact.kernel.verdicts import check_proved, check_refuted, check_undefined, check_vacuous
 from exact.terms.domain import Condition
 
-Verdict = Literal["vacuous", "undefined", "refuted", "unknown", "proved"]
+Verdict = Literal["vacuous", "undefined", "refuted", "unknown", "given", "proved"]
 Evidence = Certificate | Proof | Point | Denial | None
 
-VERDICTS: tuple[Verdict, ...] = ("vacuous", "undefined", "refuted", "unknown", "proved")
+VERDICTS: tuple[Verdict, ...] = ("vacuous", "undefined", "refuted", "unknown", "given", "proved")
 """A block has the first of these that any of its steps has."""
 
 PASSED, FAILED, UNDECIDED = 0, 1, 3
@@ -42,7 +42,7 @@ def overall(verdicts: Iterable[Verdict]) -> Verdict:
 
 def status(verdict: Verdict, counterexample: bool) -> int:
     """The exit status of one block."""
-    if verdict == "unknown":
+    if verdict in ("unknown", "given"):
         return UNDECIDED
     return PASSED if verdict == ("refuted" if counterexample else "proved") else FAILED
 

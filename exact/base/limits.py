@@ -36,6 +36,9 @@ BINOMIAL_BITS = 2**19
 FILE_BYTES = 2**24
 """Size of one derivation file."""
 
+PROBLEMS = 20
+"""Problems of one derivation file that are reported at once."""
+
 SCALE_BITS = 4_096
 """`best_scale` looks for a scale below 2^4096."""
 

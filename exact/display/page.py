@@ -8,11 +8,12 @@ from itertools import groupby
 from exact.audit import report
 from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, StepResult, TheoremResult
-from exact.audit.theorems import Assumption, Theorem, abbreviated
+from exact.audit.theorems import Theorem, abbreviated
 from exact.audit.verdicts import PASSED
 from exact.base.files import Location, refuse_overwriting, write_text
 from exact.display import steps, trust
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
+from exact.syntax.blocks import Assumption
 from exact.terms.term import apply, variable
 
 _HEAD = Html(

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from exact.audit.theorems import Assumption, Step, Theorem
+from exact.audit.theorems import Step, Theorem
 from exact.display.markup import Html
 from exact.display.mathml import typeset
+from exact.syntax.blocks import Assumption
 from exact.terms import typography
 from exact.terms.term import Term, rebuild, substitute, subterms, variable
 

@@ -1,6 +1,8 @@
 """Terms to SymPy and back. No text is parsed or evaluated on the way."""
 
+import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -97,6 +99,17 @@ def from_sympy(expression: Any) -> Term:
     <Term sqrt(x)/(1 + x)>
     """
     return _from_sympy(expression, 0, {})
+
+
+def refuse_inexact_floats(expression: Any) -> None:
+    """Refuse a `Float` such as 0.1, whose binary value is not the decimal that it shows."""
+    for node in sorted(expression.atoms(sympy.Float)):
+        text = repr(float(node))
+        if not math.isfinite(float(node)) or sympy.Rational(node) != Fraction(text):
+            raise InputError(
+                f"the float {text} is not exactly that decimal, and a verdict can depend on the "
+                "difference: write the number as a sympy.Rational, or pass text"
+            )
 
 
 def _from_sympy(node: Any, depth: int, done: dict[int, Term]) -> Term:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Literal, NamedTuple
 
+from exact.base import limits
 from exact.base.errors import InputError
 from exact.terms.literals import NUMERAL
 
@@ -72,3 +73,24 @@ class Source:
 
 class ParseError(InputError):
     """Text that cannot be read. The message shows where."""
+
+
+class Problems:
+    """The errors of one text, gathered so that the user sees them all at once."""
+
+    def __init__(self) -> None:
+        self._errors: list[tuple[int, InputError]] = []
+
+    def add(self, line: int, error: InputError) -> None:
+        self._errors.append((line, error))
+
+    def __len__(self) -> int:
+        return len(self._errors)
+
+    def raise_any(self) -> None:
+        """Raise one error that holds the first few of them, in the order of their lines."""
+        errors = [error for _, error in sorted(self._errors, key=lambda pair: pair[0])]
+        if len(errors) == 1:
+            raise errors[0]
+        if errors:
+            raise type(errors[0])("\n".join(map(str, errors[: limits.PROBLEMS])))

@@ -61,14 +61,15 @@ def test_a_large_or_undefined_constant_within_the_limits_is_read(term):
 
 
 @pytest.mark.parametrize(
-    ("outer", "inner"), [(r"\sqrt{", "}"), (r"\sum_k (1 + ", ")"), (r"\Pr(1 < ", ")"), ("u_{", "}")]
+    ("outer", "inner"), [(r"\sqrt{", "}"), (r"\sum_k (1 + ", ")"), (r"\Pr(Z < ", ")"), ("u_{", "}")]
 )
 @pytest.mark.parametrize("plain", [0, 45, 90])
 def test_the_limit_on_nesting_comes_before_pythons(outer, inner, plain):
     def depth_is_read(levels):
         latex = f"${outer * levels}1{inner * levels}$"
         try:
-            parse(f"{HEAD} let u : int -> int show {'abs(' * plain}{latex}{')' * plain} > 0", "f")
+            names = f"{HEAD} let u : int -> int random Z : real"
+            parse(f"{names} show {'abs(' * plain}{latex}{')' * plain} > 0", "f")
         except LimitError:
             return False
         return True

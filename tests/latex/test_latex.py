@@ -30,7 +30,7 @@ random X : index -> real  define S[k] = w[k] > 0  define T[int i] = u[i] > 0
 
 def read(text, declared=DECLARED):
     reader = Reader(Source.of(f"{declared} show 0 < 1", "names"))
-    reader.theorems(dict)
+    reader.blocks()
     names, reader = reader.names, Reader(Source.of(text, "f"))
     reader.names = names
     found = [reader.term_or_statement()]

@@ -49,12 +49,11 @@ def assumed(text):
         ("define v[int i] = 2^-i show sum(i >= 1: v[i + 1]) > 0", "sum(i >= 1: 2^-(i + 1)) > 0"),
         ("define bad[k] = X[k] > x show P(exists k: bad[k]) > 0", "P(exists k: X[k] > x) > 0"),
         ("define good = X[J] < x show P(not good) > 0", "P(not X[J] < x) > 0"),
-        # A bound name hides a declared one, but not inside what was defined before.
-        ("define d = w[j] show sum(j: d*w[j]) > 0", "sum(k: w[j]*w[k]) > 0"),
+        # A bound name hides a declared one.
         ("define d[j] = w[j] show sum(k: d[k]) > d[j]", "sum(k: w[k]) > w[j]"),
         ("define d[k] = sum(i: w[i]*w[k]) show sum(i: d[i]) > 0", "sum(k: sum(i: w[i]*w[k])) > 0"),
-        ("define d = w[j] show sum(j: sum(j: d*w[j])) > 0", "sum(i: sum(k: w[j]*w[k])) > 0"),
-        ("define d = n show sum(1 <= n <= n: n*d) > 0", "sum(1 <= i <= n: i*n) > 0"),
+        ("sum(j: w[j]*sum(j: w[j])) > w[j]", "sum(i: w[i]*sum(k: w[k])) > w[j]"),
+        ("sum(1 <= n <= n: n) > 0", "sum(1 <= i <= n: i) > 0"),
     ],
 )
 def test_two_spellings_are_one_statement(text, meaning):
@@ -103,10 +102,6 @@ def test_a_sample_may_be_used_whatever_a_step_cites():
     "text",
     [
         "assume forall k: X[J] <= X[k], X[J] <= X[j], X[j] = 0 show P(X[j] > 0) < 1",
-        "assume forall k: abs(X[k] - X[j]) <= w[k] show P(X[j] > 0) < 1",
-        "let near : index -> index assume forall k: X[k] <= X[near[k]] show P(X[j] > 0) < 1",
-        "assume (forall k: X[j] <= X[k]) implies w[J] = w[j], w[J] = x show P(X[j] > 0) < 1",
-        "assume X[j] = x implies X[J] = y show P(X[j] > 0) < 1",
         "assume P(forall k: X[j] <= X[k]) = 1 show P(X[j] > 0) < 1",
         "assume forall k: X[j] <= X[k] show X[j] <= X[J]",
     ],
@@ -163,15 +158,6 @@ SAMPLE = "sample Y : mean of {} in [0, {}] with expectation {} show 0 < 1"
         ("forall m <= n: u[m] > 0", "either side"),
         ("sum(2*m < n: u[m]) > 0", "either side"),
         ("sum(1 <= i, m <= n: u[i]*u[m]) > 0", "either side"),
-        ("assume forall k: X[j] <= X[k] show P(X[j] > 0) < 1", "chooses j from the data"),
-        ("assume sup(k: X[k] - w[k]) <= X[j] + x show P(X[j] > 0) < 1", "chooses j from"),
-        ("assume x = sqrt(X[J]/n) show P(X[j] > x) < 1", "chooses x from"),
-        ("assume forall k: 2*X[k] = w[k] show P(X[j] > x) < 1", "chooses w from"),
-        (
-            "random Y : index, int -> real  assume forall k, int 1 <= f <= n: Y[k, M[k]] <= Y[k, f]"
-            " show P(Y[j, M[j]] > 0) < 1",
-            "chooses M from",
-        ),
         ("sum(n + 1: 1) > 0", "a range such as"),
         ("sum(k w[k]) > 0", "':'"),
         ("sum(k: w[k]) > w[k]", "k is not declared"),

@@ -85,7 +85,7 @@ def _translated(found: StepResult, translation: Translation) -> Sentence | Outco
                 return translation.step(obligations.proved(opposite), defined, true)
             case "refuted" | "undefined", _:
                 return Outcome("skipped", "its evidence is a point, checked by the kernel alone")
-            case "unknown", _:
+            case "unknown" | "given", _:
                 return Outcome("skipped", "it has no evidence")
         return Outcome("rejected", "it has no certificate")
     except Untranslatable as error:

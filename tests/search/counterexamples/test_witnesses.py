@@ -193,7 +193,7 @@ def test_a_step_about_every_outcome_is_shown_at_one():
 
 def test_a_choice_is_summed_up():
     text = "let i, j : index  random J : index  assume R[i] = 1/2, R[j] = 1/4"
-    text += " assume X[i] = X[j] implies R[J] = R[i], X[i] != X[j] implies R[J] = R[j]"
+    text += " assume always X[i] = X[j] implies R[J] = R[i], X[i] != X[j] implies R[J] = R[j]"
     result = audited(f"{COINS.format(1)} {text} show P(R[J] = 1/2) = 1")
     assert "J depends on the coins, and is i with probability 0.5, j with probability 0.5" in str(
         result

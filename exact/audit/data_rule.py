@@ -1,0 +1,303 @@
+"""What a block that shows a probability may assume about every outcome. Trusted.
+
+An assumption that mentions something random outside `P` and `E` holds at every outcome. If it
+restricts the data, the probabilities of the block are about a world in which the bad event cannot
+happen, or in which a fixed candidate is always the best. So only these forms are allowed:
+
+| Form                                  | Example                                     |
+| ------------------------------------- | ------------------------------------------- |
+| The range of a `random` name          | `0 <= X[i] <= 1`, `jhat in H`               |
+| A `random` name that is a best choice | `forall k: Rhat[jhat] <= Rhat[k] + eps`     |
+| A `random` name given by other things | `S = X + Y`, `abs(Y - X) <= eps`            |
+
+The data are the samples, and the `random` names whose distribution an assumption describes. What
+is said of one name must not add up to a restriction, as `D >= abs(X - m)` and `D <= t` do.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from exact.syntax.blocks import Block, Span
+from exact.terms.binders import OUTCOME, args_at, guarded_at
+from exact.terms.names import has_chance, names_in, names_under_chance, random_members
+from exact.terms.term import (
+    INEQUALITIES,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Term,
+    number,
+    substitute,
+    subterms,
+    variable,
+)
+
+_RESTRICTS = (
+    "this holds at every outcome, so it restricts the data or ties a fixed name to them. Declare "
+    "what is chosen from the data with 'random', and put an event that is only likely inside "
+    "P(...). If no outcome can break it, write 'assume always'"
+)
+_PREMISE = (
+    "the premise of this step is about one outcome, and does not bear on the probability after "
+    "it: put it inside P(...), or assume it"
+)
+_FIXED = "nothing in this is random: declare what depends on the data with 'sample' or 'random'"
+_CHANCE = ("P", "E", "Var", "independent", "independent_pair")
+_LOWER, _UPPER = -1, 1
+
+
+class Clause(NamedTuple):
+    """One thing that a statement asserts, for all values of `bound` that meet the `guards`."""
+
+    body: Term
+    bound: tuple[Term, ...] = ()
+    guards: tuple[Term, ...] = ()
+
+
+def clauses(statement: Term, outer: Clause | None = None) -> Iterator[Clause]:
+    """Take a statement apart at `forall`, `and` and `implies`. Bound names are `#0`, `#1`, ..."""
+    outer = outer or Clause(TRUE)
+    match statement:
+        case Term("forall") if statement.value == "outcome":
+            yield from clauses(args_at(statement, OUTCOME)[0], outer)
+        case Term("forall"):
+            name = variable(f"#{len(outer.bound)}", statement.value)
+            inner = outer._replace(bound=(*outer.bound, name))
+            yield from clauses(args_at(statement, name)[0], inner)
+        case Term("and", parts):
+            for part in parts:
+                yield from clauses(part, outer)
+        case Term("or", (Term("not", (guard,)), body)):
+            yield from clauses(body, outer._replace(guards=(*outer.guards, guard)))
+        case _:
+            yield outer._replace(body=statement)
+
+
+def faults(block: Block) -> Iterator[tuple[Span, str]]:
+    """Where the block breaks the rule or takes a chance of what is fixed, with a message."""
+    for link in (*filter(None, (a.link for a in block.assumptions)), *block.links):
+        for node in subterms(link.claim):
+            if node.op in _CHANCE and not has_chance(node):
+                yield link.spans.get(node, link.span), _FIXED
+                break
+    if not has_chance(*(link.claim for link in block.links)):
+        return
+    for link in block.links:
+        parts = (part for part in clauses(link.claim) if has_chance(part.body))
+        if any(random_members(*c.guards) and not random_members(c.body) for c in parts):
+            yield link.span, _PREMISE
+    said = [
+        (assumption.link, clause)
+        for assumption in block.assumptions
+        if assumption.link and assumption.kind == "assume"
+        for clause in clauses(assumption.statement)
+    ]
+    refused = _Rule(block).refused([clause for _, clause in said])
+    yield from dict.fromkeys((said[place][0].span, _RESTRICTS) for place in refused)
+
+
+class _Bound(NamedTuple):
+    """That a name is at least or at most `term`, which is None if it is not written out."""
+
+    side: int
+    term: Term | None
+    on_data: bool
+
+
+class _Rule:
+    """Remembers what the clauses that it has allowed say of each `random` name."""
+
+    def __init__(self, block: Block) -> None:
+        statements = [assumption.statement for assumption in block.assumptions]
+        self.declared = names_in(*(a.statement for a in block.assumptions if a.kind == "random"))
+        bodies = [clause.body for statement in statements for clause in clauses(statement)]
+        self.data = names_under_chance(*bodies)
+        equations = [body for body in bodies if body.op == "="]
+        self.means = names_in(*(body for body in equations if has_chance(body)))
+        """The fixed names that stand for an expectation, as `m` does in `E(X) = m`."""
+        self.dependent = set(self.data)
+        """The data, and the names that are related to them."""
+        self.ranges: dict[str, list[Term]] = defaultdict(list)
+        self.bounds: dict[str, list[_Bound]] = defaultdict(list)
+        self.criteria: dict[str, frozenset[tuple[Term, int]]] = {}
+
+    def refused(self, said: Sequence[Clause]) -> list[int]:
+        """The places of the clauses that are not allowed."""
+        said = self._without_definitions(said)
+        groups = [_random(clause.body, *clause.guards) for clause in said]
+        while joined := [g for g in groups if g & self.dependent and g - self.dependent]:
+            self.dependent = self.dependent.union(*joined)
+        others = [i for i, clause in enumerate(said) if groups[i] and not self._is_range(clause)]
+        forms = self._is_unrelated, self._is_choice, self._is_bound, self._is_case
+        return [i for i in others if not any(form(said[i]) for form in forms)]
+
+    def _without_definitions(self, said: Sequence[Clause]) -> Sequence[Clause]:
+        """Write out each random number that an equation defines, as `define` would."""
+        for place in range(len(said)):
+            body, _, guards = said[place]
+            if body.op == "=" and not guards and (pair := self._definition(*body.args)):
+                name, value = pair
+                if name.value in self.data:
+                    self.data |= _random(value)
+                    self.dependent |= _random(value)
+                said = [c._replace(body=substitute(c.body, {name: value})) for c in said]
+                said[place] = Clause(TRUE)
+        return said
+
+    def _definition(self, left: Term, right: Term) -> tuple[Term, Term] | None:
+        for name, value in ((left, right), (right, left)):
+            is_number = name.args == (OUTCOME,) and name.sort == "real"
+            if is_number and _random(value) and name.value in self.declared - _random(value):
+                return name, value
+        return None
+
+    def _is_range(self, clause: Clause) -> bool:
+        """Whether it compares one `random` thing, as such, with what is fixed."""
+        if random_members(*clause.guards) or not (member := self._ranged(clause.body)):
+            return False
+        self.ranges[member.value].append(clause.body)
+        sides = dict(_bounds_on(member, clause.body)) or {_LOWER: None, _UPPER: None}
+        self.bounds[member.value] += (_Bound(side, sides[side], False) for side in sides)
+        return True
+
+    def _ranged(self, body: Term) -> Term | None:
+        members = random_members(body)
+        if len(members) != 1 or members[0].loose or members[0].value not in self.declared:
+            return None
+        relations = (node for node in subterms(body) if node.op in RELATIONS)
+        sides = [side for node in relations for side in node.args if random_members(side)]
+        return members[0] if names_in(*sides) <= names_in(members[0]) | self.means else None
+
+    def _is_unrelated(self, clause: Clause) -> bool:
+        """Whether it relates several `random` names, none of which has to do with the data."""
+        names = _random(clause.body, *clause.guards)
+        places = [place for member in random_members(clause.body) for place in member.args]
+        return len(names) > 1 and not names & self.dependent and not random_members(*places)
+
+    def _is_choice(self, clause: Clause) -> bool:
+        """Whether it says that a selector does as well as a rival, up to some slack.
+
+        That is: the summands on its smaller side are those on its larger side with the selector in
+        place of the rival, and the larger side may have more that are fixed.
+        """
+        if clause.body.op not in ("<=", ">=", "="):
+            return False
+        left, right = clause.body.args
+        at_most = clause.body.op != ">=" and self._is_best(clause, right - left)
+        return at_most or (clause.body.op != "<=" and self._is_best(clause, left - right))
+
+    def _is_best(self, clause: Clause, gap: Term) -> bool:
+        rivals, guards = list(clause.bound), list(clause.guards)
+        excess = Counter[Term]()
+        summands = list(_summands(gap, 1))
+        for term, sign in summands:
+            if term.op in ("inf", "minimum") and sign > 0:
+                rivals.append(variable(f"#{len(rivals)}", term.value))
+                guard, body = guarded_at(term, rivals[-1])
+                guards += [guard] * (guard is not TRUE)
+                summands += _summands(body, sign)
+            else:
+                excess[term] += sign
+        selectors: set[str] = set()
+        criterion = set()
+        for term in [term for term in excess if random_members(term)]:
+            for other in excess:
+                if excess[term] == -excess[other] != 0 and (
+                    found := self._selectors(term, other, rivals)
+                ):
+                    selectors |= found
+                    criterion.add((term, excess[term]))
+                    excess[term] = excess[other] = 0
+        slack = [term for term in excess if excess[term]]
+        if not selectors or random_members(*slack) or any(excess[term] < 0 for term in slack):
+            return False
+        if clause.body.op == "=" and len(rivals) == len(clause.bound):
+            return False  # only an infimum can be equalled
+        # A minimiser over all candidates need not lie in a smaller range, nor be a given one.
+        everywhere = any(rival.sort != "real" for rival in rivals) and not guards
+        ranges = [body for name in selectors for body in self.ranges[name]]
+        if any(everywhere or body.op in ("=", "same") for body in ranges):
+            return False
+        best = frozenset(criterion)
+        return all(self.criteria.setdefault(name, best) == best for name in selectors)
+
+    def _selectors(self, term: Term, other: Term, rivals: Sequence[Term]) -> set[str] | None:
+        """The selectors in `term`, if it is `other` with them in place of rivals."""
+        if term is other:
+            return set()
+        if (term.op, term.value, len(term.args)) != (other.op, other.value, len(other.args)):
+            return {term.value} if other in rivals and self._may_select(term, other) else None
+        selectors: set[str] = set()
+        for x, y in zip(term.args, other.args, strict=True):
+            # In a place of a family, the rival may also be a fixed candidate.
+            found = self._selectors(x, y, [*rivals, y] if term.op == "at" else rivals)
+            if found is None:
+                return None
+            selectors |= found
+        return selectors if term.args else None
+
+    def _may_select(self, term: Term, rival: Term) -> bool:
+        is_declared = OUTCOME in term.args and term.value in self.declared
+        return is_declared and term.value not in _random(rival)
+
+    def _is_bound(self, clause: Clause) -> bool:
+        """Whether it bounds a `random` number that is not data by other random things."""
+        body = clause.body
+        for member in reversed(random_members(body)):
+            name, sides = member.value, dict(_bounds_on(member, body))
+            free = sides and name in self.declared - self.data - {*self.criteria}
+            if free and _random(body, *clause.guards) - _random(member):
+                new = [_Bound(side, sides[side], True) for side in sides]
+                if not any(self._squeeze(a, b) for a in new for b in self.bounds[name]):
+                    self.bounds[name] += new
+                    return True
+        return False
+
+    def _squeeze(self, new: _Bound, old: _Bound) -> bool:
+        """Whether two bounds on a name say more of the data than a range may."""
+        if new.side == old.side or (old.side, old.term) == (_LOWER, ZERO):
+            return False
+        # Between a fixed bound and a `random` name, the name in between only gives that a range.
+        members = random_members(new.term) if new.term else []
+        ranged = members == [new.term] and members[0].value in self.declared & self.data
+        return old.on_data or not ranged
+
+    def _is_case(self, clause: Clause) -> bool:
+        """Whether it gives a name that is not data its value in one case: `X > 0 implies Y = 1`."""
+        member = self._ranged(clause.body)
+        taken = self.data | {*self.criteria} | _random(*clause.guards)
+        return bool(member and member.value not in taken)
+
+
+def _random(*terms: Term) -> set[str]:
+    return {member.value for member in random_members(*terms)}
+
+
+def _summands(term: Term, sign: int) -> Iterator[tuple[Term, int]]:
+    """The terms that are added, each with its sign. No literal is negative."""
+    stack = [(term, sign)]
+    while stack:
+        term, sign = stack.pop()
+        if term.op in ("+", "-", "neg"):
+            stack += [(term.args[0], sign)] * (term.op != "neg")
+            stack.append((term.args[-1], sign if term.op == "+" else -sign))
+        elif term.op == "num" and term.value < 0:
+            yield number(-term.value), -sign
+        elif term is not ZERO:
+            yield term, sign
+
+
+def _bounds_on(member: Term, relation: Term) -> Iterator[tuple[int, Term | None]]:
+    """The sides from which a relation bounds a number that stands in it once, as a summand."""
+    if relation.op not in (*INEQUALITIES, "="):
+        return
+    low, high = relation.args[:: -1 if relation.op[0] == ">" else 1]
+    if low.op == "abs" and relation.op != "=":
+        summands, sides = [*_summands(low.args[0], 1), (high, 1)], [_LOWER, _UPPER]
+    else:
+        summands = list(_summands(low - high, 1))
+        sides = [_LOWER, _UPPER] if relation.op == "=" else [s for t, s in summands if t is member]
+    if [term for term, _ in summands if member.value in _random(term)] == [member]:
+        other = high if low is member else low if high is member else None
+        yield from ((side, other) for side in sides)
