@@ -6,8 +6,8 @@ only be a connective, `by` or the start of the next statement.
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import pairwise, product
 
 from exact.audit.data_rule import faults
 from exact.audit.sizes import oversized
@@ -15,16 +15,18 @@ from exact.audit.theorems import Citable, Theorem, linked
 from exact.base import limits
 from exact.base.errors import InputError, LimitError, suggestion
 from exact.base.text import brief
+from exact.syntax.bindings import Binding, under
 from exact.syntax.blocks import BLOCKS, Assumption, Block, Kind, Link, Origin, Span, Unread
-from exact.syntax.statements import CONNECTIVES, Binding, StatementParser, under
+from exact.syntax.statements import CONNECTIVES, StatementParser
 from exact.syntax.tokens import ParseError, Problems, Source, Token
 from exact.terms.binders import OUTCOME, applied, bind, family, for_every_outcome, function
 from exact.terms.names import names_in
-from exact.terms.sorts import Sort
+from exact.terms.sorts import NUMBERS, Sort
 from exact.terms.term import PI, RELATIONS, TRUE, Term, apply, subterms, variable
 
 _STEPS = ("assume", "show", "given")
-_SORTS: dict[str, Sort] = {"real": "real", "int": "int", "index": "index"}
+_SORTS: dict[str, list[Sort]] = {"real": ["real"], "int": ["int"], "index": ["index"]}
+_SORTS["set"] = ["index", "statement"]
 
 
 def parse(text: str, name: str, citable: Citable = dict) -> list[Theorem]:
@@ -74,6 +76,8 @@ class Reader(StatementParser):
         self._mentioned: set[str] = set()
         self._labels: set[str] = set()
         self._pi: Token | None = None
+        self._varied: list[Token] = []
+        """The variables of rates that hide a declared name."""
 
     def blocks(self) -> list[Block]:
         """Read the whole file. What cannot be read is noted in `problems`, and skipped."""
@@ -91,8 +95,25 @@ class Reader(StatementParser):
                 if self._pi and PI in subterms(*self.block.statements()):
                     fault = "this block also uses the constant pi: choose another name"
                     raise self.error(self._pi, fault)
+                self._refuse_tied_rates()
                 blocks[name.text] = self.block
         return list(blocks.values())
+
+    def rate_variable(self, name: Token, sort: Token) -> AbstractContextManager[Term]:
+        self._varied += [name] if name.text in self.names else []
+        return super().rate_variable(name, sort)
+
+    def _refuse_tied_rates(self) -> None:
+        """Under `assume t = sqrt(n)`, `t = O(1) as int n -> infinity` would hold: `t` is fixed."""
+        for token, assumption in product(self._varied, self.block.assumptions):
+            names = names_in(assumption.statement)
+            if token.text in names and (tied := min(names - {token.text}, default=None)):
+                raise self.error(
+                    token,
+                    f"line {assumption.line} ties {tied} to the declared {token.text}, but here "
+                    f"{tied} would stay fixed while {token.text} varies: make it a function, "
+                    f"{tied}[{token.text}], or let the rate bind another name",
+                )
 
     def _at_end(self) -> bool:
         return self._hopeless or self._next().kind == "end"
@@ -180,22 +201,22 @@ class Reader(StatementParser):
             self._pi = name
         return name.text
 
-    def _sort(self) -> Sort:
+    def _sort(self) -> list[Sort]:
+        """The sorts of the arguments and of the result that one word stands for."""
         if not (word := self.accept(*_SORTS)):
-            raise self.unexpected("'real', 'int', 'index' or 'index -> real'")
+            raise self.unexpected("'real', 'int', 'index', 'set' or 'index -> real'")
         return _SORTS[word.text]
 
     def _declare(self, *, random: bool) -> list[tuple[Token, list[Sort]]]:
         names = self._name_list()
         self.expect(":")
-        sorts = [self._sort()]
-        while self.accept(","):
-            sorts.append(self._sort())
-        if len(sorts) > 1 or self.peek().text == "->":
-            if "real" in sorts:
-                raise self.error(self.previous(), "a family takes an 'index' or an 'int'")
-            self.expect("->")
-            sorts.append(self._sort())
+        sorts, separator = self._sort(), None
+        while following := self.accept(",", "->"):
+            if sorts[-1] == "statement" or len(sorts) > limits.NESTING:
+                raise self.error(following, "a function takes a few numbers or indices, and no set")
+            sorts, separator = sorts + self._sort(), following.text
+        if separator == ",":
+            raise self.unexpected("'->'")
         for name in map(self._unused, names):
             self.names[name] = family(name, sorts[:-1], sorts[-1], random)
         return [(name, sorts[:-1]) for name in names]
@@ -378,8 +399,8 @@ class Reader(StatementParser):
     def _show_chain(self, label: str | None, given: bool) -> None:
         links, direction = self._links(cites=not given), None
         for token in (link.relation for link in links if link.right):
-            if token.text == "!=":
-                raise self.error(token, "a step cannot be '!=': show '<' or '>' instead")
+            if token.text == "!=" and len(links) > 1:
+                raise self.error(token, "a chain with '!=' shows nothing: start a new 'show'")
             if token.text[0] in "<>":
                 direction = direction or token.text
                 if token.text[0] != direction[0]:
@@ -390,7 +411,7 @@ class Reader(StatementParser):
     def _links(self, *, cites: bool) -> list[Link]:
         """The links of a chain, or any other statement as one link."""
         start, first, self.spans = self._place, self.peek(), {}
-        if self.at_chain() and (left := self.term()).sort != "statement":
+        if self.at_chain() and (left := self.term()).sort in NUMBERS:
             links = self._chain(first, left, self._text(start), cites)
             if self.peek().text not in CONNECTIVES:
                 return links

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, TypeVar
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from exact.base import limits
 from exact.base.errors import LimitError
@@ -66,6 +66,27 @@ def _integer_power(x: arb, y: arb) -> arb:
     return reach.union(-reach)
 
 
+def _whole(x: arb) -> fmpz:
+    """The whole number that a ball is exactly."""
+    small = x.is_exact() and abs(x) < _EXP_LIMIT
+    if not small or (whole := x.unique_fmpz()) is None:
+        raise Unsettled
+    return whole
+
+
+def _factorial(n: arb) -> arb:
+    return arb(_whole(n) + 1).gamma()
+
+
+def _choose(n: arb, k: arb) -> arb:
+    total, chosen = _whole(n), _whole(k)
+    if total < 0:
+        raise Unsettled
+    if not 0 <= chosen <= total:
+        return _ZERO
+    return _factorial(n) / (_factorial(k) * _factorial(arb(total - chosen)))
+
+
 def _special(op: str) -> Callable[..., arb]:
     """Loaded on first use, since most programs need none."""
     module = SIGNATURE[op].numerics
@@ -88,6 +109,8 @@ OPERATIONS: dict[str, Callable[..., arb]] = {
     "max": arb.max,
     "ceil": arb.ceil,
     "floor": arb.floor,
+    "factorial": _factorial,
+    "choose": _choose,
 }
 
 

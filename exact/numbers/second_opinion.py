@@ -130,6 +130,10 @@ class Evaluator:
             case "log" | "log2", [x]:
                 _need(x > 0, node)
                 return mp.zero if self.snap(x) == 1 else mp.log(x, 2 if node.op == "log2" else None)
+            case "factorial" | "choose", _:
+                n, *k = counts = [*map(self.snap, args)]
+                _need(n >= 0 and all(map(mp.isint, counts)), node)
+                return mp.binomial(n, *k) if k else mp.factorial(n)
             case "ceil" | "floor", [x]:
                 return getattr(mp, node.op)(self.snap(x))
             case op, _ if node.symbol.numerics:

@@ -9,10 +9,10 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exact.base import limits
-from exact.base.errors import DomainError, InputError, UndecidedError
+from exact.base.errors import DomainError, InputError, LimitError, UndecidedError
 from exact.base.text import brief
 from exact.numbers.rounding import INTEGER, round_term
 from exact.numbers.signs import compare, sign
@@ -94,6 +94,8 @@ def _settle(node: Term, args: list[Term], settle: Callable[[Term], Term]) -> Ter
             if rational:
                 return number(x.value.floor() if node.op == "floor" else x.value.ceil())
             return number(round_term(x, INTEGER, "down" if node.op == "floor" else "up")[0])
+        case "factorial" | "choose", _:
+            return _counted(*(settle(apply("floor", count)) for count in args))
         case "log2", [x]:
             return log(x) / log(2)
         case "sqrt", [x] if sign(x) == 0:
@@ -108,6 +110,20 @@ def _settle(node: Term, args: list[Term], settle: Callable[[Term], Term]) -> Ter
             if written := elementary(op, args, compare):
                 return settle(written)
     return rebuild(node, args)
+
+
+def _counted(total: Term, chosen: Term | None = None) -> Term:
+    """`factorial(total)`, or `choose(total, chosen)`, of whole literals."""
+    n, k = total.value.p, (chosen or total).value.p
+    if not 0 <= k <= n:
+        return ZERO
+    factors = min(k, n - k) if chosen else n
+    if factors * n.bit_length() > limits.RATIONAL_BITS:
+        raise LimitError(
+            f"a factorial or binomial coefficient may have {limits.RATIONAL_BITS:,} bits"
+        )
+    product = (n - factors + 1).rising(int(factors))
+    return number(product // fmpz(1).rising(int(factors)) if chosen else product)
 
 
 def _power(x: Term, y: Term) -> Term:

@@ -13,9 +13,10 @@ from exact.terms.binders import applied, places_of
 from exact.terms.literals import NUMERAL, read_numeral
 from exact.terms.quantities import FORMULAS
 from exact.terms.signature import FUNCTIONS
+from exact.terms.sorts import SET
 from exact.terms.term import RELATIONS, SIGNATURE, Term, apply
 
-_USUAL_NAMES = {"ln": "log", "ceiling": "ceil"}
+_USUAL_NAMES = {"ln": "log", "ceiling": "ceil", "binom": "choose", "comb": "choose"}
 
 
 class Parser:
@@ -173,9 +174,11 @@ class Parser:
         if token.kind != "name":
             raise self.unexpected("a number, a name or '('")
         name = self.name().text
-        if self.accept("("):
+        is_function = name in self.names and self.names[name].op == "fun"
+        if self.peek().text == "(" and not (is_function and self._calls_declared(token)):
+            self.take()
             return self._call(token)
-        if name in self.names and self.names[name].op == "fun":
+        if is_function:
             return self._member(self.names[name])
         if self.peek().text == "[":
             raise self.error(token, f"{name} takes no index: it is not of type index -> real")
@@ -188,13 +191,26 @@ class Parser:
             raise self.error(token, f"{brief(name)} is not declared{hint}")
         return self.names.setdefault(name, terms.variable(name))
 
+    def _calls_declared(self, token: Token) -> bool:
+        """Whether `name(` applies the declared function, which cannot hide one of ours."""
+        if token.text not in (*FUNCTIONS, *FORMULAS, "P", "sum", "inf", "sup", "rank"):
+            return True
+        if "real" in places_of(self.names[token.text]):
+            fault = f"{token.text} is both declared and built in: write {token.text}[...] for yours"
+            raise self.error(token, f"{fault}, or choose another name")
+        return False
+
     def _member(self, family: Term) -> Term:
-        self.expect("[")
-        places = [self.term()]
-        while len(places) < len(places_of(family)) and self.expect(","):
-            places.append(self.term())
-        self._close("]")
-        return applied(family, *places)
+        """A function at its arguments. A set is left as it is, to be asked for its members."""
+        if family.sort == SET and self.peek().text not in ("[", "("):
+            return family
+        closing = ")" if self.accept("(") else self.expect("[") and "]"
+        family = applied(family, self.term())
+        while family.op == "fun" and not (family.sort == SET and self.peek().text == closing):
+            self.expect(",")
+            family = applied(family, self.term())
+        self._close(closing)
+        return family
 
     def _close(self, bracket: str) -> None:
         if not self.accept(bracket):
@@ -211,7 +227,7 @@ class Parser:
             raise self.error(token, f"{brief(name)} is not a function{hint}")
         args = [self.term()]
         while self.accept(","):
-            args = [apply(name, *args)] if len(args) == 2 else args
+            args = [apply(name, *args)] if len(args) == 2 and name in ("min", "max") else args
             args.append(self.term())
         self._close(")")
         return apply(name, *args)

@@ -1,65 +1,29 @@
-"""The parser for connectives, quantifiers, sums, infima and probabilities. Trusted."""
+"""The parser for connectives, quantifiers, rates, sums, infima and probabilities. Trusted."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from types import MappingProxyType
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import reduce
+from itertools import count
 
 from exact.base import limits
-from exact.syntax.parser import Parser
+from exact.base.errors import InputError
+from exact.syntax.bindings import Binding, BindingParser, also, under
 from exact.syntax.tokens import Token
-from exact.terms import term as terms
-from exact.terms.binders import OUTCOME, bind, bind_guarded, implies, range_of
-from exact.terms.sorts import Sort
-from exact.terms.term import FALSE, RELATIONS, TRUE, Term, apply, both, either, variable
+from exact.terms.binders import OUTCOME, applied, bind, bind_guarded, implies, lambda_of
+from exact.terms.signature import RATES, chain, finite
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, apply, both, either, negation, subterms
 
 CONNECTIVES = ("and", "or", "implies")
-_PREDICATES = ("summable", "has_inf", "measurable", "sample")
+_PREDICATES = ("summable", "has_inf", "finite", "measurable", "integrable", "independent", "sample")
 _TOO_MANY = 2 * limits.NESTING + 2
 """Joining so many statements is refused, so there is no need to read on."""
+_IN = ("in", "not")
 _AFTER_A_TERM = (*"+-*/^~", *RELATIONS)
 
 
-class Binding(NamedTuple):
-    """A bound variable, and the statement that says which values it takes."""
-
-    name: Term
-    guard: Term
-
-
-def under(op: str, bindings: Sequence[Binding], body: Term) -> Term:
-    """One binder for each variable. An infimum is over all the tuples that meet the guards."""
-    inhabited = TRUE
-    for name, guard in reversed(bindings):
-        if op == "inf":
-            # A value that no later variable goes with is left out, as its own infimum has none.
-            guard = _also(guard, inhabited)
-            inhabited = _inhabited(name, guard)
-        body = bind_guarded(op, name, guard, body)
-    return body
-
-
-def _also(guard: Term, extra: Term) -> Term:
-    return both(*(part for part in (guard, extra) if part is not TRUE))
-
-
-def _inhabited(name: Term, guard: Term) -> Term:
-    """That some value meets the guard."""
-    low, high = range_of(guard, name)
-    if guard is TRUE or (low and guard.op == ">="):
-        return TRUE
-    if low and high and guard.args[0].op == "<=" and low.sort == high.sort == "int":
-        return apply("<=", low, high)
-    return bind_guarded("exists", name, guard, TRUE)
-
-
-class StatementParser(Parser):
+class StatementParser(BindingParser):
     """No word is reserved: `not`, `forall` and `exists` are variables where a term needs one."""
-
-    sorts: Mapping[str, Sort] = MappingProxyType({"index": "index", "int": "int"})
-    """The words that may come before a bound name."""
-
-    _hidden = 0
 
     def statement(self, first: Term | None = None) -> Term:
         """`and` binds tighter than `or`, and that than `implies`. A quantifier reaches furthest."""
@@ -74,7 +38,7 @@ class StatementParser(Parser):
 
     def term_or_statement(self) -> Term:
         first = self.term() if self.at_chain() else None
-        if first and not self.at_relation() and self.peek().text not in CONNECTIVES:
+        if first and not self.at_relation() and self.peek().text not in (*CONNECTIVES, *_IN):
             return first
         return self.statement(first)
 
@@ -91,21 +55,53 @@ class StatementParser(Parser):
         return word in words and (word not in self.names or opens)
 
     def at_chain(self) -> bool:
-        """Whether the next statement starts with a term."""
-        if self.peek().text == "(":
+        """Whether the next statement starts with a term, and is not a rate."""
+        return self._at_term() and not self._place_of_as()
+
+    def _at_term(self) -> bool:
+        word, after = self.peek().text, self.peek(1).text
+        if word == "(":
             return not self._brackets_a_statement()
-        if self.peek(1).text in _AFTER_A_TERM and (self.peek(1).text != "-" or not self.declared):
+        if after in _AFTER_A_TERM and (after != "-" or not self.declared):
             return True
-        words = ("forall", "exists", "not", "true", "false")
-        return not self.at_word(*words, *_PREDICATES)
+        if word in _PREDICATES and word in self.names and self.names[word].op == "fun":
+            return True
+        return not self.at_word("forall", "exists", "not", "true", "false", *_PREDICATES)
+
+    def _outside_brackets(self) -> Iterator[int]:
+        """How far ahead each token is that no bracket holds, until one closes that is open now."""
+        depth = 0
+        for ahead in count():
+            token = self.peek(ahead)
+            depth -= token.text in (")", "]")
+            if token.kind == "end" or not 0 <= depth <= limits.NESTING:
+                return
+            if not depth:
+                yield ahead
+            depth += token.text in ("(", "[")
+
+    def _place_of_as(self) -> int | None:
+        """How far ahead the `as` of a rate is, which binds a variable in what comes before it."""
+        relations = 0
+        for ahead in self._outside_brackets():
+            token = self.peek(ahead)
+            relations += token.text in RELATIONS
+            if relations > 1 or token.text in (",", ":") or token.kind == "latex":
+                break
+            if token.kind == "name" and ahead and _ends_a_term(self.peek(ahead - 1)):
+                return ahead if token.text == "as" else None
+        return None
+
+    def _at_binding(self) -> bool:
+        """Whether the arguments of a call start with a binding."""
+        return any(self.peek(ahead).text == ":" for ahead in self._outside_brackets())
 
     def _brackets_a_statement(self) -> bool:
         """Whether a relation or a connective stands before the closing bracket, in no call."""
         calls, ahead = [False], 1
         while 0 < len(calls) <= limits.NESTING and (token := self.peek(ahead)).kind != "end":
             before = self.peek(ahead - 1)
-            follows_a_term = before.kind in ("name", "number") or before.text in (")", "]")
-            joins = token.text in CONNECTIVES and follows_a_term
+            joins = token.text in (*CONNECTIVES, "in") and _ends_a_term(before)
             prefix = before.text in ("not", "forall", "exists") and token.kind == "name"
             prefix |= before.text in _PREDICATES and token.text == "("
             if not calls[-1] and (token.text in (*RELATIONS, "~") or joins or prefix):
@@ -118,8 +114,12 @@ class StatementParser(Parser):
         return False
 
     def _simple(self, first: Term | None = None) -> Term:
-        if first or self.at_chain():
+        if not first and self._at_term() and (ahead := self._place_of_as()):
+            return self._rate(ahead)
+        if first or self._at_term():
             first = first or self.term()
+            if first.sort == "index":
+                return self._about_index(first)
             return first if first.sort == "statement" else both(*self.relations(first))
         word = self.take().text
         with self.nested():
@@ -127,112 +127,148 @@ class StatementParser(Parser):
                 with self.bindings() as bindings:
                     return under(word, bindings, self.statement())
             if word == "not":
-                return terms.negation(self._simple())
+                return negation(self._simple())
             if word in ("true", "false"):
                 return TRUE if word == "true" else FALSE
             result = self.statement() if word == "(" else self._predicate(word)
             self._close(")")
             return result
 
+    def _about_index(self, index: Term) -> Term:
+        """`k in H`, `k not in H`, `j = k` or `j != k`."""
+        with self.nested():
+            if relation := self.accept("=", "!="):
+                statement, denied = apply("same", index, self.term()), relation.text == "!="
+            elif self.peek().text in _IN:
+                denied = bool(self.accept("not"))
+                self.expect("in")
+                statement = applied(self.set_(), index)
+            else:
+                return both(*self.relations(index))
+        return negation(statement) if denied else statement
+
+    def _rate(self, ahead: int) -> Term:
+        """`f = O(g) as int n -> infinity`, whose `as` is so far ahead."""
+        word, name = self.peek(ahead + 1), self.peek(ahead + 2)
+        if word.text not in NUMBERS or name.kind != "name":
+            raise self.error(word, "a rate ends in 'as int n -> infinity' or 'as real x -> 0'")
+        with self.nested(), self.rate_variable(name, word) as varied:
+            f = self.term()
+            self.expect("=")
+            if not (order := self.accept("O", "o", "Omega", "Theta")):
+                raise self.unexpected("'O', 'o', 'Omega' or 'Theta'")
+            self.expect("(")
+            g = self.term()
+            self._close(")")
+            for text in ("as", word.text, name.text, "->"):
+                self.expect(text)
+            if not (limit := self.accept("infinity", *["0"] * (word.text == "real"))):
+                raise self.unexpected("'infinity', or '0' for a real")
+            spelling = "o" if order.text == "o" else "O", limit.text
+            op = next(op for op in RATES if RATES[op] == spelling)
+            above, below = bind(op, varied, f, g), bind(op, varied, g, f)
+            return {"Omega": below, "Theta": both(above, below)}.get(order.text, above)
+
+    def rate_variable(self, name: Token, sort: Token) -> AbstractContextManager[Term]:
+        return self.bound_name(name.text, self.sorts[sort.text])
+
     def _predicate(self, word: str) -> Term:
         self.expect("(")
-        if word in ("summable", "has_inf"):
-            with self.bindings(whole=word == "summable") as bindings:
-                whole = under("sum" if word == "summable" else "inf", bindings, self.term())
-                return apply(word, *whole.args)
-        if word == "measurable":
-            return bind(word, OUTCOME, self.term_or_statement())
-        mean, parameters = bind("fun", OUTCOME, self.term()), []
+        match word:
+            case "summable" | "has_inf":
+                with self.bindings(whole=word == "summable") as bindings:
+                    whole = under("sum" if word == "summable" else "inf", bindings, self.term())
+                    return apply(word, *whole.args)
+            case "finite":
+                return finite(self._collection())[0]
+            case "measurable" | "integrable":
+                return bind(word, OUTCOME, self.term_or_statement())
+            case "independent":
+                return self._independent()
+        return apply(word, _random(self.term()), *self._more(self.term))
+
+    def _more(self, read: Callable[[], Term]) -> Iterator[Term]:
         while self.accept(","):
-            parameters.append(self.term())
-        return terms.build(word, mean, *parameters)
+            yield read()
+
+    def _collection(self) -> Term:
+        """A set, or a binding with a statement, as the lambda that says what belongs."""
+        if not self._at_binding():
+            return self.set_()
+        with self.bindings(whole=True) as bindings:
+            name, guard = _only(bindings)
+            return bind("fun", name, also(guard, self.statement()))
+
+    def _independent(self) -> Term:
+        if self._at_binding():
+            with self.bindings(whole=True) as bindings:
+                name, guard = _only(bindings)
+                if OUTCOME in subterms(guard):
+                    raise InputError("which variables are independent cannot depend on the data")
+                return bind("independent", name, guard, _random(self._number_or_event()))
+        listed = [self._number_or_event(), *self._more(self._number_or_event)]
+        if len(listed) == 1:
+            raise InputError("independent needs two or more variables, or a binding")
+        if len(listed) == 2:
+            return apply("independent_pair", *map(_random, listed))
+
+        def chosen(i: Term) -> Term:
+            cases = (apply("indicator", apply("=", i, j)) * x for j, x in enumerate(listed, 1))
+            return _random(reduce(Term.__add__, cases))
+
+        places = lambda_of("int", lambda i: both(*chain(1, "<=", i, "<=", len(listed))))
+        return apply("independent", places, lambda_of("int", chosen))
+
+    def _number_or_event(self) -> Term:
+        found = self.term_or_statement()
+        return apply("indicator", found) if found.sort == "statement" else found
 
     def _call(self, token: Token) -> Term:
-        if token.text == "P":
-            result = bind("P", OUTCOME, self.statement())
-        elif token.text == "rank":
-            result = terms.rank(self.term())
-        elif token.text in ("sum", "inf", "sup"):
-            with self.bindings(whole=token.text == "sum") as bindings:
-                body = self.term()
-            flipped = token.text == "sup"
-            result = (
-                -under("inf", bindings, -body) if flipped else under(token.text, bindings, body)
-            )
-        else:
-            return super()._call(token)
+        match word := token.text:
+            case "P" | "E":
+                inner = self.statement() if word == "P" else self.term()
+                if self.accept("given"):
+                    result = bind(f"{word}_given", OUTCOME, inner, self.statement())
+                else:
+                    result = bind(word, OUTCOME, inner)
+            case "Var":
+                result = bind(word, OUTCOME, self.term())
+            case "rank":
+                result = apply(word, self.term())
+            case "indicator":
+                result = apply(word, self.statement())
+            case "count":
+                result = apply(word, self._collection())
+            case "sum" | "prod" | "inf" | "sup":
+                result = self._over_a_range(word)
+            case "min" | "max" if self._at_binding():
+                result = self._over_a_range(word)
+            case _:
+                return super()._call(token)
         self._close(")")
         return result
 
-    @contextmanager
-    def bindings(self, *, whole: bool = False, end: str = ":") -> Iterator[list[Binding]]:
-        """Read bound variables up to `end`. Their names stand for them until the block is left.
+    def _over_a_range(self, word: str) -> Term:
+        """The greatest of some values is minus the least of their negatives."""
+        with self.bindings(whole=word in ("sum", "prod")) as bindings:
+            body = -self.term() if word in ("sup", "max") else self.term()
+        if word in ("min", "max"):
+            result = bind_guarded("minimum", *_only(bindings), body)
+        else:
+            result = under("inf" if word == "sup" else word, bindings, body)
+        return -result if word in ("sup", "max") else result
 
-        With `whole`, a range is plainly of whole numbers. Elsewhere `t > 0` could as well mean
-        every real t, so the name must have been declared `int`.
-        """
-        bindings: list[Binding] = []
-        with ExitStack() as scopes:
-            while not bindings or self.accept(","):
-                scopes.enter_context(self.nested())
-                name, guard = scopes.enter_context(self._binding(whole))
-                extra = self.statement() if self.accept("if") else TRUE
-                bindings.append(Binding(name, _also(guard, extra)))
-            self.expect(end)
-            yield bindings
 
-    @contextmanager
-    def _binding(self, whole: bool) -> Iterator[Binding]:
-        first, after = self.peek(), self.peek(1)
-        typed = after.kind in ("name", "number") and after.text != "if"
-        typed |= after.text == "(" or (after.text in ("-", "+") and first.text not in self.names)
-        word = self.accept(*self.sorts) if typed else None
-        token, low, high = self._range()
-        sort = "int" if low else self.sorts[word.text] if word else "index"
-        outer = self.names.get(token.text)
-        said = self.sorts[word.text] if word else "int" if whole else outer and outer.sort
-        if low and said != "int":
-            fault = (
-                f"a range is of whole numbers: put 'int' before it, or declare {token.text} : int"
-            )
-            raise self.error(token, fault)
-        # A `define` that mentions a declared variable of this name must keep meaning that one.
-        self._hidden += bool(outer)
-        name = variable(token.text + "'" * self._hidden * bool(outer), sort)
-        self.names[token.text] = name
-        self.bound.append(token.text)
-        try:
-            if low and high:
-                yield Binding(name, both(apply("<=", low, name), apply("<=", name, high)))
-            else:
-                yield Binding(name, apply(">=", name, low) if low else TRUE)
-        finally:
-            self._hidden -= bool(outer)
-            del self.names[self.bound.pop()]
-            self.names |= {token.text: outer} if outer else {}
+def _ends_a_term(token: Token) -> bool:
+    return token.kind in ("name", "number") or token.text in (")", "]")
 
-    def _range(self) -> tuple[Token, Term | None, Term | None]:
-        after = self.peek(1)
-        alone = after.text in (":", ",", "]") or after.kind in ("name", "number", "end")
-        if alone and self.peek().text not in ("-", "+", "("):
-            return self.name(), None, None
-        if after.text in (">=", ">"):
-            name, strict = self.name(), self.take().text == ">"
-            return name, self._whole(self.term(), +strict), None
-        low = self.term()
-        if not (relation := self.accept("<=", "<")):
-            raise self.unexpected("a range such as 'j >= 1' or '1 <= i <= n'")
-        low, name = self._whole(low, +(relation.text == "<")), self.name()
-        if not (relation := self.accept("<=", "<")):
-            if low.op != "num" and name.text in self.names:
-                fault = "either side may be the one that varies: give both ends, as in"
-                raise self.error(name, f"{fault} '1 <= i <= n', or write '{name.text} >= ...'")
-            return name, low, None
-        return name, low, self._whole(self.term(), -(relation.text == "<"))
 
-    def _whole(self, end: Term, shift: int) -> Term:
-        if end.sort != "int":
-            raise self.error(self.previous(), f"a range ends at an int, and {end} is {end.sort}")
-        if end.op == "num" or not shift:
-            return terms.number(end.value + shift) if shift else end
-        return end + 1 if shift > 0 else end - 1
+def _random(number: Term) -> Term:
+    """A number as a function of the outcome."""
+    return bind("fun", OUTCOME, number)
+
+
+def _only(bindings: Sequence[Binding]) -> Binding:
+    if len(bindings) > 1:
+        raise InputError("this takes one bound variable, not several")
+    return bindings[0]

@@ -5,7 +5,8 @@ from itertools import chain, count
 
 from exact.terms.binders import OUTCOME, args_at, range_of
 from exact.terms.literals import write_rational
-from exact.terms.signature import BINDERS
+from exact.terms.printer import as_greatest, is_membership
+from exact.terms.signature import BINDERS, RATES
 from exact.terms.term import TRUE, Term, fold, subterms, variable
 from exact.terms.typography import escaped, spelled_out, typeset
 
@@ -13,8 +14,14 @@ from exact.terms.typography import escaped, spelled_out, typeset
 _OPEN, _OR, _AND, _STATEMENT, _SUM, _SIGN, _BIG, _PRODUCT, _FACTOR, _ATOM = range(10)
 _Printed = tuple[str, int]
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "!=": r"\neq", "<": "<", ">": ">", "=": "="}
-_OPERATORS = {name: "\\" + name for name in ("log", "exp", "min", "max", "sum", "inf", "sup")}
-_OPERATORS |= {"log2": r"\log_{2}", "P": r"\Pr"}
+_OPERATORS = {
+    name: "\\" + name for name in ("log", "exp", "min", "max", "sum", "prod", "inf", "sup")
+}
+_OPERATORS |= {"log2": r"\log_{2}", "minimum": r"\min", "P": r"\Pr", "P_given": r"\Pr"}
+_OPERATORS |= dict.fromkeys(("E", "E_given"), r"\mathbb{E}")
+_OPERATORS["independent_pair"] = r"\operatorname{independent}"
+_LARGE = (r"\sum", r"\prod", r"\inf", r"\sup", r"\min_", r"\max_")
+_AMONG = {"int": r" \in \mathbb{Z}", "real": r" \in \mathbb{R}"}
 _USUAL_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
 
 
@@ -31,7 +38,7 @@ def to_latex(term: Term, *beside: Term) -> str:
 
 
 def _bracketed(text: str) -> str:
-    tall = any(command in text for command in (r"\frac", r"\sum", r"\sqrt", r"\inf", r"\sup"))
+    tall = any(command in text for command in (r"\frac", r"\sqrt", *_LARGE))
     return rf"\left({text}\right)" if tall else f"({text})"
 
 
@@ -59,7 +66,7 @@ def _numeral(text: str) -> _Printed:
 def _product(left: _Printed, right: _Printed, *, after_number: bool) -> _Printed:
     signed = left[1] == _SIGN
     first = _at_least(_SIGN if signed else _PRODUCT, left)
-    big = right[1] == _BIG and right[0].startswith((r"\sum", r"\inf", r"\sup"))
+    big = right[1] == _BIG and right[0].startswith(_LARGE)
     second = right[0] if big else _at_least(_FACTOR, right)
     dotted = (
         second[0].isdigit()
@@ -102,16 +109,22 @@ class _Printer:
             case "bound":
                 return _USUAL_NAMES[str(node.sort)][0], _ATOM
             case "var" | "at":
-                places = (t for t, x in zip(texts, node.args, strict=True) if x is not OUTCOME)
-                return self._name(node.value, ", ".join(places))
+                places = [t for t, x in zip(texts, node.args, strict=True) if x is not OUTCOME]
+                element = places.pop() if is_membership(node) else None
+                name = self._name(node.value, ", ".join(places))
+                return (rf"{element} \in {name[0]}", _STATEMENT) if element else name
+            case "same":
+                return " = ".join(texts), _STATEMENT
+            case "factorial":
+                return f"{_at_least(_ATOM, args[0])}!", _FACTOR
             case "+" | "-":
                 return f"{_at_least(_SUM, args[0])} {op} {_at_least(_BIG, args[1])}", _SUM
             case "*":
                 return _product(args[0], args[1], after_number=node.args[0].op == "num")
             case "/":
                 return rf"\frac{{{texts[0]}}}{{{texts[1]}}}", _FACTOR
-            case "neg" if node.args[0].op == "inf" and node.args[0].bodies[1].op == "neg":
-                return self._binder(node.args[0], "sup")
+            case "neg" if greatest := as_greatest(node):
+                return self._binder(*greatest)
             case "neg":
                 return f"-{_at_least(_FACTOR, args[0])}", _SIGN
             case "^":
@@ -154,8 +167,9 @@ class _Printer:
 
     def _binder(self, node: Term, op: str) -> _Printed:
         if node.value == "outcome" and OUTCOME not in subterms(node):
-            body = self.printed(args_at(node, OUTCOME)[0])
-            return body if op in ("forall", "fun") else _called(op, [body[0]])
+            bodies = [*map(self.printed, args_at(node, OUTCOME))]
+            listed = (r" \mid " if op.endswith("_given") else ", ").join(x for x, _ in bodies)
+            return bodies[0] if op in ("forall", "fun") else _called(op, [listed])
         usual = _USUAL_NAMES[node.value]
         spellings = chain(usual, (f"{usual[0]}_{number}" for number in count(1)))
         name = next(x for x in spellings if x not in self._taken and x not in self._parts)
@@ -166,20 +180,34 @@ class _Printer:
 
     def _bound(self, node: Term, op: str, name: Term) -> _Printed:
         *guards, body = args_at(node, name)
-        body = body.args[0] if op == "sup" else body
         printed, letter = self.printed(body), self._name(name.value)[0]
         if op == "fun":
             return rf"{letter} \mapsto {printed[0]}", _OPEN
-        typed = letter + r" \in \mathbb{Z}" * (name.sort == "int")
+        typed = letter + _AMONG.get(str(name.sort), "")
+        if op in RATES:
+            order, limit = RATES[op]
+            rate = f"{self.printed(guards[0])[0]} = {order}{_bracketed(printed[0])}"
+            end = r"\infty" if limit == "infinity" else limit
+            return rf"{rate} \text{{ as }} {typed} \to {end}", _OPEN
+        if op == "count":
+            return rf"\left|\left\{{{typed} \colon {printed[0]}\right\}}\right|", _ATOM
+        if not guards and op not in ("forall", "exists"):
+            guards = [TRUE]
         if not guards:
             return rf"\{op} {typed} \colon {printed[0]}", _OPEN
         [guard], (low, high) = guards, range_of(guards[0], name)
-        if op == "sum" and low and (guard.op == ">=" or (high and guard.args[0].op == "<=")):
+        if (
+            op in ("sum", "prod")
+            and low
+            and (guard.op == ">=" or (high and guard.args[0].op == "<="))
+        ):
             end = self.printed(high)[0] if high else r"\infty"
             limits = f"_{{{letter} = {self.printed(low)[0]}}}^{{{end}}}"
+        elif is_membership(guard) and guard.args == (name,):
+            limits = f"_{{{self.printed(guard)[0]}}}"
         else:
             limits = typed if guard is TRUE else rf"{typed} \,:\, {self.printed(guard)[0]}"
             limits = f"_{{{limits}}}"
-        level = _BIG if op == "sum" or body.op == op else _FACTOR
+        level = _BIG if op == "sum" or (body.op == op and op != "prod") else _FACTOR
         text = f"{_operator(op)}{limits} {_at_least(level, printed)}"
         return text, _STATEMENT if node.sort == "statement" else _BIG

@@ -22,6 +22,8 @@ class Arrow(NamedTuple):
 
 Sort = Base | Arrow
 
+SET = Arrow("index", "statement")
+
 
 def arrow(*sorts: Sort) -> Sort:
     """The sort of a function from all but the last of `sorts` to the last."""

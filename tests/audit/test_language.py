@@ -126,14 +126,14 @@ def test_the_nearest_earlier_name_is_cited():
         ("theorem t let x, x : real", "1:18", "already declared"),
         ("theorem t let x : real define x = 1", "1:31", "already declared"),
         ("theorem t let x : complex", "1:19", "expected 'real', 'int'"),
-        ("theorem t let x : real -> int", "1:19", "a family takes"),
+        ("theorem t let x : set -> int", "1:23", "a function takes"),
         ("theorem t assume a: 1 < 2\nassume a: 1 < 3", "2:8", "already in use"),
         ("theorem t assume a: 1 < 2, b: 1 < 3", "1:28", "a label covers its line"),
         ("theorem t\nasume 1 < 2", "2:1", "did you mean assume"),
         ("theorem t show x < 1", "1:16", "x is not declared"),
         ("theorem t let x : real show 2 x < 1", "1:31", "expected an operator or a relation"),
         ("theorem t show 1 < 2 = 2 >= 0", "1:26", "mixes '<' and '>='"),
-        ("theorem t show 1 != 2", "1:18", "cannot be '!='"),
+        ("theorem t show 1 != 2 < 3", "1:18", "a chain with '!='"),
         ("theorem t show 1 ~ 1/3", "1:21", "expected an operator"),
         ("theorem t show 1 < 2 by", "1:24", "expected a name"),
         ("theorem t assume event: 1 < 2 show 1 < 2 by evnt", "1:45", "did you mean event"),
@@ -173,3 +173,37 @@ def test_a_bound_index_never_prints_like_a_variable_inside_it():
     theorem = block("let k : real let R : index -> real define c = k\n"
                     "assume forall j: R[j] <= c show c = c")  # fmt: skip
     assert str(theorem.assumptions[0].statement) == "forall l: R[l] <= k"
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        "let t : real assume t = sqrt(n)",
+        "let t : real assume 0 <= t <= n",
+        "sample t : mean of n in [0, 1] with expectation 0",
+    ],
+)
+def test_a_rate_does_not_hold_fixed_what_depends_on_its_variable(tie):
+    with pytest.raises(InputError, match="ties t to the declared n"):
+        parse(f"theorem r let n : int {tie} show t = O(1) as int n -> infinity", "t.proof")
+
+
+def test_a_rate_may_hide_a_name_that_nothing_depends_on():
+    text = "theorem r let n : int assume n >= 1 show n = O(n^2) as int n -> infinity"
+    [theorem] = parse(text, "t.proof")
+    assert str(theorem.steps[0].problem.claim) == "i = O(i^2) as int i -> infinity"
+
+
+@pytest.mark.parametrize(
+    ("declared", "use"),
+    [
+        ("let f : real, int -> real", "f(1/2, 3) > 0"),
+        ("let f : real -> int -> real", "f[1/2, 3] > 0"),
+        ("let H : index -> set let j : index", "j in H[j]"),
+        ("random H : set", "P(finite(H)) <= 1"),
+        ("define g[real s] = s^2", "g(1/2) != g[1]"),
+    ],
+)
+def test_functions_and_sets_can_be_declared(declared, use):
+    [theorem] = parse(f"theorem t {declared} show {use}", "t.proof")
+    assert [step.text for step in theorem.steps] == [use]

@@ -112,7 +112,9 @@ def test_reading_a_row():
     )
 
 
-@pytest.mark.parametrize("row", ["f(x): => y > 0", "f(x): => 0 < x, x < 1", "f(x: real): => x > 0"])
+@pytest.mark.parametrize(
+    "row", ["f(x): => y > 0", "f(x): => 0 < x, x < 1", "f(x: complex): => x > 0"]
+)
 def test_reading_refuses_a_row_that_it_would_misread(row):
     with pytest.raises(InputError):
         lemmas.read_row(row)

@@ -47,7 +47,14 @@ SMOOTH = terms(SMOOTH_LEAVES, ["neg", "sqrt", "log"], "+-*/")
 RADICALS = terms(LITERALS, ["neg", "sqrt"], "+-*/")
 OPEN = terms(
     LITERALS | st.sampled_from([X, Y, PI, apply("exp", X), X ** apply("floor", Y / 5)]),
-    ["neg", *(name for name, f in FUNCTIONS.items() if len(f.types[0]) == 2 and name != "exp")],
+    [
+        "neg",
+        *(
+            name
+            for name, f in FUNCTIONS.items()
+            if len(f.types[0]) == 2 and name not in ("exp", "factorial")
+        ),
+    ],
     [*"+-*/", "min", "max"],
     EXPONENTS | st.just(Y / 17),
 )

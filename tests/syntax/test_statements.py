@@ -149,7 +149,7 @@ SAMPLE = "sample Y : mean of {} in [0, {}] with expectation {} show 0 < 1"
         (SAMPLE.format("n", 1, "Y"), "Y is not declared"),
         (SAMPLE.format("n", 1, "x").replace("Y", "X"), "already declared"),
         ("sample Y : mean of n in [0, 1] show 0 < 1", "'with'"),
-        ("let f : real -> real show 0 < 1", "takes an 'index' or an 'int'"),
+        ("let f : set -> real show 0 < 1", "and no set"),
         ("let f : index, int show 0 < 1", "'->'"),
         ("define v[i >= 1] = 1 show 0 < 1", "takes no range"),
         ("forall t > 0: t > 0", "whole numbers"),

@@ -60,7 +60,7 @@ def test_real_sort(text):
         lambda: terms.apply("<", X, 1) * 2,
         lambda: terms.member("R", terms.FALSE),
         lambda: terms.either(X),
-        lambda: forall(X, terms.FALSE),
+        lambda: forall(terms.variable("A", "statement"), terms.FALSE),
         lambda: terms.apply("sqrt", X, Y),
         lambda: terms.apply("sin", X),
         lambda: terms.variable("x", "complex"),
