@@ -113,12 +113,24 @@ def empirical_bernstein(risk, variance, n, alpha):
     return risk + mp.sqrt(variance) * mp.sqrt(logarithm * 2 / n) + logarithm * 7 / 3 / (n - 1)
 
 
+def normal_cdf(x):
+    """By the incomplete gamma function, since the second opinion uses the error function."""
+    tail = mp.gammainc(mp.one / 2, mp.mpf(x) ** 2 / 2, regularized=True) / 2
+    return tail if x < 0 else 1 - tail
+
+
+def normal_quantile(p):
+    need(0 < p < 1)
+    with mp.workprec(mp.prec - mp.mag(p * (1 - p))):
+        return mp.sqrt(2) * mp.erfinv(2 * mp.mpf(p) - 1)
+
+
 QUANTITIES = {
     f.__name__: f
     for f in (
         *(penalty, hoeffding_tail, sample_size, oracle_bound, comparator_bound),
         *(binary_kl, kl_upper, kl_lower, binomial_cdf, binomial_upper, binomial_lower),
-        *(hoeffding_bentkus, empirical_bernstein),
+        *(hoeffding_bentkus, empirical_bernstein, normal_cdf, normal_quantile),
     )
 }
 _evaluator = Evaluator(mp, QUANTITIES)

@@ -19,6 +19,7 @@ from exact.bounds.quantity import Quantity
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.operands import Column, is_array, located, read_column, read_number
 from exact.numbers.arrays.passes import Passes
+from exact.numbers.arrays.tape import Unsuitable
 from exact.numbers.jumps import may_be_on_jump
 from exact.numbers.reading import read, spacing, to_fmpq
 from exact.numbers.rounding import Mode, check_mode
@@ -136,7 +137,8 @@ def _undecided(
     """Fill in what the passes vouch for, and yield the other places in order."""
     passes = None
     if len(out) > FEW:
-        with suppress(ExactError):  # a constant is at fault, and the scalar path will say how
+        # If a constant is at fault, the scalar path will say how.
+        with suppress(ExactError, Unsuitable):
             fixed = tuple((name, _term(x, name)) for name, x in scalars.items())
             limits = tuple((name, column.whole_limit()) for name, column in columns.items())
             passes = _compile(quantity, fixed, limits, mode)

@@ -34,6 +34,8 @@ binomial_upper = QUANTITIES["binomial_upper"]
 binomial_lower = QUANTITIES["binomial_lower"]
 hoeffding_bentkus = QUANTITIES["hoeffding_bentkus"]
 empirical_bernstein = QUANTITIES["empirical_bernstein"]
+normal_cdf = QUANTITIES["normal_cdf"]
+normal_quantile = QUANTITIES["normal_quantile"]
 
 # The logarithm of a rational is irrational, so no decimal or fraction lies on a jump of this one.
 sample_size.steps = []

@@ -87,8 +87,8 @@ def _choose(n: arb, k: arb) -> arb:
     return _factorial(n) / (_factorial(k) * _factorial(arb(total - chosen)))
 
 
-def _special(op: str) -> Callable[..., arb]:
-    """Loaded on first use, since most programs need none."""
+def special_function(op: str) -> Callable[..., arb]:
+    """The ball function of a symbol, loaded on first use since most programs need none."""
     module = SIGNATURE[op].numerics
     return getattr(import_module(f"exact.numbers.special.{module}"), op)  # type: ignore[no-any-return]
 
@@ -145,7 +145,9 @@ class Program:
             else:
                 place[node] = len(leaves) + len(self._steps)
                 integer = op == "^" and node.args[1].sort == "int"
-                operation = _integer_power if integer else OPERATIONS.get(op) or _special(op)
+                operation = (
+                    _integer_power if integer else OPERATIONS.get(op) or special_function(op)
+                )
                 self._steps.append((operation, slots))
         self._needs_pi, self._result = bool(pi), place[nodes[-1]]
 

@@ -125,7 +125,10 @@ class _Algebra:
         parts = []
         for monomial in sorted(x, key=self.key):
             powers = sorted(monomial, key=lambda power: self.order[power[0]])
-            parts.append(reduce(Term.__mul__, [a**e for a, e in powers], number(x[monomial])))
+            factors = [atom if e == 1 else atom**e for atom, e in powers]
+            if x[monomial] != 1 or not factors:
+                factors.insert(0, number(x[monomial]))
+            parts.append(reduce(Term.__mul__, factors))
         while len(parts) > 1:
             parts = [reduce(Term.__add__, parts[i : i + 2]) for i in range(0, len(parts), 2)]
         return parts[0] if parts else ZERO

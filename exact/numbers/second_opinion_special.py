@@ -135,3 +135,24 @@ def _beta_quantile(mp: Any, a: int, b: int, alpha: Any) -> tuple[Any, Any]:
         with mp.workprec(bits + 128):
             t = _newton(step, t, mp.ldexp(1, -bits))
     return mp.exp(-t), -mp.expm1(-t)
+
+
+def normal_cdf(mp: Any, x: Any) -> Any:
+    with mp.workprec(mp.prec + 2 * max(mp.mag(x), 0)):
+        return mp.ncdf(x)
+
+
+def normal_quantile(mp: Any, p: Any) -> Any:
+    if not 0 < p < 1:
+        return None
+    if p >= 0.5:
+        return -normal_quantile(mp, 1 - p) if p > 0.5 else mp.zero
+
+    def step(x: Any) -> Any:
+        tail = normal_cdf(mp, x)
+        return mp.log(tail / p) * tail / mp.npdf(x)
+
+    # The start is Chernoff's bound, which lies below the root, and the logarithm is concave.
+    start, tolerance = -mp.sqrt(-2 * mp.log(p)), +mp.eps
+    with mp.workprec(mp.prec + 64 + 2 * mp.mag(start)):
+        return _newton(step, start, tolerance)

@@ -18,7 +18,7 @@ from exact.numbers.radicals import zero_gap
 from exact.terms.term import ONE, ZERO, Term, subterms
 
 _INVERSES = ("kl_upper", "kl_lower", "binomial_upper", "binomial_lower")
-_BELOW_ONE = ("binomial_cdf", *_INVERSES)
+_BELOW_ONE = ("binomial_cdf", "normal_cdf", *_INVERSES)
 _POSITIVE = ("exp", *_BELOW_ONE)
 
 

@@ -15,10 +15,9 @@ from itertools import product
 from flint import arb, fmpq
 
 from exact.base.errors import ExactError
-from exact.numbers.balls import OPERATIONS, Unsettled, at_precision
-from exact.numbers.special import binomial, divergence
+from exact.numbers.balls import OPERATIONS, Unsettled, at_precision, special_function
 from exact.terms.domain import unfold
-from exact.terms.term import Term, subterms
+from exact.terms.term import SIGNATURE, Term, subterms
 
 Exact = int | float | Fraction
 _Corners = tuple[arb, ...]
@@ -36,8 +35,7 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
     "^": operator.pow,
     "log2": lambda x: x.log_base(2),  # exact at a power of 2, as it is in floats
     "pi": arb.pi,
-    **{op: getattr(divergence, op) for op in ("binary_kl", "kl_upper", "kl_lower")},
-    **{op: getattr(binomial, op) for op in ("binomial_cdf", "binomial_upper", "binomial_lower")},
+    **{op: special_function(op) for op, symbol in SIGNATURE.items() if symbol.numerics},
 }
 
 

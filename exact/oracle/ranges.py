@@ -141,6 +141,10 @@ VOCABULARY = {
 
 _DEVIATION = Scale(1e-6, 1e3, (0.1, 0.05, 0.01, 0.5), (), (1e-170, 1e-12, 1e9))
 PARTICULAR = {
+    ("normal_cdf", "x"): Scale(
+        -37.0, 8.0, (-1.96, 1.0, -3.0, -6.0, -10.0), (0.0,), (-38.0, -1e170, 1e170)
+    ),
+    ("normal_quantile", "p"): replace(_ALPHA, high=1 - 1e-6, usual=(0.975, 0.95, 0.05, 0.5)),
     ("sample_size", "t"): _DEVIATION,
     ("hoeffding_tail", "t"): replace(_DEVIATION, ends=(0.0,)),
     # No risk can be certified to be below 0, so libraries refuse p = 0 on purpose. At p = 1 the

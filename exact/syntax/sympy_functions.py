@@ -71,6 +71,20 @@ class binomial_cdf(_Special):
         return sympy.Sum(sympy.binomial(n, j) * p**j * (1 - p) ** (n - j), (j, 0, k))
 
 
+class normal_cdf(_Special):
+    nargs = 1
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+
+
+class normal_quantile(_Special):
+    nargs = 1
+
+    def fdiff(self, argindex: int = 1) -> Any:
+        return 1 / normal_cdf(self).fdiff()
+
+
 def special(name: str) -> Any:
     """The class of a special function: one from above, or else one that can only be evaluated."""
     if name not in globals():

@@ -11,6 +11,7 @@ from exact.terms.signature import chain, whole
 from exact.terms.sorts import Sort
 from exact.terms.term import (
     ONE,
+    PI,
     SIGNATURE,
     ZERO,
     Symbol,
@@ -50,7 +51,11 @@ def parameter(name: str) -> Term:
 
 
 def _quantity(
-    rules: Callable[..., list[Term]] = lambda **_: [], *, safe_side: SafeSide, numerics: str = ""
+    rules: Callable[..., list[Term]] = lambda **_: [],
+    *,
+    safe_side: SafeSide,
+    numerics: str = "",
+    slope: Callable[..., Term] | None = None,
 ) -> Callable[[F], F]:
     """Enter a formula in the signature. `rules` gives its domain from its arguments by name.
 
@@ -74,6 +79,7 @@ def _quantity(
             [[*takes, result]],
             domain,
             definition=None if numerics else formula,
+            slope=slope,
             numerics=numerics,
             parameters=defaults,
         )
@@ -357,3 +363,38 @@ def empirical_bernstein(risk: Term, variance: Term, n: Term, alpha: Term) -> Ter
     """
     surprise = log(2 / alpha)
     return risk + sqrt(2 * variance * surprise / n) + 7 * surprise / (3 * (n - 1))
+
+
+def _normal_density(x: Term) -> Term:
+    return exp(-(x**2) / 2) / sqrt(2 * PI)
+
+
+@_quantity(safe_side=None, numerics="normal", slope=lambda y, dx: dx * _normal_density(*y.args))
+def normal_cdf(x: Term) -> Term:
+    """The standard normal distribution function: P(Z <= x). The upper tail is normal_cdf(-x).
+
+    Domain: every real x.
+
+    >>> from exact import normal_cdf
+    >>> normal_cdf(-40).digits(6)
+    Decimal('3.65589E-350')
+    """
+    return apply("normal_cdf", x)
+
+
+@_quantity(
+    lambda p: chain(0, "<", p, "<", 1),
+    safe_side=None,
+    numerics="normal",
+    slope=lambda x, dp: dp / _normal_density(x),
+)
+def normal_quantile(p: Term) -> Term:
+    """The x with normal_cdf(x) = p.
+
+    Domain: 0 < p < 1.
+
+    >>> from exact import normal_quantile
+    >>> normal_quantile("0.975").digits(9)
+    Decimal('1.95996398')
+    """
+    return apply("normal_quantile", p)

@@ -24,7 +24,7 @@ def test_each_quantity_takes_what_is_drawn(name, data):
     assert point.get("k", 0) <= point.get("n", 1) <= 10**9
     assert 1e-12 <= point.get("alpha", 0.5) < 1
     assert 0 <= point.get("true_risk", 0) <= point.get("loss_range", 1)
-    assert float(QUANTITIES[name](**point)) >= 0
+    assert float(QUANTITIES[name](**point)) >= (-40 if name == "normal_quantile" else 0)
 
 
 @pytest.mark.parametrize(

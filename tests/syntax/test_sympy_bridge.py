@@ -122,6 +122,8 @@ def test_two_symbols_of_one_name_are_refused():
 
 
 SPECIAL_CALLS = [
+    ("normal_cdf", ("1/10",)),
+    ("normal_quantile", ("9/10",)),
     ("binary_kl", ("1/10", "1/5")),
     ("kl_upper", ("1/10", "1/5")),
     ("kl_lower", ("1/2", "1/5")),
@@ -147,7 +149,7 @@ def test_a_sharper_quantity_goes_to_sympy_and_back(name, texts):
         assert abs(reference.mp.mpf(found) - expected) < expected * 1e-48
 
 
-@pytest.mark.parametrize(("name", "texts"), SPECIAL_CALLS[:4])
+@pytest.mark.parametrize(("name", "texts"), SPECIAL_CALLS[:6])
 def test_sympy_differentiates_a_special_function(name, texts):
     head, numbers = getattr(exact, name).to_sympy().func, [*map(sympy.Rational, texts)]
     x, step = sympy.Symbol("x"), sympy.Rational(1, 10**30)

@@ -58,7 +58,8 @@ class Passes:
     """`body` as a function of `inputs`, where `rules` hold. They must imply that it is defined.
 
     An input that takes an integer array has a limit below 2^53, past which the quick pass gives
-    up. Raises what `settle` raises on a constant part, and `DomainError` if a rule always fails.
+    up. Raises what `settle` raises on a constant part, `DomainError` if a rule always fails, and
+    `Unsuitable` if an operation has no form for arrays.
     """
 
     def __init__(
@@ -72,7 +73,10 @@ class Passes:
         self._clauses = [clause for clause in clauses if clause]
         self._body = self._lower(unfold(body))
         sides = [side for clause in self._clauses for r in clause for side in r[:2]]
-        self.block = min(max(2**21 // len([*subterms(self._body, *sides)]), 64), 6_144)
+        nodes = [*subterms(self._body, *sides)]
+        if any(node.args and node.op not in _CAREFUL for node in nodes):
+            raise Unsuitable
+        self.block = min(max(2**21 // len(nodes), 64), 6_144)
         """How many elements the careful pass should take at once. It keeps a ball for each node."""
         self._limits = {self._names[x]: limit for x, limit in inputs.items() if limit}
         self._replay = self._record(lambda value: pairs.rounded(value(self._body), mode))

@@ -2,6 +2,7 @@
 
 A settled term keeps a special function only where it is continuous and strictly between 0 and 1:
 at 0 < risk < 1 and level > 0, or at 0 < p < 1 and k < n for the binomial tail in question.
+The normal quantile is the exception: it is kept where it is negative.
 """
 
 from collections.abc import Callable
@@ -43,6 +44,8 @@ def elementary(op: str, args: list[Term], compare: Compare) -> Term | None:
         if compare(risk, ONE) == 0:
             return ONE if op == "kl_upper" else exp(-level)
         return None
+    if op in ("normal_cdf", "normal_quantile"):
+        return _normal(op, simplified(args[0]), compare)
     k, n, x = int(args[0].value.p), int(args[1].value.p), args[2]
     if op == "binomial_cdf":
         if k == n or compare(x, ZERO) == 0:
@@ -58,6 +61,19 @@ def elementary(op: str, args: list[Term], compare: Compare) -> Term | None:
     if op == "binomial_upper":
         return ONE if k == n else 1 - x**root if k == 0 else (1 - x) ** root if k == n - 1 else None
     return ZERO if k == 0 else x**root if k == n else 1 - (1 - x) ** root if k == 1 else None
+
+
+def _normal(op: str, x: Term, compare: Compare) -> Term | None:
+    """Only the lower half is kept, so that mirror images cancel and a far tail keeps its digits."""
+    if op == "normal_cdf":
+        if x.op == "normal_quantile":
+            return x.args[0]
+        side = compare(x, ZERO)
+        return _HALF if side == 0 else 1 - apply(op, simplified(-x)) if side > 0 else None
+    if x.op == "normal_cdf":
+        return x.args[0]
+    side = compare(x, _HALF)
+    return ZERO if side == 0 else -apply(op, simplified(1 - x)) if side > 0 else None
 
 
 def _divergence(p: Term, q: Term) -> Term:
@@ -96,6 +112,8 @@ def pinned(term: Term, bits: int, compare: Compare) -> Term:
             return rebuild(node, args)
         # Equal arguments should be written alike, or equal values would not cancel.
         node = rebuild(node, [*map(simplified, args)])
+        if node.symbol.numerics == "normal":
+            return node
         if node.op == "binomial_cdf" and (written := _written_out(node, compare)):
             return written
         if (ball := Program(node).ball(bits)) is None:
