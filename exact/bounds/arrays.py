@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from exact.base.errors import ExactError, InputError
 from exact.base.float_mode import require_default_mode
-from exact.bounds.quantity import Quantity
+from exact.bounds.scalar import ScalarQuantity
 from exact.numbers.arrays.doubles import Floats
-from exact.numbers.arrays.operands import Column, is_array, located, read_column, read_number
+from exact.numbers.arrays.operands import InputArray, is_array, located, read_column, read_number
 from exact.numbers.arrays.passes import Passes
 from exact.numbers.arrays.tape import Unsuitable
 from exact.numbers.jumps import may_be_on_jump
@@ -30,7 +30,7 @@ FEW = 12
 """Up to this many elements, the scalar path is quicker than setting a pass in motion."""
 
 
-def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]) -> Floats:
+def evaluate(quantity: ScalarQuantity, args: tuple[Any, ...], given: Mapping[str, Any]) -> Floats:
     """Each element of the broadcast inputs, correctly rounded.
 
     >>> from exact import sample_size
@@ -54,9 +54,9 @@ def evaluate(quantity: Quantity, args: tuple[Any, ...], given: Mapping[str, Any]
 
 
 def _evaluate(
-    quantity: Quantity,
+    quantity: ScalarQuantity,
     scalars: Mapping[str, Any],
-    columns: Mapping[str, Column],
+    columns: Mapping[str, InputArray],
     shape: tuple[int, ...],
     mode: Mode,
 ) -> Floats:
@@ -69,7 +69,7 @@ def _evaluate(
         results: list[float] = []
         for row in zip(*entries, strict=True) if columns else [()]:
             if row not in known:
-                numbers = map(Column.number, columns.values(), row) if listed else row
+                numbers = map(InputArray.number, columns.values(), row) if listed else row
                 try:
                     value = quantity.at(names, (*fixed, *numbers))
                     known[row] = float(value) if mode == "nearest" else value.float64(mode)
@@ -81,9 +81,9 @@ def _evaluate(
 
 
 def _refuse_floats_on_jumps(
-    quantity: Quantity,
+    quantity: ScalarQuantity,
     scalars: Mapping[str, Any],
-    columns: Mapping[str, Column],
+    columns: Mapping[str, InputArray],
     shape: tuple[int, ...],
 ) -> None:
     """Call the quantity on each element that may lie just past a jump, so that it may refuse."""
@@ -102,14 +102,16 @@ def _refuse_floats_on_jumps(
     for place in np.flatnonzero(suspects):
         if (row := tuple(column.entries[place] for column in columns.values())) not in seen:
             seen.add(row)
-            numbers = map(Column.number, columns.values(), row)
+            numbers = map(InputArray.number, columns.values(), row)
             try:
                 quantity(**scalars, **dict(zip(columns, numbers, strict=True)))
             except ExactError as error:
                 raise located(error, int(place), shape) from None
 
 
-def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], tuple[int, ...]]:
+def _read(
+    named: Mapping[str, Any],
+) -> tuple[dict[str, Any], dict[str, InputArray], tuple[int, ...]]:
     """The inputs that are one number, the others laid out flat, and the shape of the result."""
     columns = {name: read_column(x, name) for name, x in named.items() if is_array(x)}
     scalars = {name: x for name, x in named.items() if name not in columns}
@@ -128,9 +130,9 @@ def _read(named: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Column], 
 
 
 def _undecided(
-    quantity: Quantity,
+    quantity: ScalarQuantity,
     scalars: Mapping[str, Any],
-    columns: Mapping[str, Column],
+    columns: Mapping[str, InputArray],
     mode: Mode,
     out: Floats,
 ) -> Iterator[NDArray[np.intp]]:
@@ -162,7 +164,7 @@ def _term(given: Any, name: str) -> Term:
 
 @lru_cache(maxsize=128)
 def _compile(
-    quantity: Quantity,
+    quantity: ScalarQuantity,
     scalars: tuple[tuple[str, Term], ...],
     columns: tuple[tuple[str, int | None], ...],
     mode: Mode,

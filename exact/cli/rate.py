@@ -10,7 +10,7 @@ from exact.base.text import brief
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
-from exact.display.text import rounded
+from exact.display.labels import rounded
 from exact.selection.rates import best_scale
 
 _NEEDED = ("n", "alpha", "A", "a", "c")

@@ -14,7 +14,7 @@ from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.select_report import TRIVIAL, Outcome, as_text, report
 from exact.cli.settings import read_settings
-from exact.display.text import scaled, visible
+from exact.display.labels import scaled, visible
 from exact.numbers.value import as_value
 from exact.selection.columns import CandidateError
 from exact.selection.guarantees import rule_named

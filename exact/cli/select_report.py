@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exact.display.text import event_status, visible
+from exact.display.labels import event_status, visible
 from exact.numbers.rounding import Mode
 from exact.numbers.value import Value, as_value, trimmed
 from exact.selection.selector import Selection

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exact.base.errors import InputError
-from exact.display.text import scaled
+from exact.display.labels import scaled
 from exact.numbers.value import Value
 from exact.selection.countable import CountableSelection
 from exact.selection.family import Family

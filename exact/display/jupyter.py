@@ -11,8 +11,8 @@ from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import FAILED, PASSED
 from exact.base.text import brief
 from exact.display import steps
+from exact.display.labels import event_status, rounded
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
-from exact.display.text import event_status, rounded
 
 if TYPE_CHECKING:
     from exact.display.candidates import AnySelection

@@ -6,7 +6,7 @@ from html import escape
 from exact.audit.report import verdict_of
 from exact.audit.results import StepResult, TheoremResult
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, status
-from exact.display.text import visible
+from exact.display.labels import visible
 
 _COLOURS = {PASSED: "#1a7f37", FAILED: "#c62828", UNDECIDED: "#8a6100"}
 

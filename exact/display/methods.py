@@ -7,7 +7,7 @@ from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, TheoremResult
 from exact.bounds.quantity import Quantity
 from exact.display import jupyter, typeset
-from exact.display.pictures import errors, misses, rates, scores
+from exact.display.pictures import error_plot, miss_plot, rate_plot, score_plot
 from exact.numbers.value import Value
 from exact.oracle.check_report import Report
 from exact.oracle.validity.counts import Coverage
@@ -31,12 +31,12 @@ _IN_JUPYTER: dict[type, Callable[[Any], str | None]] = {
     **dict.fromkeys((Coverage, Simulation, SimultaneousMiss), jupyter.coverage),
 }
 _PICTURES: dict[type, Callable[..., Any]] = {
-    BestScale: rates.plot,
-    Report: errors.plot,
-    Coverage: misses.plot,
-    Simulation: misses.plot_simulation,
-    SimultaneousMiss: misses.plot_event,
-    **dict.fromkeys(_SELECTIONS, scores.plot),
+    BestScale: rate_plot.plot,
+    Report: error_plot.plot,
+    Coverage: miss_plot.plot,
+    Simulation: miss_plot.plot_simulation,
+    SimultaneousMiss: miss_plot.plot_event,
+    **dict.fromkeys(_SELECTIONS, score_plot.plot),
 }
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from exact.base.errors import InputError
 from exact.bounds.quantity import Quantity
-from exact.display.text import rounded
+from exact.display.labels import rounded
 from exact.numbers.value import Value
 from exact.terms.latex import to_latex
 from exact.terms.term import ONE, Term, fold, rebuild

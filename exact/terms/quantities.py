@@ -369,7 +369,7 @@ def _normal_density(x: Term) -> Term:
     return exp(-(x**2) / 2) / sqrt(2 * PI)
 
 
-@_quantity(safe_side=None, numerics="normal", slope=lambda y, dx: dx * _normal_density(*y.args))
+@_quantity(safe_side=None, numerics="gaussian", slope=lambda y, dx: dx * _normal_density(*y.args))
 def normal_cdf(x: Term) -> Term:
     """The standard normal distribution function: P(Z <= x). The upper tail is normal_cdf(-x).
 
@@ -385,7 +385,7 @@ def normal_cdf(x: Term) -> Term:
 @_quantity(
     lambda p: chain(0, "<", p, "<", 1),
     safe_side=None,
-    numerics="normal",
+    numerics="gaussian",
     slope=lambda x, dp: dp / _normal_density(x),
 )
 def normal_quantile(p: Term) -> Term:

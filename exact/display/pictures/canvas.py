@@ -10,7 +10,7 @@ from typing import Any
 from exact.base.errors import InputError
 from exact.base.files import Location, write_bytes
 from exact.base.text import brief
-from exact.display.text import visible
+from exact.display.labels import visible
 
 # These stay apart under the common kinds of colour blindness.
 BLUE, PALE, ORANGE, SAND, RED, GREY = (

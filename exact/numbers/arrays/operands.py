@@ -20,18 +20,18 @@ _MAX_DIMENSIONS = 32
 _INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
 
 
-class Column(NamedTuple):
+class InputArray(NamedTuple):
     """One input. Numbers that no NumPy type holds are `listed` once, and `entries` points there."""
 
     entries: NDArray[Any]
     listed: Sequence[Any] = ()
     enclosures: Ball | None = None
 
-    def flat(self, shape: tuple[int, ...]) -> "Column":
+    def flat(self, shape: tuple[int, ...]) -> "InputArray":
         """Broadcast to a shape, then laid out in one line."""
         same = self.entries.shape == shape
         entries = self.entries if same else np.broadcast_to(self.entries, shape)
-        return Column(entries.reshape(-1), self.listed, self.enclosures)
+        return InputArray(entries.reshape(-1), self.listed, self.enclosures)
 
     def whole_limit(self) -> int | None:
         """None unless all are integers; else a guess at their size, which the quick pass checks."""
@@ -69,7 +69,7 @@ def is_array(given: Any) -> bool:
     return hasattr(given, "__array__") or isinstance(given, Sequence)
 
 
-def read_column(given: Any, name: str) -> Column:
+def read_column(given: Any, name: str) -> InputArray:
     """The elements of a container. NaN and the infinities are found later, with the domain."""
     _refuse_lossy(given, name, 0)
     try:
@@ -78,7 +78,7 @@ def read_column(given: Any, name: str) -> Column:
     except ValueError:
         raise InputError(f"{name}: needed rows of equal length") from None
     if (machine := machine_array(array)) is not None:
-        return Column(machine)
+        return InputArray(machine)
     return _listed(array.ravel().tolist(), array.shape, name)
 
 
@@ -114,7 +114,7 @@ def _refuse_lossy(given: Any, name: str, depth: int) -> None:
             _refuse_lossy(item, name, depth + 1)
 
 
-def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> Column:
+def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> InputArray:
     codes: dict[object, int] = {}
     listed: list[Any] = []
     entries, numbers = [], []
@@ -136,4 +136,4 @@ def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> Column:
             codes[key] = len(listed)
             listed.append(item)
         entries.append(codes[key])
-    return Column(np.array(entries).reshape(shape), listed, careful.enclose(numbers))
+    return InputArray(np.array(entries).reshape(shape), listed, careful.enclose(numbers))

@@ -19,7 +19,7 @@ from exact.numbers.arrays import binomial_arrays, careful, divergence_arrays, el
 from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.pairs import Pair
-from exact.numbers.arrays.tape import Node, Replay, Tape, Unsuitable
+from exact.numbers.arrays.tape import Node, Tape, TapePlayer, Unsuitable
 from exact.numbers.rounding import Mode
 from exact.numbers.settle import holds, settle
 from exact.terms.domain import unfold
@@ -92,7 +92,7 @@ class Passes:
         return left
 
     @cached_property
-    def _vanishing(self) -> Replay | None:
+    def _vanishing(self) -> TapePlayer | None:
         """Guards that hold only where the body is a positive multiple of `exp` that underflows."""
         if (split := _split_exp(self._body)) is None:
             return None
@@ -201,11 +201,11 @@ class Passes:
             return None
         return math.ldexp(x.hi.item(), x.exponent.item()) if abs(x.exponent) < 1000 else None
 
-    def _record(self, result: Callable[[Callable[[Term], Pair]], Node]) -> Replay | None:
+    def _record(self, result: Callable[[Callable[[Term], Pair]], Node]) -> TapePlayer | None:
         """The guards of the domain, then `result`. None if no element could meet the guards."""
         tape = Tape()
         try:
-            return Replay(tape, result(self._guard_domain(tape)))
+            return TapePlayer(tape, result(self._guard_domain(tape)))
         except Unsuitable:
             return None
 

@@ -111,7 +111,7 @@ class Tape:
             raise Unsuitable
 
 
-class Replay:
+class TapePlayer:
     """A finished tape. It holds no buffers, so several threads may run it at once.
 
     Slot 2i holds the doubles of a buffer and slot 2i + 1 the same memory as integers. Constants

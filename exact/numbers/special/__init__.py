@@ -6,7 +6,7 @@
 | `divergence` | balls of `binary_kl`, `kl_upper` and `kl_lower`                      |
 | `tails`      | a binomial tail as a function of the log-odds                        |
 | `binomial`   | balls of `binomial_cdf`, `binomial_upper` and `binomial_lower`       |
-| `normal`     | balls of `normal_cdf` and `normal_quantile`                          |
+| `gaussian`   | balls of `normal_cdf` and `normal_quantile`                          |
 | `guesses`    | where the search for a binomial limit starts                         |
 | `identities` | endpoints, and values that lie exactly on a boundary, as exact terms |
 

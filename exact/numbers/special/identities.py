@@ -112,7 +112,7 @@ def pinned(term: Term, bits: int, compare: Compare) -> Term:
             return rebuild(node, args)
         # Equal arguments should be written alike, or equal values would not cancel.
         node = rebuild(node, [*map(simplified, args)])
-        if node.symbol.numerics == "normal":
+        if node.symbol.numerics == "gaussian":
             return node
         if node.op == "binomial_cdf" and (written := _written_out(node, compare)):
             return written

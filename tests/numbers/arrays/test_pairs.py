@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reference import evaluate, mp
 
 from exact.numbers.arrays import careful, divergence_arrays, pairs
-from exact.numbers.arrays.tape import Replay, Tape
+from exact.numbers.arrays.tape import Tape, TapePlayer
 from exact.syntax.parser import parse_term
 from exact.terms.domain import unfold
 from exact.terms.term import fold, variable
@@ -61,7 +61,7 @@ def run(term, columns, low):
         pairs.require_sign(pair, 0)
         for node, out in zip(pair[:4], parts, strict=True):
             if node.fixed is None:
-                doubtful = Replay(tape, node)(columns, out)
+                doubtful = TapePlayer(tape, node)(columns, out)
             else:
                 out[:] = node.value
     return pair, parts, np.flatnonzero(~doubtful)

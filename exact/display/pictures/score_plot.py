@@ -8,9 +8,9 @@ import numpy as np
 from exact.base.errors import LimitError
 from exact.base.files import Location
 from exact.display.candidates import AnySelection, Candidates, candidates, floats
+from exact.display.labels import rounded
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, MANY, ORANGE, PALE, SAND
-from exact.display.text import rounded
 
 _MOST_BARS = 30
 _LARGEST = 1e300

@@ -3,9 +3,9 @@
 from typing import Any
 
 from exact.base.files import Location
+from exact.display.labels import rounded
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, GREY, ORANGE
-from exact.display.text import rounded
 from exact.numbers.value import Value, as_value
 from exact.selection.rates import BestScale, best_scale
 
