@@ -13,11 +13,10 @@ from exact.base.text import brief
 from exact.kernel.quantifiers import free_variables
 from exact.syntax.blocks import Assumption, Block, Link
 from exact.syntax.tokens import Problems, Source, Token
+from exact.terms import sorts
 from exact.terms import term as terms
-from exact.terms.binders import family, forall
+from exact.terms.binders import family, forall, places_of
 from exact.terms.term import RELATIONS, Term, subterms, variable
-
-_STEPS = [op for op in RELATIONS if op != "!="]
 
 
 def theorem_of(
@@ -29,14 +28,9 @@ def theorem_of(
     all_sympy = len(symbolic) == len(assuming) and not isinstance(claim, str)
     given = [part for x in symbolic for part in _parts(x, drop_true=all_sympy)]
     claimed = [] if isinstance(claim, str) else _parts(claim, drop_true=False)
-    assumed = [_relation(part, [*RELATIONS], "a relation") for part in given]
-    shown = [_relation(part, _STEPS, "an equation or an inequality") for part in claimed]
+    assumed = [*map(_statement, given)]
+    shown = [*map(_statement, claimed)]
     names = _declared([*assumed, *shown], integers)
-    names |= {
-        node.value: family(node.value, ["index"])
-        for node in subterms(*assumed, *shown)
-        if node.op == "at"
-    }
 
     problems = Problems()
     spellings: dict[str, tuple[str, str]] = {}
@@ -92,21 +86,22 @@ def _parts(given: Any, *, drop_true: bool) -> list[Any]:
     return sorted(sympy.And.make_args(given), key=sympy.default_sort_key)
 
 
-def _relation(part: Any, ops: Sequence[str], kind: str) -> Term:
-    from exact.syntax.sympy_bridge import from_sympy, refuse_inexact_floats
+def _statement(part: Any) -> Term:
+    from exact.syntax.sympy_bridge import refuse_inexact_floats
+    from exact.syntax.sympy_claims import claim_from_sympy
 
     refuse_inexact_floats(part)
-    if (relation := from_sympy(part)).op not in ops:
-        raise InputError(f"needed {kind}, found {brief(relation)}")
-    return relation
+    if (statement := claim_from_sympy(part)).sort != "statement":
+        raise InputError(f"needed a relation, found {brief(statement)}")
+    return statement
 
 
 def _declared(statements: Sequence[Term], integers: Sequence[Any]) -> dict[str, Term]:
     names = {str(name): variable(str(name), "int") for name in integers}
-    for name in free_variables(*statements):
+    for name in (t.function or t for t in subterms(*statements) if t.op in ("var", "at")):
         if (other := names.setdefault(name.value, name)) is not name:
             raise InputError(f"{name} is used both as {other.sort} and as {name.sort}")
-    return names
+    return {text: family(text, places_of(x), sorts.parts(x.sort)[-1]) for text, x in names.items()}
 
 
 def _declare_families(reader: Reader) -> None:
@@ -123,9 +118,10 @@ def _stated(parts: Sequence[Any]) -> list[Term]:
     if not parts:
         return []
     from exact.syntax.sympy_bridge import stated_facts
+    from exact.syntax.sympy_claims import claim_from_sympy
 
     facts, index = [], variable("k", "index")
-    for fact in stated_facts(*parts):
+    for fact in stated_facts(*parts, convert=claim_from_sympy):
         own = {name: index for name in free_variables(fact) if name.sort == "index"}
         facts.append(forall(index, terms.substitute(fact, own)) if own else fact)
     return list(dict.fromkeys(facts))
@@ -133,7 +129,8 @@ def _stated(parts: Sequence[Any]) -> list[Term]:
 
 def _link(relation: Term, line: int) -> Link:
     whole = Token("text", "", line, 0, len(str(relation)))
-    return Link(relation, str(relation.args[0]), str(relation.args[1]), (whole, whole), {}, whole)
+    left, right = relation.args if relation.op in RELATIONS else (relation, "")
+    return Link(relation, str(left), str(right), (whole, whole), {}, whole)
 
 
 def _for_all(index: Term, assumption: Assumption) -> Assumption:

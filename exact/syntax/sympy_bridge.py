@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -26,6 +26,9 @@ _HEADS: dict[str, Any] = {
     "log2": log2,
 }
 _MANY_BITS = 4096
+Converter = Callable[[Any, Callable[[Any], Term]], Term | None]
+"""Gives the term of a node, or None, with the help of a function that converts its arguments."""
+
 _OPS = {head: op for op, head in _HEADS.items()}
 
 
@@ -88,17 +91,18 @@ def _bits(node: Term, args: list[int]) -> int:
     return min(args[0] << min(args[-1], 64), _MANY_BITS) + args[-1]
 
 
-def from_sympy(expression: Any) -> Term:
+def from_sympy(expression: Any, more: Converter = lambda node, inner: None) -> Term:
     """The term of a SymPy expression or relation, as SymPy holds it.
 
     A `Float` is its exact binary value. An `Indexed` is a member of a family. Of what a symbol
-    assumes, only `integer` is kept here: `stated_facts` gives the rest.
+    assumes, only `integer` is kept here: `stated_facts` gives the rest. `more` may convert
+    other kinds of node.
 
     >>> x = sympy.Symbol("x")
     >>> from_sympy(sympy.sqrt(x) / (1 + x))
     <Term sqrt(x)/(1 + x)>
     """
-    return _from_sympy(expression, 0, {})
+    return _from_sympy(expression, more, 0, {})
 
 
 def refuse_inexact_floats(expression: Any) -> None:
@@ -112,11 +116,12 @@ def refuse_inexact_floats(expression: Any) -> None:
             )
 
 
-def _from_sympy(node: Any, depth: int, done: dict[int, Term]) -> Term:
+def _from_sympy(node: Any, more: Converter, depth: int, done: dict[int, Term]) -> Term:
     if depth > limits.NESTING:
         raise LimitError(f"a SymPy expression may nest {limits.NESTING} levels deep")
     if id(node) not in done:
-        done[id(node)] = _convert(node, lambda arg: _from_sympy(arg, depth + 1, done))
+        inner = partial(_from_sympy, more=more, depth=depth + 1, done=done)
+        done[id(node)] = more(node, inner) or _convert(node, inner)
     return done[id(node)]
 
 
@@ -127,14 +132,16 @@ def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
         negative, mantissa, exponent, _ = node._mpf_
         return number(scaled_number((-1) ** negative * int(mantissa), 2, int(exponent)))
     if isinstance(node, sympy.Symbol):
-        return terms.variable(_name(node), "int" if node.is_integer else "real")
+        return terms.variable(symbol_name(node), "int" if node.is_integer else "real")
     if isinstance(node, sympy.Indexed) and len(node.indices) == 1:
         index = node.indices[0].label if isinstance(node.indices[0], sympy.Idx) else node.indices[0]
         if isinstance(index, sympy.Symbol):
             ranged = isinstance(node.indices[0], sympy.Idx) and len(node.indices[0].args) > 1
             if ranged or index.assumptions0.items() - sympy.Idx("k").label.assumptions0.items():
                 raise InputError(f"an index has no range or sign in exact, but {index} assumes one")
-            return terms.member(_name(node.base.label), terms.variable(_name(index), "index"))
+            return terms.member(
+                symbol_name(node.base.label), terms.variable(symbol_name(index), "index")
+            )
     if node is sympy.pi or node is sympy.E:
         return terms.PI if node is sympy.pi else terms.exp(1)
     op = _OPS.get(type(node))
@@ -156,19 +163,20 @@ def _convert(node: Any, inner: Callable[[Any], Term]) -> Term:
     return reduce(lambda x, y: apply(op, x, y), args)
 
 
-def _name(symbol: Any) -> str:
+def symbol_name(symbol: Any) -> str:
     # Two dummies may share a name and still differ.
     return f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else str(symbol.name)
 
 
-def stated_facts(*expressions: Any) -> list[Term]:
+def stated_facts(*expressions: Any, convert: Callable[[Any], Term] = from_sympy) -> list[Term]:
     """What the symbols assume, such as `x > 0` for `Symbol("x", positive=True)`.
 
     SymPy has already simplified with it, so it belongs to the domain, and an assumption that no
     relation expresses is refused. So are two symbols of one name: they would be one variable.
     """
-    symbols = {s for e in expressions for s in e.atoms(sympy.Symbol, sympy.Indexed)}
-    used = {*unknowns(*map(from_sympy, expressions))}
+    symbols = {s for e in expressions for s in (*e.free_symbols, *e.atoms(sympy.Indexed))}
+    symbols = {s for s in symbols if isinstance(s, sympy.Symbol | sympy.Indexed)}
+    used = {*unknowns(*map(convert, expressions))}
     facts: list[Term] = []
     names: set[str] = set()
     for symbol in sorted(symbols, key=sympy.default_sort_key):
