@@ -6,8 +6,10 @@ import sympy
 from sympy.parsing.latex import parse_latex
 from timing import Row, race
 
+from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_term
 from exact.terms.latex import to_latex
+from exact.terms.term import Term
 
 PENALTY = r"\sqrt{\frac{\log(2 M/(\alpha w))}{2 n}}"
 FORMULAS = {
@@ -16,10 +18,14 @@ FORMULAS = {
 }
 
 
+def _read(latex: str) -> Term:
+    return parse_term(plain_formula(f"${latex}$", "formula"))
+
+
 def rows() -> list[Row]:
     found = []
     for name, latex in FORMULAS.items():
-        read = partial(parse_term, f"${latex}$")
+        read = partial(_read, latex)
         ours, theirs = race(read, partial(parse_latex, latex))
         found.append(Row(f"Read {name}", ours, "SymPy's parse_latex", theirs, 2))
         ours, theirs = race(partial(to_latex, read()), partial(sympy.latex, parse_latex(latex)))

@@ -1,7 +1,7 @@
 """A theorem from Python arguments: SymPy relations, text, or both."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -33,22 +33,29 @@ def theorem_of(
     names = _declared([*assumed, *shown], integers)
 
     problems = Problems()
-    spellings: dict[str, tuple[str, str]] = {}
 
-    def read(text: str, name: str, statement: Callable[[Reader], None]) -> Source:
-        reader = Reader(Source.of(text, name), declared=False)
-        reader.block, reader.names, reader.spellings = block, names, spellings
-        _declare_families(reader)
-        statement(reader)
+    def read(text: str, name: str, word: str) -> Source:
+        source = Source.of(text, name)
+        _declare_families(source, names)
+        if source.has_latex():
+            from exact.latex.inline import statement_to_plain
+
+            source = statement_to_plain(source, word, names, spellings)
+        reader = Reader(source, declared=False)
+        reader.block, reader.names = block, names
+        (reader.assume if word == "assume" else reader.show)()
+        while source.written and reader.accept("show"):  # LaTeX may hold several chains
+            reader.show()
         reader.finish()
-        check(block, reader.source, problems)
+        check(block, source, problems)
         problems.raise_any()
-        return reader.source
+        return source
 
+    spellings: dict[str, tuple[str, str]] = {}
     for text in (x for x in assuming if isinstance(x, str)):
-        read(text, "assumption", Reader.assume)
+        read(text, "assumption", "assume")
     if isinstance(claim, str):
-        source = read(claim, "claim", Reader.show)
+        source = read(claim, "claim", "show")
     else:
         source = Source("claim", tuple(map(str, shown)))
         block.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
@@ -104,13 +111,14 @@ def _declared(statements: Sequence[Term], integers: Sequence[Any]) -> dict[str, 
     return {text: family(text, places_of(x), sorts.parts(x.sort)[-1]) for text, x in names.items()}
 
 
-def _declare_families(reader: Reader) -> None:
+def _declare_families(source: Source, names: dict[str, Term]) -> None:
     """In text, `R[j]` declares a family and an index."""
-    tokens = list(takewhile(lambda token: token.kind != "end", reader.source.tokens()))
+    outside = Source.of(" ".join("\n".join(source.lines).split("$")[::2]), source.name)
+    tokens = list(takewhile(lambda token: token.kind != "end", outside.tokens()))
     for name, bracket, inside in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if bracket.text == "[" and name.kind == "name":
-            reader.names.setdefault(name.text, family(name.text, ["index"]))
-            reader.names.setdefault(inside.text, variable(inside.text, "index"))
+            names.setdefault(name.text, family(name.text, ["index"]))
+            names.setdefault(inside.text, variable(inside.text, "index"))
 
 
 def _stated(parts: Sequence[Any]) -> list[Term]:

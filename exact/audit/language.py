@@ -36,7 +36,12 @@ def parse(text: str, name: str, citable: Citable = dict) -> list[Theorem]:
     >>> [step.text for step in theorem.steps]
     ['0 < x', 'x < 2*x']
     """
-    reader = Reader(source := Source.of(text, name))
+    source = Source.of(text, name)
+    if source.has_latex():
+        from exact.latex.inline import to_plain
+
+        source = to_plain(source)
+    reader = Reader(source)
     blocks, problems = reader.blocks(), reader.problems
     unreadable = bool(problems)
     for block in blocks:
@@ -69,7 +74,7 @@ class Reader(StatementParser):
         self._start(Block(""))
 
     def _start(self, block: Block) -> None:
-        self.block, self.names, self.spellings = block, {}, {}
+        self.block, self.names = block, {}
         self._defined: dict[Term, Span] = {}
         self._mentions: dict[str, set[str]] = {}
         """For each `define`, the declared and defined names in its text and in theirs."""
@@ -116,12 +121,7 @@ class Reader(StatementParser):
                 )
 
     def _at_end(self) -> bool:
-        return self._hopeless or self._next().kind == "end"
-
-    def _next(self) -> Token:
-        """The next token, without translating it if it is LaTeX."""
-        self.peek(1)
-        return self._tokens[self._place]
+        return self._hopeless or self.peek().kind == "end"
 
     @contextmanager
     def _skipping(self, words: tuple[str, ...]) -> Iterator[None]:
@@ -130,11 +130,11 @@ class Reader(StatementParser):
         try:
             yield
         except InputError as error:
-            self.problems.add(self._next().line, error)
+            self.problems.add(self.peek().line, error)
             self._place = start + 1
             self._hopeless |= isinstance(error, LimitError) or len(self.problems) >= limits.PROBLEMS
             while not self._at_end():
-                if self._next().text in words and self._next().line > self.previous().line:
+                if self.peek().text in words and self.peek().line > self.previous().line:
                     break
                 self._place += 1
 
@@ -385,15 +385,12 @@ class Reader(StatementParser):
                 related, sign = token.text in RELATIONS, None
             elif token.text in ("+", "-") and related and token.line > before.line:
                 binary = before.kind in ("name", "number") or before.text in (")", "]")
-                tight = after.start == token.stop and token.shown is None
+                tight = after.start == token.stop
                 sign = token if binary and (spaced_too or tight) else None
 
     def show(self, *, given: bool = False) -> None:
         label, start = self._label(), self._place
         self._show_chain(label, given)
-        # LaTeX may hold several chains, in rows or with commas.
-        while self.peek().shown and self.accept(","):
-            self._show_chain(label, given)
         self._refuse_joined_lines(start, spaced_too=given)
 
     def _show_chain(self, label: str | None, given: bool) -> None:
@@ -422,10 +419,7 @@ class Reader(StatementParser):
 
     def _citations(self, allowed: bool) -> tuple[Token, ...]:
         names = [self.name()] if allowed and self.accept("by") else []
-        # In LaTeX, the comma that starts another chain does not stand where the `by` does.
-        while names and (not names[0].shown or self.peek()[2:4] == names[0][2:4]):
-            if not self.accept(","):
-                break
+        while names and self.accept(","):
             names.append(self.name())
         return tuple(names)
 
@@ -450,8 +444,7 @@ class Reader(StatementParser):
         """The tokens read since `start`, on one line."""
         tokens = self._tokens[start : self._place]
         gaps = ["", *(" " * _apart(a, b) for a, b in pairwise(tokens))]
-        texts = (token.text if token.shown is None else token.shown for token in tokens)
-        return "".join(gap + text for gap, text in zip(gaps, texts, strict=False)).strip()
+        return "".join(gap + token.text for gap, token in zip(gaps, tokens, strict=False))
 
 
 def _is_random_inside_chance(term: Term) -> bool:
@@ -461,12 +454,4 @@ def _is_random_inside_chance(term: Term) -> bool:
 
 
 def _apart(first: Token, second: Token) -> bool:
-    """Whether a space is shown between them, apart from those that LaTeX's tokens carry."""
-    match first.shown, second.shown:
-        case None, None:
-            return (first.line, first.stop) != (second.line, second.start)
-        case None, _:
-            return first.text not in "([*/^"
-        case _, None:
-            return second.text not in ")]*/^,:"
-    return False
+    return (first.line, first.stop) != (second.line, second.start)

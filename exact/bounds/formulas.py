@@ -7,6 +7,7 @@ from exact.base.errors import InputError
 from exact.base.text import quoted
 from exact.bounds.definition import Definition
 from exact.bounds.quantity import Quantity
+from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_statements, parse_term
 from exact.terms.domain import conditions
 from exact.terms.term import Term, unknowns
@@ -26,7 +27,7 @@ def formula(expression: Any, domain: str = "") -> Quantity:
     """
     rules: tuple[Term, ...] = ()
     if isinstance(expression, str):
-        body = parse_term(expression)
+        body = parse_term(plain_formula(expression, "formula"))
     elif "sympy" in sys.modules and isinstance(expression, sys.modules["sympy"].Expr):
         from exact.syntax.sympy_bridge import from_sympy, stated_facts
 
@@ -39,7 +40,7 @@ def formula(expression: Any, domain: str = "") -> Quantity:
     if not isinstance(domain, str):
         raise InputError(f'a domain is text such as "n >= 1, 0 < t < 1", not {quoted(domain)}')
     if domain:
-        rules += parse_statements(domain, {p.value: p for p in parameters})
+        rules += parse_statements(plain_formula(domain, "domain"), {p.value: p for p in parameters})
     whole = [need for rule in rules for need in (*(c.statement for c in conditions(rule)), rule)]
     whole += [condition.statement for condition in conditions(body)]
     definition = Definition("the formula", parameters, {}, tuple(dict.fromkeys(whole)), body)

@@ -1,63 +1,73 @@
-"""LaTeX text as a tree of symbols and bracketed groups. Only layout is left out. Trusted."""
+"""LaTeX text as a tree of symbols and bracketed groups. Only layout is left out."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from exact.base import limits
-from exact.base.errors import InputError, LimitError
+from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.syntax.tokens import SPELLINGS, ParseError, Source, Token
+from exact.latex.notation import (
+    CLOSERS,
+    DEFINING,
+    LATTICE,
+    LETTERS,
+    LINKS,
+    LOGIC,
+    NUMBERS,
+    RELATIONS,
+    ROW,
+    SET_OPERATORS,
+    SUFFIXES,
+    SYNONYMS,
+    WORDS,
+)
 from exact.terms.typography import GREEK
 
-RELATIONS = ("<=", "<", "=", ">=", ">", "!=", "~")
-OPERATORS = ("+", "-", "*", "/")
-QUANTIFIERS = (r"\forall", r"\exists")
-_LOGIC = (*QUANTIFIERS, r"\land", r"\lor", r"\implies")
-ROW = "\\\\"
-
-_SYNONYMS = {
-    "<=": r"\le \leq \leqslant \leqq ⩽", ">=": r"\ge \geq \geqslant \geqq ⩾", "<": r"\lt",
-    ">": r"\gt", "!=": r"\ne \neq", "~": r"\approx", "*": r"\cdot \times \ast ⋅", "/": r"\div",
-    ":": r"\colon", "|": r"\vert", r"\{": r"\lbrace", r"\}": r"\rbrace", "[": r"\lbrack",
-    "]": r"\rbrack", r"\frac": r"\dfrac \tfrac \cfrac", r"\log": r"\ln", r"\widehat": r"\hat",
-    r"\overline": r"\bar", r"\widetilde": r"\tilde", "i": r"\imath", "j": r"\jmath",
-    r"\land": r"\wedge", r"\lor": r"\vee", r"\lnot": r"\neg", r"\ldots": r"\dots \cdots ... …",
-    r"\implies": r"\Rightarrow \Longrightarrow", r"\in": "∈", r"\forall": "∀", r"\exists": "∃",
-}  # fmt: skip
-_USUAL = SPELLINGS | {other: key for key, others in _SYNONYMS.items() for other in others.split()}
-_USUAL |= {letter: "\\" + name for letter, name in GREEK.items()}
-_WORDS = {name: "\\" + name for name in ("log", "exp", "min", "max", "inf", "sup", "Pr")}
-_WORDS |= dict.fromkeys(("for all", "for every", "for each"), r"\forall")
-_WORDS |= dict.fromkeys(("there exists", "exists", "for some"), r"\exists")
-_WORDS |= {"and": r"\land", "or": r"\lor", "such that": ":", "s.t.": ":", "ln": r"\log"}
-_CLOSERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", r"\lvert": r"\rvert"}
-_CLOSERS |= {r"\lceil": r"\rceil", r"\lfloor": r"\rfloor"}
-
+BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+\})*+"
+"""A pattern for what stands between braces."""
 _NAMES = r"(?:\w|\\_)+(?:[ \t]*,[ \t]*(?:\w|\\_)+)*"
-_ENVIRONMENT = r"\{(?:align|aligned|equation|eqnarray|split)\*?\}"
+_ROWS = r"(?:align|aligned|flalign|equation|eqnarray|split|gather|gathered|multline|displaymath)"
+_FONT = r"math(?:it|rm|sf|tt|bbm|bb|ds|op)|text(?:rm|it|up|sf|tt|sc|bf|normal)?|mbox|operatorname"
 _LEXEME = re.compile(
-    r"(?P<space>\s+|\\[,!:>]|\\(?:displaystyle|textstyle|limits|nolimits|nonumber|notag)\b"
-    r"|\\(?:displaystyle|limits|nolimits)(?=[_\d])|\\(?:label|tag\*?)\{[^{}]*\}"
-    rf"|\\(?:begin|end){_ENVIRONMENT})"
-    r"|(?P<gap>~|\\[;\s]|\\q?quad(?![A-Za-z]))"
+    r"(?P<space>\s+|\\[,!:>]|\\(?:displaystyle|textstyle|(?:no)?limits|nonumber|notag|qedhere"
+    rf"|blacksquare|allowbreak)(?![A-Za-z])|\\(?:label|tag\*?|[hv]?phantom|color)\s*\{{{BRACED}\}}"
+    rf"|\\(?:begin|end)\{{{_ROWS}\*?\}}|\\begin\{{alignat\*?\}}\{{\d+\}}|\\end\{{alignat\*?\}})"
+    r"|(?P<gap>~|\\[;\s]|\\q?quad(?![A-Za-z])|\\hspace\*?\{[^{}]*\})"
     r"|(?P<comment>(?<!\d)[%#].*)"
-    r"|(?P<row>\\\\\*?(?:\[[\d.]+(?:pt|mm|ex|em)\])?)"
+    r"|(?P<row>\\\\\*?(?:\[-?[\d.]+(?:pt|mm|ex|em)\])?)"
     rf"|(?<=[\s&])by[ \t]+(?P<by>{_NAMES})(?=[ \t]*(?:\\\\|\\end|[\n%#]))"
     rf"|\\text(?:rm)?\{{\s*\(?by\s+(?P<cited>{_NAMES})\)?\s*\}}"
-    r"|\\(?P<font>math(?:it|rm|sf|bb)|text(?:rm|it)?|operatorname\*?)(?![A-Za-z])\s*"
-    r"(?:\{(?P<word>[^{}]*)\}|(?P<initial>[A-Za-z]))"
-    r"|(?:\\(?P<size>left|right|[Bb]igg?[lr]?)(?![A-Za-z])\s*)?"
-    r"(?:(?P<number>(?=\.?[0-9])[0-9]*(?:\.(?!\.)[0-9]+)?)|(?P<symbol>\\[A-Za-z]+|\\.|\.{3}|[<>]=|.))"
+    r"|\\(?P<environment>begin|end)\{\w+\*?\}"
+    rf"|\\(?P<font>{_FONT}|(?:mathbf|bm|boldsymbol)(?=\s*\{{?(?:[1EP]|Pr|Var)\b))\*?(?![A-Za-z])\s*"
+    rf"(?:\{{(?P<word>{BRACED})\}}|(?P<initial>[A-Za-z1]))"
+    r"|(?<=\{)\s*\\(?:rm|sf|it)\s+(?P<upright>\w+)(?=\})"
+    r"|(?P<reference>\\(?:eq|c|C|auto)?ref\{[^{}]*\})"
+    r"|(?:\\(?P<size>left|right|middle|[Bb]igg?[lrm]?)(?![A-Za-z])\s*)?"
+    r"(?:(?P<number>(?=\.?[0-9])(?:[0-9]{1,3}(?:\{,\}[0-9]{3})+|[0-9]*)(?:\.(?!\.)[0-9]+)?)"
+    r"|(?P<symbol>\\not\s*(?:=|\\in\b)|\\[A-Za-z]+|\\.|\.{3}|[<>:]=|.))"
 )
+_GREEK = frozenset(GREEK.values())
+_CLOSING = frozenset(CLOSERS.values())
+_BARS = {"|": r"\mid", r"\|": r"\parallel"}
+"""What a bar is when it stands between two things and encloses nothing."""
+_STEP_LABEL = re.compile(r"\((?!d\))|\\(?:eq|c)?ref|^\d+$|[A-Z][a-z]{3}")
+
+
+class LatexError(InputError):
+    """A formula that is not read. `start` and `stop` slice its text at the fault."""
+
+    def __init__(self, message: str, start: int, stop: int, *, past_limit: bool = False) -> None:
+        super().__init__(message)
+        self.start, self.stop, self.past_limit = start, stop, past_limit
 
 
 @dataclass(slots=True)
 class Item:
     """A symbol, or a group whose `text` is its opening bracket. `start` and `stop` slice the text.
 
-    A `word` is set in a font of its own, and a `by` holds the names that a link cites.
+    A `word` or an `operator` is a name in a font of its own, `prose` is any other text, and a `by`
+    holds the names that a link cites.
     """
 
     kind: str
@@ -69,195 +79,227 @@ class Item:
     size: str = ""
     r"""As in `\left` or `\bigr`, without the backslash."""
     items: list["Item"] = field(default_factory=list)
+    closer: str = ""
 
     def side(self) -> str:
-        """The side of a bracket that its size says it is: "l", "r" or none."""
-        return self.size[0] if self.size in ("left", "right") else self.size.lstrip("Bbig")
+        """The side of a bracket that its size says it is: "l", "r", "m" for the middle, or none."""
+        return (
+            self.size[0] if self.size in ("left", "right", "middle") else self.size.lstrip("Bbig")
+        )
 
     def ends_a_term(self) -> bool:
-        return self.kind in ("letter", "number", "word", "group") or self.text in ("'", r"\ldots")
+        ends = self.kind in ("letter", "number", "word", "group")
+        return ends or self.text in ("'", "!", r"\ldots", r"\infty", r"\star", r"\top", *NUMBERS)
+
+    def holds(self, *texts: str) -> bool:
+        return any(item.text in texts for item in self.items)
+
+    def error(self, message: str) -> LatexError:
+        return LatexError(message, self.start, self.stop)
 
 
-class Formula:
-    """The text of one `latex` token, and where each part of it stands in the source."""
-
-    def __init__(self, source: Source, token: Token) -> None:
-        self.source, self.token, self.text = source, token, token.text
-        self._lines = [-token.start, *(match.end() for match in re.finditer("\n", self.text))]
-
-    def token_at(self, start: int, stop: int) -> Token:
-        row = bisect_right(self._lines, start) - 1
-        line, margin = self.token.line + row, self._lines[row]
-        width = len(self.source.lines[line - 1])
-        return Token("symbol", "", line, start - margin, min(stop - margin, width))
-
-    def error(
-        self, start: int, stop: int, message: str, kind: type[InputError] = ParseError
-    ) -> InputError:
-        token = self.token_at(start, stop)
-        error = kind(self.source.point_at(token, token, message))
-        error.__cause__ = kind(message)  # which tells the parser that it has its position
-        return error
-
-    def ambiguous(self, start: int, stop: int, *readings: str) -> InputError:
-        text, *others = (brief(" ".join(x.split())) for x in (self.text[start:stop], *readings))
-        return self.error(start, stop, f"{text} is ambiguous: write {' or '.join(others)}")
-
-    def items(self) -> list[Item]:
-        """The outermost items, with a comma between rows that start a new statement."""
-        stack = [Item("group", "", 0, len(self.text))]
-        for item in self._lexemes():
-            inner, side = stack[-1], item.side()
-            if item.text == "|" and not side:
-                closes = (inner.text, inner.size) == ("|", item.size) and _may_close(inner.items)
-                side = "r" if closes else "l"
-            if item.kind == "symbol" and item.text in _CLOSERS and side != "r":
-                item.kind = "group"
-                inner.items.append(item)
-                stack.append(item)
-                if len(stack) > limits.NESTING:
-                    fault = f"text may nest {limits.NESTING} levels deep"
-                    raise self.error(item.start, item.stop, fault, LimitError)
-            elif item.kind == "symbol" and item.text in _CLOSERS.values():
-                if item.text != _CLOSERS.get(inner.text) or (item.side() and not inner.side()):
-                    wanted = f"expected {_CLOSERS[inner.text]}" if inner.text else "nothing is open"
-                    found = self.text[item.start : item.stop]
-                    raise self.error(item.start, item.stop, f"{wanted}, found {found}")
-                inner.stop = item.stop
-                self._check_bars(stack.pop().items)
-            elif item.size and item.text != "/":
-                raise self.error(item.start, item.stop, "expected a bracket after this size")
-            else:
-                inner.items.append(item)
-        if len(stack) > 1:
-            raise self.error(stack[-1].start, stack[-1].stop, f"{stack[-1].text} is never closed")
-        self._check_bars(stack[0].items)
-        return self._joined(stack[0].items)
-
-    def _check_bars(self, items: list[Item]) -> None:
-        """A bare bar after a term was taken to close. Refuse where it could as well open."""
-        suspect, needed = None, 0
-        for item, after in zip(items, [*items[1:], None], strict=False):
-            if item.text in (*RELATIONS, ",", ROW):
-                suspect = None
-            elif item.text == "|" and not item.side():
-                if suspect and not (needed := needed - 1):
-                    nested, apart = r"\left|a\left|b\right|c\right|", r"|a| \cdot b \cdot |c|"
-                    fault = f"these bars pair in two ways: write {nested} or {apart}"
-                    raise self.error(suspect.start, item.stop, fault)
-                term = after and (after.ends_a_term() or after.text.startswith("\\"))
-                if after and term and not suspect and after.text not in _LOGIC:
-                    suspect, needed = item, 1 + (after.text == "|")
-
-    def _lexemes(self) -> Iterator[Item]:
-        margin = len(self.text) - len(self.text.lstrip("$"))
-        opening = self.text[: self.text.find("}") + 1]
-        if not margin and not self.text.endswith(opening.replace("begin", "end", 1)):
-            raise self.error(0, len(opening), "this environment is never ended")
-        apart, count = False, 0
-        for match in _LEXEME.finditer(self.text, margin, len(self.text) - margin):
-            count += not match[0].isspace()
-            if count > limits.LATEX_SYMBOLS:
-                fault = f"a formula may have {limits.LATEX_SYMBOLS:,} symbols"
-                raise self.error(*match.span(), fault, LimitError)
-            if match["comment"] and margin:
-                raise self.error(*match.span(), "a comment cannot stand between dollar signs")
-            if match["space"] or match["gap"] or match["comment"]:
-                apart |= bool(match["gap"])
-                continue
-            yield Item(*_classified(match), *match.span(), apart, match["size"] or "")
-            apart = False
-
-    def _joined(self, items: list[Item]) -> list[Item]:
-        """Without `&`, the row breaks that only continue a chain, and the final stop."""
-        joined: list[Item] = []
-        last: list[Item] = []
-        related = False
-        for row in split_rows(items):
-            if not (cells := self._cells(row)):
-                continue
-            if last and self._starts_anew(last, cells, related):
-                at = joined.pop() if last[-1].text == "," else cells[0]
-                joined.append(Item("row", ROW, at.start, at.stop))
-                related = False
-            cells[0].apart &= cells[0].text not in OPERATORS
-            joined += cells
-            last, related = cells, related or _relates(cells)
-        if joined and joined[-1].text in (",", ".", ";"):
-            joined.pop()
-        return joined
-
-    def _cells(self, row: list[Item]) -> list[Item]:
-        """The items of a row. Its `&` may align a chain, and start no column of other claims."""
-        cells: list[Item] = []
-        marked = related = False
-        for item in row:
-            waiting = not cells or cells[-1].text in (*RELATIONS, *OPERATORS)
-            if item.text == "&" or (waiting and item.text == "{" and not item.items):
-                marked |= item.text == "&"
-                continue
-            aside = item.kind == "by" or item.text in (*QUANTIFIERS, *RELATIONS)
-            if marked and related and not waiting and not aside:
-                fault = r"a further column may hold only \text{by NAME} or \forall"
-                raise self.error(item.start, item.stop, fault)
-            if item.kind == "by" and cells and cells[-1].text in (",", "."):
-                cells.pop()
-            item.apart |= marked and item.text not in OPERATORS
-            cells.append(item)
-            marked, related = False, related or item.text in RELATIONS
-        return cells
-
-    def _starts_anew(self, last: list[Item], row: list[Item], related: bool) -> bool:
-        first, texts = row[0], [item.text for item in last]
-        goes_on = texts[-1] in (*RELATIONS, *OPERATORS, *_LOGIC, ":") or first.kind == "by"
-        if texts[-1] == "," or not (goes_on or first.text in (*RELATIONS, *OPERATORS)):
-            return first.text not in RELATIONS
-        if not goes_on and first.text in OPERATORS and related and _relates(row):
-            fault = "this may continue the row above or start anew: end that with the sign or ','"
-            raise self.error(first.start, first.stop, fault)
-        if ":" not in texts and {*texts[1:]} & {*QUANTIFIERS} and texts[0] not in QUANTIFIERS:
-            raise self.error(first.start, first.stop, "put the quantifier before the whole chain")
-        return False
-
-
-def split_rows(items: list[Item]) -> list[list[Item]]:
-    rows: list[list[Item]] = [[]]
+def every_item(items: list[Item]) -> Iterator[Item]:
+    """The items and all that their groups hold, in the order of the text."""
     for item in items:
-        if item.kind == "row":
-            rows.append([])
+        yield item
+        yield from every_item(item.items)
+
+
+def split(items: list[Item], *separators: str) -> list[list[Item]]:
+    parts: list[list[Item]] = [[]]
+    for item in items:
+        if item.text in separators:
+            parts.append([])
         else:
-            rows[-1].append(item)
-    return rows
+            parts[-1].append(item)
+    return parts
 
 
-def _relates(items: list[Item]) -> bool:
-    return any(item.text in RELATIONS for item in items)
+def ambiguous(text: str, start: int, stop: int, *readings: str) -> LatexError:
+    written, *others = (brief(" ".join(x.split())) for x in (text[start:stop], *readings))
+    return LatexError(f"{written} is ambiguous: write {' or '.join(others)}", start, stop)
+
+
+def items_of(text: str, *, lenient: bool = False) -> list[Item]:
+    """The outermost items of a formula. With `lenient`, brackets may run over several rows."""
+    stack = [Item("group", "", 0, len(text))]
+    for item in _formula(text):
+        side = item.side()
+        if lenient and (
+            (item.size and item.text == ".") or (stack[1:] and item.text in ("&", ROW))
+        ):
+            continue
+        if item.size and item.text in ("<", ">"):
+            item.text = r"\langle" if item.text == "<" else r"\rangle"
+        if item.text in _BARS and not side:
+            inner = stack[-1]
+            closes = (inner.text, inner.size) == (item.text, item.size) and _may_close(inner.items)
+            side = "r" if closes else "l"
+        if side == "m" and item.text in _BARS:
+            item.text, item.size = _BARS[item.text], ""
+        if item.kind == "symbol" and item.text in CLOSERS and side != "r":
+            item.kind = "group"
+            stack[-1].items.append(item)
+            stack.append(item)
+            if len(stack) > limits.NESTING:
+                fault = f"text may nest {limits.NESTING} levels deep"
+                raise LatexError(fault, item.start, item.stop, past_limit=True)
+        elif item.kind == "symbol" and item.text in _CLOSING:
+            _close(text, stack, item)
+        elif item.size and item.text not in ("/", r"\mid"):
+            raise item.error("expected a bracket after this size")
+        else:
+            stack[-1].items.append(item)
+    if len(stack) > 1:
+        raise stack[-1].error(f"{stack[-1].text} is never closed")
+    return _settled(text, stack[0].items)
+
+
+def _close(text: str, stack: list[Item], closer: Item) -> None:
+    if stack[-1].text in _BARS and closer.text not in _BARS and stack[2:] and stack[-2].items[1:]:
+        bar = stack.pop()
+        stack[-1].items += bar.items
+        bar.kind, bar.text, bar.items = "symbol", _BARS[bar.text], []
+    inner = stack[-1]
+    half_open = inner.text + closer.text in ("[)", "(]") and inner.holds(",")
+    fits = closer.text == CLOSERS.get(inner.text) or half_open
+    if not fits or (closer.side() and not inner.side()):
+        wanted = f"expected {CLOSERS[inner.text]}" if inner.text else "nothing is open"
+        raise closer.error(f"{wanted}, found {text[closer.start : closer.stop]}")
+    inner.stop, inner.closer, inner.items = closer.stop, closer.text, _settled(text, inner.items)
+    stack.pop()
+
+
+def _settled(text: str, items: list[Item]) -> list[Item]:
+    """The items of a whole group, without the labels over a relation or under a brace."""
+    _check_bars(items)
+    kept: list[Item] = []
+    for item in items:
+        kept.append(item)
+        texts = [x.text for x in kept[-4:]]
+        if texts[-3:-2] == [r"\overset"]:
+            top, inner = kept[-2], item.items if item.text == "{" else [item]
+            over = re.sub(
+                r"\\(?:text|math|mbox|tiny|script)\w*|[{}$\s]", "", text[top.start : top.stop]
+            )
+            if len(inner) == 1 and inner[0].text == "=" and over in DEFINING:
+                kept[-3:] = [Item("symbol", ":=", kept[-3].start, item.stop)]
+            elif len(inner) == 1 and inner[0].text in LINKS:
+                labelled = _STEP_LABEL.search(over) and inner[0].text in RELATIONS
+                relation = inner[0].text if labelled else r"\sim"
+                kept[-3:] = [Item("symbol", relation, kept[-3].start, item.stop)]
+        elif texts[:2] == [r"\underbrace", "{"] and texts[2:3] in (["_"], ["^"]) and texts[3:]:
+            kept[-4:] = [kept[-3]]
+        elif texts[-2:] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
+            kept[-2:] = [Item("symbol", r"\arg" + item.text[1:], kept[-2].start, item.stop)]
+    return kept
+
+
+def _check_bars(items: list[Item]) -> None:
+    """A bare bar after a term was taken to close. Refuse where it could as well open."""
+    suspect, needed = None, 0
+    for place, (item, after) in enumerate(zip(items, [*items[1:], None], strict=False)):
+        if item.text in LINKS or item.text in (",", ROW, *LATTICE):
+            suspect = None
+        elif item.text == "|" and not item.side():
+            if (
+                suspect
+                and _may_close(items[max(place - 2, 0) : place])
+                and not (needed := needed - 1)
+            ):
+                nested, apart = r"\left|a\left|b\right|c\right|", r"|a| \cdot b \cdot |c|"
+                fault = f"these bars pair in two ways: write {nested} or {apart}"
+                raise LatexError(fault, suspect.start, item.stop)
+            term = after and (after.ends_a_term() or after.text.startswith("\\"))
+            if after and term and not suspect and after.text not in (*LOGIC, *SET_OPERATORS):
+                suspect, needed = item, 1 + (after.text == "|")
 
 
 def _may_close(items: list[Item]) -> bool:
-    return bool(items) and (items[-1].ends_a_term() or [x.text for x in items[-2:]] == ["^", "*"])
+    return bool(items) and (
+        items[-1].ends_a_term() or [x.text for x in items[-2:-1]] in (["^"], ["_"])
+    )
+
+
+def _formula(text: str) -> Iterator[Item]:
+    margin = len(text) - len(text.lstrip("$"))
+    opening = text[: text.find("}") + 1]
+    if not margin and not text.endswith(opening.replace("begin", "end", 1)):
+        raise LatexError("this environment is never ended", 0, len(opening))
+    apart = False
+    for count, item in enumerate(_lexemes(text, margin, len(text) - margin)):
+        if count >= limits.LATEX_SYMBOLS:
+            fault = f"a formula may have {limits.LATEX_SYMBOLS:,} symbols"
+            raise LatexError(fault, item.start, item.stop, past_limit=True)
+        if item.kind == "comment" and margin:
+            raise item.error("a comment cannot stand between dollar signs")
+        if item.kind in ("gap", "comment"):
+            apart |= item.kind == "gap"
+        else:
+            item.apart, apart = apart, False
+            yield item
+
+
+def _lexemes(text: str, start: int, stop: int, depth: int = 0) -> Iterator[Item]:
+    for match in _LEXEME.finditer(text, start, stop):
+        if match["space"]:
+            continue
+        word = match["word"] or ""
+        if "$" in word and depth < 3:
+            yield from _mixed(text, *match.span("word"), depth + 1)
+        elif (
+            word
+            and depth < 3
+            and (match["font"] == "mathop" or re.fullmatch(rf"\\[a-z]+\s*\{{{BRACED}\}}", word))
+        ):
+            yield from _lexemes(text, *match.span("word"), depth + 1)
+        else:
+            yield Item(*_classified(match), *match.span(), size=match["size"] or "")
+
+
+def _mixed(text: str, start: int, stop: int, depth: int) -> Iterator[Item]:
+    r"""The parts of `\text{for all $k$}`."""
+    for place, part in enumerate(text[start:stop].split("$")):
+        end, words = start + len(part), " ".join(part.split())
+        if place % 2:
+            yield from _lexemes(text, start, end, depth)
+        elif words:
+            yield Item("symbol" if words in WORDS else "prose", WORDS.get(words, words), start, end)
+        start = end + 1
 
 
 def _classified(match: re.Match[str]) -> tuple[str, str]:
+    if symbol := match["symbol"]:
+        text = SYNONYMS.get("".join(symbol.split()), symbol)
+        if text[0] == "\\" and text[1:] in _GREEK:
+            return "letter", text[1:]
+        return ("letter" if text.isascii() and text.isalpha() else "symbol"), text
+    if match["number"]:
+        return "number", match["number"].replace("{,}", "")
+    if match["gap"] or match["comment"]:
+        return "gap" if match["gap"] else "comment", ""
     if match["row"]:
         return "row", ROW
     if names := match["by"] or match["cited"]:
         return "by", names.replace("\\", "")
-    if match["number"]:
-        return "number", match["number"]
-    if font := match["font"]:
-        word = " ".join((match["word"] or match["initial"] or "").replace(r"\_", "_").split())
-        if font == "mathbb":
-            return "symbol", r"\Pr" if word == "P" else rf"\mathbb{{{word}}}"
-        if font != "mathit" and word in _WORDS:
-            return "symbol", _WORDS[word]
-        if font != "mathit" and word in ("e", "in"):
-            return "symbol", rf"\text{{{word}}}"
-        prose = font.startswith("text") and " " in (match["word"] or "")
-        if word.isidentifier() and not prose:
-            return ("operator" if font.startswith("operator") else "word"), word
-        return "symbol", rf"\text{{{word}}}"
-    text = _USUAL.get(match["symbol"], match["symbol"])
-    if text[0] == "\\" and text[1:] in GREEK.values():
-        return "letter", text[1:]
-    return ("letter" if text.isascii() and text.isalpha() else "symbol"), text
+    if match["environment"]:
+        return "symbol", "\\" + match["environment"]
+    if match["reference"]:
+        return "prose", match[0]
+    return _in_font(
+        match["font"] or "mathrm", match["word"] or match["initial"] or match["upright"] or ""
+    )
+
+
+def _in_font(font: str, written: str) -> tuple[str, str]:
+    word = " ".join(re.sub(r"\\[,;! ]|~", " ", written.replace(r"\_", "_")).split())
+    if operator := LETTERS.get(f"{font}:{word}"):
+        return "symbol", operator
+    if font in ("mathbb", "mathbbm", "mathds") or rf"\{font}" in (*SUFFIXES, *SYNONYMS):
+        return "symbol", rf"\{font}{{{word}}}"
+    if font != "mathit" and word in WORDS:
+        return "symbol", WORDS[word]
+    prose = font.startswith(("text", "mbox")) and " " in written
+    if word.isidentifier() and not prose:
+        return ("operator" if font == "operatorname" else "word"), word
+    return "prose", word

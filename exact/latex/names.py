@@ -1,26 +1,21 @@
-r"""Which declared name a symbol such as `\widehat R_j` is. Trusted."""
+r"""Which declared name a symbol such as `\widehat R_j` is."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count, product
 from typing import NamedTuple
 
 from exact.base.errors import suggestion
 from exact.base.text import brief
-from exact.latex.cursor import Cursor
 from exact.latex.items import Item
-from exact.syntax.parser import Parser
-from exact.syntax.tokens import Token
-from exact.terms.binders import places_of
-from exact.terms.signature import FUNCTIONS
-from exact.terms.typography import ACCENTS, GREEK
+from exact.latex.notation import SUFFIXES
+from exact.latex.tree import Node, is_statement, walk
+from exact.terms.typography import GREEK
 
-SUFFIXES = {command: suffix for suffix, command in ACCENTS.items()}
-_MARKS = {"*": "star", r"\star": "star", r"\prime": "prime", "'": "prime"}
 _CHARACTERS = {name: letter for letter, name in GREEK.items()}
 # What a symbol may mean when its own name is not declared.
 _SECOND_CHOICES = {"varepsilon": ("epsilon", "eps"), "epsilon": ("ε", "eps"), "cal": ("",)}
 _SECOND_CHOICES |= {"varphi": ("phi",), "phi": ("φ",), "vartheta": ("theta",), "varrho": ("rho",)}
-_WORDS = frozenset((*FUNCTIONS, *GREEK.values(), "ln", "sin", "cos", "tan", "sum", "inf", "sup"))
 
 
 class Symbol(NamedTuple):
@@ -30,6 +25,14 @@ class Symbol(NamedTuple):
     below: Item | None
     above: Item | None
     whole: Item
+    """Its `text` is the symbol as it was written."""
+
+    def joined(self) -> list[str] | None:
+        """The parts of the name that it is with its subscript, if that can be in a name."""
+        if not self.below:
+            return self.parts
+        words = flattened(self.below.items)
+        return [*self.parts, "_" + "".join(words)] if words and all(words) else None
 
 
 class Meaning(NamedTuple):
@@ -37,101 +40,112 @@ class Meaning(NamedTuple):
     places: int
     indexed: bool
     """Whether the subscript holds places, and is no part of the name."""
+    raised: str = ""
+    """What the superscript is, if not a power: a "place", or part of the "name"."""
 
 
-class NameReader(Cursor):
-    def __init__(self, parser: Parser, token: Token) -> None:
-        super().__init__(parser, token)
-        self.bound = list(parser.bound)
-        self.lapsed: frozenset[str] = frozenset()
-        """Names whose binder has just ended, where a reader might take it to reach on."""
+@dataclass(frozen=True)
+class Declaration:
+    places: tuple[str, ...] = ()
+    sort: str = "real"
+    random: bool = False
 
-    def at_symbol(self) -> bool:
-        return self.peek().kind in ("letter", "word") or self.peek().text in SUFFIXES
 
-    def symbol(self) -> Symbol:
-        first = self.peek()
-        self._check_run()
-        parts, below, above = self._accented(), None, None
-        while True:
-            if self.accept("'"):
-                parts.append("prime")
-            elif not below and self.accept("_"):
-                below = self.argument()
-            elif not above and self.accept("^"):
-                above = self.argument()
-                if above.items and all(x.text in _MARKS for x in above.items):
-                    parts += [_MARKS[x.text] for x in above.items]
-                    above = None
-                    if self.peek().text == "^":
-                        raise self.unexpected("one superscript")
-            else:
-                whole = Item("word", "", first.start, self.previous().stop)
-                if len(parts) > 4:
-                    raise self.error(whole, "a name may have three accents and marks")
-                return Symbol(parts, below, above, whole)
+@dataclass
+class Names:
+    """The names that a formula may use, and the questions that the reader asks about them."""
 
-    def _accented(self) -> list[str]:
-        if not self.at_symbol():
-            raise self.unexpected("a letter")
-        item = self.take()
-        if item.text not in SUFFIXES:
-            return [item.text]
-        group = self.argument()
-        if len(group.items) > 1 and group.items[0].text not in SUFFIXES:
-            raise self.error(group, rf"an accent covers one letter, as in {item.text}{{R}}_j")
-        with self.within(group.items, group.stop):
-            return [*self._accented(), SUFFIXES[item.text]]
+    table: dict[str, Declaration] = field(default_factory=dict)
+    declared: bool = True
+    """Without it, a symbol that is not in the table is a new real variable."""
+    numbers: bool = False
+    """Whether each such variable is sure to be a number, as it will be given a value."""
+    bound: list[str] = field(default_factory=list)
+    lapsed: frozenset[str] = frozenset()
+    """Names whose binder has just ended, where a reader might take it to reach on."""
+    spellings: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each name that has been used: its symbol, as a name and as it was written."""
+    lenient: bool = False
+    """Whether what the language has no word for is read as an unknown, and not refused."""
 
-    def _check_run(self) -> None:
-        """Letters side by side are a product, unless they might be a word."""
-        first = self.peek()
-        if first.kind != "letter" or (self.place and self._adjoin(self.previous(), first)):
-            return
-        length = 1
-        while self._adjoin(self.peek(length - 1), self.peek(length)):
-            length += 1
-        run = [self.peek(ahead) for ahead in range(length)]
-        word = "".join(item.text for item in run)
-        known = word in self.parser.names or word in self.bound or word in _WORDS
-        if length > 1 and (known or (length > 3 and not self.parser.declared)):
-            command = word in _WORDS and word not in ("abs", "ceil", "floor")
-            one = "\\" + word if command else rf"\mathit{{{word}}}"
-            raise self.formula.ambiguous(first.start, run[-1].stop, one, r" \cdot ".join(word))
+    def is_free(self, *names: str) -> bool:
+        return not any(name in self.table or name in self.bound for name in names)
 
-    def _adjoin(self, first: Item, second: Item) -> bool:
-        letters = first.kind == second.kind == "letter" and len(first.text + second.text) == 2
-        return letters and first.stop == second.start == first.start + 1 == second.stop - 1
+    def is_operator(self, symbol: Symbol, brackets: Item) -> bool:
+        """Whether `P`, `E` or `O` before these brackets has its usual meaning."""
+        return self.is_free(symbol.parts[0], "".join(symbol.parts))
 
-    def joined(self, symbol: Symbol) -> list[str] | None:
-        """The parts of the name that the symbol is with its subscript, if that can be in a name."""
-        if not symbol.below:
-            return symbol.parts
-        words = _flattened(symbol.below.items)
-        return [*symbol.parts, "_" + "".join(words)] if words and all(words) else None
+    def is_number(self, name: Item, brackets: Item) -> bool:
+        """Whether the name multiplies the brackets after it, as in `p(1 - p)`."""
+        return self.declared or self.numbers or brackets.holds(name.text)
+
+    def is_random(self, name: str) -> bool:
+        return name in self.table and self.table[name].random
+
+    def commute(self, factors: Sequence[Node]) -> bool:
+        return True
+
+    def sort(self, name: str) -> str:
+        known = name in self.table and name not in self.bound
+        return self.table[name].sort if known else ""
+
+    def states(self, tree: Node) -> bool:
+        return is_statement(tree) or (tree.op == "name" and self.sort(tree.text) == "statement")
+
+    def fresh(self) -> str:
+        """A name for a bound variable that the formula does not spell out."""
+        spellings = (f"{letter}{number or ''}" for number in count() for letter in "kl")
+        return next(name for name in spellings if self.is_free(name))
+
+    def variable(self, symbol: Symbol) -> str:
+        """The name under which a binder binds the symbol."""
+        if symbol.above or not (parts := symbol.joined()):
+            raise symbol.whole.error("expected the name of a variable")
+        known = [x.name for x in self.meanings(symbol, False) if not x.indexed]
+        return known[0] if known else "".join(parts)
+
+    def bound_sort(self, name: str, *uses: Node) -> str:
+        """The type of a bound variable: that of a place where it stands, or its declared one."""
+        for use in walk(*uses):
+            ranked = use.op == "in" or (use.op, use.text) == ("call", "rank")
+            if ranked and use.args[0] == Node("name", name):
+                return "index"
+            if use.op == "name" and use.text in self.table:
+                for arg, sort in zip(use.args, self.table[use.text].places, strict=False):
+                    if arg == Node("name", name) and sort != "real":
+                        return sort
+        used = sum(use == Node("name", name) for use in walk(*uses)) > 1  # once is the binding
+        return self.table[name].sort if used and name in self.table else ""
+
+    def stands_for_all(self, symbol: Symbol) -> bool:
+        """Whether it is a `J` that is not declared, which is the set of all indices."""
+        if self.meanings(symbol, True):
+            return False
+        if symbol.parts not in (["J"], ["J", "cal"]) or symbol.below or symbol.above:
+            name = "".join(symbol.parts)
+            fault = f"only J stands for all indices: declare this set, as in let {name} : set"
+            raise symbol.whole.error(fault)
+        self._reserve("the set of all indices", "".join(symbol.parts), symbol.whole)
+        return True
 
     def meanings(self, symbol: Symbol, called: bool) -> list[Meaning]:
         """What is declared and fits. `called` says whether brackets follow that may hold places."""
-        joined = self.joined(symbol)
         for second in (False, True):
             found = [
                 Meaning(name, places, False)
-                for name, places in self._declared(joined or [], second)
-                if called or not places
+                for name, places in self._declared(symbol.joined() or [], second)
+                if called or not places or (places == 1 and self.sort(name) == "statement")
             ]
             if symbol.below:
                 numeral = [item.kind for item in symbol.below.items] == ["number"]
                 found += [
                     Meaning(name, places, True)
                     for name, places in self._declared(symbol.parts, second)
-                    if places and not (numeral and found and self._takes_index(name))
+                    if places and not (numeral and found and self.table[name].places[0] == "index")
                 ]
             if found:
                 return found
         return []
-
-    def _takes_index(self, name: str) -> bool:
-        return places_of(self.parser.names[name])[0] == "index"
 
     def _declared(self, parts: list[str], second: bool) -> Iterator[tuple[str, int]]:
         if not parts:
@@ -146,57 +160,55 @@ class NameReader(Cursor):
                 continue  # `x_i` is not xi
             if name in self.bound:
                 yield name, 0
-            elif name in self.parser.names:
-                yield name, len(places_of(self.parser.names[name]))
+            elif name in self.table:
+                yield name, len(self.table[name].places)
 
-    def meaning(self, symbol: Symbol, called: bool) -> Meaning:
-        found, joined = self.meanings(symbol, called), self.joined(symbol)
-        written, whole = brief(self.written(symbol.whole)), symbol.whole
+    def meaning(self, symbol: Symbol, brackets: Item | None) -> Meaning:
+        """The one thing that the symbol means before these brackets, if any follow."""
+        found = self.meanings(symbol, bool(brackets and not symbol.above))
+        joined, whole = symbol.joined(), symbol.whole
         if len(found) > 1:
             first, second = (x.name + "[...]" * bool(x.places) for x in found[:2])
-            raise self.error(whole, f"{written} is ambiguous: it may be {first} or {second}")
+            raise whole.error(f"{brief(whole.text)} is ambiguous: it may be {first} or {second}")
         spelling = "".join(symbol.parts if found and found[0].indexed else joined or symbol.parts)
-        if not found and (self.parser.declared or not joined or self._is_family(spelling)):
-            raise self.error(whole, self._unknown(written, symbol, spelling))
+        if not found and (self.declared or not joined or self._is_family(spelling)):
+            raise whole.error(self._unknown(symbol, spelling))
         meaning = found[0] if found else Meaning(spelling, 0, False)
         if symbol.below and not meaning.indexed:
-            self._check_fixed(symbol, _flattened(symbol.below.items), meaning.name)
-        if meaning.name in self.lapsed:
-            fault = f"{meaning.name} is ambiguous: bracket all that its binder covers, or rename it"
-            raise self.error(whole, fault)
-        if symbol.parts != [meaning.name] or not self.text.startswith("\\mathit", whole.start):
-            self.reserve(meaning.name, spelling, whole)
+            self._check_fixed(symbol, flattened(symbol.below.items), meaning.name)
+        if symbol.parts != [meaning.name] or not whole.text.startswith("\\mathit"):
+            self._reserve(meaning.name, spelling, whole)
         return meaning
 
-    def reserve(self, name: str, spelling: str, item: Item) -> None:
+    def _reserve(self, name: str, spelling: str, item: Item) -> None:
         """Two symbols that differ on paper must not become one name."""
-        other, written = self.parser.spellings.setdefault(name, (spelling, self.written(item)))
+        other, written = self.spellings.setdefault(name, (spelling, item.text))
         if other != spelling:
-            both = f"{brief(self.written(item))} and {brief(written)}"
-            raise self.error(item, f"{both} would both be {name}: declare {spelling} and {other}")
+            both = f"{brief(item.text)} and {brief(written)}"
+            raise item.error(f"{both} would both be {name}: declare {spelling} and {other}")
 
     def _check_fixed(self, symbol: Symbol, words: list[str], name: str) -> None:
         """A name is one number, so it cannot vary with a bound variable in its subscript."""
         if varying := {*words, "".join(words)} & {*self.bound, *self.lapsed}:
             stem = "".join(symbol.parts)
             fault = f"{name} does not vary with {min(varying)}: declare {stem} : index -> real"
-            raise self.error(symbol.whole, fault)
+            raise symbol.whole.error(fault)
 
     def _is_family(self, name: str) -> bool:
-        return name in self.parser.names and self.parser.names[name].op == "fun"
+        return name in self.table and bool(self.table[name].places)
 
-    def _unknown(self, written: str, symbol: Symbol, spelling: str) -> str:
+    def _unknown(self, symbol: Symbol, spelling: str) -> str:
+        written, stem = brief(symbol.whole.text), "".join(symbol.parts)
         if self._is_family(spelling):
             return f"{written} needs an index"
-        stem = "".join(symbol.parts)
-        if not self.joined(symbol):
+        if not symbol.joined():
             return f"{written} is not declared: it needs a family {brief(stem)}"
         family = f" or a family {brief(stem)}" if symbol.below else ""
-        hint = suggestion(spelling, self.parser.names)
+        hint = suggestion(spelling, self.table)
         return f"{written} is not declared: it needs the name {brief(spelling)}{family}{hint}"
 
 
-def _flattened(items: list[Item]) -> list[str]:
+def flattened(items: list[Item]) -> list[str]:
     """The words of a subscript, with "" for what cannot be in a name."""
     words: list[str] = []
     suffix = ""
@@ -205,11 +217,11 @@ def _flattened(items: list[Item]) -> list[str]:
             suffix = SUFFIXES[item.text]
             continue
         if item.kind == "group":
-            words += (item.text == "{" and _flattened(item.items)) or [""]
+            words += (item.text == "{" and flattened(item.items)) or [""]
         elif item.text in ("_", ","):
             words.append("_")
         else:
-            word = item.text[1:] if item.text in (r"\min", r"\max") else item.text
+            word = item.text[1:] if item.text in (r"\min", r"\max", r"\infty") else item.text
             words.append(word if f"_{word}".isidentifier() else "")
         words += [suffix] * bool(suffix)
         suffix = ""

@@ -1,194 +1,294 @@
-"""LaTeX statements and binders as plain tokens, which the parser then reads as any. Trusted.
+"""A LaTeX formula as syntax trees: chains of relations, connectives and quantifiers.
 
-Types, scopes and the meaning of each construct are thus settled in one place, and a step is
-reported in the plain language, which shows how it was read.
+The reader is built in layers, each on the one before: `cursor`, `expressions`, `factors`,
+`binders` and this module. What a symbol means it asks of a `Names`.
 """
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from itertools import pairwise, takewhile
 
-from exact.latex.cursor import (
-    AND,
-    ATOM,
-    LIST,
-    OPEN,
-    OR,
-    STATEMENT,
-    SUM,
-    Piece,
-    at_least,
-)
-from exact.latex.expressions import BIG, TermReader
-from exact.latex.items import QUANTIFIERS, RELATIONS, Item, split_rows
-from exact.syntax.parser import Parser
-from exact.syntax.tokens import Token
-from exact.terms.binders import places_of
+from exact.latex import sets
+from exact.latex.binders import BinderReader
+from exact.latex.items import Item, ambiguous, every_item, items_of, split
+from exact.latex.names import Names
+from exact.latex.notation import BIG, LATTICE, LINKS, LOGIC, QUANTIFIERS, RELATIONS, SET_RELATIONS
+from exact.latex.rows import relates, statements
+from exact.latex.tree import TRUE, Node, infix, joined, node, over, rewritten
 
-_DECIMAL = re.compile(r"-?[0-9.]+(e[-+]?[0-9]+)?")
-_SAMPLE = r"\text{is a mean of}"
+_BREAKS = frozenset((",", ":", r"\mid", *LOGIC, *LATTICE))
 
 
-def translate(parser: Parser, token: Token, before: str, after: str) -> list[Token]:
-    """The tokens that a `latex` token stands for, between plain ones with the texts given."""
-    piece, neighbours = StatementReader(parser, token).whole(), {before, after}
-    if neighbours & {*"+-*/^"}:
-        return at_least(ATOM, piece)
-    joined = neighbours & {*RELATIONS, "and", "or", "implies", "not"}
-    return at_least(STATEMENT if joined else LIST, piece)
+def read(text: str, names: Names) -> list[Node]:
+    """The terms or statements of a formula, which has its dollar signs or its environment."""
+    reader = Reader(text, names)
+    clauses = [x for items in statements(items_of(text)) for x in reader.whole(items)]
+    return [rewritten(clause, lambda tree: _checked_type(tree, names)) for clause in clauses]
 
 
-class StatementReader(TermReader):
-    def __init__(self, parser: Parser, token: Token) -> None:
-        super().__init__(parser, token)
-        self._last_bound: dict[str, int] = {}
-        """Where each name was last bound."""
+def _checked_type(tree: Node, names: Names) -> Node:
+    r"""`n \in \mathbb Z` is true of a name that is declared so, and refused of others."""
+    if tree.op == "typed":
+        x = tree.args[0]
+        if tree.text == "int" and (x.op != "name" or names.sort(x.text) != "int"):
+            raise tree.error("only what is declared int can be said to be a whole number")
+        return TRUE
+    return joined("and", tree.args) if tree.op == "and" else tree
 
-    def whole(self) -> Piece:
-        pieces = []
-        for row in split_rows(self.formula.items()):
-            with self.within(row, row[-1].stop + 1 if row else len(self.text)):
-                pieces += self._clauses()
-        return self._join(pieces, ", ", LIST, LIST)
 
-    def inside(self, group: Item) -> Piece:
+class Reader(BinderReader):
+    def whole(self, items: list[Item]) -> list[Node]:
+        self.names.lapsed = frozenset()
+        with self.within(items, items[-1].stop + 1 if items else len(self.text)):
+            return self._clauses()
+
+    def inside(self, group: Item) -> Node:
         with self.within(group.items, group.stop):
-            return self._trailing() or self.statement()
+            return self._limit() or self._trailing() or self.statement()
 
-    def event(self, group: Item) -> Piece:
-        with self.within(group.items, group.stop):
-            return self._join(self._clauses(), " and ", STATEMENT, AND)
+    def conditioned(self, group: Item, *, event: bool) -> Node:
+        first, *conditions = split(group.items, r"\mid")
+        if conditions[1:]:
+            raise group.error("only one condition may be given")
+        found: list[Node] = []
+        for items in (first, *conditions):
+            with self.within(items, group.stop):
+                parts = self._clauses() if event or found else [self.statement()]
+            if found and not all(self.names.states(sets.event(x)) for x in parts):
+                raise parts[0].error(
+                    "the language has conditioning on an event, and on no variable"
+                )
+            found.append(joined("and", [*map(sets.event, parts)]) if event or found else parts[0])
+        return joined("given", found)
 
-    def _join(self, pieces: list[Piece], word: str, least: int, level: int) -> Piece:
-        if len(pieces) == 1:
-            return pieces[0]
-        tokens = at_least(least, pieces[0])
-        for piece in pieces[1:]:
-            kind = "symbol" if word == ", " else "name"
-            joint = Token(kind, word.strip(), *piece.tokens[0][2:5], word)  # type: ignore[arg-type]
-            tokens += [joint, *at_least(least, piece)]
-        return Piece(tokens, level)
-
-    def _clauses(self) -> list[Piece]:
-        """Statements with commas between them, or one with its quantifiers behind it."""
-        lapsed, trailing = self.lapsed, self._trailing()
-        pieces = [trailing] if trailing else self._tuples() or [self.statement()]
+    def _clauses(self) -> list[Node]:
+        """Statements with commas between them, or one with its quantifiers or its limit behind."""
+        lapsed, trailing = self.names.lapsed, self._limit() or self._trailing()
+        found = [trailing] if trailing else self._clause()
         while comma := self.accept(","):
             self._check_comma(comma)
-            pieces += self._tuples() or [self.statement()]
-        self.lapsed = lapsed
-        return pieces
+            found += self._clause()
+        self.names.lapsed = lapsed
+        return found
+
+    def _clause(self) -> list[Node]:
+        ahead = takewhile(lambda x: x.text not in LINKS, self.items[self.place : self.place + 40])
+        if self.names.lenient and any(
+            x.text == r"\ldots" and self.items[self.items.index(x) - 1].text == "," for x in ahead
+        ):
+            return [self._chain(self.dotted())]
+        return self._tuples() or [self.statement()]
 
     def _check_comma(self, comma: Item) -> None:
         """`0 < a, b < 1` may bound both names on both sides, and `0,5` may be a decimal."""
         before, after = self.items[self.place - 2], self.peek()
         number = self.text[before.start : after.stop]
-        if before.kind == after.kind == "number" and re.fullmatch(r"\d+,\d+", number):
+        script = self.place > 2 and self.items[self.place - 3].text in ("_", "^")
+        if (
+            before.kind == after.kind == "number"
+            and re.fullmatch(r"\d+,\d+", number)
+            and not script
+            and "." not in number
+        ):
             readings = number.replace(",", "."), number.replace(",", ""), number.replace(",", ", ")
-            raise self.formula.ambiguous(before.start, after.stop, *readings)
-        sides = reversed(self.items[: self.place - 1][-8:]), self.items[self.place : self.place + 8]
-        (left, lone_left), (right, lone_right) = map(_side, map(list, sides))
-        if lone_left and lone_right and left[:1] == right[:1] != "=" and not after.apart:
+            raise ambiguous(self.text, before.start, after.stop, *readings)
+        sides = (
+            self.items[max(self.place - 9, 0) : self.place - 1][::-1],
+            self.items[self.place : self.place + 8],
+        )
+        (left, lone_left), (right, lone_right) = map(_side, sides)
+        if lone_left and lone_right and left[:1] == right[:1] in ("<", ">") and not after.apart:
             fault = r"both names may have both bounds: write each in full, with ',\quad' between"
-            raise self.error(comma, f"this comma is ambiguous, as {fault}")
+            raise comma.error(f"this comma is ambiguous, as {fault}")
 
-    def _tuples(self) -> list[Piece]:
+    def _tuples(self) -> list[Node]:
         """`(a, b) = (1, 2)` is an equation for each place."""
         left, equals, right = self.peek(), self.peek(1), self.peek(2)
-        commas = any(item.text == "," for item in left.items)
-        if not commas or (left.text, equals.text, right.text) != ("(", "=", "("):
+        if not left.holds(",") or (left.text, equals.text, right.text) != ("(", "=", "("):
             return []
         self.place += 3
         lefts, rights = self.listed(left), self.listed(right)
         if len(lefts) != len(rights):
-            raise self.error(equals, f"{len(lefts)} values cannot equal {len(rights)}")
-        return [
-            Piece([*at_least(SUM, x), *self.emit(equals, " = "), *at_least(SUM, y)], STATEMENT)
-            for x, y in zip(lefts, rights, strict=True)
-        ]
+            raise equals.error(f"{len(lefts)} values cannot equal {len(rights)}")
+        return [infix("chain", equals, x, "=", y) for x, y in zip(lefts, rights, strict=True)]
 
-    def _trailing(self) -> Piece | None:
-        texts = [item.text for item in self.items]
-        split = next((i for i, text in enumerate(texts) if text in QUANTIFIERS), 0)
-        if (
-            not split
-            or ":" in texts
-            or not (texts[split - 1] == "," or self.items[split - 1].ends_a_term())
-        ):
+    def _limit(self) -> Node | None:
+        r"""`A \text{ as } n \to \infty`."""
+        body, *tails = split(self.items, r"\text{as}")
+        if len(tails) != 1 or not body:
             return None
-        quantifier, body = self.items[split], self.items[: split - (texts[split - 1] == ",")]
-        if {",", r"\lor", r"\lnot", r"\implies"} & {*texts[: len(body)]}:
+        head, *ends = split(tails[0], r"\to")
+        end = " ".join(x.text for items in ends for x in every_item(items) if x.text != "{")
+        if end not in (r"\infty", r"+ \infty", "0 ^ +") and (end != "0" or not self.names.lenient):
+            raise self.items[len(body)].error(r"expected a limit such as n \to \infty or x \to 0^+")
+        word, self.place = self.items[len(body)], len(self.items)
+        with (
+            self.binding(head, word) as bindings,
+            self.within(body[: -1 if body[-1].text == "," else None], word.start),
+        ):
+            claim = self.statement()
+        found = self.binder(word, "limit", bindings, claim)
+        if not found.args[0].text and not self.names.lenient:
+            raise bindings[0].error(
+                r"say whether this is whole or real, as in n \in \mathbb Z \to \infty"
+            )
+        return node("limit", "0" if end[0] == "0" else "infinity", found, *found.args)
+
+    def _trailing(self) -> Node | None:
+        texts = [item.text for item in self.items]
+        at = next((i for i, text in enumerate(texts) if text in QUANTIFIERS), 0)
+        if not at or ":" in texts or not (texts[at - 1] == "," or self.items[at - 1].ends_a_term()):
+            return None
+        quantifier, body = self.items[at], self.items[: at - (texts[at - 1] == ",")]
+        if {",", r"\lor", r"\vee", r"\lnot", r"\implies"} & {*texts[: len(body)]} - self._maxima(
+            body
+        ):
             fault = (
                 "this may cover the last statement or all of them: put it before those it covers"
             )
-            raise self.error(quantifier, fault)
+            raise quantifier.error(fault)
         # "for every j and every f" needs no second word.
-        tail = [x for x in self.items[split + 1 :] if x.text != quantifier.text]
+        tail = [x for x in self.items[at + 1 :] if x.text != quantifier.text]
         self.place = len(self.items)
-        with self._binding(tail, quantifier) as heads, self.within(body, quantifier.start):
-            return self._quantified(quantifier, heads, self.statement())
+        with self.binding(tail, quantifier) as bindings, self.within(body, quantifier.start):
+            claim = self.statement()
+        return self.binder(quantifier, quantifier.text[1:], bindings, claim)
 
-    def statement(self) -> Piece:
+    def _maxima(self, items: list[Item]) -> set[str]:
+        r"""`\vee`, if there is only one relation, so that it cannot join two statements."""
+        return {r"\vee"} if sum(x.text in LINKS for x in items) == 1 else set()
+
+    def statement(self) -> Node:
         cases, parts = [], [self._simple()]
-        while word := self.accept(r"\land", r"\lor"):
-            if word.text == r"\lor":
-                cases.append(self._join(parts, " and ", STATEMENT, AND))
+        while word := self.accept(r"\land", r"\lor", *LATTICE):
+            if word.text in (r"\lor", r"\vee"):
+                cases.append(self._joined("and", parts))
                 parts = []
             parts.append(self._simple())
-        cases.append(self._join(parts, " and ", STATEMENT, AND))
-        piece = self._join(cases, " or ", AND, OR)
-        if not (arrow := self.accept(r"\implies")):
-            return piece
+        found = self._joined("or", [*cases, self._joined("and", parts)])
+        if not (arrow := self.accept(r"\implies", r"\iff")):
+            return found
         start = self.place
         with self.deeper():
             conclusion = self.statement()
-        if self.items[start].text not in QUANTIFIERS and any(
-            item.text == r"\implies" for item in self.items[start : self.place]
-        ):
+        arrows = any(x.text in (r"\implies", r"\iff") for x in self.items[start : self.place])
+        if arrows and self.items[start].text not in QUANTIFIERS:
             readings = r"(A \implies B) \land (B \implies C)", r"A \implies (B \implies C)"
-            raise self.error(
-                arrow, f"a chain of arrows is ambiguous: write {' or '.join(readings)}"
-            )
-        return self._join([piece, conclusion], " implies ", OR, OPEN)
+            raise arrow.error(f"a chain of arrows is ambiguous: write {' or '.join(readings)}")
+        forth = over("implies", (found, conclusion))
+        back = node("implies", "", forth, conclusion, found)
+        return forth if arrow.text == r"\implies" else over("and", (forth, back))
 
-    def _simple(self) -> Piece:
+    def _joined(self, op: str, parts: list[Node]) -> Node:
+        return joined(op, [sets.event(x) if parts[1:] and sets.is_set(x) else x for x in parts])
+
+    def _simple(self) -> Node:
         with self.deeper():
             if word := self.accept(r"\lnot"):
-                operand = at_least(STATEMENT, self._simple())
-                return Piece([*self.emit(word, "not "), *operand], STATEMENT)
+                return self.since(word, "not", "", self._simple())
             if word := self.accept(r"\top", r"\bot"):
-                return Piece(self.emit(word, "true" if word.text == r"\top" else "false"), ATOM)
+                return node("constant", "true" if word.text == r"\top" else "false", word)
             if word := self.accept(*QUANTIFIERS):
-                with self._binding(self._head(), word) as heads:
-                    return self._quantified(word, heads, self.statement())
-            piece = self.sum()
-            if word := self.accept(_SAMPLE):
-                return self._sample(word, piece)
-            return self._chain(piece) if self.peek().text in RELATIONS else piece
+                with self.binding(self._head(), word) as bindings:
+                    claim = self.statement()
+                return self.binder(word, word.text[1:], bindings, claim)
+            found = self._term(None)
+            if word := self.accept("is a mean of"):
+                return self._sample(found)
+            return self._chain(found)
 
-    def _chain(self, first: Piece) -> Piece:
-        tokens = at_least(SUM, first)
-        while relation := self.accept(*RELATIONS):
-            right = self.sum()
-            if relation.text == "~" and not _is_decimal(right) and (equals := self.accept("=")):
+    def _term(self, relation: Item | None) -> Node:
+        """One side of a relation, which comes after `relation` if that is given."""
+        start, found = self.place, self.sum()
+        parts, word = [found], self.peek()
+        while self.peek().text in LATTICE and not self._joins_statements(parts[-1], relation):
+            if self.take().text != word.text:
+                raise self.previous().error("this is ambiguous: put brackets around one operation")
+            parts.append(self.sum())
+        if not parts[1:]:
+            is_set = sets.is_set(found) or self.names.sort(found.text) == "set"
+            return self.set_operations(found, as_sets=is_set)
+        name = LATTICE[word.text][0]
+        texts = [item.text for item in self.items[start : self.place]]
+        bare = (x in (r"\log", r"\exp", r"\E") and y not in "([" for x, y in pairwise(texts))
+        if {"+", "-", *BIG} & {*texts} or any(bare):
+            raise word.error(rf"it is ambiguous how much this covers: write \{name}(a, b)")
+        return self.since(found, "call", name, *parts)
+
+    def _joins_statements(self, left: Node, relation: Item | None) -> bool:
+        r"""Whether the `\vee` or `\wedge` that comes next is a connective, not `max` or `min`."""
+        if not relation:
+            return self.names.states(left)
+        word, first = self.peek(), self.peek(1)
+        right = list(takewhile(lambda x: x.text not in _BREAKS, self._after(1)))
+        following = next((x.text for x in right if x.text in LINKS), None)
+        if following is None:
+            stated = self.names.sort(first.text) == "statement" or (
+                first.text == "(" and relates(first.items)
+            )
+            return stated or first.text in LOGIC
+        # No chain runs both ways, and no operator of numbers is set so wide.
+        if {relation.text[0], following[0]} == {"<", ">"} or (word.apart and first.apart):
+            return True
+        function, connective = LATTICE[word.text]
+        readings = rf"write \{function}(a, b) for numbers or {connective} for statements"
+        raise word.error(f"{self.written(word)} between two relations is ambiguous: {readings}")
+
+    def _after(self, ahead: int) -> Iterator[Item]:
+        return (self.items[i] for i in range(self.place + ahead, len(self.items)))
+
+    def _chain(self, first: Node) -> Node:
+        parts = [first]
+        while relation := self.accept(*LINKS):
+            left = parts[-1].args[0] if parts[1:] else first
+            if relation.text in SET_RELATIONS:
+                found = self._set_relation(left, relation)
+                return over("and", (over("chain", parts), found)) if parts[1:] else found
+            right = self._term(relation)
+            if relation.text == "~" and not is_decimal(right) and self._at_decimal():
                 # `x \approx a + b = d` says that x rounds to d, and that d is a + b.
-                tokens += [*self.emit(relation, " ~ "), *at_least(SUM, self.sum())]
+                equals = self.take()
+                parts.append(node("link", "~", relation, self.sum()))
                 relation = equals
-            tokens += [*self.emit(relation, f" {relation.text} "), *at_least(SUM, right)]
-            if self.peek().kind == "by":
-                by = self.take()
-                names = [x for name in by.text.split(",") for x in (", ", name.strip())]
-                tokens += self.emit(by, " by ", *names[1:])
-        return Piece(tokens, STATEMENT)
+            by = [node("by", self.peek().text, self.take())] if self.peek().kind == "by" else []
+            parts.append(node("link", relation.text, relation, right, *by))
+        chosen = len(parts) == 2 and parts[1].args[0].text in ("argmin", "argmax")
+        if chosen and parts[1].text in ("=", ":="):
+            return sets.member(first, parts[1].args[0])
+        return self.since(first, "chain", "", *parts) if parts[1:] else first
 
-    def _sample(self, word: Item, mean: Piece) -> Piece:
+    def _at_decimal(self) -> bool:
+        return (
+            self.peek().text == "=" and self.peek(1 + (self.peek(1).text == "-")).kind == "number"
+        )
+
+    def _set_relation(self, left: Node, relation: Item) -> Node:
+        right = self.set()
+        if relation.text in (r"\in", r"\notin"):
+            if self.names.lenient and self.accept("=", ":="):
+                right = self.set()  # `a \in [K] = \{0, \dots, K - 1\}` says what the first one is
+            if left.op == "binder" and left.text == "set":
+                found = node(
+                    "binder", "forall", left, left.args[0], sets.member(left.args[1], right)
+                )
+            else:
+                found = sets.member(left, right)
+            return found if relation.text == r"\in" else sets.negated(found)
+        small, large = (left, right) if relation.text == r"\subseteq" else (right, left)
+        if self.names.states(small) or self.names.states(large):
+            return node("implies", "", relation, sets.event(small), sets.event(large))
+        name = node("name", self.names.fresh(), relation)
+        values = sets.binding(name, sets.member(name, small))
+        return node("binder", "forall", relation, values, sets.member(name, large))
+
+    def _sample(self, mean: Node) -> Node:
         size = self.sum()
         self.expect(r"\text{in}")
         if self.peek().text != "[":
             raise self.unexpected("a range such as [0, 1]")
         ends = self.listed(self.take())
-        self.expect(r"\text{with expectation}")
-        return self.call(word, "sample", mean, size, *ends, self.sum())
+        self.expect("with expectation")
+        return self.since(mean, "call", "sample", mean, size, *ends, self.sum())
 
     def _head(self) -> list[Item]:
         """The items after a quantifier that name its variables."""
@@ -206,142 +306,9 @@ class StatementReader(TermReader):
         item = self.items[place]
         return item.text == "," or (item.apart and self.items[place - 1].ends_a_term())
 
-    def _quantified(self, word: Item, heads: list[list[Token]], body: Piece) -> Piece:
-        prefix = [
-            [*self.emit(word, word.text[1:] + " "), *x, *self.emit(word, ": ")] for x in heads
-        ]
-        return Piece([*(token for tokens in prefix for token in tokens), *body.tokens], OPEN)
 
-    def big(self, command: Item) -> Piece:
-        scripts: dict[str, Item] = {}
-        while self.peek().text not in scripts and (script := self.accept("_", "^")):
-            scripts[script.text] = self.argument()
-        if "_" not in scripts:
-            raise self.error(command, f"say what varies, as in {self.written(command)}_j")
-        name, limits = command.text.removeprefix("\\"), scripts["_"].items
-        if name in ("min", "max"):
-            # Only over a finite range is it known that the infimum is attained.
-            name = "inf" if name == "min" else "sup"
-            if sum(item.text in ("<", "<=") for item in limits) != 2 or ":" in (
-                x.text for x in limits
-            ):
-                fault = (
-                    rf"this may not be attained: write \{name}, or a range such as 1 \le i \le n"
-                )
-                raise self.error(command, fault)
-        with self._binding(limits, command, scripts.get("^")) as heads:
-            first, piece = self.peek(), self.product()
-            if name in ("inf", "sup") and self._tail:
-                self._check_reach(command, first, self.bound[-len(heads) :], *self._tail)
-        tokens = [token for head in heads for token in (*self.emit(command, ", "), *head)][1:]
-        tokens += [*self.emit(command, ": "), *piece.tokens]
-        return self.call(command, name, Piece(tokens, ATOM))
-
-    def _check_reach(
-        self, command: Item, first: Item, names: list[str], before: Item, last: Item, factor: Piece
-    ) -> None:
-        """A last factor that does not vary may be inside an infimum or outside. Its sign counts."""
-        free = {*names} - {name for name, start in self._last_bound.items() if start > last.start}
-        varies = any(token.text in free for token in factor.tokens) and last.text not in BIG
-        if not varies and [token.kind for token in factor.tokens] != ["number"]:
-            head, stop = self.text[command.start : first.start], self.previous().stop
-            wide = f"{head}({self.text[first.start : stop]})"
-            narrow = f"({self.written(command, before)}){self.text[before.stop : stop]}"
-            raise self.formula.ambiguous(command.start, stop, wide, narrow)
-
-    @contextmanager
-    def _binding(
-        self, items: list[Item], word: Item, above: Item | None = None
-    ) -> Iterator[list[list[Token]]]:
-        """Bind the variables that `items` name, and give the plain head of each."""
-        outer, lapsed = len(self.bound), self.lapsed
-        with self.within(items, items[-1].stop + 1 if items else word.stop):
-            heads = [self._range(word, above)] if above or self._at_range() else self._members()
-            if colon := self.accept(":"):
-                guarded = any(token.text == "if" for token in heads[-1])
-                guard = at_least(STATEMENT if guarded else OR, self.statement())
-                heads[-1] += [*self.emit(colon, " and " if guarded else " if "), *guard]
-        yield heads
-        self.lapsed = lapsed | {*self.bound[outer:]}
-        del self.bound[outer:]
-
-    def _at_range(self) -> bool:
-        first = next((x.text for x in self.items if x.text in (*RELATIONS, r"\in", ":")), "")
-        return first in RELATIONS
-
-    def _variable(self) -> list[Token]:
-        symbol = self.symbol()
-        if symbol.above or not (parts := self.joined(symbol)):
-            raise self.error(symbol.whole, "expected the name of a variable")
-        known = [x.name for x in self.meanings(symbol, False) if not x.indexed]
-        return self.emit(symbol.whole, known[0] if known else "".join(parts))
-
-    def _bind(self, name: list[Token]) -> None:
-        self.bound.append(name[0].text)
-        self._last_bound[name[0].text] = self.previous().start
-        self.lapsed -= {name[0].text}
-
-    def _members(self) -> list[list[Token]]:
-        r"""`j`, `j, k` or `j, k \in S, f \in F_j`."""
-        heads: list[list[Token]] = []
-        while not heads or self.accept(",", r"\land"):
-            names = [self._variable()]
-            while self.accept(","):
-                names.append(self._variable())
-            member, start = self.accept(r"\in"), self.place
-            for name in names:
-                self._bind(name)
-                self.place = start
-                heads.append(self._member(name, member) if member else name)
-        return heads
-
-    def _member(self, name: list[Token], at: Item) -> list[Token]:
-        if self.accept(r"\mathbb{Z}"):
-            return [*self.emit(at, "int "), *name]
-        if not self.at_symbol():
-            raise self.unexpected(
-                r"J, a defined set or \mathbb{Z}, or else a range such as j \ge 1"
-            )
-        symbol = self.symbol()
-        if found := self.meanings(symbol, True):
-            guard = self.named(symbol, Piece(name, ATOM))
-            whole = places_of(self.parser.names[found[0].name])[-1] == "int"
-            return [*self.emit(at, "int ") * whole, *name, *self.emit(at, " if "), *guard.tokens]
-        if symbol.parts not in (["J"], ["J", "cal"]) or symbol.below or symbol.above:
-            fault = "only J stands for all indices: say which this set has, as in define S[k] = ..."
-            raise self.error(symbol.whole, fault)
-        self.reserve("the set of all indices", "".join(symbol.parts), symbol.whole)
-        return list(name)
-
-    def _range(self, word: Item, above: Item | None) -> list[Token]:
-        r"""`j \ge 1`, `1 \le i \le n`, or `i = 1` with an upper limit."""
-        relation = next((x for x in self.items if x.text in RELATIONS), self.end)
-        if relation.text in ("<", "<=") and not above:
-            low = self.sum().tokens
-            first, name = self._less(), self._variable()
-            tokens = [*low, *first, *name, *self._less(), *self.sum().tokens]
-        elif relation.text in ((">", ">=") if not above else ("=",)):
-            name = self._variable()
-            self.expect(relation.text)
-            low = self.sum().tokens
-            tokens = [*name, *self.emit(relation, " > " if relation.text == ">" else " >= "), *low]
-            if above and [item.text for item in above.items] not in ([r"\infty"], ["+", r"\infty"]):
-                less = self.emit(relation, " <= ")
-                tokens = [*low, *less, *name, *less, *self.inside(above).tokens]
-        else:
-            fault = r"expected a range such as _{j \ge 1}, _{1 \le i \le n} or _{i=1}^n"
-            raise self.error(above or relation, fault)
-        self._bind(name)
-        return self.emit(word, "int ") * bool(above and word.text != r"\sum") + tokens
-
-    def _less(self) -> list[Token]:
-        if not (relation := self.accept("<", "<=")):
-            raise self.unexpected(r"a range with both ends, such as 1 \le i \le n")
-        return self.emit(relation, f" {relation.text} ")
-
-
-def _is_decimal(piece: Piece) -> bool:
-    return bool(_DECIMAL.fullmatch("".join(token.text for token in piece.tokens)))
+def is_decimal(tree: Node) -> bool:
+    return (tree.args[0] if (tree.op, tree.text) == ("sign", "-") else tree).op == "number"
 
 
 def _side(items: list[Item]) -> tuple[str, bool]:

@@ -17,6 +17,7 @@ from exact.base.float_mode import require_default_mode
 from exact.base.text import brief, quoted
 from exact.numbers.settle import settle
 from exact.syntax.parser import parse_term
+from exact.syntax.tokens import Source
 from exact.terms.literals import NUMERAL, check_bits, read_numeral, scaled_number
 from exact.terms.term import Term, unknowns
 
@@ -136,10 +137,21 @@ def _closed(term: Term) -> Rational | Term:
     return _plain(settled.value) if plain else term
 
 
+def plain_formula(text: str, name: str) -> Source:
+    """A formula or a domain whose names are all numbers, with its LaTeX translated."""
+    source = Source.of(text, name)
+    if not source.has_latex():
+        return source
+    from exact.latex.inline import to_plain
+    from exact.latex.names import Names
+
+    return to_plain(source, Names(declared=False, numbers=True))
+
+
 def _read_text(text: str) -> Rational | Term:
     if numeral := NUMERAL.fullmatch(text):
         return _plain(read_numeral(numeral))
-    return _closed(parse_term(text))
+    return _closed(parse_term(plain_formula(text, "formula")))
 
 
 _read_short_text = lru_cache(maxsize=256)(_read_text)

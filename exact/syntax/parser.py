@@ -33,27 +33,15 @@ class Parser:
         """The first and last token of each term, where it was first read."""
         self.bound: list[str] = []
         """The names that binders around the next token have bound."""
-        self.spellings: dict[str, tuple[str, str]] = {}
-        """For each name that LaTeX has used: the symbol, as a name and as it was written."""
         self._tokens: list[Token] = []
         self._unread, self._place, self.nesting = source.tokens(), 0, 0
 
     def peek(self, ahead: int = 0) -> Token:
         try:
-            token = self._tokens[self._place + ahead]
+            return self._tokens[self._place + ahead]
         except IndexError:
             self._tokens += islice(self._unread, ahead + 16)
-            token = self._tokens[self._place + ahead]
-        return token if token.kind != "latex" or ahead else self._translated(token)
-
-    def _translated(self, token: Token) -> Token:
-        """Put plain tokens in place of LaTeX, now that the names in scope are known."""
-        from exact.latex.reader import translate
-
-        before = self.previous().text if self._place else ""
-        tokens = translate(self, token, before, self.peek(1).text)
-        self._tokens[self._place : self._place + 1] = tokens
-        return tokens[0]
+            return self._tokens[self._place + ahead]
 
     def previous(self) -> Token:
         return self._tokens[self._place - 1]
@@ -86,8 +74,6 @@ class Parser:
 
     def unexpected(self, wanted: str) -> ParseError:
         token = self.peek()
-        if token.text in ("$", "\\"):
-            return self.error(token, "LaTeX needs a dollar sign at each end")
         found = "the end" if token.kind == "end" else repr(brief(token.text))
         return self.error(token, f"expected {wanted}, found {found}")
 
@@ -257,21 +243,25 @@ class Parser:
         return apply(token.text, *filter(None, args.values()))
 
 
-def parse_term(text: str) -> Term:
+def _source(text: str | Source, name: str) -> Source:
+    return Source.of(text, name) if isinstance(text, str) else text
+
+
+def parse_term(text: str | Source) -> Term:
     """One term, whose names are real variables.
 
     >>> parse_term("x/x + 0*log(x)")
     <Term x/x + 0*log(x)>
     """
-    parser = Parser(Source.of(text, "formula"), declared=False)
+    parser = Parser(_source(text, "formula"), declared=False)
     term = parser.term()
     parser.finish()
     return term
 
 
-def parse_statements(text: str, variables: Mapping[str, Term]) -> tuple[Term, ...]:
+def parse_statements(text: str | Source, variables: Mapping[str, Term]) -> tuple[Term, ...]:
     """Chains of relations over `variables`, separated by commas."""
-    parser = Parser(Source.of(text, "domain"), declared=True)
+    parser = Parser(_source(text, "domain"), declared=True)
     parser.names |= variables
     statements = parser.relations()
     while parser.accept(","):

@@ -86,7 +86,7 @@ class StatementParser(BindingParser):
         for ahead in self._outside_brackets():
             token = self.peek(ahead)
             relations += token.text in RELATIONS
-            if relations > 1 or token.text in (",", ":") or token.kind == "latex":
+            if relations > 1 or token.text in (",", ":"):
                 break
             if token.kind == "name" and ahead and _ends_a_term(self.peek(ahead - 1)):
                 return ahead if token.text == "as" else None

@@ -1,6 +1,7 @@
 """Text as tokens that know their place, and errors that point at them. Trusted."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
@@ -14,32 +15,48 @@ SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "−": "-", "×"
 SPELLINGS |= {"**": "^", "==": "="}
 _TOKEN = re.compile(
     rf"#.*|\n\s*|(?P<number>{NUMERAL.pattern})|(?P<name>[^\W\d]\w*)"
-    r"|(?P<latex>\$\$[^$]*\$\$|\$[^$]+\$|\\begin(?P<environment>\{\w+\*?\})(?s:.*?)(?:\\end(?P=environment)|\Z))"
     r'|(?P<text>"[^"\n]*")|(?P<symbol>\*\*|->|[<>!=]=|\S)'
 )
+_LATEX = re.compile(r'^(?:[^#"$\\]|"[^"]*")*+[$\\]')
+
+Position = tuple[int, int]
+"""A line, counted from 1, and an offset into it."""
 
 
 class Token(NamedTuple):
-    kind: Literal["number", "name", "text", "symbol", "latex", "end"]
+    kind: Literal["number", "name", "text", "symbol", "end"]
     text: str
     line: int
     start: int
     stop: int
     """`line` counts from 1; `start` and `stop` slice that line."""
-    shown: str | None = None
-    """For a token that was made from LaTeX: how it is displayed, with the spaces around it."""
+
+
+class Segment(NamedTuple):
+    """One entry of a source map: the token `at` this position was made from `start` to `stop`."""
+
+    at: Position
+    start: Position
+    stop: Position
 
 
 @dataclass(frozen=True)
 class Source:
-    """A named piece of text, split into lines."""
+    """A named piece of plain text, split into lines."""
 
     name: str
     lines: tuple[str, ...]
+    written: "Source | None" = None
+    """What the user wrote, if this text is its translation. Errors point into that."""
+    origins: tuple[Segment, ...] = ()
 
     @classmethod
     def of(cls, text: str, name: str) -> "Source":
         return cls(name, tuple(re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))))
+
+    def has_latex(self) -> bool:
+        """Whether the text must be translated before it is parsed."""
+        return any(map(_LATEX.match, self.lines))
 
     def tokens(self) -> Iterator[Token]:
         """The tokens, with typographic symbols in their plain spelling, and then `end` for ever.
@@ -59,15 +76,29 @@ class Source:
         yield from repeat(Token("end", "", *end, end[1] + 1))
 
     def point_at(self, first: Token, last: Token, message: str) -> str:
-        """`message` with its position, then the line with the tokens underlined."""
-        line = self.lines[first.line - 1]
-        stop = min(last.stop, len(line)) if last.line == first.line else len(line)
-        left = max(0, first.start - 100)
-        shown = "".join(c if c.isprintable() else " " for c in line[left : first.start + 120])
-        marks = " " * (first.start - left) + "^" * min(max(stop - first.start, 1), 120)
+        """`message` with its position, then the line as it was written, with the tokens marked."""
+        return (self.written or self).underline(*self.extent(first, last), message)
+
+    def extent(self, first: Token, last: Token) -> tuple[Position, Position]:
+        """Where the tokens start and stop in what the user wrote."""
+        start, stop = (first.line, first.start), (last.line, last.stop)
+        if not self.origins:
+            return start, stop
+        low, high = (bisect_left(self.origins, x, key=lambda y: y.at) for x in (start, stop))
+        if not (parts := self.origins[low:high]):
+            line, end = self.origins[max(low - 1, 0)].stop
+            return (line, end), (line, end + 1)
+        return min(part.start for part in parts), max(part.stop for part in parts)
+
+    def underline(self, start: Position, stop: Position, message: str) -> str:
+        (number, column), line = start, self.lines[start[0] - 1]
+        end = min(stop[1], len(line)) if stop[0] == number else len(line)
+        left = max(0, column - 100)
+        shown = "".join(c if c.isprintable() else " " for c in line[left : column + 120])
+        marks = " " * (column - left) + "^" * min(max(end - column, 1), 120)
         return (
-            f"{self.name}:{first.line}:{first.start + 1}: {message}\n"
-            f"  {first.line} | {shown}\n  {' ' * len(str(first.line))} | {marks}"
+            f"{self.name}:{number}:{column + 1}: {message}\n"
+            f"  {number} | {shown}\n  {' ' * len(str(number))} | {marks}"
         )
 
 

@@ -187,7 +187,7 @@ class _Printer:
         if op in RATES:
             order, limit = RATES[op]
             rate = f"{self.printed(guards[0])[0]} = {order}{_bracketed(printed[0])}"
-            end = r"\infty" if limit == "infinity" else limit
+            end = r"\infty" if limit == "infinity" else "0^{+}"
             return rf"{rate} \text{{ as }} {typed} \to {end}", _OPEN
         if op == "count":
             return rf"\left|\left\{{{typed} \colon {printed[0]}\right\}}\right|", _ATOM

@@ -15,6 +15,9 @@ import exact
 from exact.audit.language import Reader, parse
 from exact.base.errors import InputError
 from exact.bounds.catalogue import QUANTITIES
+from exact.latex.inline import to_plain
+from exact.latex.names import Names
+from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_term
 from exact.syntax.tokens import ParseError, Source
 from exact.terms.latex import to_latex
@@ -25,13 +28,20 @@ let n, M, m : int  let x, y, z, a, b, c, s, alpha, epsilon, size, x_1, y2, xi, Î
 let j, jhat, f, fhat : index  let R, Rhat, w, Rstar, Lhat_n, p : index -> real
 let f_hat : index -> index  let u : int -> real  let G : index, index -> real
 random X : index -> real  define S[k] = w[k] > 0  define T[int i] = u[i] > 0
+let H : set  let F : index -> set  let psi : real -> real  random Y, Z : real  define A = Y > 0
 """
+
+
+def declarations(declared):
+    names = Names()
+    to_plain(Source.of(f"{declared} show 0 < 1".removeprefix("theorem t"), "names"), names)
+    return names
 
 
 def read(text, declared=DECLARED):
     reader = Reader(Source.of(f"{declared} show 0 < 1", "names"))
     reader.blocks()
-    names, reader = reader.names, Reader(Source.of(text, "f"))
+    names, reader = reader.names, Reader(to_plain(Source.of(text, "f"), declarations(declared)))
     reader.names = names
     found = [reader.term_or_statement()]
     while reader.accept(","):
@@ -106,6 +116,42 @@ READINGS = table(r"""
     \Pr\{\exists k: X_k > 0\}             :: P(exists k: X[k] > 0)
     \mathbb P[X_j > 0, X_f > 0]^2         :: P(X[j] > 0 and X[f] > 0)^2
     P(X_k > 0 \text{ for some } k)        :: P(exists k: X[k] > 0)
+    x \le a \vee b                        :: x <= max(a, b)
+    2a \wedge b \wedge \frac1n \le x + 1  :: min(2*a, b, 1/n) <= x + 1
+    \log(1 \vee x) + (a \wedge b)         :: log(max(1, x)) + min(a, b)
+    R_k \le a \vee b \quad \forall k      :: forall k: R[k] <= max(a, b)
+    a < b \wedge c > x                    :: a < b and c > x
+    (a < b) \vee (c < x)                  :: a < b or c < x
+    a < b \ \wedge \ c < x                :: a < b and c < x
+    S_j \wedge S_f                        :: S[j] and S[f]
+    \ln{(2/x)} + \widehat{L_n}(f)         :: log(2/x) + Lhat_n[f]
+    a \overset{(i)}{\le} b \qedhere       :: a <= b
+    a := \underbrace{b - c}_{\ge 0} + 5\% :: a = b - c + 0.05
+    n = 10{,}000                          :: n = 10000
+    x \in (0, 1], y \in [a, \infty)       :: 0 < x <= 1, y >= a
+    m \in \{1, 2, \dots, n\}              :: 1 <= m <= n
+    u_1 + u_2 + \dots + u_n               :: sum(1 <= i <= n: u[i])
+    \Pr(\{X_j > 0\}^c \cup \bigcap_k \{X_k > 1\}) :: P(not X[j] > 0 or forall k: X[k] > 1)
+    \mathbb{E}[Y] + \mathbb E Y^2 - E[YZ] :: E(Y) + E(Y^2) - E(Y*Z)
+    \mathbb{E}[Y]^2 + \mathbb E\bigl[(Y - a)^2\bigr] :: E(Y)^2 + E((Y - a)^2)
+    \mathbb{E}_{Y \sim D}\, e^{sY}        :: E(exp(s*Y))
+    \operatorname{Var}(Y + Z) \mathrm{Var}[Y] :: Var(Y + Z)*Var(Y)
+    \Pr(Y > 0 | Z > 0, A)                 :: P(Y > 0 given Z > 0 and A)
+    \mathbb E\left[|Y| \,\middle|\, A^c\right] :: E(abs(Y) given not A)
+    \mathbf 1\{Y > a\} + \mathbb{1}_{A} + \mathbb I[j \ne f] :: indicator(Y > a) + indicator(A) + indicator(j != f)
+    |H| \log|\mathcal F_j|                :: count(H)*log(count(F[j]))
+    |\{k \in H : R_k > 0\}| + \#S         :: count(k in H: R[k] > 0) + count(k: S[k])
+    j \in H \setminus \{f\}, f \notin F_j :: j in H and j != f, not f in F[j]
+    F_j \subseteq H \cup S                :: forall k in F[j]: k in H or S[k]
+    \min_{k \in H} R_k - \max_k w_k       :: min(k in H: R[k]) - max(k: w[k])
+    \max_{i \in [n]} u_i                  :: sup(int 1 <= i <= n: u[i])
+    \hat j \in \arg\min_{k \in H} R_k     :: jhat in H and forall k in H: R[jhat] <= R[k]
+    \prod_{i=1}^n (1 - u_i) \le \binom{n}{m} m! :: prod(1 <= i <= n: 1 - u[i]) <= choose(n, m)*factorial(m)
+    \inf_{s > 0} \psi(s)                  :: inf(real s > 0: psi(s))
+    \sup\{t \in (0, 1) : \psi(t) \le a\}  :: sup(real 0 < t < 1 if psi(t) <= a: t)
+    \forall t \in \mathbb R: t^2 \ge 0    :: forall real t: t^2 >= 0
+    \log n = o(n^a) \text{ as } n \to \infty :: log(n) = o(n^a) as int n -> infinity
+    e^x - 1 = \Theta(x) \quad \text{as } x \to 0^+ :: exp(x) - 1 = Theta(x) as real x -> 0
     \neg a < b \lor b < c \implies x > 0  :: not a < b or b < c implies x > 0
 """)
 
@@ -187,19 +233,32 @@ def test_a_formula_is_one_unit_in_plain_text(mixed, plain):
         \sum_{k \in K} w_k     :: 13 :: only J stands for all indices
         \sum_{k \in J} w_k = \sum_{k \in \mathcal J} w_k :: 34 :: would both be
         \sum_{i \in \mathbb N} u_i :: 13 :: a range such as
-        \min_k R_k             :: 1 :: may not be attained
-        \forall x > 0: x > 1   :: 9 :: a range is of whole numbers
         0 < a, b < 1           :: 6 :: both names may have both bounds
         a \le b \quad c \le x  :: 7 :: write b \cdot c or b, c
         a \le b \quad -c \le x :: 15 :: may start another statement
         a<b \implies b<c \implies c<x :: 5 :: a chain of arrows
         x \approx y            :: 11 :: a decimal number
         x = 5 % + y            :: 7 :: a comment
+        a + b \le a \vee b \le 2(a + b) :: 13 :: write \max(a, b) for numbers or \lor for
+        a + b \wedge c         :: 7 :: write \min(a, b)
+        \log n \vee 1          :: 8 :: how much this covers
+        a \vee b \wedge c      :: 10 :: put brackets
+        [n/2]                  :: 1 :: for the whole part
+        1 + \{x\}              :: 5 :: is ambiguous
+        \min(n, 1,500)         :: 1 :: write 1500 or 1, 500
+        a \overset{d}{=} b     :: 3 :: no relation like
+        u_1 + u_3 + \dots + u_n :: 1 :: these dots are not read
+        \mathbb E(Y - a)^2     :: 1 :: is ambiguous
+        \mathbb E Y Z          :: 1 :: is ambiguous
+        \mathbb E_Y[YZ]        :: 14 :: may hold Z fixed
+        \mathbb E[Y \mid Z]    :: 18 :: on no variable
+        \prod_{i=1}^n u_i a    :: 1 :: is ambiguous
+        \inf_{t > 0} t         :: 7 :: a range is of whole numbers
+        H \cup S \cap H        :: 10 :: put brackets
+        x = O(x) \text{ as } x \to 0 :: 10 :: expected a limit
         x \pm y                :: 3 :: found \pm
-        n!                     :: 2 :: found !
         x \text{ if } y        :: 3 :: found \text{ if }
         \alpah                 :: 1 :: did you mean \alpha?
-        \Pr(X_j > 0 | X_f > 0) :: 22 :: expected |
         \left( x \right.       :: 10 :: expected a bracket
         \frac{a}{b             :: 9 :: never closed
     """),
@@ -273,10 +332,10 @@ def test_each_link_of_an_alignment_is_a_step():
             &={} z, && \text{(by at\_two)} \\
           x &= y.
         \end{align*}""") == [
-        (3, "a <= b", (0, 1)),
-        (4, "b < c + x/2 - y", (0, 1, 2)),
-        (6, "c + x/2 - y = z", (0, 2)),
-        (7, "x = y", (0, 1, 2)),
+        (3, "a <= b", (0, 1, 2, 3)),
+        (4, "b < c + x/2 - y", (0, 1, 2, 3, 4)),
+        (6, "c + x/2 - y = z", (0, 1, 2, 4)),
+        (7, "x = y", (0, 1, 2, 3, 4)),
     ]
 
 
@@ -313,8 +372,10 @@ def test_an_error_points_into_a_later_line_of_a_formula():
 
 def test_the_span_of_a_fraction_is_the_whole_of_it():
     text = r"theorem t let x : real show $1 + \frac{\log x}{x} > 0$"
-    [step] = parse(text, "f")[0].steps
-    spans = {str(term): text[a.start : b.stop] for term, (a, b) in step.spans.items()}
+    [theorem] = parse(text, "f")
+    [step] = theorem.steps
+    ends = {str(term): theorem.source.extent(*span) for term, span in step.spans.items()}
+    spans = {term: text[start[1] : stop[1]] for term, (start, stop) in ends.items()}
     assert (spans["log(x)/x"], spans["log(x)"]) == (r"\frac{\log x}{x}", r"\log x")
 
 
@@ -325,9 +386,8 @@ def test_a_formula_takes_its_parameters_from_the_symbols():
 
 
 def test_an_undeclared_name_before_brackets_may_be_a_function():
-    reader = Reader(Source.of("$p(1 - p) > f(x + 1)$", "f"), declared=False)
     with pytest.raises(ParseError, match=r"f\(x \+ 1\) is ambiguous"):
-        reader.show()
+        to_plain(Source.of("$p(1 - p) > f(x + 1)$", "f"), Names(declared=False))
 
 
 def test_a_value_is_printed_with_its_inputs():
@@ -335,7 +395,8 @@ def test_a_value_is_printed_with_its_inputs():
 
 
 def test_plain_text_does_not_load_the_reader():
-    code = "import exact, sys; exact.formula('x + 1'); print('exact.latex' in sys.modules)"
+    code = "import exact, sys; exact.formula('x + 1'); exact.audit_text('theorem t show 0 < 1 # $')"
+    code += "; print('exact.latex' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
@@ -377,6 +438,8 @@ TERMS = st.recursive(
         "({})+({});({})-({});({})*({});({})*({});({})/({});({})^({});min({}, {});-({});sqrt({});"
         "log({});log2({});exp({});abs({});ceil({});floor({});sum(k: {});inf(k: {});sup(k: {});"
         "sum(i >= -1: {});sum(1 <= i <= n: {});inf(int i >= n: {});sum(k if {} > 0: {});"
+        "E({});Var({});indicator({} > 0);min(k in H: {});count(k: {} > 0);psi({});inf(real t > 0: {});"
+        "prod(1 <= i <= n: {});E({} given A);P(A given Y > {});"
         "P(X[k] > {});penalty({}, alpha, weight={});binary_kl({}, {})",
         inner,
         inner,
@@ -386,6 +449,7 @@ TERMS = st.recursive(
 STATEMENTS = st.recursive(
     forms(
         "{} <= {};{} != {};{} ~ -0.10;{} ~ 2.50e-7;summable(k: {});has_inf(int i >= 1: {});"
+        "k in H;j != k;integrable({});independent(Y, {});{} = O(1) as real t -> 0;finite(H);"
         "measurable(X[k]);sample(X[k], n, {}, {}, R[k]);0 < 1 and true;0 < 1 or false",
         TERMS,
         TERMS,
@@ -416,7 +480,7 @@ def test_a_rational_keeps_its_value(value):
 @pytest.mark.parametrize("name", QUANTITIES)
 def test_each_quantity_is_read_back(name):
     term = parse_term(str(QUANTITIES[name].definition.body))
-    assert parse_term(f"${to_latex(term)}$") is term
+    assert parse_term(plain_formula(f"${to_latex(term)}$", "f")) is term
 
 
 PIECES = [*"(){}[]|^_+-/,:=<&'. %\n12xjRPe", "\\\\", "0.5", r"\text{by a}", r"\mathit{}", "\ud800"]
