@@ -8,6 +8,7 @@ import mpmath
 
 from exact.base.errors import DomainError as Undefined
 from exact.numbers.second_opinion import Evaluator
+from exact.terms.term import SIGNATURE
 
 mp = mpmath.mp.clone()
 mp.dps = 120
@@ -133,7 +134,9 @@ QUANTITIES = {
         *(hoeffding_bentkus, empirical_bernstein, normal_cdf, normal_quantile),
     )
 }
-_evaluator = Evaluator(mp, QUANTITIES)
+# Bisection is slow and good only to a fixed number of places, so in a term the special functions
+# are the evaluator's own. `test_sharper.py` holds those to the definitions above.
+_evaluator = Evaluator(mp, {op: f for op, f in QUANTITIES.items() if not SIGNATURE[op].numerics})
 evaluate, holds, real, snap = _evaluator.value, _evaluator.holds, _evaluator.real, _evaluator.snap
 NOISE = _evaluator.noise
 """Two sides closer than this, relative to their size, count as equal."""
