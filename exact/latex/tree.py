@@ -89,7 +89,7 @@ def operands(infixed: Node) -> list[Node]:
 def is_statement(tree: Node) -> bool:
     """Whether its form shows it to be one. A name may be one too."""
     words: dict[str, tuple[str, ...]] = {
-        "binder": ("forall", "exists"),
+        "binder": ("forall", "exists", "summable", "has_inf", "independent"),
         "constant": ("true", "false"),
     }
     words["call"] = ("finite", "independent", "integrable", "measurable", "sample")

@@ -142,7 +142,7 @@ def test_a_declared_function_does_not_silently_lose_to_a_built_in_one():
         ("max(k in H: R[k])", r"\max_{k \in H} R_{k}"),
         ("factorial(n + 1)*choose(n, m)", r"(n + 1)! \binom{n}{m}"),
         ("prod(1 <= i <= n: i)", r"\prod_{i = 1}^{n} i"),
-        ("x = o(1) as real x -> 0", r"x = o(1) \text{ as } x \in \mathbb{R} \to 0"),
+        ("x = o(1) as real x -> 0", r"x = o(1) \text{ as } x \in \mathbb{R} \to 0^{+}"),
     ],
 )
 def test_typesetting(text, typeset):
