@@ -13,7 +13,7 @@ from exact.syntax.tokens import Source
 
 _INEQUALITIES, _CERTIFICATES = "inequalities.proof", "inequalities.json"
 _ORDER = ["inequalities", "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]
-_ORDER += ["rates", "findings"]
+_ORDER += ["rates", "findings", "sequential"]
 """A file may cite those before it. Any others come last."""
 
 

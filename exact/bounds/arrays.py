@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exact.base.containers import aligned
 from exact.base.errors import ExactError, InputError
 from exact.base.float_mode import require_default_mode
 from exact.bounds.scalar import ScalarQuantity
@@ -113,7 +114,8 @@ def _read(
     named: Mapping[str, Any],
 ) -> tuple[dict[str, Any], dict[str, InputArray], tuple[int, ...]]:
     """The inputs that are one number, the others laid out flat, and the shape of the result."""
-    columns = {name: read_column(x, name) for name, x in named.items() if is_array(x)}
+    arrays, _ = aligned({name: x for name, x in named.items() if is_array(x)})
+    columns = {name: read_column(x, name) for name, x in arrays.items()}
     scalars = {name: x for name, x in named.items() if name not in columns}
     for name, x in scalars.items():
         read_number(x, name)

@@ -11,6 +11,7 @@ from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
 from exact.display.labels import rounded
+from exact.numbers.value import as_value
 from exact.selection.rates import best_scale
 
 _NEEDED = ("n", "alpha", "A", "a", "c")
@@ -52,7 +53,8 @@ def command(settings: tuple[str, ...], as_json: bool, plot: str | None) -> None:
             ("stated", stated, rate.stated_exponent),
         )
     }
-    line = "{} scale: {scale}, with the bound {bound}, which falls as n^-({exponent})"
-    lines = (line.format(name, **row) for name, row in found.items())
+    subject = "whose excess over eta" if as_value(best.inputs["eta"]) else "which"
+    line = "{} scale: {scale}, with the bound {bound}, {} falls as n^-({exponent})"
+    lines = (line.format(name, subject, **row) for name, row in found.items())
     click.echo(json.dumps(found, indent=2) if as_json else "\n".join(lines))
     draw(best.plot, plot)

@@ -17,7 +17,7 @@ from exact.cli.settings import read_settings
 from exact.display.labels import scaled, visible
 from exact.numbers.value import as_value
 from exact.selection.columns import CandidateError
-from exact.selection.guarantees import rule_named
+from exact.selection.guarantees import method_named
 from exact.selection.losses import LossSelection
 from exact.selection.scales import Scales
 from exact.selection.selector import select
@@ -102,7 +102,7 @@ def command(
       exact select losses.csv --losses alpha=0.05 --bound kl
       exact select losses.csv --losses alpha=0.05 --scale 'trees=tree*' --scale 'rest=svm,knn'
     """
-    rule_named(bound)
+    method_named(bound)
     if header is not None and not losses:
         raise InputError("--header and --no-header go with --losses")
     weights = {name: _number(name, text) for name, text in _pairs(weight, "--weight").items()}

@@ -37,6 +37,7 @@ def candidates(choice: AnySelection, names: Iterable[Any] | None = None) -> Cand
         found = Candidates("scale", lambda i: str(i + 1), choice.risks, choice.scores, places, 1)
     else:
         found = Candidates("index", str, choice.risks, choice.scores, choice.minimizers)
+        names = choice.names if names is None else names
     if names is None:
         return found
     if len(listed := list(names)) != len(found.scores):

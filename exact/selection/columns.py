@@ -1,7 +1,6 @@
 """One exact number for each candidate, held so that a million of them stay cheap."""
 
 import math
-from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exact.base.containers import first_masked, unwrapped
 from exact.base.errors import InputError
 from exact.numbers.arrays.operands import machine_array
 from exact.numbers.reading import Rational, to_fmpq
@@ -66,7 +66,7 @@ class Column:
     def __init__(self, name: str, given: Any) -> None:
         self.name, self.count, self.ends = name, None, (0, 0)
         if not isinstance(given, (str, int, float, fmpq)):
-            given = _unwrap(name, given)
+            given = _flat(name, given)
         if not isinstance(given, (list, np.ndarray)):
             self.cells = [_number(given, name)]
             return
@@ -181,18 +181,14 @@ def _whole(x: Number) -> bool:
     return type(x) is int or (x == int(x) if isinstance(x, Value) else to_fmpq(x).q == 1)
 
 
-def _unwrap(name: str, given: Any) -> Any:
-    """A list, an array of one dimension, or else what may be one number."""
-    if isinstance(given, list) or (type(given) is np.ndarray and given.ndim == 1):
-        return given
-    if isinstance(given, Mapping | Set | bytes | bytearray):
-        raise InputError(f"{name}: needed numbers in order, got a {type(given).__name__}")
-    if not hasattr(given, "__array__"):
-        return list(given) if isinstance(given, Iterable) else given
-    array = np.asarray(given)
-    if array.ndim > 1:
-        raise InputError(f"{name}: needed one number for each candidate, got shape {array.shape}")
-    # Converting drops a mask and uncovers whatever lies beneath it.
-    if array is not given and np.ma.is_masked(given):
-        raise CandidateError(name, int(np.argmax(given.mask)), "the value is masked")
-    return array if array.ndim else array[()]
+def _flat(name: str, given: Any) -> Any:
+    """Return a list, an array of one dimension, or else what may be one number."""
+    elements = unwrapped(given, name)
+    if not isinstance(elements, np.ndarray):
+        return elements
+    if elements.ndim > 1:
+        found = f"got shape {elements.shape}"
+        raise InputError(f"{name}: needed one number for each candidate, {found}")
+    if (masked := first_masked(elements)) is not None:
+        raise CandidateError(name, masked[0] if masked else 0, "the value is masked")
+    return np.asarray(elements) if elements.ndim else elements[()]

@@ -15,7 +15,7 @@ from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, Number, comparable
 from exact.selection.family import Family
-from exact.selection.guarantees import Rule, rule_named
+from exact.selection.guarantees import Method, method_named
 from exact.selection.weight_series import code_weights, series_weights
 
 
@@ -50,8 +50,8 @@ class _Scale(NamedTuple):
 class _Scorer:
     """The checks and the score of `select`, for one scale at a time."""
 
-    def __init__(self, rule: Rule, **settings: Any) -> None:
-        self._rule = rule
+    def __init__(self, method: Method, **settings: Any) -> None:
+        self._method = method
         self._shared = {key: Column(key, x) for key, x in settings.items()}
         for key in (key for key, column in self._shared.items() if column.count is not None):
             raise InputError(f"{key} is one number for all the scales, not a sequence")
@@ -62,13 +62,13 @@ class _Scorer:
         own = {key: Column(key, x) for key, x in scale._asdict().items() if x is not None}
         conditions.check_columns(own | {"loss_range": self._shared["loss_range"]}, 1)
         columns = self._shared | own
-        return columns | self._rule.checked(columns, 1)
+        return columns | self._method.checked(columns, 1)
 
     def score(self, columns: dict[str, Column]) -> Family:
-        return Family(self._rule.score, columns, 1)
+        return Family(self._method.score, columns, 1)
 
     def trivial(self, columns: dict[str, Column]) -> bool:
-        return Family(self._rule.ceiling_test, columns, 1)[0] >= self.top
+        return Family(self._method.ceiling_test, columns, 1)[0] >= self.top
 
 
 def select_countable(
@@ -104,13 +104,13 @@ def select_countable(
     if type(max_scales) is not int or max_scales < 1:
         raise InputError(f"max_scales is a whole number of at least 1, not {quoted(max_scales)}")
     sizes_grow = switch("sizes_grow", sizes_grow)
-    rule, shares = rule_named(bound), _weights(weights, ratio, code_lengths)
-    scorer = _Scorer(rule, n=n, alpha=alpha, loss_range=1 if loss_range is None else loss_range)
-    promised = _Scale(as_number(least_risk, "least_risk"), 1, 0 if rule.needs_variances else None)
+    method, shares = method_named(bound), _weights(weights, ratio, code_lengths)
+    scorer = _Scorer(method, n=n, alpha=alpha, loss_range=1 if loss_range is None else loss_range)
+    promised = _Scale(as_number(least_risk, "least_risk"), 1, 0 if method.needs_variances else None)
     if not 0 <= as_value(promised.risk) <= scorer.top:
         raise InputError(f"least_risk lies in the loss range, but is {describe(promised.risk)}")
     lowest = promised
-    if rule.name == "binomial":  # which takes only whole numbers of errors
+    if method.name == "binomial":  # which takes only whole numbers of errors
         step = as_value(scorer.top) / n
         lowest = promised._replace(risk=math.floor(promised.risk / step) * step)
     # A score never falls as risk, size or variance rises or as the weight falls. So with the weight
@@ -161,7 +161,7 @@ def select_countable(
             minimizers.append(j)
     if best is None:
         raise InputError("select_countable needs at least one scale, but scale(1) is None")
-    guarantee = rule.guarantee(describe(as_number(alpha, "alpha")), describe(scorer.top))
+    guarantee = method.guarantee(describe(as_number(alpha, "alpha")), describe(scorer.top))
     promises = {
         "sizes never fall": sizes_grow,
         f"no risk is below {describe(promised.risk)}": promised.risk != 0,

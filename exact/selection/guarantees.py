@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from exact.base.errors import InputError, suggestion
@@ -15,16 +16,16 @@ from exact.terms.term import Operand, Term, apply, log, variable
 _RISK, _TRUE_RISK, _GIVEN, _ETA = map(variable, ("risk", "true_risk", "penalty", "eta"))
 _N, _ALPHA, _SIZE, _TOP = map(variable, ("n", "alpha", "size", "loss_range"))
 _VARIANCE, _ERRORS = variable("variance"), variable("errors")
-_SHARE = variable("weight") / variable("divisor")
-_BUDGET = _ALPHA * _SHARE / _SIZE
-_LEVEL = log(_SIZE / (_ALPHA * _SHARE)) / _N
-_PRICE = _SIZE / _SHARE, -_N
 _TRENDS = ("risk", 1), ("errors", 1), ("size", 1), ("weight", -1), ("n", -1), ("true_risk", -1)
+_TRENDS_AT_ANY_TIME = *_TRENDS, ("looks", 1)
 
 
 @dataclass(frozen=True)
-class Rule:
-    """`margin` is negative where a true risk shows that the simultaneous event has failed."""
+class Method:
+    """The formulas and the guarantee of one bound.
+
+    `margin` is negative where a true risk shows that the simultaneous event has failed.
+    """
 
     name: str
     claim: str
@@ -39,25 +40,28 @@ class Rule:
     checked: Callable[[Mapping[str, Column], int], dict[str, Column]] = lambda _, __: {}
     """Refuses columns that fail the bound's own conditions, and gives any that it derives."""
     needs_variances: bool = False
+    anytime: bool = False
+    """Whether each n spends only 1/(n*(n + 1)) of alpha, so that the bound holds at all of them."""
 
     @property
     def ceiling_test(self) -> Formula:
         """The simplest formula that reaches `loss_range` just when the score does."""
         return self.risk if self.saturates else self.score
 
-    def saturated(self) -> "Rule":
-        """The rule for candidates whose risks are all `loss_range`."""
+    def saturated(self) -> "Method":
+        """The method for candidates whose risks are all `loss_range`."""
         return replace(self, score=Formula(_TOP))
 
     def guarantee(self, alpha: str, top: str) -> str:
         if self is GIVEN:
             return f"On the event that {self.claim}; its probability is for you to establish."
         alpha = f"({alpha})" if " " in alpha else alpha
+        when, fixed = (" at every n at once,", "") if self.anytime else ("", "n, ")
         return (
-            f"With probability at least 1 - {alpha}, {self.claim}, provided that the observations "
-            f"are independent and identically distributed, the losses "
-            f"{self.assumes.format(top=top)}, and the predictors, sizes, weights and choice of "
-            "bound were fixed without looking at the data."
+            f"With probability at least 1 - {alpha},{when} {self.claim}, provided that the "
+            f"observations are independent and identically distributed, the losses "
+            f"{self.assumes.format(top=top)}, and {fixed}the predictors, sizes, weights and choice "
+            "of bound were fixed in advance, without looking at the data."
         )
 
 
@@ -68,9 +72,9 @@ def _applied(name: str, **special: Operand) -> Term:
     return apply(quantity.name, *arguments)
 
 
-def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> Rule:
+def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> Method:
     """What follows from a penalty that rises with `drivers`, or else is plain arithmetic."""
-    return Rule(
+    return Method(
         name,
         claim,
         risk=Formula(_RISK),
@@ -81,9 +85,9 @@ def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term)
     )
 
 
-def _one_sided(name: str, title: str, score: Formula, risk: Term = _RISK, **more: Any) -> Rule:
+def _one_sided(name: str, title: str, score: Formula, risk: Term = _RISK, **more: Any) -> Method:
     """An upper bound alone. The oracle inequality also needs the comparator's lower side."""
-    return Rule(
+    return Method(
         name,
         f"every predictor's true risk is at most its one-sided {title} bound, and so that of the "
         "choice is at most the least score",
@@ -102,46 +106,56 @@ GIVEN = _two_sided(
     _GIVEN,
     _TRUE_RISK + 2 * _GIVEN + _ETA,
 )
-_KL = _applied("kl_upper", risk=_RISK / _TOP, level=_LEVEL)
-# The minimum changes no candidate. It keeps the formula defined at the corners of a box.
-_BINOMIAL = _applied("binomial_upper", k=apply("min", _ERRORS, _N), alpha=_BUDGET)
-_BERNSTEIN = _applied(
-    "empirical_bernstein", risk=_RISK / _TOP, variance=_VARIANCE / (_TOP * _TOP), alpha=_BUDGET
-)
-_ALL = (
-    _two_sided(
-        "hoeffding",
-        f"{_WITHIN.format('two-sided Hoeffding')}, and so the true risk of the choice is at most "
-        "the least score and the oracle inequality holds",
-        _applied("penalty", weight=_SHARE, sides=2),
-        _applied("oracle_bound", weight=_SHARE),
-        *_PRICE,
-    ),
-    _one_sided("kl", "KL", Formula(_TOP * _KL, (_RISK, _LEVEL), _TRENDS), saturates=True),
-    _one_sided(
-        "binomial",
-        "Clopper-Pearson",
-        Formula(_TOP * _BINOMIAL, (_ERRORS, *_PRICE), _TRENDS),
-        _TOP * _ERRORS / _N,
-        assumes="are 0 or {top}",
-        saturates=True,
-        checked=error_counts,
-    ),
-    _one_sided(
-        "bernstein",
-        "empirical Bernstein",
-        Formula(_TOP * _BERNSTEIN, (_RISK, _VARIANCE, *_PRICE)),
-        checked=check_variances,
-        needs_variances=True,
-    ),
-)
-BOUNDS: Mapping[str, Rule] = {rule.name: rule for rule in _ALL}
 
 
-def rule_named(bound: Any) -> Rule:
+@cache
+def _methods(*, anytime: bool) -> dict[str, Method]:
+    share, trends = variable("weight") / variable("divisor"), _TRENDS
+    if anytime:  # `looks` is a column of its own, so that each formula stays monotone in `n`
+        share, trends = share / variable("looks"), _TRENDS_AT_ANY_TIME
+    budget, level = _ALPHA * share / _SIZE, log(_SIZE / (_ALPHA * share)) / _N
+    price = _SIZE / share, -_N
+    kl = _applied("kl_upper", risk=_RISK / _TOP, level=level)
+    # The minimum changes no candidate. It keeps the formula defined at the corners of a box.
+    binomial = _applied("binomial_upper", k=apply("min", _ERRORS, _N), alpha=budget)
+    bernstein = _applied(
+        "empirical_bernstein", risk=_RISK / _TOP, variance=_VARIANCE / (_TOP * _TOP), alpha=budget
+    )
+    methods = (
+        _two_sided(
+            "hoeffding",
+            f"{_WITHIN.format('two-sided Hoeffding')}, and so the true risk of the choice is at "
+            "most the least score and the oracle inequality holds",
+            _applied("penalty", weight=share, sides=2),
+            _applied("oracle_bound", weight=share),
+            *price,
+        ),
+        _one_sided("kl", "KL", Formula(_TOP * kl, (_RISK, level), trends), saturates=True),
+        _one_sided(
+            "binomial",
+            "Clopper-Pearson",
+            Formula(_TOP * binomial, (_ERRORS, *price), trends),
+            _TOP * _ERRORS / _N,
+            assumes="are 0 or {top}",
+            saturates=True,
+            checked=error_counts,
+        ),
+        _one_sided(
+            "bernstein",
+            "empirical Bernstein",
+            Formula(_TOP * bernstein, (_RISK, _VARIANCE, *price)),
+            checked=check_variances,
+            needs_variances=True,
+        ),
+    )
+    return {method.name: replace(method, anytime=anytime) for method in methods}
+
+
+def method_named(bound: Any, *, anytime: bool = False) -> Method:
+    methods = _methods(anytime=anytime)
     if bound is None:
-        return BOUNDS["hoeffding"]
-    if not isinstance(bound, str) or bound not in BOUNDS:
-        hint = suggestion(str(bound).casefold(), BOUNDS, otherwise="there are")
+        return methods["hoeffding"]
+    if not isinstance(bound, str) or bound not in methods:
+        hint = suggestion(str(bound).casefold(), methods, otherwise="there are")
         raise InputError(f"there is no bound {quoted(bound)}{hint}")
-    return BOUNDS[bound]
+    return methods[bound]

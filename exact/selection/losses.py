@@ -12,7 +12,7 @@ from exact.base.showing import ShownAsPicture
 from exact.base.text import brief
 from exact.numbers.value import Value, as_value
 from exact.selection.columns import Exact
-from exact.selection.guarantees import rule_named
+from exact.selection.guarantees import method_named
 from exact.selection.headings import SAMPLE, check_names, labels_rows, refuse_cross_validation
 from exact.selection.scales import Scales
 from exact.selection.selector import select
@@ -85,7 +85,7 @@ def select_losses(
     >>> choice.selected, choice.scale, choice.bound.places(4, round="up")
     ('tree', 'few', Decimal('0.3547'))
     """
-    top, bound = checked_range(loss_range, alpha), rule_named(bound).name
+    top, bound = checked_range(loss_range, alpha), method_named(bound).name
     higher_is_better = switch("higher_is_better", higher_is_better)
     names, parts = _columns(losses, top)
     check_names(names)

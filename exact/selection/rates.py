@@ -20,6 +20,7 @@ from exact.selection.family import comparer
 from exact.selection.weight_series import Series, own_formula, series_named
 
 _MOST_INTERVALS = 100_000
+_HIGHEST_ROOT, _DIGITS_OF_A_ROOT = 100, 30
 _TOTAL = "{fit} + 2*{width}"
 
 _At = Callable[[int], Value]
@@ -60,7 +61,7 @@ class Rate(ShownAsLatex):
     """The result of `best_rate`, in SymPy. `bound` and `scale` are the leading terms in `n`."""
 
     exponent: Any
-    """The least oracle bound falls as n^-exponent."""
+    """The least oracle bound, less eta, falls as n^-exponent."""
     scale_exponent: Any
     """The best scale grows as n^scale_exponent."""
     bound: Any
@@ -227,7 +228,11 @@ def best_rate(
         power, factor = {1: (b, c), 0: (1, c + slope), -1: (1, slope)}[side]
     symbols, general = _balance(n)
     values = dict(zip(symbols, (A, a, factor, power), strict=True))
-    exponent, growth, bound, scale = (x.subs(values, simultaneous=True) for x in general)
+    exponent, growth = (x.subs(values, simultaneous=True) for x in general[:2])
+    # SymPy would simplify a root such as 2^(333333/1666666) by factoring the whole power.
+    if any(x.q > _HIGHEST_ROOT for x in (exponent + n**growth).atoms(sympy.Rational)):
+        values = {symbol: sympy.N(x, _DIGITS_OF_A_ROOT) for symbol, x in values.items()}
+    bound, scale = (x.subs(values, simultaneous=True) for x in general[2:])
     return Rate(exponent, growth, bound, scale, n)
 
 

@@ -1,19 +1,21 @@
 """The penalised selector and its result."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
+from exact.base.arguments import switch
+from exact.base.containers import aligned
 from exact.base.errors import InputError
 from exact.base.showing import ShownAsPicture
 from exact.numbers.value import Value, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, exactly
 from exact.selection.family import Family, Formula
-from exact.selection.guarantees import GIVEN, Rule, rule_named
+from exact.selection.guarantees import GIVEN, Method, method_named
 from exact.selection.weights import divisor, divisor_in_both_readings
 from exact.terms.term import variable
 
@@ -24,26 +26,36 @@ class Selection(ShownAsPicture):
     The bounds hold on the simultaneous event, which `guarantee` spells out.
     """
 
-    def __init__(self, rule: Rule, columns: dict[str, Column], count: int) -> None:
-        self._rule, self._columns, self._count = rule, columns, count
-        self._scores = Family(rule.score, columns, count)
-        if rule.saturates and self._reaches_the_range(columns["risk"].ends[0]):
-            self._scores = Family(rule.saturated().score, columns, count)
+    def __init__(self, method: Method, columns: dict[str, Column], count: int, labels: Any) -> None:
+        self._method, self._columns, self._count, self._labels = method, columns, count, labels
+        self._scores = Family(method.score, columns, count)
+        if method.saturates and self._reaches_the_range(columns["risk"].ends[0]):
+            self._scores = Family(method.saturated().score, columns, count)
         self.index = self._scores.first_minimizer
         """The first candidate with the least score."""
         self.rescaled = "divisor" in columns
         """Whether the weights summed to a little over 1 and were divided by their sum."""
-        self.method = rule.name
+        self.method = method.name
         """The name of the bound, or "given" for given penalties."""
         self.has_true_risks = "true_risk" in columns
-        self.has_oracle_bounds = rule.oracle is not None and self.has_true_risks
+        self.has_oracle_bounds = method.oracle is not None and self.has_true_risks
         """Whether there are true risks, and the two-sided event that an oracle bound needs."""
+
+    @cached_property
+    def names(self) -> list[Hashable] | None:
+        """The labels of the Series or the keys of the mapping that was given, if any was."""
+        return None if self._labels is None else list(self._labels)
+
+    @property
+    def selected(self) -> Hashable:
+        """The name of the first minimiser, or its index if the candidates have no names."""
+        return self.index if self.names is None else self.names[self.index]
 
     @property
     def guarantee(self) -> str:
         """A sentence that says what holds, how surely, and on which assumptions."""
         alpha = describe(self._columns["alpha"][0]) if "alpha" in self._columns else ""
-        return self._rule.guarantee(alpha, describe(conditions.loss_range(self._columns)))
+        return self._method.guarantee(alpha, describe(conditions.loss_range(self._columns)))
 
     @cached_property
     def minimizers(self) -> list[int]:
@@ -52,7 +64,7 @@ class Selection(ShownAsPicture):
 
     @property
     def risks(self) -> Sequence[Value]:
-        return self._shown(self._rule.risk)
+        return self._shown(self._method.risk)
 
     @property
     def true_risks(self) -> Sequence[Value]:
@@ -61,12 +73,12 @@ class Selection(ShownAsPicture):
     @property
     def penalties(self) -> Sequence[Value]:
         """Each score less its risk."""
-        return self._shown(self._rule.penalty)
+        return self._shown(self._method.penalty)
 
     @cached_property
     def scores(self) -> Sequence[Value]:
         """Each risk plus its penalty, which bounds that candidate's true risk."""
-        return self._shown(self._rule.score)
+        return self._shown(self._method.score)
 
     @property
     def bound(self) -> Value:
@@ -96,7 +108,7 @@ class Selection(ShownAsPicture):
 
         That is above the score, or for a two-sided penalty also below the risk less the penalty.
         """
-        margins = Family(self._needing_true_risks(self._rule.margin), self._columns, self._count)
+        margins = Family(self._needing_true_risks(self._method.margin), self._columns, self._count)
         return list(np.flatnonzero(margins.signs(as_value(0)) < 0).tolist())
 
     @property
@@ -127,12 +139,12 @@ class Selection(ShownAsPicture):
         return self.oracle_bounds[self.oracle_index]
 
     def _oracle(self) -> Formula:
-        if self._rule.oracle is None:
+        if self._method.oracle is None:
             raise InputError(
                 f"the oracle inequality needs a two-sided penalty, and the {self.method} bound is "
                 "one-sided; use the hoeffding bound"
             )
-        return self._needing_true_risks(self._rule.oracle)
+        return self._needing_true_risks(self._method.oracle)
 
     def _needing_true_risks(self, formula: Formula) -> Formula:
         if not self.has_true_risks:
@@ -140,7 +152,7 @@ class Selection(ShownAsPicture):
         return formula
 
     def _reaches_the_range(self, index: int) -> bool:
-        value = Family(self._rule.ceiling_test, self._columns, self._count)[index]
+        value = Family(self._method.ceiling_test, self._columns, self._count)[index]
         return value >= conditions.loss_range(self._columns)
 
     def _shown(self, formula: Formula) -> Family:
@@ -156,7 +168,8 @@ class Selection(ShownAsPicture):
     def __repr__(self) -> str:
         notes = ", weights rescaled" * self.rescaled
         notes += ", no better than the loss range" * self.trivial
-        return f"<Selection of index {self.index} among {self._count}{notes}: {self.bound!r}>"
+        chosen = f"index {self.index}" if self._labels is None else repr(self.selected)
+        return f"<Selection of {chosen} among {self._count}{notes}: {self.bound!r}>"
 
 
 def select(
@@ -172,6 +185,7 @@ def select(
     eta: Any = None,
     bound: str | None = None,
     variances: Any = None,
+    anytime: bool = False,
 ) -> Selection:
     """Minimise risk + penalty(n, alpha, size, weight, loss_range) over the candidates, exactly.
 
@@ -185,8 +199,11 @@ def select(
     needs losses that are 0 or loss_range. "bernstein" needs `variances`: the unbiased sample
     variance of the losses of each predictor whose risk is given.
 
+    Series and mappings are paired by their labels. `n` must be fixed in advance, unless `anytime`
+    is set: then the bound holds at all n at once, and may be read as the data arrive.
+
     Domain: that of `penalty`; risks in [0, loss_range]; weights that sum to at most 1 + 1e-12.
-    Proved in: basic_oracle, adaptation_oracle.
+    Proved in: basic_oracle, adaptation_oracle, anytime_deviation.
 
     >>> choice = select(["0.32", "0.28", "0.27"], 100, "0.1", [1, 2, 4], ["0.5", "0.3", "0.2"])
     >>> choice.index, choice.minimizers, choice.bound.places(4, round="up")
@@ -196,23 +213,33 @@ def select(
         raise InputError(f"select needs {'n' if n is None else 'alpha'}, or given penalties")
     if penalties is not None and any(x is not None for x in (n, alpha, weights)):
         raise InputError("given penalties leave no use for n, alpha or weights: pass only one kind")
-    if penalties is not None and bound is not None:
-        raise InputError("given penalties leave no use for a bound: pass only one of the two")
-    rule = rule_named(bound) if penalties is None else GIVEN
-    if rule.needs_variances and variances is None:
+    anytime = switch("anytime", anytime)
+    if penalties is not None and (bound is not None or anytime):
+        raise InputError("given penalties leave no use for a bound or anytime: pass only one kind")
+    method = method_named(bound, anytime=anytime) if penalties is None else GIVEN
+    if method.needs_variances and variances is None:
         raise InputError("the bernstein bound needs the sample variance of each candidate's losses")
-    if not rule.needs_variances and variances is not None:
+    if not method.needs_variances and variances is not None:
         raise InputError("only the bernstein bound has a use for variances")
-    first = Column("risk", risks)
-    if not (count := first.count):
-        raise InputError("select needs a sequence of risks, with at least one in it")
     given = {"n": n, "alpha": alpha, "size": sizes, "weight": weights, "penalty": penalties}
     given |= {"true_risk": true_risks, "loss_range": loss_range, "eta": eta, "variance": variances}
-    columns = {"risk": first} | {key: Column(key, x) for key, x in given.items() if x is not None}
+    given, labels = aligned({"risk": risks} | {key: x for key, x in given.items() if x is not None})
+    columns = {key: Column(key, x) for key, x in given.items()}
+    if not (count := columns["risk"].count):
+        raise InputError("select needs a sequence of risks, with at least one in it")
     conditions.check_columns(columns, count)
     if weights is not None:
         if (total := divisor(columns["weight"], count)) is not None:
             columns["divisor"] = Column("divisor", total)
     elif penalties is None:
         columns["weight"] = Column("weight", fmpq(1, count))
-    return Selection(rule, columns | rule.checked(columns, count), count)
+    if anytime:
+        columns["looks"] = _looks(columns["n"])
+    return Selection(method, columns | method.checked(columns, count), count, labels)
+
+
+def _looks(ns: Column) -> Column:
+    """Return n*(n + 1) for each n. The reciprocals of these sum to 1 over all n."""
+    counts = [int(ns[index]) for index in range(len(ns.cells))]
+    looks = [n * (n + 1) for n in counts]
+    return Column("looks", looks[0] if ns.shared else looks)

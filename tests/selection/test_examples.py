@@ -179,7 +179,7 @@ def test_a_bad_element_is_named(count, argument, good, bad):
     [
         ({"risks": []}, "at least one"),
         ({"risks": 0.5}, "sequence"),
-        ({"risks": {0: 0.5, 1: 0.2}}, "in order"),
+        ({"risks": {0.5, 0.2}}, "in order"),
         ({"risks": np.zeros((2, 2))}, "shape"),
         ({"risks": np.ma.array([0.5, 0.1], mask=[0, 1])}, "index 1: the value is masked"),
         ({"sizes": [1]}, "2 risks, but 1 values of size"),

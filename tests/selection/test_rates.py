@@ -145,3 +145,11 @@ def test_a_scale_past_the_limit(monkeypatch):
 def test_refusals_of_best_rate(change, message):
     with pytest.raises(exact.InputError, match=message):
         exact.best_rate(**change)
+
+
+@pytest.mark.parametrize("constants", [{"a": "0.333333"}, {"a": "0.7", "b": "1.234567"}])
+def test_an_ordinary_decimal_gives_a_rate(constants):
+    best = exact.best_scale("1e100", "0.05", A=1, c=1, **constants)
+    rate, a, b = best.rate(), Fraction(constants["a"]), Fraction(constants.get("b", 1))
+    assert rate.exponent == a / (2 * a + b)
+    assert float(rate.bound.subs(rate.n, 10**100)) / float(best.bound) == pytest.approx(1, rel=1e-6)
