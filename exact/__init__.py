@@ -43,9 +43,9 @@ if TYPE_CHECKING:
     from exact.oracle.checking import check, vectors
     from exact.oracle.validity.api import coverage, simulate_coverage, simultaneous_miss
     from exact.selection.countable import select_countable
-    from exact.selection.losses import select_losses
     from exact.selection.rates import best_rate, best_scale
     from exact.selection.selector import Selection, select
+    from exact.tables.selecting import select_losses, select_table
 
 # In a clone, `proofs/` lies beside this folder. Installing puts it inside, as `exact.proofs`.
 if not os.path.isdir(os.path.join(__path__[0], "proofs")):
@@ -55,7 +55,8 @@ if not os.path.isdir(os.path.join(__path__[0], "proofs")):
 _ON_FIRST_USE = {
     "Selection": "exact.selection.selector",
     "select": "exact.selection.selector",
-    "select_losses": "exact.selection.losses",
+    "select_losses": "exact.tables.selecting",
+    "select_table": "exact.tables.selecting",
     "select_countable": "exact.selection.countable",
     "best_scale": "exact.selection.rates",
     "best_rate": "exact.selection.rates",
@@ -105,6 +106,7 @@ __all__ = [
     "select",
     "select_countable",
     "select_losses",
+    "select_table",
     "simulate_coverage",
     "simultaneous_miss",
     "vectors",

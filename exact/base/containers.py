@@ -92,8 +92,18 @@ class Frame(NamedTuple):
     header: list[Hashable]
     parts: list[NDArray[Any]]
     """Either one array with all the columns, or an array of one column for each."""
-    index: NDArray[Any] | None = None
-    """The labels of the rows, if pandas has any."""
+    labels: Any = None
+    """The labels of the rows, such as a pandas index, unless they are among the columns."""
+    levels: int = 0
+    """How many of the first columns were an index."""
+
+    def column(self, place: int) -> NDArray[Any]:
+        return self.parts[place][:, 0] if len(self.parts) > 1 else self.parts[0][:, place]
+
+    def with_labels(self) -> "Frame":
+        """Return the table with the labels of its rows as a first column without a heading."""
+        columns = [self.column(place)[:, np.newaxis] for place in range(len(self.header))]
+        return Frame(["", *self.header], [_matrix(self.labels, "index", 1), *columns], levels=1)
 
 
 def read_frame(given: Any, name: str) -> Frame:
@@ -104,7 +114,7 @@ def read_frame(given: Any, name: str) -> Frame:
     header = _header(given)
     if header is None:
         matrix = _matrix(given, name, 2)
-        return Frame(list(range(matrix.shape[1])), [matrix], _index(labels_of(given)))
+        return Frame(list(range(matrix.shape[1])), [matrix], labels_of(given))
     if len(set(header)) < len(header):
         twice = next(heading for heading in header if header.count(heading) > 1)
         raise InputError(f"{name}: two columns are named {brief(twice)}")
@@ -118,14 +128,8 @@ def read_frame(given: Any, name: str) -> Frame:
     levels = [x for x in getattr(labels, "names", ()) if x is not None and x not in header]
     if levels and len(levels) == labels.nlevels:
         level_parts = [_matrix(labels.get_level_values(level), name, 1) for level in levels]
-        return Frame([*levels, *header], [*level_parts, *parts])
-    return Frame(header, parts, _index(labels))
-
-
-def _index(labels: Any) -> NDArray[Any] | None:
-    if labels is None:
-        return None
-    return np.fromiter(labels, object) if isinstance(labels, list) else np.asarray(labels)
+        return Frame([*levels, *header], [*level_parts, *parts], levels=len(levels))
+    return Frame(header, parts, labels)
 
 
 def _header(given: Any) -> list[Hashable] | None:
@@ -144,6 +148,7 @@ def _header(given: Any) -> list[Hashable] | None:
 def _matrix(given: Any, name: str, most_dimensions: int) -> NDArray[Any]:
     """Return an array of rows. A flat container becomes one column."""
     elements = unwrapped(given, name)
+    array: NDArray[Any]
     try:
         # Left to choose a type for a list, NumPy would round big integers or turn floats to text.
         if not isinstance(elements, list):

@@ -63,6 +63,9 @@ RANGE_BITS = 2**27
 TABLE_LINE = 2**24
 """Characters in one line of a table, or bytes in one row of an array file."""
 
+PAIRED_CANDIDATES = 2_000
+"""Candidates among which a plausible set is found."""
+
 TABLE_COLUMNS = 10**6
 """Columns of an array file."""
 

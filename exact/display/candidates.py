@@ -11,10 +11,10 @@ from exact.display.labels import scaled
 from exact.numbers.value import Value
 from exact.selection.countable import CountableSelection
 from exact.selection.family import Family
-from exact.selection.losses import LossSelection
+from exact.selection.named import NamedSelection
 from exact.selection.selector import Selection
 
-AnySelection = Selection | LossSelection | CountableSelection
+AnySelection = Selection | NamedSelection | CountableSelection
 
 
 class Candidates(NamedTuple):
@@ -28,7 +28,7 @@ class Candidates(NamedTuple):
 
 
 def candidates(choice: AnySelection, names: Iterable[Any] | None = None) -> Candidates:
-    if isinstance(choice, LossSelection):
+    if isinstance(choice, NamedSelection):
         if names is None:
             names = [scaled(name, scale) for scale, name in choice.entries]
         return candidates(choice.selection, names)
@@ -43,6 +43,12 @@ def candidates(choice: AnySelection, names: Iterable[Any] | None = None) -> Cand
     if len(listed := list(names)) != len(found.scores):
         raise InputError(f"there are {len(found.scores):,} candidates, but {len(listed):,} names")
     return found._replace(kind="candidate", name=lambda i: str(listed[i]))
+
+
+def best_places(scores: Sequence[Value], minimizers: list[int], count: int) -> list[int]:
+    """Return the places of the least scores: the minimisers, then the rest by their floats."""
+    ranked = floats(scores).argsort(kind="stable")[:count].tolist()
+    return list(dict.fromkeys([*minimizers[:count], *ranked]))[:count]
 
 
 def floats(values: Sequence[Value]) -> NDArray[np.float64]:

@@ -57,15 +57,14 @@ def _lines(lines: Iterable[str]) -> list[Html]:
 
 def selection(choice: "AnySelection") -> str:
     """All the candidates in order, or the best few of many."""
-    from exact.display.candidates import candidates, floats
+    from exact.display.candidates import best_places, candidates
     from exact.selection.selector import Selection
 
     shown = candidates(choice)
     count, (best, *tied) = len(shown.scores), shown.minimizers
     places: Sequence[int] = range(count)
     if count > _ROWS:
-        ranked = floats(shown.scores).argsort(kind="stable")[:_ROWS].tolist()
-        places = list(dict.fromkeys([*shown.minimizers[:_ROWS], *ranked]))[:_ROWS]
+        places = best_places(shown.scores, shown.minimizers, _ROWS)
 
     # Penalties and bounds are rounded up, and what was given to nearest.
     columns: dict[str, Callable[[int], str]] = {

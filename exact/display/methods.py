@@ -14,11 +14,11 @@ from exact.oracle.validity.counts import Coverage
 from exact.oracle.validity.simulation import Simulation
 from exact.oracle.validity.simultaneous import SimultaneousMiss
 from exact.selection.countable import CountableSelection
-from exact.selection.losses import LossSelection
+from exact.selection.named import NamedSelection
 from exact.selection.rates import BestScale, Rate
 from exact.selection.selector import Selection
 
-_SELECTIONS = (Selection, LossSelection, CountableSelection)
+_SELECTIONS = (Selection, NamedSelection, CountableSelection)
 _IN_JUPYTER: dict[type, Callable[[Any], str | None]] = {
     Value: typeset.value,
     Quantity: typeset.quantity,

@@ -15,7 +15,7 @@ from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
 from exact.selection.columns import Column, Number, comparable
 from exact.selection.family import Family
-from exact.selection.guarantees import Method, method_named
+from exact.selection.guarantees import BoundMethod, method_named
 from exact.selection.weight_series import code_weights, series_weights
 
 
@@ -50,7 +50,7 @@ class _Scale(NamedTuple):
 class _Scorer:
     """The checks and the score of `select`, for one scale at a time."""
 
-    def __init__(self, method: Method, **settings: Any) -> None:
+    def __init__(self, method: BoundMethod, **settings: Any) -> None:
         self._method = method
         self._shared = {key: Column(key, x) for key, x in settings.items()}
         for key in (key for key, column in self._shared.items() if column.count is not None):
@@ -161,7 +161,7 @@ def select_countable(
             minimizers.append(j)
     if best is None:
         raise InputError("select_countable needs at least one scale, but scale(1) is None")
-    guarantee = method.guarantee(describe(as_number(alpha, "alpha")), describe(scorer.top))
+    guarantee = method.guarantee(alpha, scorer.top)
     promises = {
         "sizes never fall": sizes_grow,
         f"no risk is below {describe(promised.risk)}": promised.risk != 0,

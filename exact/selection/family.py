@@ -33,7 +33,7 @@ _ARITHMETIC: dict[str, Callable[..., Exact]] = {
 }
 
 
-class Formula(NamedTuple):
+class FamilyFormula(NamedTuple):
     """A term in the names of columns, defined wherever they pass the selector's checks.
 
     To be minimised, it must vary between candidates only through `drivers`, and rise strictly with
@@ -47,7 +47,7 @@ class Formula(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def _compile(formula: Formula, names: tuple[str, ...]) -> tuple[Program, Program, list[Term]]:
+def _compile(formula: FamilyFormula, names: tuple[str, ...]) -> tuple[Program, Program, list[Term]]:
     absent = {x: _DEFAULTS[x.value] for x in unknowns(formula.term) if x.value not in names}
     term, *drivers = (substitute(x, absent) for x in (formula.term, *formula.drivers))
     return CompiledProgram(term, unknowns(term)), NestedProgram(term, unknowns(term)), drivers
@@ -56,7 +56,7 @@ def _compile(formula: Formula, names: tuple[str, ...]) -> tuple[Program, Program
 class Family(Sequence[Value]):
     """A sequence of values, each built when it is asked for."""
 
-    def __init__(self, formula: Formula, columns: Mapping[str, Column], count: int) -> None:
+    def __init__(self, formula: FamilyFormula, columns: Mapping[str, Column], count: int) -> None:
         self._program, self._nested, self._drivers = _compile(formula, tuple(columns))
         self._columns = {x: columns[x.value] for x in self._program.inputs}
         self._count, self._trends = count, dict(formula.trends)
@@ -112,7 +112,9 @@ class Family(Sequence[Value]):
             best = self[int(rows[0])]
         else:
             term, columns = self._program.term, self._columns
-            rows, first = screens.contenders(term, columns, self._count, lambda i: _ball(self[i]))
+            rows, first = screens.contenders(
+                term, columns, self._count, lambda i: enclosure(self[i])
+            )
             best = self[first]
         for zoom in screens.ZOOMS:
             if self._many(rows):
@@ -127,7 +129,7 @@ class Family(Sequence[Value]):
         """The sign of each value minus `limit`. Raises `UndecidedError` at the cap."""
         signs, rows = np.zeros(self._count, np.int8), np.arange(self._count)
         if self._trends and self._count > FEW:
-            edge = _ball(limit)
+            edge = enclosure(limit)
             signs = pruning.plain_signs(
                 self._box(), lambda at: at_precision(_BITS, operator.sub, self._corner(at), edge)
             )
@@ -151,7 +153,7 @@ class Family(Sequence[Value]):
 
     @cached_property
     def _first_ball(self) -> arb:
-        return _ball(self[0])
+        return enclosure(self[0])
 
     def _box(self) -> pruning.Box:
         varying = {x.value: column for x, column in self._columns.items() if not column.shared}
@@ -159,7 +161,7 @@ class Family(Sequence[Value]):
         return pruning.Box(np.arange(self._count), keys)
 
     def _corner(self, corner: pruning.Corner) -> arb:
-        return _ball(self._value([c[corner.get(x.value, 0)] for x, c in self._columns.items()]))
+        return enclosure(self._value([c[corner.get(x.value, 0)] for x, c in self._columns.items()]))
 
     @cached_property
     def _sole_driver(self) -> Column | None:
@@ -204,7 +206,7 @@ class Family(Sequence[Value]):
         return least
 
     def _overlapping_least(self, rows: Sequence[int]) -> list[int]:
-        balls = [_ball(self[row]) for row in rows]
+        balls = [enclosure(self[row]) for row in rows]
         top = min(ball.upper() for ball in balls)
         # Arb's > is true only if it holds at every point of the ball.
         return [row for row, ball in zip(rows, balls, strict=True) if not ball > top]
@@ -220,16 +222,16 @@ class Family(Sequence[Value]):
 
 def comparer(limit: Value) -> Callable[[Value], int]:
     """A function that gives the exact sign of a value minus `limit`, by balls if they tell."""
-    edge = _ball(limit)
+    edge = enclosure(limit)
 
     def side(value: Value) -> int:
-        quick = ball_sign(at_precision(_BITS, operator.sub, _ball(value), edge))
+        quick = ball_sign(at_precision(_BITS, operator.sub, enclosure(value), edge))
         return (value - limit).sign() if quick is None else quick
 
     return side
 
 
-def _ball(value: Value) -> arb:
+def enclosure(value: Value) -> arb:
     """A ball that contains the value, if need be the whole line."""
     ball = value.ball(_BITS)
     return arb(0, "inf") if ball is None else ball

@@ -8,20 +8,20 @@ from typing import Any
 from exact.base.errors import InputError, suggestion
 from exact.base.text import quoted
 from exact.bounds.catalogue import QUANTITIES
-from exact.selection.columns import Column
+from exact.numbers.value import as_number, describe
+from exact.selection.columns import Column, Number
 from exact.selection.conditions import check_variances, error_counts
-from exact.selection.family import Formula
+from exact.selection.family import FamilyFormula
 from exact.terms.term import Operand, Term, apply, log, variable
 
 _RISK, _TRUE_RISK, _GIVEN, _ETA = map(variable, ("risk", "true_risk", "penalty", "eta"))
 _N, _ALPHA, _SIZE, _TOP = map(variable, ("n", "alpha", "size", "loss_range"))
 _VARIANCE, _ERRORS = variable("variance"), variable("errors")
 _TRENDS = ("risk", 1), ("errors", 1), ("size", 1), ("weight", -1), ("n", -1), ("true_risk", -1)
-_TRENDS_AT_ANY_TIME = *_TRENDS, ("looks", 1)
 
 
 @dataclass(frozen=True)
-class Method:
+class BoundMethod:
     """The formulas and the guarantee of one bound.
 
     `margin` is negative where a true risk shows that the simultaneous event has failed.
@@ -29,11 +29,11 @@ class Method:
 
     name: str
     claim: str
-    risk: Formula
-    penalty: Formula
-    score: Formula
-    margin: Formula
-    oracle: Formula | None = None
+    risk: FamilyFormula
+    penalty: FamilyFormula
+    score: FamilyFormula
+    margin: FamilyFormula
+    oracle: FamilyFormula | None = None
     assumes: str = "lie in [0, {top}]"
     saturates: bool = False
     """Whether the score is `loss_range` when the risk is, whatever the budget, and else less."""
@@ -44,25 +44,30 @@ class Method:
     """Whether each n spends only 1/(n*(n + 1)) of alpha, so that the bound holds at all of them."""
 
     @property
-    def ceiling_test(self) -> Formula:
+    def ceiling_test(self) -> FamilyFormula:
         """The simplest formula that reaches `loss_range` just when the score does."""
         return self.risk if self.saturates else self.score
 
-    def saturated(self) -> "Method":
+    def saturated(self) -> "BoundMethod":
         """The method for candidates whose risks are all `loss_range`."""
-        return replace(self, score=Formula(_TOP))
+        return replace(self, score=FamilyFormula(_TOP))
 
-    def guarantee(self, alpha: str, top: str) -> str:
+    def guarantee(self, alpha: Any, top: Number) -> str:
         if self is GIVEN:
             return f"On the event that {self.claim}; its probability is for you to establish."
-        alpha = f"({alpha})" if " " in alpha else alpha
         when, fixed = (" at every n at once,", "") if self.anytime else ("", "n, ")
         return (
-            f"With probability at least 1 - {alpha},{when} {self.claim}, provided that the "
-            f"observations are independent and identically distributed, the losses "
-            f"{self.assumes.format(top=top)}, and {fixed}the predictors, sizes, weights and choice "
-            "of bound were fixed in advance, without looking at the data."
+            f"With probability at least 1 - {bracketed(alpha)},{when} {self.claim}, provided that "
+            f"the observations are independent and identically distributed, the losses "
+            f"{self.assumes.format(top=describe(top))}, and {fixed}the predictors, sizes, weights "
+            "and choice of bound were fixed in advance, without looking at the data."
         )
+
+
+def bracketed(alpha: Any) -> str:
+    """Return `alpha` as it is written after a minus sign."""
+    text = describe(as_number(alpha, "alpha"))
+    return f"({text})" if " " in text else text
 
 
 def _applied(name: str, **special: Operand) -> Term:
@@ -72,29 +77,31 @@ def _applied(name: str, **special: Operand) -> Term:
     return apply(quantity.name, *arguments)
 
 
-def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> Method:
+def _two_sided(name: str, claim: str, width: Term, oracle: Term, *drivers: Term) -> BoundMethod:
     """What follows from a penalty that rises with `drivers`, or else is plain arithmetic."""
-    return Method(
+    return BoundMethod(
         name,
         claim,
-        risk=Formula(_RISK),
-        penalty=Formula(width),
-        score=Formula(_RISK + width, (_RISK, *drivers) if drivers else (_RISK + width,)),
-        margin=Formula(width - apply("abs", _RISK - _TRUE_RISK)),
-        oracle=Formula(oracle, (_TRUE_RISK, *drivers) if drivers else (oracle,)),
+        risk=FamilyFormula(_RISK),
+        penalty=FamilyFormula(width),
+        score=FamilyFormula(_RISK + width, (_RISK, *drivers) if drivers else (_RISK + width,)),
+        margin=FamilyFormula(width - apply("abs", _RISK - _TRUE_RISK)),
+        oracle=FamilyFormula(oracle, (_TRUE_RISK, *drivers) if drivers else (oracle,)),
     )
 
 
-def _one_sided(name: str, title: str, score: Formula, risk: Term = _RISK, **more: Any) -> Method:
+def _one_sided(
+    name: str, title: str, score: FamilyFormula, risk: Term = _RISK, **more: Any
+) -> BoundMethod:
     """An upper bound alone. The oracle inequality also needs the comparator's lower side."""
-    return Method(
+    return BoundMethod(
         name,
         f"every predictor's true risk is at most its one-sided {title} bound, and so that of the "
         "choice is at most the least score",
-        risk=Formula(risk),
-        penalty=Formula(score.term - risk),
+        risk=FamilyFormula(risk),
+        penalty=FamilyFormula(score.term - risk),
         score=score,
-        margin=Formula(score.term - _TRUE_RISK, trends=score.trends),
+        margin=FamilyFormula(score.term - _TRUE_RISK, trends=score.trends),
         **more,
     )
 
@@ -109,10 +116,10 @@ GIVEN = _two_sided(
 
 
 @cache
-def _methods(*, anytime: bool) -> dict[str, Method]:
-    share, trends = variable("weight") / variable("divisor"), _TRENDS
+def _methods(*, anytime: bool) -> dict[str, BoundMethod]:
+    share, trends = variable("weight") / variable("divisor"), (*_TRENDS, ("looks", 1))
     if anytime:  # `looks` is a column of its own, so that each formula stays monotone in `n`
-        share, trends = share / variable("looks"), _TRENDS_AT_ANY_TIME
+        share /= variable("looks")
     budget, level = _ALPHA * share / _SIZE, log(_SIZE / (_ALPHA * share)) / _N
     price = _SIZE / share, -_N
     kl = _applied("kl_upper", risk=_RISK / _TOP, level=level)
@@ -130,11 +137,11 @@ def _methods(*, anytime: bool) -> dict[str, Method]:
             _applied("oracle_bound", weight=share),
             *price,
         ),
-        _one_sided("kl", "KL", Formula(_TOP * kl, (_RISK, level), trends), saturates=True),
+        _one_sided("kl", "KL", FamilyFormula(_TOP * kl, (_RISK, level), trends), saturates=True),
         _one_sided(
             "binomial",
             "Clopper-Pearson",
-            Formula(_TOP * binomial, (_ERRORS, *price), trends),
+            FamilyFormula(_TOP * binomial, (_ERRORS, *price), trends),
             _TOP * _ERRORS / _N,
             assumes="are 0 or {top}",
             saturates=True,
@@ -143,7 +150,7 @@ def _methods(*, anytime: bool) -> dict[str, Method]:
         _one_sided(
             "bernstein",
             "empirical Bernstein",
-            Formula(_TOP * bernstein, (_RISK, _VARIANCE, *price)),
+            FamilyFormula(_TOP * bernstein, (_RISK, _VARIANCE, *price)),
             checked=check_variances,
             needs_variances=True,
         ),
@@ -151,7 +158,7 @@ def _methods(*, anytime: bool) -> dict[str, Method]:
     return {method.name: replace(method, anytime=anytime) for method in methods}
 
 
-def method_named(bound: Any, *, anytime: bool = False) -> Method:
+def method_named(bound: Any, *, anytime: bool = False) -> BoundMethod:
     methods = _methods(anytime=anytime)
     if bound is None:
         return methods["hoeffding"]

@@ -1,6 +1,7 @@
 """Named candidates grouped into scales, each of which shares its weight among its members."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from flint import fmpq
@@ -21,14 +22,27 @@ class Scales:
 
     def __init__(self, names: Sequence[Hashable], scales: Any = None, weights: Any = None) -> None:
         self.grouped = scales is not None
-        members = _members(names, names if scales is None else scales)
-        shares = _weights(list(members), weights)
-        self.candidates = [index for group in members.values() for index in group]
+        self.candidates: Sequence[int] = range(len(names))
         """For each entry, the index of its candidate."""
-        self.labels = [label for label, group in members.items() for _ in group]
+        self.labels = list(names)
         """For each entry, the name of its scale."""
-        self.sizes = {label: len(group) for label, group in members.items()}
-        self.weights = [shares[label] / self.sizes[label] for label in self.labels]
+        self.weights: Any = fmpq(1, len(names))
+        """For each entry its share of alpha, or one share for all."""
+        if scales is not None or weights is not None:
+            members = _members(names, names if scales is None else scales)
+            shares = _weights(list(members), weights)
+            self.candidates = [index for group in members.values() for index in group]
+            self.labels = [label for label, group in members.items() for _ in group]
+            self.weights = [shares[label] / len(members[label]) for label in self.labels]
+
+    def keep(self, kept: Sequence[int]) -> None:
+        """Drop all other candidates, whose shares stay unspent, and number these from 0."""
+        places = {index: place for place, index in enumerate(kept)}
+        entries = [entry for entry, index in enumerate(self.candidates) if index in places]
+        self.candidates = [places[self.candidates[entry]] for entry in entries]
+        self.labels = [self.labels[entry] for entry in entries]
+        if isinstance(self.weights, list):
+            self.weights = [self.weights[entry] for entry in entries]
 
     def spread(self, values: Sequence[Any]) -> list[Any]:
         """A value for each candidate, as one for each entry."""
@@ -58,6 +72,7 @@ def _members(names: Sequence[Hashable], scales: Any) -> dict[Hashable, list[int]
         where = f"scale {brief(str(label))}"
         if not (listed := _listed(group, where, "a list of candidates")):
             raise InputError(f"{where} has no candidate")
+        listed = [name for word in listed for name in _matches(word, places)]
         for name in listed:
             if not isinstance(name, Hashable) or name not in places:
                 hint = suggestion(str(name), map(str, names))
@@ -66,6 +81,13 @@ def _members(names: Sequence[Hashable], scales: Any) -> dict[Hashable, list[int]
     if outside := set(places.values()).difference(*members.values()):
         raise InputError(f"the candidate {brief(str(names[min(outside)]))} is in no scale")
     return members
+
+
+def _matches(word: Any, names: Collection[Hashable]) -> list[Any]:
+    """Return the names that a wildcard matches, or else the word itself."""
+    if not isinstance(word, str) or word in names:
+        return [word]
+    return [name for name in names if fnmatchcase(str(name), word)] or [word]
 
 
 def _weights(labels: list[Hashable], weights: Any) -> Mapping[Hashable, Exact]:

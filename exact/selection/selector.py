@@ -11,11 +11,11 @@ from exact.base.arguments import switch
 from exact.base.containers import aligned
 from exact.base.errors import InputError
 from exact.base.showing import ShownAsPicture
-from exact.numbers.value import Value, as_value, describe
+from exact.numbers.value import Value, as_value
 from exact.selection import conditions
 from exact.selection.columns import Column, exactly
-from exact.selection.family import Family, Formula
-from exact.selection.guarantees import GIVEN, Method, method_named
+from exact.selection.family import Family, FamilyFormula
+from exact.selection.guarantees import GIVEN, BoundMethod, method_named
 from exact.selection.weights import divisor, divisor_in_both_readings
 from exact.terms.term import variable
 
@@ -26,7 +26,9 @@ class Selection(ShownAsPicture):
     The bounds hold on the simultaneous event, which `guarantee` spells out.
     """
 
-    def __init__(self, method: Method, columns: dict[str, Column], count: int, labels: Any) -> None:
+    def __init__(
+        self, method: BoundMethod, columns: dict[str, Column], count: int, labels: Any
+    ) -> None:
         self._method, self._columns, self._count, self._labels = method, columns, count, labels
         self._scores = Family(method.score, columns, count)
         if method.saturates and self._reaches_the_range(columns["risk"].ends[0]):
@@ -37,6 +39,7 @@ class Selection(ShownAsPicture):
         """Whether the weights summed to a little over 1 and were divided by their sum."""
         self.method = method.name
         """The name of the bound, or "given" for given penalties."""
+        self.has_eta = "eta" in columns
         self.has_true_risks = "true_risk" in columns
         self.has_oracle_bounds = method.oracle is not None and self.has_true_risks
         """Whether there are true risks, and the two-sided event that an oracle bound needs."""
@@ -52,10 +55,14 @@ class Selection(ShownAsPicture):
         return self.index if self.names is None else self.names[self.index]
 
     @property
+    def loss_range(self) -> Value:
+        return as_value(conditions.loss_range(self._columns))
+
+    @property
     def guarantee(self) -> str:
         """A sentence that says what holds, how surely, and on which assumptions."""
-        alpha = describe(self._columns["alpha"][0]) if "alpha" in self._columns else ""
-        return self._method.guarantee(alpha, describe(conditions.loss_range(self._columns)))
+        alpha = self._columns["alpha"][0] if "alpha" in self._columns else None
+        return self._method.guarantee(alpha, conditions.loss_range(self._columns))
 
     @cached_property
     def minimizers(self) -> list[int]:
@@ -68,7 +75,7 @@ class Selection(ShownAsPicture):
 
     @property
     def true_risks(self) -> Sequence[Value]:
-        return self._shown(self._needing_true_risks(Formula(variable("true_risk"))))
+        return self._shown(self._needing_true_risks(FamilyFormula(variable("true_risk"))))
 
     @property
     def penalties(self) -> Sequence[Value]:
@@ -138,7 +145,7 @@ class Selection(ShownAsPicture):
         """The least oracle bound: it bounds the true risk of each admissible candidate."""
         return self.oracle_bounds[self.oracle_index]
 
-    def _oracle(self) -> Formula:
+    def _oracle(self) -> FamilyFormula:
         if self._method.oracle is None:
             raise InputError(
                 f"the oracle inequality needs a two-sided penalty, and the {self.method} bound is "
@@ -146,7 +153,7 @@ class Selection(ShownAsPicture):
             )
         return self._needing_true_risks(self._method.oracle)
 
-    def _needing_true_risks(self, formula: Formula) -> Formula:
+    def _needing_true_risks(self, formula: FamilyFormula) -> FamilyFormula:
         if not self.has_true_risks:
             raise InputError("this needs the true risks: pass true_risks to select")
         return formula
@@ -155,7 +162,7 @@ class Selection(ShownAsPicture):
         value = Family(self._method.ceiling_test, self._columns, self._count)[index]
         return value >= conditions.loss_range(self._columns)
 
-    def _shown(self, formula: Formula) -> Family:
+    def _shown(self, formula: FamilyFormula) -> Family:
         """Values for the caller, who may ask for their digits."""
         return Family(formula, self._columns | self._spelled_divisor, self._count)
 

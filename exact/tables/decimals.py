@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exact.selection.tally import TAIL_DIGITS, Words
+from exact.selection.loss_blocks import TAIL_DIGITS, Words
 from exact.tables.numerals import TRUTHS
 
 Places = NDArray[np.intp]
@@ -28,13 +28,18 @@ _FALSE = 0xFE
 class Decimals(NamedTuple):
     """Where `plain`, a cell is `digits * 10^powers`, with any further digits in `tails`.
 
-    The arrays have the shape of the table, and are as `Tally.add_scaled` takes them.
+    The arrays have the shape of the table. `powers` may be one integer for all.
     """
 
     digits: Words
     powers: Any
     plain: NDArray[np.bool_]
     tails: tuple[Words, ...] = ()
+
+    def columns(self, places: list[int]) -> "Decimals":
+        arrays: tuple[Any, ...] = self.digits, self.powers, self.plain, *self.tails
+        digits, powers, plain, *tails = (x.take(places, 1) if np.ndim(x) else x for x in arrays)
+        return Decimals(digits, powers, plain, tuple(tails))
 
 
 def read_decimals(text: str, delimiter: str, mark: str, width: int) -> Decimals | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.selection.headings import counts_up, is_index, key
+from exact.tables.headings import counts_up, is_index, key
 from exact.tables.numerals import is_value
 
 Row = tuple[int, list[str]]
@@ -30,10 +30,9 @@ def is_blank(cells: list[str]) -> bool:
     return all(map(_RULE.fullmatch, cells)) and {*cells} != {"-"}
 
 
-def is_summary(label: str, *, means: bool) -> bool:
+def is_total(label: str) -> bool:
     """Whether a row with this label sums up the others. A candidate may be called `mean`."""
-    words = _TOTALS | {"sum", "mean", "average", "avg"} if means else _TOTALS
-    return label.strip(" :").casefold().replace(" ", "") in words
+    return label.strip(" :").casefold().replace(" ", "") in _TOTALS
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ _SEPARATORS = [*map(Separator, "\t;,|"), Separator(" ", WIDE_GAP), Separator(" "
 
 
 def header_by_words(
-    lines: list[str], known: Mapping[str, str], needed: Collection[str]
+    lines: list[str], known: Mapping[str, str], needed: Collection[str], *, only_whole: bool = False
 ) -> tuple[int, Separator] | None:
     """The index of the line that names the most `known` columns, and the way to split it.
 
@@ -104,7 +103,7 @@ def header_by_words(
                 return at, separator
             if (count := sum(map(bool, found))) > most:
                 partial, most = (at, separator), count
-    return partial
+    return None if only_whole else partial
 
 
 def header_by_shape(lines: list[str]) -> tuple[int, Separator]:
@@ -114,6 +113,8 @@ def header_by_shape(lines: list[str]) -> tuple[int, Separator]:
         x: sum(len(cells) > 1 and any(map(is_value, cells)) for _, cells in rows) / (len(rows) or 1)
         for x, rows in samples.items()
     }
+    if not any(shares.values()):  # predicted classes may all be words
+        shares = {x: _cuts_alike(rows) and not x.gap for x, rows in samples.items()}
     # Decimal commas split rows too, so the first separator that fits most of them is taken.
     most = max(shares.values())
     separator = next((x for x, share in shares.items() if 2 * share > most), _SEPARATORS[0])
@@ -131,6 +132,11 @@ def header_by_shape(lines: list[str]) -> tuple[int, Separator]:
         if valued or ((filled >= min(width, 2) or after_index) and not _replaces(below, cells)):
             return at, separator
     raise InputError("found no header row: one that names the columns")
+
+
+def _cuts_alike(rows: list[Row]) -> bool:
+    widths = {len(cells) for _, cells in rows[len(rows) // 2 :]}
+    return len(widths) == 1 and widths != {1}
 
 
 def _replaces(below: list[str], cells: list[str]) -> bool:
@@ -155,14 +161,16 @@ def is_json(lines: list[str]) -> bool:
     return bool(re.match(r'\s*(\[\s*$|(\[\s*)?\{\s*("|$))', first))
 
 
-def json_rows(header: list[str]) -> Callable[[Iterable[str], int], Iterator[Row]]:
-    """Splits JSON Lines. A line without a record has no cells."""
+def json_rows(
+    header: list[str], matters: Callable[[str], bool]
+) -> Callable[[Iterable[str], int], Iterator[Row]]:
+    """Splits JSON Lines. A line without a record has no cells. No late key may matter."""
 
     def split(lines: Iterable[str], start: int) -> Iterator[Row]:
         for number, line in enumerate(lines, start):
             record = json_record(line, number)
             cells = [] if _COMMENT.match(line) else [record.pop(name, "") for name in header]
-            for name in record:
+            for name in filter(matters, record):
                 raise InputError(f"row {number}, column {brief(name)}: the first rows lack it")
             yield number, cells
 
@@ -170,7 +178,7 @@ def json_rows(header: list[str]) -> Callable[[Iterable[str], int], Iterator[Row]
 
 
 def json_record(line: str, number: int) -> dict[str, str]:
-    """One line of JSON Lines, with each value as the text that it was written in."""
+    """One line of JSON Lines, with each value as written, and paths such as `a.b` as keys."""
     try:
         pairs = () if _COMMENT.match(line) else _JSON.decode(line)
     except (ValueError, RecursionError) as error:
@@ -178,18 +186,23 @@ def json_record(line: str, number: int) -> dict[str, str]:
     if not isinstance(pairs, tuple):
         reason = f" ({pairs})" if line.lstrip().startswith("{") else ""
         raise InputError(f"row {number}: JSON Lines needs one whole object on each line{reason}")
-    record = {name: x.strip() if isinstance(x, str) else _json_text(x) for name, x in pairs}
-    if len(record) < len(pairs):
-        names = [name for name, _ in pairs]
-        twice = next(name for name in names if names.count(name) > 1)
-        raise InputError(f"row {number}, column {brief(twice)}: it is given twice")
+    record: dict[str, str] = {}
+    waiting = [*pairs[::-1]]
+    while waiting:
+        name, x = waiting.pop()
+        if isinstance(x, tuple):
+            waiting += [(f"{name}.{inner}", y) for inner, y in x[::-1]]
+        elif name in record:
+            raise InputError(f"row {number}, column {brief(name)}: it is given twice")
+        else:
+            record[name] = x.strip() if isinstance(x, str) else _json_text(x)
     return record
 
 
 def _json_text(x: Any) -> str:
-    if isinstance(x, list | tuple):
-        return "[...]" if isinstance(x, list) else "{...}"
-    return "" if x is None else json.dumps(x)
+    if isinstance(x, list):
+        return "[...]"
+    return "" if x is None else "true" if x else "false"
 
 
 _JSON = json.JSONDecoder(

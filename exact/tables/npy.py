@@ -12,8 +12,8 @@ from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
 from exact.base import limits
+from exact.base.containers import Frame
 from exact.base.errors import InputError, LimitError
-from exact.tables.layout import Row
 
 _BLOCK = 2**20
 
@@ -23,7 +23,7 @@ def is_npy(stream: io.BufferedReader) -> bool:
     return bool(start) and b"\x93NUMPY".startswith(start)
 
 
-class Array:
+class ArrayFile:
     """The header of the file. Columns are named by their fields, or else numbered from 0."""
 
     def __init__(self, stream: io.BufferedReader) -> None:
@@ -46,41 +46,37 @@ class Array:
         if version == 3:  # it differs from version 2 only in being UTF-8
             self.header = [name.encode("latin-1").decode() for name in self.header]
 
-    def __len__(self) -> int:
-        return int(self._rows)
+    def chunks(self) -> Iterator[list[NDArray[Any]]]:
+        """Yield the rows in turn, as `Frame.parts` holds them. Columns in turn are read whole."""
+        row_bytes = self._width * self.dtype.itemsize
+        step = self._rows if self._by_column else max(1, _BLOCK // row_bytes)
+        for row in range(0, self._rows, step):
+            data = self._read(min(step, self._rows - row) * row_bytes)
+            flat = np.frombuffer(data, self.dtype)
+            block = flat.reshape(-1, self._width, order="F" if self._by_column else "C")
+            parts = [block[name] for name in self.dtype.names or ()] or [block]
+            for name, part in zip(self.header, parts, strict=False):
+                if part.ndim > 2:
+                    raise InputError(f"column {name}: needed one value in each row")
+                if part.dtype.kind == "U":  # NumPy fails badly on a code past Unicode's last
+                    codes = np.frombuffer(part.tobytes(), f"{part.dtype.byteorder}u4")
+                    if codes.max(initial=0) > sys.maxunicode:
+                        raise InputError("the text in this .npy file is damaged")
+            yield parts
 
-    def blocks(self) -> Iterator[tuple[int, int, NDArray[Any]]]:
-        """Rectangles that cover the table, each after the index of its first row and column."""
-        width = 1 if self._by_column else self._width
-        step = max(1, _BLOCK // (width * self.dtype.itemsize))
-        for column in range(0, self._width, width):
-            for row in range(0, self._rows, step):
-                size = min(step, self._rows - row) * width * self.dtype.itemsize
-                if len(data := self._stream.read(size)) < size:
-                    raise InputError("this .npy file is cut short")
-                block = np.frombuffer(data, self.dtype).reshape(-1, width)
-                for place, name in enumerate(self.dtype.names or [None], column):
-                    if (part := block if name is None else block[name]).ndim > 2:
-                        raise InputError(f"column {name}: needed one value in each row")
-                    if part.dtype.kind == "U":  # NumPy fails badly on a code past Unicode's last
-                        codes = np.frombuffer(part.tobytes(), f"{part.dtype.byteorder}u4")
-                        if codes.max(initial=0) > sys.maxunicode:
-                            raise InputError("the text in this .npy file is damaged")
-                    yield row, place, part
+    def _read(self, size: int) -> bytearray:
+        """The header may promise more than there is, so no memory is taken before it is needed."""
+        data = bytearray()
+        while len(data) < size:
+            if not (more := self._stream.read(min(_BLOCK, size - len(data)))):
+                raise InputError("this .npy file is cut short")
+            data += more
+        return data
 
 
-def records(stream: io.BufferedReader) -> tuple[list[str], list[Row]]:
-    """The header and the rows, counted from 1, of a record array. Floats keep their exact value."""
-    array = Array(stream)
+def records(stream: io.BufferedReader) -> Frame:
+    """Read the whole of a record array."""
+    array = ArrayFile(stream)
     if not array.dtype.names:
         raise InputError("this array does not name its columns; if it holds losses, add --losses")
-    columns: list[list[str]] = [[] for _ in array.header]
-    for _, place, block in array.blocks():
-        columns[place] += map(_text, block.ravel().tolist())
-    return array.header, list(enumerate(map(list, zip(*columns, strict=True)), 1))
-
-
-def _text(x: object) -> str:
-    if isinstance(x, float):
-        return f"{x:.0f}" if x.is_integer() else x.hex()
-    return x.decode() if isinstance(x, bytes) else str(x)
+    return Frame(list(array.header), [*map(np.concatenate, zip(*array.chunks(), strict=True))])

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
+
+from numpy.typing import NDArray
 
 from exact.base.errors import InputError
 from exact.base.text import brief
@@ -10,6 +13,8 @@ from exact.syntax.tokens import ParseError
 
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _PLAIN = re.compile(r"(?:0\.)?[0-9]+")
+_WHOLE = re.compile(r"(-?\d+)(?:[.,]0*)?")
+_FRACTION = re.compile(r"-?(?:\d*[.,/]0*[1-9]\d*|[\d.,]+(?:\s*%|[eE][-+]\d+))")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _NUMERIC = re.compile(r"0[xX]\S+|(?:[-+\d\s.,'_%/^*()eE]|pi|sqrt|log|exp)+")
@@ -22,6 +27,8 @@ _SPOILT = re.compile(
 _MISSING = {"", "-", "--", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 PERCENT_OF_100 = "a percentage is read as a share of 1, so leave out loss_range=100"
 TRUTHS = {"true": "1", "false": "0"}
+ABSENT = frozenset({"", "nan", "NaN", "NA", "<NA>", "NaT", "#N/A"})
+"""How a missing id, name or class is written. `None` and `-` may be real ones."""
 
 
 def _bare(text: str) -> str:
@@ -31,6 +38,42 @@ def _bare(text: str) -> str:
 def is_numeric(text: str) -> bool:
     """Whether `text` is made of digits and the signs and functions that go with them."""
     return bool(re.search(r"\d", text) and _NUMERIC.fullmatch(text))
+
+
+def is_missing(text: str) -> bool:
+    return text.casefold() in _MISSING
+
+
+def is_fraction(text: str) -> bool:
+    """Whether `text` is a number that is not written as a whole one."""
+    return bool(_FRACTION.fullmatch(text))
+
+
+def category(text: str) -> str | None:
+    """Return the class that a label or a prediction stands for, or None if it is a fraction.
+
+    >>> [*map(category, ["1.0", "True", "cat", "0.93"])]
+    ['1', '1', 'cat', None]
+    """
+    if whole := _WHOLE.fullmatch(text):
+        return whole[1]
+    return None if is_fraction(text) else TRUTHS.get(text.casefold(), text)
+
+
+def cells_of(column: NDArray[Any]) -> list[Any]:
+    """Return the elements of an array as text or machine numbers, with "" for a missing one."""
+    cells = column.tolist()  # which gives None for what is masked
+    if column.dtype.kind in "iubU" and None not in cells:
+        return list(cells)
+    return [*map(_cell, cells)]
+
+
+def _cell(element: Any) -> Any:
+    if element is None or str(element) in ("nan", "<NA>", "NaT"):
+        return ""
+    if isinstance(element, bytes):
+        return element.decode()
+    return element if isinstance(element, int | float) else str(element)
 
 
 def is_spoilt(text: str) -> bool:
@@ -78,11 +121,23 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
     return f"{bare}/100" if text.endswith("%") else bare
 
 
+def standard_cells(cells: list[str], mark: str | None, *, whole: bool) -> list[str]:
+    """Apply `standard_cell` once to each distinct cell. An error has the position of its cell."""
+    found = {}
+    for cell in dict.fromkeys(cells):
+        try:
+            found[cell] = standard_cell(cell, mark, whole=whole)
+        except InputError as error:
+            error.position = (cells.index(cell),)
+            raise
+    return [*map(found.__getitem__, cells)]
+
+
 def standard_cell(text: str, mark: str | None, *, whole: bool) -> str:
     """As `standard`, but refuses prose, and the ways in which tables mark a missing value."""
     if _PLAIN.fullmatch(text):  # the usual cell, which reads alike under any decimal mark
         return text
-    if text.casefold() in _MISSING:
+    if is_missing(text):
         raise InputError(f"the value is missing{text and f' ({text})'}")
     number = standard(text, mark, whole=whole)
     try:

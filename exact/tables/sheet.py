@@ -2,15 +2,17 @@
 
 import csv
 import io
+import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, BinaryIO, cast
+from fnmatch import fnmatchcase
+from typing import Any
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError
 from exact.base.text import brief
-from exact.selection.headings import counts_up
 from exact.tables import layout
+from exact.tables.headings import counts_up, key
 from exact.tables.layout import Row
 from exact.tables.numerals import is_value
 
@@ -20,26 +22,28 @@ _NOT_TEXT = "this is not UTF-8 text; save it as CSV UTF-8"
 
 
 @contextmanager
-def opened(file: BinaryIO) -> Iterator[io.BufferedReader]:
-    """The file, able to peek. Errors that are raised meanwhile get its name."""
-    source = getattr(file, "name", "<stdin>")
+def opened(file: Any) -> Iterator[io.BufferedReader]:
+    """Open a path, or let a binary file peek. Errors that are raised meanwhile get its name."""
+    is_path = isinstance(file, str | os.PathLike)
+    source = os.fspath(file) if is_path else getattr(file, "name", "<stdin>")
     try:
-        with io.BufferedReader(cast(Any, file)) as stream:
+        with open(file, "rb") if is_path else io.BufferedReader(file) as stream:
             yield stream
     except UnicodeDecodeError:
         raise InputError(f"{source}: {_NOT_TEXT}") from None
     except OSError as error:
         raise InputError(f"{source}: cannot be read: {error.strerror}") from None
     except InputError as error:
-        kind = LimitError if isinstance(error, LimitError) else InputError
-        raise kind(f"{source}: {error}") from None
+        error.argument = f"{source}: {error.argument}" if error.argument else source
+        raise
 
 
 class Sheet:
-    """`header` and the first rows, `head`, are read at once; `block` and `rows` give the rest.
+    """`header` and the first rows, `head`, are read at once; `blocks` and `rows` give the rest.
 
     The header is found by the `known` words if there are any, else by the shape of the table.
-    `headed` says whether there is one, for tables whose first row holds numbers.
+    `headed` says whether there is one, for tables whose first row holds numbers. `wanted` are the
+    headings or wildcards that the user has mapped.
     """
 
     def __init__(
@@ -48,6 +52,7 @@ class Sheet:
         known: Mapping[str, str] | None = None,
         needed: Collection[str] = (),
         headed: bool | None = None,
+        wanted: Collection[str] = (),
     ) -> None:
         csv.field_size_limit(max(limits.TABLE_LINE, csv.field_size_limit()))
         self._text = io.TextIOWrapper(file, "utf-8-sig")
@@ -74,10 +79,14 @@ class Sheet:
         if self._json:
             records = (layout.json_record(line, at) for at, line in enumerate(lines, 1))
             self.header = list({name: None for record in records for name in record})
-            self._split = layout.json_rows(self.header)
+            self._split = layout.json_rows(
+                self.header, lambda name: not wanted or any(fnmatchcase(name, x) for x in wanted)
+            )
             self.head = self.rows(first)
             return
-        by_words = layout.header_by_words(lines, known or {}, needed)
+        mapped = {key(word): word for word in wanted if "*" not in word}
+        by_words = layout.header_by_words(lines, mapped, mapped.values(), only_whole=True)
+        by_words = by_words or layout.header_by_words(lines, known or {}, needed)
         at, separator = by_words or layout.header_by_shape(lines)
         self._split, self.line, self.header_line = separator.split, at + 1, at + 1
         self._spaced = bool(separator.gap)
@@ -104,11 +113,13 @@ class Sheet:
         """The rows that start in `block`, without the empty ones, each as wide as the header."""
         return self._squared(list(self._filled(block)))
 
+    def blocks(self, size: int) -> Iterator[str]:
+        """Yield the rest of the file as `block` cuts it, then close it."""
+        with self._text:
+            yield from iter(lambda: self.block(size), "")
+
     def every_row(self) -> list[Row]:
-        rows = list(self.head)
-        while block := self.block(_HEAD):
-            rows += self.rows(block)
-        return rows
+        return [*self.head, *(row for block in self.blocks(_HEAD) for row in self.rows(block))]
 
     def _line(self) -> str:
         line = self._text.readline(limits.TABLE_LINE)

@@ -1,108 +1,147 @@
 """A small table, read whole into named columns of text or of exact numbers."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+import io
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from exact.base.errors import InputError, suggestion
-from exact.base.text import brief
-from exact.selection.headings import is_index, key
+from exact.base.containers import Frame, read_frame
+from exact.base.errors import InputError
 from exact.tables import npy
-from exact.tables.numerals import decimal_mark, standard_cell
+from exact.tables.headings import key
+from exact.tables.numerals import cells_of, decimal_mark, standard_cells
+from exact.tables.roles import Preview
 from exact.tables.sheet import Sheet, opened
+
+
+class WholeTable(Preview):
+    """Every cell of every column as text, before the columns have roles."""
+
+    lines: Sequence[int]
+    """The number by which each row goes in a message."""
+    notes: list[str]
+    semicolons = False
+    """Whether the separator is that of the places where a point may separate thousands."""
+    frame: Frame | None = None
+
+    @classmethod
+    def of_file(
+        cls,
+        stream: io.BufferedReader,
+        known: Mapping[str, str],
+        needed: Collection[str],
+        wanted: Collection[str] = (),
+    ) -> "WholeTable":
+        """Read text or a .npy record array. The other arguments are those of `Sheet`."""
+        if npy.is_npy(stream):
+            return cls._of_frame(npy.records(stream), 1)
+        sheet = Sheet(stream, known, needed, wanted=wanted)
+        rows = sheet.every_row()
+        columns = list(zip(*(cells for _, cells in rows), strict=True))
+        table = cls(sheet.header, columns or [()] * len(sheet.header))
+        table.lines, table.notes = [line for line, _ in rows], sheet.notes
+        table.semicolons = sheet.delimiter == ";"
+        return table
+
+    @classmethod
+    def of_container(cls, given: Any) -> "WholeTable":
+        frame = read_frame(getattr(given, "cv_results_", given), "table")
+        return cls._of_frame(frame if frame.labels is None else frame.with_labels(), 0)
+
+    @classmethod
+    def _of_frame(cls, frame: Frame, start: int) -> "WholeTable":
+        columns = [[*map(_text, cells_of(frame.column(at)))] for at in range(len(frame.header))]
+        table = cls([*map(str, frame.header)], columns, frame.levels or None)
+        table.lines, table.notes = range(start, start + len(columns[0]) if columns else 0), []
+        table.frame = frame
+        return table
+
+    def names(self, places: Sequence[int]) -> list[Hashable]:
+        """Return the cells of one column as they were given, or of several joined by commas."""
+        if self.frame and len(places) == 1:
+            return cells_of(self.frame.column(places[0]))
+        columns = (self.samples[place] for place in places)
+        return [", ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
+
+    def places_of(
+        self, known: Mapping[str, str], ignored: Collection[int], exactly: Collection[str] = ()
+    ) -> dict[str, int]:
+        """Return the place of each column whose heading is one of `exactly`, or has a known key."""
+        found: dict[str, int] = {}
+        for place, heading in enumerate(self.header):
+            name = heading if heading in exactly else known.get(key(heading))
+            if name and place not in ignored and found.setdefault(name, place) != place:
+                raise InputError(f"two columns give {name}; remove one or use --ignore")
+        return found
+
+    def picked(self, places: Mapping[str, int], text_columns: Collection[str] = ()) -> "Table":
+        columns = {name: list(self.samples[place]) for name, place in places.items()}
+        headings = {name: self.titles[place] for name, place in places.items()}
+        return Table(columns, headings, self.lines, self.notes, text_columns, self.semicolons)
+
+
+def _text(cell: Any) -> str:
+    """A float is written so that it reads back as its binary value."""
+    if isinstance(cell, float):
+        return f"{cell:.0f}" if cell.is_integer() else cell.hex()
+    return str(cell)
 
 
 @dataclass
 class Table:
     """The cells of each column as text, the line of the file for each row, and notes to show."""
 
-    source: str
     columns: dict[str, list[str]]
     """By the name that was asked for. The others are in `others`."""
-    others: list[tuple[str, list[str]]]
-    """Heading and cells of each column that was not asked for. An index has the heading ""."""
-    lines: list[int]
-    notes: list[str]
     headings: dict[str, str]
     """For each of `columns`, its heading in the file."""
+    lines: Sequence[int]
+    notes: list[str]
     text_columns: Collection[str] = ()
     semicolons: bool = False
-    """Whether the separator is that of the places where a point may separate thousands."""
+    source: str = ""
+    """The name of the file, unless the caller adds that to errors."""
+    others: list[tuple[str, list[str]]] = field(default_factory=list)
+    """Heading and cells of each column that was not asked for. An index has the heading ""."""
 
     def refuse(self, index: int, column: str, reason: object) -> InputError:
-        return InputError(f"{self.source}: row {self.lines[index]}, column {column}: {reason}")
+        heading = self.headings.get(column, column)
+        error = InputError(f"row {self.lines[index]}, column {heading}: {reason}")
+        error.argument = self.source
+        return error
 
     def numbers(self, column: str, *, whole: bool = False) -> list[str]:
         """The column as text that the library reads exactly. Pass `whole` for a count."""
-        percent = "%" in self.headings[column]
-        whole = whole or (self.semicolons and self._mark is None)
-        numbers = []
-        for index, cell in enumerate(self.columns[column]):
-            try:
-                number = standard_cell(cell, self._mark, whole=whole)
-            except InputError as error:
-                raise self.refuse(index, column, error) from None
-            numbers.append(f"({number})/100" if percent and "%" not in cell else number)
-        return numbers
+        cells, whole = self.columns[column], whole or (self.semicolons and self._mark is None)
+        try:
+            numbers = standard_cells(cells, self._mark, whole=whole)
+        except InputError as error:
+            raise self.refuse(error.position[0], column, error.reason) from None
+        if "%" not in self.headings[column]:
+            return numbers
+        return [x if "%" in cell else f"({x})/100" for x, cell in zip(numbers, cells, strict=True)]
 
     @cached_property
     def _mark(self) -> str | None:
         numeric = (cells for name, cells in self.columns.items() if name not in self.text_columns)
-        return decimal_mark(cell for cells in numeric for cell in cells)
+        return decimal_mark(set().union(*numeric))
 
 
-def read_table(
-    file: BinaryIO,
-    names: Iterable[str],
-    *,
-    aliases: Mapping[str, str] | None = None,
-    needed: Collection[str] = (),
-    text_columns: Collection[str] = (),
-    ignored: Collection[str] = (),
-) -> Table:
+def read_table(file: BinaryIO, names: Iterable[str], *, needed: Collection[str] = ()) -> Table:
     """Read CSV, TSV, JSON Lines or a .npy record array, and pick out the columns in `names`.
 
-    Headings match whatever their case and spaces, or through `aliases`. `needed` helps to tell the
-    header from a title; the caller checks that its columns are there, and decides about `others`.
+    Headings match whatever their case and spaces. `needed` helps to tell the header from a title;
+    the caller checks that its columns are there, and decides about `others`.
     """
-    exactly = {name: name for name in names} | dict(aliases or {})
-    known = {key(word): name for word, name in exactly.items()}
+    names = list(names)
+    known = {key(name): name for name in names}
     with opened(file) as stream:
-        if npy.is_npy(stream):
-            header, rows = npy.records(stream)
-            notes, semicolons = [], False
-        else:
-            sheet = Sheet(stream, known, needed)
-            header, rows, notes = sheet.header, sheet.every_row(), sheet.notes
-            semicolons = sheet.delimiter == ";"
-        lines = [line for line, _ in rows]
-        source, indices = getattr(file, "name", "<stdin>"), leading_indices(header)
-        table = Table(source, {}, [], lines, notes, {}, text_columns, semicolons)
-        for place in kept(header, ignored, notes):
-            heading, cells = header[place], [row[place] for _, row in rows]
-            if name := exactly.get(heading) or known.get(key(heading)):
-                if name in table.columns:
-                    raise InputError(f"two columns give {name}; remove one or use --ignore")
-                table.columns[name], table.headings[name] = cells, heading
-            elif heading or any(cells):
-                shown = "" if place < indices else heading or f"number {place + 1}"
-                table.others.append((shown, cells))
+        whole = WholeTable.of_file(stream, known, needed)
+        places = whole.places_of(known, (), names)
+    table = whole.picked(places)
+    table.source = getattr(file, "name", "<stdin>")
+    for place in (place for place in whole.places if place not in places.values()):
+        heading = "" if place < whole.indices else whole.header[place] or f"number {place + 1}"
+        table.others.append((heading, list(whole.samples[place])))
     return table
-
-
-def leading_indices(header: list[str]) -> int:
-    """How many of the first columns are headed as pandas heads an index."""
-    return len(list(takewhile(is_index, header)))
-
-
-def kept(header: list[str], ignored: Collection[str], notes: list[str]) -> list[int]:
-    """The places of the columns that `ignored` does not name."""
-    keys, dropped = [*map(key, header)], set()
-    for word in ignored:
-        among, wanted = (header, word) if word in header else (keys, key(word))
-        dropped |= {place for place, heading in enumerate(among) if heading == wanted}
-        if wanted not in among:
-            notes.append(f"there is no column {brief(word)} to ignore{suggestion(word, header)}")
-    return [place for place in range(len(header)) if place not in dropped]

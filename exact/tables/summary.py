@@ -1,111 +1,172 @@
-"""A table with a row for each candidate, as the arguments of `select`."""
+"""Selection from a table with a row for each candidate."""
 
-from collections.abc import Collection
-from typing import Any, BinaryIO
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
 
 from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
 from exact.numbers.value import as_number, describe
-from exact.selection.columns import Exact, exactly
-from exact.selection.headings import key, refuse_cross_validation
-from exact.tables.layout import is_summary
-from exact.tables.numerals import PERCENT_OF_100, is_numeric
-from exact.tables.small import Table, read_table
+from exact.selection.columns import CandidateError, Exact, exactly
+from exact.selection.named import NamedSelection
+from exact.selection.scales import Scales
+from exact.selection.selector import select
+from exact.tables import headings
+from exact.tables.advice import advised
+from exact.tables.headings import key
+from exact.tables.layout import is_total
+from exact.tables.numerals import PERCENT_OF_100, is_missing, is_numeric
+from exact.tables.request import Request
+from exact.tables.roles import ColumnsError
+from exact.tables.small import Table, WholeTable
 
 _RISKS = ("risk", "errors", "accuracy")
-_COLUMNS = ("name", *_RISKS, "size", "weight", "n", "penalty", "true_risk", "variance", "scale")
-_COUNTS = ("size", "n", "errors")
-_TEXT = ("name", "scale")
+ROLES = ("name", *_RISKS, "size", "weight", "n", "penalty", "true_risk", "variance", "scale")
 _ALIASES = dict.fromkeys(("candidate", "model"), "name")
 _ALIASES |= dict.fromkeys(("empirical_risk", "error_rate", "mean_loss"), "risk")
 _ALIASES |= dict.fromkeys(("error_count", "n_errors", "mistakes"), "errors")
 _ALIASES |= {"population_risk": "true_risk"}
+KNOWN = {key(word): role for word, role in ({x: x for x in ROLES} | _ALIASES).items()}
+"""The role of each heading that needs no mapping."""
+
+_COUNTS = ("size", "n", "errors")
 _RECOMPUTED = ("penalizedcriterion", "penalisedcriterion", "penalizedscore", "penalisedscore")
+_ARGUMENTS = {"risk": "risks", "size": "sizes", "weight": "weights", "penalty": "penalties"}
+_ARGUMENTS |= {"true_risk": "true_risks", "variance": "variances"}
+_FOLD_WORDS = {"cv", "fold", "folds", "kfold", "oof", "crossval"}
 
 
-def read_summary(file: BinaryIO, ignored: Collection[str]) -> Table:
-    """A table with distinct names, and with one column of risks, errors or accuracies."""
-    table = read_table(
-        file,
-        _COLUMNS,
-        aliases=_ALIASES,
-        needed=("name", "risk"),
-        text_columns=_TEXT,
-        ignored=ignored,
-    )
-    try:
-        _check_columns(table)
-    except InputError as error:
-        raise InputError(f"{table.source}: {error}") from None
-    _check_names(table)
-    return table
-
-
-def _check_columns(table: Table) -> None:
-    columns = table.columns
-    refuse_cross_validation(heading for heading, _ in table.others)
-    if not table.lines:
+def from_summary(whole: WholeTable, request: Request) -> NamedSelection:
+    headings.refuse_cross_validation(whole.header, one_split=_has_one_split(whole))
+    if not whole.lines:
         raise InputError("there is no candidate below the header")
-    if "name" not in columns and "scale" in columns:
-        columns["name"] = columns.pop("scale")
-    for name in ("errors", "accuracy", "variance"):
-        if "risk" in columns and name in columns and not any(map(is_numeric, columns[name])):
-            table.others.append((table.headings[name], columns.pop(name)))
-    risks = [name for name in _RISKS if name in columns]
-    if not risks and "name" not in columns:
-        raise InputError(
-            "found no header row that names the columns name and risk; "
-            "if each column holds the losses of a candidate, add --losses"
-        )
+    try:
+        name_places, places, mapped = _layout(whole, request)
+        names, table = whole.names(name_places), whole.picked(places, ["scale"])
+        _check_names(names, whole, name_places[0])
+    except ColumnsError as error:
+        raise advised(error.reason, whole, request, losses=False) from None
+    labels = table.columns.pop("scale", None)
+    if labels and "" in labels:
+        raise table.refuse(labels.index(""), "scale", "the scale is missing")
+    kept = _rows_with_a_result(table) if mapped else range(len(names))
+    if failed := sorted(set(range(len(names))).difference(kept)):
+        shown = ", ".join(brief(names[row]) for row in failed[:20]) + ", ..." * (len(failed) > 20)
+        table.notes.append(f"no result, so left out, though their share of alpha stays: {shown}")
+        columns = {name: [cells[row] for row in kept] for name, cells in table.columns.items()}
+        table = replace(table, columns=columns, lines=[table.lines[row] for row in kept])
+    given = _numbers(table, request)
+    scales = _scales(table, given, request, names, labels, list(kept))
+    given |= {name: scales.spread(x) for name, x in given.items() if isinstance(x, list)}
+    if "penalty" not in given:
+        given.setdefault("weight", scales.weights)
+    _leave_out_unused(table, given, request)
+    arguments = {_ARGUMENTS.get(name, name): x for name, x in given.items()}
+    try:
+        selection = select(**arguments, bound=request.bound, anytime=request.anytime)
+    except CandidateError as error:
+        raise table.refuse(scales.candidates[error.index], error.parameter, error.reason) from None
+    choice = NamedSelection(selection, [names[row] for row in kept], scales)
+    choice.higher_is_better, choice.notes = "accuracy" in places, table.notes
+    choice.without_result = [names[row] for row in failed]
+    return choice
+
+
+def _has_one_split(whole: WholeTable) -> bool:
+    """Whether scikit-learn's means are all those of its first split, as with one hold-out set."""
+    columns = dict(zip(whole.header, whole.samples, strict=True))
+    means = [heading for heading in columns if heading.startswith("mean_test_")]
+    return bool(means) and all(columns[x] == columns.get(f"split0{x[4:]}") for x in means)
+
+
+def _layout(whole: WholeTable, request: Request) -> tuple[list[int], dict[str, int], bool]:
+    """Return the places of the names and of each other role, and whether the risk was mapped."""
+    ignored = whole.ignored(request.ignore, whole.notes)
+    roles = whole.roles(request.columns, ignored)
+    names = [place for place, role in roles.items() if role == "name"]
+    places: dict[str, int] = {}
+    for place, role in roles.items():
+        if role != "name" and places.setdefault(role, place) != place:
+            raise ColumnsError(f"two columns give {role}")
+    mapped, passed = any(role in places for role in _RISKS), {*ignored, *roles}
+    known = {word: role for word, role in KNOWN.items() if role not in roles.values()}
+    if mapped:
+        unread = [x for at, x in enumerate(whole.header) if at not in passed and key(x) in known]
+        if unread := [x for x in unread if known[key(x)] not in ("name", *_RISKS)]:
+            whole.notes.append(f"not mapped, and so not read: {', '.join(unread)}")
+        known = {word: role for word, role in known.items() if role == "name"}
+    places |= whole.places_of(known, passed)
+    if not names and (role := "name" if "name" in places else "scale") in places:
+        names = [places.pop(role)]
+    for role in ("errors", "accuracy", "variance") if "risk" in places and not mapped else ():
+        if role in places and not any(map(is_numeric, whole.samples[places[role]])):
+            del places[role]
     # Of two indices, the later is the one that the table had before it was saved again.
-    for heading, cells in reversed(table.others):
-        if not heading and "name" not in columns:
-            columns["name"] = cells
-        elif heading or not all(map(str.isdigit, cells)):
-            table.notes.append(_unused(heading or "without a heading", cells))
-    if not risks or "name" not in columns:
-        raise InputError(f"the header has no column {'name' if risks else 'risk'}")
+    names = names or [at for at in whole.places if at < whole.indices and at not in passed][-1:]
+    for place in whole.places if not mapped else ():
+        if place not in {*passed, *names, *places.values()}:
+            _pass_over(whole, place)
+    _check_risks(whole, places, request, mapped=mapped)
+    if not names:
+        raise ColumnsError("the header has no column name")
+    return names, places, mapped
+
+
+def _pass_over(whole: WholeTable, place: int) -> None:
+    """Note a column that cannot have been meant as input, and refuse any other."""
+    title, cells = whole.titles[place], whole.samples[place]
+    if key(title) in _RECOMPUTED:
+        whole.notes.append(f"the column {title} is not read: scores are computed")
+    elif place >= whole.indices or not all(map(str.isdigit, cells)):
+        hint = suggestion(title.casefold(), ROLES)
+        if any(map(is_numeric, cells)):
+            raise ColumnsError(f"unknown column {brief(title)}{hint}")
+        whole.notes.append(f"the column {brief(title)} is not read{hint}")
+
+
+def _check_risks(
+    whole: WholeTable, places: dict[str, int], request: Request, *, mapped: bool
+) -> None:
+    risks = [role for role in _RISKS if role in places]
+    if not risks:
+        raise ColumnsError("the header has no column risk")
     if len(risks) > 1:
-        raise InputError(f"{risks[0]} and {risks[1]} both give the risk; leave one out: --ignore")
+        raise ColumnsError(f"{risks[0]} and {risks[1]} both give the risk")
+    if _FOLD_WORDS.intersection(headings.words(title := whole.titles[places[risks[0]]])):
+        raise headings.cross_validation(title)
+    if request.higher_is_better and risks != ["accuracy"]:
+        raise ColumnsError(f"higher is not better for {risks[0]}")
+    if risks == ["accuracy"] and not (request.higher_is_better or mapped):
+        raise ColumnsError("a column accuracy needs --higher-is-better, or to be mapped")
 
 
-def _unused(heading: str, cells: list[str]) -> str:
-    """The note for a column that cannot have been meant as input. Any other is refused."""
-    if key(heading) in _RECOMPUTED:
-        return f"the column {heading} is not read: scores are computed"
-    hint = suggestion(heading.casefold(), _COLUMNS)
-    if any(map(is_numeric, cells)):
-        raise InputError(
-            f"unknown column {brief(heading)}{hint or '.'} The columns are {', '.join(_COLUMNS)}; "
-            "--ignore COLUMN leaves one out"
-        )
-    return f"the column {brief(heading)} is not read{hint}"
+def _check_names(names: list[Hashable], whole: WholeTable, place: int) -> None:
+    def at(index: int) -> str:
+        return f"row {whole.lines[index]}, column {brief(whole.titles[place])}"
 
-
-def _check_names(table: Table) -> None:
-    first: dict[str, int] = {}
-    for column in _TEXT:
-        if "" in (cells := table.columns.get(column, [])):
-            raise table.refuse(cells.index(""), column, f"the {column} is missing")
-    for index, name in enumerate(table.columns["name"]):
+    first: dict[Hashable, int] = {}
+    for index, name in enumerate(names):
+        if name == "":
+            raise ColumnsError(f"{at(index)}: the name is missing")
         if first.setdefault(name, index) != index:
-            reason = f"{brief(name)} is also the name in row {table.lines[first[name]]}"
-            raise table.refuse(index, "name", reason)
-    if index and is_summary(name, means=False):
-        raise table.refuse(index, "name", f"{name} looks like a summary; remove or rename the row")
+            row = whole.lines[first[name]]
+            raise ColumnsError(f"{at(index)}: {brief(name)} is also the name in row {row}")
+    if index and is_total(str(name)):
+        raise InputError(f"{at(index)}: {name} looks like a summary; remove or rename the row")
 
 
-def numbers(table: Table, settings: dict[str, str], *, higher_is_better: bool) -> dict[str, Any]:
+def _rows_with_a_result(table: Table) -> list[int]:
+    [role] = (role for role in _RISKS if role in table.columns)
+    if not (kept := [row for row, cell in enumerate(table.columns[role]) if not is_missing(cell)]):
+        raise InputError(f"no row has a result in the column {brief(table.headings[role])}")
+    return kept
+
+
+def _numbers(table: Table, request: Request) -> dict[str, Any]:
     """The settings and the columns of numbers, with errors or accuracies turned into risks."""
-    given: dict[str, Any] = dict(settings)
-    for name in table.columns:
-        if name not in _TEXT:
-            given[name] = table.numbers(name, whole=name in _COUNTS)
-    if higher_is_better != ("accuracy" in given):
-        raise InputError(
-            f"{table.source}: a column accuracy and --higher-is-better go together, "
-            "and a column risk or errors goes without"
-        )
+    given: dict[str, Any] = dict(request.settings)
+    given |= {name: table.numbers(name, whole=name in _COUNTS) for name in table.columns}
     top = exactly(as_number(given.get("loss_range", 1), "loss_range"))
     for name in {"risk", "accuracy"} & given.keys() if top == 100 else ():
         for index, cell in enumerate(table.columns[name]):
@@ -116,7 +177,7 @@ def numbers(table: Table, settings: dict[str, str], *, higher_is_better: bool) -
         for index, score in enumerate(scores):
             if not 0 <= score <= top:
                 reason = f"needed a value from 0 to {describe(top)}, found {describe(score)}"
-                raise table.refuse(index, "accuracy", f"{reason}; a percentage needs its sign")
+                raise table.refuse(index, "accuracy", f"{reason}; for percent, add loss_range=100")
         given["risk"] = [top - score for score in scores]
     if "errors" in given:
         if "n" not in given or top != 1:
@@ -132,10 +193,46 @@ def numbers(table: Table, settings: dict[str, str], *, higher_is_better: bool) -
     return given
 
 
-def scale_weights(table: Table, given: dict[str, Any], labels: list[str]) -> dict[str, Exact]:
-    """Take the column weight out of `given`. The rows of a scale all give that scale's weight."""
+def _scales(
+    table: Table,
+    given: dict[str, Any],
+    request: Request,
+    names: list[Hashable],
+    labels: list[str] | None,
+    kept: list[int],
+) -> Scales:
+    """Share alpha among all the rows, then keep those with a result.
+
+    Whether a trial fails or is pruned may depend on the data, so it still counts as a candidate.
+    """
+    present = [*table.columns, *(["scale"] if labels else [])]
+    for option, used, columns in (
+        ("--scale", request.scales, ("scale", "size", "weight")),
+        ("--weight", request.weights, ("weight", "penalty")),
+    ):
+        if used is not None and (both := [column for column in columns if column in present]):
+            raise InputError(f"{option} leaves no use for the column {both[0]}; give only one")
+    if labels is None:
+        scales = Scales(names, request.scales, request.weights)
+    else:
+        own, weights = [labels[row] for row in kept], request.weights
+        if "weight" in given:
+            weights = _scale_weights(table, given.pop("weight"), own)
+            if lost := set(labels).difference(weights):
+                raise InputError(f"no row of the scale {brief(min(lost))} has a result")
+        if "size" in given:
+            counts = Counter(labels)
+            given["size"] = _row_sizes(table, given["size"], [counts[x] for x in own])
+        scales = Scales(names, labels, weights)
+    if len(kept) < len(names):
+        scales.keep(kept)
+    return scales
+
+
+def _scale_weights(table: Table, cells: list[str], labels: list[str]) -> dict[str, Exact]:
+    """The rows of a scale all give that scale's weight."""
     weights: dict[str, Exact] = {}
-    for index, weight in enumerate(_exact(table, "weight", given.pop("weight"))):
+    for index, weight in enumerate(_exact(table, "weight", cells)):
         if weights.setdefault(label := labels[index], weight) != weight:
             row = table.lines[labels.index(label)]
             reason = f"the scale {brief(label)} has one weight, but row {row} gives another"
@@ -143,13 +240,26 @@ def scale_weights(table: Table, given: dict[str, Any], labels: list[str]) -> dic
     return weights
 
 
-def row_sizes(table: Table, sizes: list[str], counts: list[int]) -> list[Any]:
+def _row_sizes(table: Table, sizes: list[str], counts: list[int]) -> list[Any]:
     """A scale of several rows lists its members, so a size may only repeat their number."""
     for index, size in enumerate(_exact(table, "size", sizes)):
         if counts[index] > 1 and size not in (1, counts[index]):
             reason = f"the scale has {counts[index]} rows; list all its members, or only its best"
             raise table.refuse(index, "size", reason)
     return [size if count == 1 else 1 for size, count in zip(sizes, counts, strict=True)]
+
+
+def _leave_out_unused(table: Table, given: dict[str, Any], request: Request) -> None:
+    notes = table.notes
+    if request.bound != "bernstein" and given.pop("variance", None):
+        notes.append("the column variance is not read: only --bound bernstein uses it")
+    if "penalty" in given:
+        if unused := [name for name in ("n", "alpha", "weight") if given.pop(name, None)]:
+            notes.append(f"the penalties are given, which leaves out {', '.join(unused)}")
+    elif missing := [name for name in ("n", "alpha") if name not in given]:
+        raise InputError(f"select needs {missing[0]}=VALUE after the table, or a column penalty")
+    elif "n" in request.settings and "n" in table.columns:
+        notes.append(f"the column n is used, and n={brief(request.settings['n'])} is not")
 
 
 def _exact(table: Table, column: str, cells: list[str]) -> list[Exact]:

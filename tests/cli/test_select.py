@@ -87,7 +87,8 @@ def test_plain_text_from_a_file(tmp_path):
     path = tmp_path / "table.tsv"
     path.write_text(PASTED.replace("0.21", "0.3"))
     lines = run("select", str(path), "eta=0").stdout.splitlines()
-    assert lines[3].split() == ["3", "0.17", "0.06", "0.23", "0.42"]
+    assert lines[0] == "selected: 1"
+    assert ["3", "0.17", "0.06", "0.23", "0.42"] in map(str.split, lines)
     assert "within eta: 1, 3" in lines
     assert {"selected: 1", "tied exactly: 1, 3", "outside their penalty: 3"} <= set(lines)
 
@@ -144,7 +145,7 @@ def test_a_column_can_be_ignored():
     [
         (CLEAN.replace("weight", "wieght"), "unknown column wieght; did you mean weight?"),
         (CLEAN.replace("weight", "prior"), "unknown column prior"),
-        (CLEAN.replace("weight", ""), "unknown column number 4"),
+        (CLEAN.replace("weight", ""), "unknown column column4"),
         (CLEAN.replace("risk", "rsik"), "did you mean risk?"),
         (CLEAN.replace("weight", "Risk"), "two columns give risk"),
         (with_column("log M", "log(2)", "log(3)", "log(4)"), "unknown column log M"),
@@ -175,7 +176,7 @@ def test_a_column_can_be_ignored():
         ("name,accuracy\na,0.9\n", "--higher-is-better"),
         ("name,scale,risk,weight\na,s,0,0.5\nb,s,0,0.4\n", "row 3, column weight"),
         ("name,scale,risk,size\na,s,0,9\nb,s,0,9\n", "row 2, column size"),
-        ("a,b\n0,1\n", "add --losses"),
+        ("a,b\n0,1\n", "--losses --map '*=loss'"),
         (CLEAN.encode("utf-16"), "UTF-8"),
     ],
 )

@@ -11,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from exact import InputError
+from exact import InputError, select_losses
 from exact.selection import tally
-from exact.selection.losses import select_losses
 
 ERRORS = {"stump": [1] * 30 + [0] * 70, "tree": [0] * 78 + [1] * 22, "net": [1] * 20 + [0] * 80}
 MEANS = [Fraction(30, 100), Fraction(22, 100), Fraction(20, 100)]
@@ -116,7 +115,10 @@ def test_scores_where_higher_is_better():
 @pytest.mark.parametrize("name", ["id", "gini_index", "no"])
 @pytest.mark.parametrize("losses", [[0, 1, 1], [0.5, 0, 1], [1e-9, 0, 0]])
 def test_a_candidate_may_be_named_like_a_label(name, losses):
-    assert select_losses({name: losses, "b": [1, 1, 1]}, "0.1").names == [name, "b"]
+    table = {name: losses, "b": [1, 1, 1]}
+    assert select_losses(table, "0.1", columns={"*": "loss"}).names == [name, "b"]
+    with pytest.raises(InputError, match="may label the rows or hold losses"):
+        select_losses(table, "0.1")
 
 
 @pytest.mark.parametrize(
@@ -133,14 +135,14 @@ def test_a_candidate_may_be_named_like_a_label(name, losses):
         ([[0, 1]], {"bound": "bernstein"}, "at least 2"),
         ([[0, 1]], {"bound": "binomal"}, "did you mean binomial"),
         ([[0, 1], [0]], {}, "equal length"),
-        ({"a": [0, 1], "b": [0]}, {}, "a has 2 losses, but b has 1"),
+        ({"a": [0, 1], "b": [0]}, {}, "a has 2 rows, but b has 1"),
         (np.zeros((0, 2)), {}, "at least one observation"),
         (np.zeros((2, 0)), {}, "found none"),
         (np.zeros((2, 2, 2)), {}, "shape"),
-        (np.zeros((2, 2), complex), {}, "needed numbers"),
+        (np.zeros((2, 2), complex), {"columns": {"*": "loss"}}, "needed numbers"),
         ({"mean_test_score": [0.9], "params": [{}]}, {}, "cross-validation"),
-        ({"y_true": [0, 1], "a": [0, 1]}, {}, "y_true does not look like"),
-        ({"gini_index": [2, 0, 2], "a": [0, 1, 3]}, {"loss_range": 3}, "may label the rows"),
+        ({"y_true": [0, 1], "a": [0, 1]}, {}, "y_true seems to hold true labels"),
+        ({"gini_index": [2, 0, 2], "a": [0, 1, 3]}, {"loss_range": 3}, "2 values in 3 rows"),
         (ERRORS, {"scales": {"s": ["tree"]}}, "stump is in no scale"),
         (ERRORS, {"scales": {"s": ["tre"]}}, "did you mean tree"),
         (ERRORS, {"scales": ["s", "l"]}, "a label for each of the 3"),

@@ -14,8 +14,10 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.selection.tally import Tally
-from exact.tables import loss_files, sheet
+from exact import select_losses
+from exact.selection.loss_blocks import LossBlock, LossRange
+from exact.selection.tally import LossTally
+from exact.tables import loss_text, sheet
 from exact.tables.decimals import read_decimals
 
 NUMERAL = st.one_of(
@@ -82,10 +84,10 @@ def test_a_late_digit_or_a_sign_can_put_a_loss_out_of_range(cell, bound):
 
 def test_sums_of_long_decimals_do_not_wrap():
     part, count = 2**63 - 1, 2**19
-    block, tally = np.full((count, 1), part, np.uint64), Tally(["a"], fmpq(1), "bernstein")
+    digits = np.full((count, 1), part, np.uint64)
+    tally = LossTally(1, LossRange(fmpq(1)), squares=True)
     for _ in range(2):
-        assert not tally.add_scaled(block, 10, -19, block > 0, tails=[block, block]).any()
-    tally.n = 2 * count
+        tally.add([LossBlock(digits, 10, [-19], tails=[digits, digits])])
     assert tally.means() == [sum(fmpq(part, 10**k) for k in (19, 38, 57))]
     assert tally.variances() == [0]
 
@@ -103,16 +105,15 @@ def test_means_and_variances_are_exact_in_any_dialect(rows, dialect, quoting, la
     rows = [("0.5", "0.5")] * 3 + rows * 6
     text, start = io.StringIO(), int(label is None)
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=end)
-    writer.writerow(["id", "a", "b"][start:])
+    writer.writerow(["file", "a", "b"][start:])
     writer.writerows([label, *(x.replace(".", mark) for x in row)][start:] for row in rows)
-    top = fmpq(101)
-    reader = loss_files.LossReader(lambda names: Tally(names, top, "bernstein"), top, (), None, [])
-    with patch.multiple(sheet, _HEAD=1, _HEAD_LINES=5), patch.object(loss_files, "_CELLS", 1):
-        tally = reader.read(io.BytesIO(text.getvalue().encode()))
+    options = {"loss_range": 101, "bound": "bernstein", "ignore": "file"}
+    with patch.multiple(sheet, _HEAD=1, _HEAD_LINES=5), patch.object(loss_text, "_CELLS", 1):
+        choice = select_losses(io.BytesIO(text.getvalue().encode()), "0.1", **options)
     columns = [[*map(value, column)] for column in zip(*rows, strict=True)]
-    assert tally.names == ["a", "b"]
-    for found, rule in ((tally.means(), statistics.mean), (tally.variances(), statistics.variance)):
-        assert [Fraction(int(x.p), int(x.q)) for x in found] == [*map(rule, columns)]
+    assert choice.names == ["a", "b"]
+    assert choice.risks == [*map(statistics.mean, columns)]
+    assert choice.variances == [*map(statistics.variance, columns)]
 
 
 @MODES

@@ -7,14 +7,13 @@ from typing import BinaryIO, NamedTuple
 from flint import arb, fmpq
 
 from exact.base import limits
-from exact.base.errors import InputError, LimitError, suggestion
+from exact.base.errors import InputError, LimitError
 from exact.base.text import brief
 from exact.bounds.quantity import Quantity
 from exact.cli.tabulation.style import is_range, items
 from exact.numbers.reading import read, to_fmpq
-from exact.tables import Table, read_table
-from exact.tables.numerals import is_value
-from exact.tables.small import kept
+from exact.tables import Table
+from exact.tables.parameter_tables import read_parameters
 from exact.terms.literals import write_rational
 from exact.terms.term import Term
 
@@ -96,28 +95,5 @@ def _rational(name: str, text: str) -> fmpq:
 def table_axis(
     file: BinaryIO, quantity: Quantity, given: Mapping[str, str], keep: Collection[str]
 ) -> Axis:
-    parameters, defaults = quantity.parameters, quantity.definition.defaults
-    needed = [name for name, p in parameters.items() if p not in defaults and name not in given]
-    table = read_table(file, parameters, needed=needed)
-    headings = [heading for heading, _ in table.others]
-    unused = [name for name in parameters if name not in table.columns and name not in given]
-    for name in table.columns.keys() & given.keys():
-        raise InputError(f"{table.source}: {name} is both a column and a setting; give only one")
-    if missing := [name for name in needed if name in unused]:
-        found = ", ".join([*table.headings.values(), *filter(None, headings)])
-        raise InputError(
-            f"{table.source}: needed a column {missing[0]}, or {missing[0]}=VALUE; "
-            f"the columns are {brief(found)}"
-        )
-    if not table.columns or not table.lines:
-        raise InputError(f"{table.source}: needed rows with a value for a parameter")
-    # A column under another name for a parameter would leave that at its default, unnoticed.
-    for heading, cells in (table.others[place] for place in kept(headings, keep, [])):
-        if unused and any(map(is_value, cells)) and heading.casefold() not in ("", "id", "name"):
-            hint = suggestion(heading.casefold(), unused) or f" ({', '.join(unused)})."
-            raise InputError(
-                f"{table.source}: the column {brief(heading)} is none of the other parameters"
-                f"{hint} Rename it, or copy it with --keep"
-            )
-    inputs = {x: table.numbers(x, whole=parameters[x].sort == "int") for x in table.columns}
+    table, inputs = read_parameters(file, quantity, given, keep)
     return Axis(inputs, table.others, table)

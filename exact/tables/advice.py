@@ -1,0 +1,263 @@
+"""The refusal of a table whose columns are unclear, with the readings that are most likely right.
+
+Everything here is a guess. So each reading states what it assumes, and the user has to ask for it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from glob import escape
+from itertools import takewhile
+
+from exact.base.errors import InputError
+from exact.base.text import brief
+from exact.numbers.value import as_value
+from exact.tables.headings import Hint, hint, key, words
+from exact.tables.numerals import TRUTHS, is_value, standard_cell
+from exact.tables.request import Request
+from exact.tables.roles import SAMPLE, Preview
+
+_SHOWN = 60
+_HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
+_NO_RESULT = {"train", "training", "std", "stderr", "diff", "rank", "time", "param", "params"}
+_KEPT_ROLES = ("size", "weight", "n", "scale", "variance", "penalty", "true_risk")
+_SURELY_SCORES = {"acc", "accuracy", "correct", "match", "pass", "passed", "scores"}
+
+
+@dataclass
+class Reading:
+    """One way to read a table, which is right if its `condition` holds."""
+
+    condition: str
+    losses: bool
+    columns: dict[str, str]
+    ignore: list[str] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+
+    def as_call(self) -> str:
+        arguments = {"columns": self.columns, "ignore": self.ignore} | self.settings
+        shown = ", ".join(f"{name}={x!r}" for name, x in arguments.items() if x)
+        return f"select_{'losses' if self.losses else 'table'}(..., {shown})"
+
+
+class UnclearTableError(InputError):
+    """A table cannot be read as it is. `readings` are the likeliest ways in which it can."""
+
+    def __init__(self, problem: str, titles: list[str], readings: list[Reading]) -> None:
+        super().__init__(problem, titles, readings)
+        self.reason, self.titles, self.readings = problem, titles, readings
+
+    def lines(self, remedies: Sequence[str]) -> Iterator[str]:
+        """Yield the message, given a command or a call for each of the readings."""
+        more = f" and {len(self.titles) - _SHOWN:,} more" * (len(self.titles) > _SHOWN)
+        yield super().__str__()
+        yield f"The columns are {', '.join(map(brief, self.titles[:_SHOWN]))}{more}."
+        for reading, remedy in zip(self.readings, remedies, strict=True):
+            yield f"If {reading.condition}:"
+            yield f"  {remedy}"
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines([reading.as_call() for reading in self.readings]))
+
+
+def advised(problem: str, table: Preview, request: Request, *, losses: bool) -> UnclearTableError:
+    guess = _Guess(table, request)
+    readings = guess.of_candidates(surely=losses) or guess.of_losses()
+    return UnclearTableError(problem, [table.titles[at] for at in table.places], readings)
+
+
+def _common_start(texts: list[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
+
+
+class _Guess:
+    def __init__(self, table: Preview, request: Request) -> None:
+        self._table, self._request, self._titles = table, request, table.titles
+        self._cells = {at: table.samples[at] for at in table.places}
+        self._hints = {at: hint(self._titles[at]) for at in table.places}
+        self._hints |= {at: self._hints[at] or Hint.ID for at in table.places if at < table.indices}
+        self._hints |= dict.fromkeys(table.named("risk"), Hint.LOSS)
+        self._kinds = {at: len(set(cells)) for at, cells in self._cells.items()}
+        self._rows = max(map(len, self._cells.values()), default=0)
+        self._numeric = [
+            at
+            for at, cells in self._cells.items()
+            if any(map(is_value, cells)) and all(is_value(x, or_missing=True) for x in cells)
+        ]
+
+    def of_candidates(self, *, surely: bool) -> list[Reading]:
+        """Return the readings with a row for each candidate, unless the rows may be examples."""
+        filled = [at for at, cells in self._cells.items() if all(cells)]
+        distinct = [at for at in filled if self._kinds[at] == self._rows]
+        results = [at for at in self._numeric if not _NO_RESULT & {*words(self._titles[at])}]
+        results = [at for at in results if self._hints[at] in (Hint.SCORE, Hint.LOSS, None)]
+        results = self._mapped("risk", "errors", "accuracy") or results
+        if not results:
+            return []
+        result = max(results, key=self._promise_as_result)
+        least = 3 if surely else 1
+        names = [at for at in distinct if at != result and self._promise_as_name(at) >= least]
+        if not names or (self._rows > 2 and set(self._numbers(result)) <= {0, 1}):
+            return []
+        name = max(names, key=self._promise_as_name)
+        columns = {self._titles[name]: "name"}
+        for at in (at for at in filled if at not in (name, result)):
+            close = get_close_matches(self._titles[at], _KEPT_ROLES, 1, 0.75)
+            if close and self._titles[at].islower() and (at in self._numeric or close == ["scale"]):
+                columns[self._titles[at]] = close[0]
+        settings = {} if "n" in (*columns.values(), *self._request.settings) else {"n": "N"}
+        title = self._titles[result]
+        rows = "" if "size" in columns.values() else "each row is one predictor, and "
+        if key(title) in ("errors", "nerrors", "errorcount", "mistakes"):
+            condition = f"{rows}{title} counts its errors on n held-out examples"
+            return [Reading(condition, False, columns | {title: "errors"}, [], settings)]
+        settings |= self._range([result], self._hints[result])
+        return [
+            Reading(
+                f"{rows}{title} is a mean over n held-out examples, where {better} is better",
+                False,
+                columns | {title: "risk" if better == "lower" else "accuracy"},
+                settings=settings,
+            )
+            for better in self._directions(result)
+        ]
+
+    def of_losses(self) -> list[Reading]:
+        """Return the readings with a row for each example, or for each example and candidate."""
+        names = [at for at in self._hinted(Hint.NAME) if self._kinds[at] < self._rows][:1]
+        names = self._mapped("name") or names
+        ids = self._mapped("id") or self._id(names)
+        labels = self._mapped("label") or sorted(self._hinted(Hint.LABEL), key=self._is_answer)
+        plain = [x for x in self._hinted(Hint.LOSS, Hint.SCORE, None) if x not in (*ids, *names)]
+        plain = [at for at in plain if at in self._numeric]
+        values = self._mapped("loss", "accuracy") or self._results(plain, bool(labels))
+        readings = []
+        if labels and not values and not names:
+            readings += self._of_predictions(ids, labels[0])
+        if not (values := values or plain):
+            return readings
+        if not names and len(values) == 1:
+            names = self._name_beside(ids)
+        if names:
+            values = [max(values, key=self._promise_as_result)]
+        return readings + self._of_values(ids, names, values)
+
+    def _of_predictions(self, ids: list[int], label: int) -> list[Reading]:
+        others = [at for at in self._cells if at not in (*ids, label)]
+        others = [at for at in others if self._hints[at] not in (Hint.ID, Hint.OTHER)]
+        alike = [at for at in others if {*self._cells[at]} & {*self._cells[label]}]
+        chosen = [at for at in alike if self._hints[at] is Hint.PREDICTION] or alike
+        if not chosen:
+            return []
+        title = self._titles[label]
+        columns = {self._titles[at]: "id" for at in ids} | {title: "label"}
+        condition = f"{title} is the true label and {self._listed(chosen)} predictions of it"
+        return [self._reading(condition, columns, chosen, "prediction")]
+
+    def _of_values(self, ids: list[int], names: list[int], values: list[int]) -> list[Reading]:
+        columns = {self._titles[at]: "id" for at in ids}
+        rows = f"{self._titles[ids[0]]} tells" if ids else "the rows tell"
+        if names and not ids:
+            columns["COLUMN"], rows = "id", "a COLUMN, which you have to add, tells"
+        columns |= {self._titles[at]: "name" for at in names}
+        readings = []
+        for better in self._directions(values[0]):
+            role, held = ("loss", "losses") if better == "lower" else ("accuracy", "scores")
+            condition = f"{rows} independent examples apart and {self._listed(values)} {held}"
+            readings.append(self._reading(condition, columns, values, role))
+            readings[-1].settings = self._range(values, None)
+        return readings
+
+    def _reading(
+        self, condition: str, columns: dict[str, str], chosen: list[int], role: str
+    ) -> Reading:
+        """Give the chosen columns a role, by a wildcard if that is shorter."""
+        titles = [self._titles[at] for at in chosen]
+        free = [self._titles[at] for at in self._cells if at >= self._table.indices]
+        others = [title for title in free if title not in {*titles, *columns}]
+        start = _common_start(titles)
+        end = _common_start([title[len(start) :][::-1] for title in titles])[::-1]
+        wildcard = f"{escape(start)}*{escape(end)}"
+        ignore = [title for title in others if fnmatchcase(title, wildcard)]
+        if len(ignore) + 1 < len(titles):
+            return Reading(condition, True, columns | {wildcard: role}, ignore)
+        return Reading(condition, True, columns | dict.fromkeys(titles, role))
+
+    def _id(self, names: list[int]) -> list[int]:
+        """Prefer a column that repeats, since repeats must not count as new examples."""
+        texts = [at for at in self._hinted(None) if self._table.holds_text(at)]
+        texts += self._table.named("name")
+        for group in (self._hinted(Hint.ID), texts):
+            if varied := [at for at in group if at not in names and self._kinds[at] > 1]:
+                repeated = [at for at in varied if self._kinds[at] < self._rows]
+                repeated = [at for at in repeated if self._hints[at] or len(varied) == 1]
+                return [max(repeated or varied, key=self._kinds.__getitem__)]
+        return []
+
+    def _name_beside(self, ids: list[int]) -> list[int]:
+        """Return a column of a few words that tells the rows of one id apart."""
+        for at in self._hinted(None) if ids and self._kinds[ids[0]] < self._rows else ():
+            pairs = set(zip(self._cells[ids[0]], self._cells[at], strict=True))
+            few = self._kinds[at] <= self._rows // 2
+            if self._table.holds_text(at) and few and len(pairs) == self._rows:
+                return [at]
+        return []
+
+    def _results(self, plain: list[int], labelled: bool) -> list[int]:
+        """Return the columns that are headed as losses, or else those headed as scores."""
+        scores = [at for at in plain if self._hints[at] is Hint.SCORE]
+        if labelled:  # beside a label, a score may be a predicted probability
+            scores = [at for at in scores if _SURELY_SCORES & {*words(self._titles[at])}]
+        found = [at for at in plain if self._hints[at] is Hint.LOSS] or scores
+        return [at for at in found if len(words(self._titles[at])) == 1][:1] or found
+
+    def _directions(self, place: int) -> list[str]:
+        if self._hints[place] is Hint.LOSS:
+            return ["lower"]
+        if self._hints[place] is Hint.SCORE or self._request.higher_is_better:
+            return ["higher"]
+        return ["lower", "higher"]
+
+    def _range(self, places: list[int], kind: Hint | None) -> dict[str, str]:
+        most = max((x for place in places[:_SHOWN] for x in self._numbers(place)), default=0)
+        if most <= 1 or "loss_range" in self._request.settings:
+            return {}
+        percent = kind and most <= 100 and "loss" not in words(self._titles[places[0]])
+        return {"loss_range": "100" if percent else "GREATEST_POSSIBLE"}
+
+    def _promise_as_result(self, place: int) -> tuple[bool, ...]:
+        found = set(words(self._titles[place]))
+        hinted = self._hints[place] is not None or found == {"value"}
+        # What is called a loss is often a log loss, which has no range.
+        return hinted, bool(found & _HELD_OUT), "loss" not in found, "split0" not in found
+
+    def _promise_as_name(self, place: int) -> int:
+        if self._hints[place] is Hint.NAME or key(self._titles[place]) in ("params", "number"):
+            return 3
+        if words(self._titles[place])[-1:] == ["name"] or self._table.holds_text(place):
+            return 2
+        return self._hints[place] in (Hint.ID, Hint.OTHER)
+
+    def _is_answer(self, place: int) -> bool:
+        return "answer" in words(self._titles[place])
+
+    def _hinted(self, *kinds: Hint | None) -> list[int]:
+        return [place for place, kind in self._hints.items() if kind in kinds]
+
+    def _mapped(self, *roles: str) -> list[int]:
+        """Return the columns that the user has named for these roles."""
+        named = (theirs for theirs, ours in self._request.columns.items() if ours in roles)
+        return [place for theirs in named for place in self._table.named(theirs)]
+
+    def _numbers(self, place: int) -> Iterator[float]:
+        for cell in set(self._cells[place][:SAMPLE]):
+            with suppress(InputError):
+                text = TRUTHS.get(cell.casefold()) or standard_cell(cell, None, whole=False)
+                yield float(as_value(text)) / (100 if "%" in self._titles[place] else 1)
+
+    def _listed(self, places: list[int]) -> str:
+        shown = ", ".join(brief(self._titles[place]) for place in places[:4])
+        return f"{shown}{', ...' * (len(places) > 4)} {'hold' if places[1:] else 'holds'}"

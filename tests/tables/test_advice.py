@@ -1,0 +1,83 @@
+"""A table with several readings gets one refusal, whose first command gives the right answer."""
+
+import json
+import shlex
+
+import pytest
+from commands import run
+
+
+def rows(header, line, count=12):
+    return header + "\n" + "".join(line(k) + "\n" for k in range(count))
+
+
+def long(header):
+    return rows(header, lambda k: f"{k // 2},{'ab'[k % 2]},{int(k % 4 != 0)}")
+
+
+NESTED = "".join(
+    json.dumps({"id": k, "prompt": "p", "scores": {"a": k % 2, "b": 1}}) + "\n" for k in range(12)
+)
+REPEATS = rows("id,question_id,a,b", lambda k: f"{k},q{k // 3},1,0")
+PREDICTIONS = rows("a,b,y_true", lambda k: f"0,{k % 2},{k % 2}")
+WORDS = rows("text,gold,a,b", lambda k: f"t{k},{'xy'[k % 2]},x,{'xy'[k % 2]}")
+
+
+def select(table, words):
+    return run("select", "-", "alpha=0.1", "--json", *shlex.split(words), input=table)
+
+
+@pytest.mark.parametrize(
+    ("table", "words", "selected", "n"),
+    [
+        (long("doc_id,model,correct"), "--losses", "b", "6"),
+        (long("doc_id,model,correct"), "", "b", "6"),
+        (long("doc_id,model,correct"), "--losses --higher-is-better --ignore model", "b", "6"),
+        (long("doc_id,model,correct"), "--losses --map doc_id=id --map correct=accuracy", "b", "6"),
+        (long("questionId,llm,is_error"), "--losses --ignore llm --ignore questionId", "a", "6"),
+        (NESTED, "--losses", "scores.b", "12"),
+        (REPEATS, "--losses", "b", "4"),
+        (REPEATS, "--losses --ignore question_id", "b", "4"),
+        (REPEATS, "--losses --map a=loss --map b=loss", "b", "4"),
+        (rows("image,a,b", lambda k: f"{k // 2}.png,1,0"), "--losses", "b", "6"),
+        (PREDICTIONS, "--losses", "b", "12"),
+        (PREDICTIONS, "--losses --ignore y_true", "b", "12"),
+        (PREDICTIONS.replace("y_true", "GroundTruth"), "--losses", "b", "12"),
+        (WORDS, "--losses", "b", "12"),
+        (rows("tree_accuracy,svmAcc", lambda k: "0,1"), "--losses", "svmAcc", "12"),
+        (rows("a_err,b_err", lambda k: "1,0"), "--losses --higher-is-better", "b_err", "12"),
+        ("model,top1,top1_err,img_size\na,71.5,28.5,224\nb,81.4,18.6,336\n", "n=9", "b", None),
+        ("number,value,params_lr,state\n0,0.3,1,COMPLETE\n1,0.2,2,COMPLETE\n", "n=9", "1", None),
+        ("Name,train_acc,val_loss,val_acc\na,0.9,1.5,0.7\nb,0.8,1.9,0.75\n", "n=9", "b", None),
+        ("name,risk,sise\na,0.1,1000000\nb,0.12,1\n", "n=100", "b", None),
+    ],
+    ids=lambda x: str(x)[:24],
+)
+def test_the_first_advice_is_right(table, words, selected, n):
+    refusal = select(table, words)
+    assert (refusal.exit_code, "The columns are" in refusal.stderr) == (2, True)
+    advice = next(line for line in refusal.stderr.splitlines() if line.startswith("  exact "))
+    found = json.loads(run(*shlex.split(advice)[1:], input=table).stdout)
+    assert (found["selected"], found.get("n")) == (selected, n)
+
+
+def test_a_heading_that_does_not_tell_the_direction_gets_both():
+    text = select("number,value\n0,0.3\n1,0.2\n", "n=9").stderr
+    assert ("value=risk" in text, "value=accuracy" in text) == (True, True)
+
+
+def test_a_mapped_mean_over_folds_is_refused():
+    done = select("run,cv_acc\na,0.5\n", "n=9 --map run=name --map cv_acc=accuracy")
+    assert (done.exit_code, "cross-validation" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("last", "said"), [("1", True), ("0.5", False)])
+def test_zero_one_losses_are_pointed_out(last, said):
+    assert ("binomial bound applies" in select(f"a\n0\n{last}\n", "--losses").stderr) == said
+
+
+def test_the_best_few_come_first():
+    table = rows("name,risk", lambda k: f"m{k},{(30 - k) / 100}", 30)
+    lines = run("select", "-", "n=999", "alpha=0.1", "--top=2", input=table).stdout.splitlines()
+    assert lines[0] == "selected: m29"
+    assert [line.split()[0] for line in lines[3:7]] == ["name", "m29", "m28", "..."]
