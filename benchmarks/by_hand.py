@@ -72,6 +72,14 @@ def empirical_bernstein(risk, variance, n, alpha):
     return risk + np.sqrt(2 * variance * surprise / n) + 7 * surprise / (3 * (n - 1))
 
 
+def normal_cdf(x):
+    return special().ndtr(x)
+
+
+def normal_quantile(p):
+    return special().ndtri(p)
+
+
 def select(_name, risk):
     """Each penalty and score, and which is least, as `exact select` lists them."""
     width = np.full(len(risk), penalty(1000, 0.05 / len(risk)))

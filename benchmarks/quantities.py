@@ -23,10 +23,10 @@ run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
 
 def inputs(name):
     random = np.random.default_rng(0)
-    n, size = random.integers(100, 1000, (2, ARRAY))
+    n, size = random.integers(100, 3000, (2, ARRAY))
     risk, q, small = random.uniform(0.1, 0.5, (3, ARRAY)).round(6)
     columns = {"n": n, "size": size, "k": (n * risk).astype(int), "p": q, "q": risk}
-    columns |= {"risk": risk, "true_risk": risk, "level": (small / 50).round(6)}
+    columns |= {"x": -10 * risk, "risk": risk, "true_risk": risk, "level": (small / 50).round(6)}
     columns |= dict.fromkeys(("alpha", "t", "variance"), (small / 5).round(6))
     return {x: columns[x] for x in signature(getattr(by_hand, name)).parameters if x in columns}
 
@@ -45,6 +45,8 @@ def commands(work, ours, name, columns):
 def cases(name):
     """The rows that are always shown, and the small cases."""
     quantity, peer, columns = QUANTITIES[name], getattr(by_hand, name), inputs(name)
+    if name == "hoeffding_bentkus":  # a float that makes n*risk whole is refused
+        columns["risk"] = (columns["risk"] + 1e-7).round(7)
     one = {key: x[0].item() for key, x in columns.items()}
     if not np.allclose(quantity.float64(**columns), peer(**columns), rtol=1e-6):
         raise AssertionError(f"exact and its peer disagree on {name}")

@@ -88,6 +88,7 @@ def command(
     if table or as_csv or as_json or any(len(items(x)) > 1 or is_range(x) for x in given.values()):
         from exact.cli.tabulation.output import tabulate
 
-        click.echo(tabulate(quantity, given, table, keep, style, as_json=as_json), nl=False)
+        for piece in tabulate(quantity, given, table, keep, style, as_json=as_json):
+            click.echo(piece, nl=False)
     else:
         click.echo(style.write(quantity(**given)))

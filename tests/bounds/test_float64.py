@@ -127,7 +127,8 @@ SPECIAL = [
 def test_the_passes_settle_common_cases(quantity, inputs, mode, scalar_calls, monkeypatch):
     monkeypatch.setattr(arrays, "FEW", 0)
     quantity.float64(**inputs, round=mode)
-    assert not scalar_calls
+    # The quick binomial sums have about 62 bits, and what few they leave are not worth a pass.
+    assert len(scalar_calls) <= 2 * quantity.name.startswith("binomial")
     assert_agrees(quantity, mode, **inputs)
 
 
@@ -373,3 +374,16 @@ def test_threads_do_not_disturb_each_other():
     with ThreadPoolExecutor(4) as pool:
         for k, found in enumerate(pool.map(lambda t: hoeffding_tail.float64(500, t), columns)):
             assert (found == np.resize(np.roll(expected, k), BLOCK + 1)).all()
+
+
+@pytest.mark.parametrize("mode", ["nearest", "up", "down"])
+def test_decimals_as_text_are_read_exactly(mode):
+    texts = ["0.0", "0.5", "1/3", "1.250", "9999999999.999999999", "0." + "9" * 19, "0." + "9" * 20]
+    texts += [repr(x) for x in np.random.default_rng(0).lognormal(0, 8, 200).tolist()]
+    for text, found in zip(texts, exact.formula("x").float64(x=texts, round=mode), strict=True):
+        x, near = Fraction(text), float(Fraction(text))
+        up = math.nextafter(near, math.inf) if near < x else near
+        down = math.nextafter(near, 0) if near > x else near
+        assert found == {"nearest": near, "up": up, "down": down}[mode]
+    with pytest.raises(exact.InputError, match="may mean"):
+        exact.penalty.float64(n=["10.000"] * 100, alpha="0.05")

@@ -227,3 +227,15 @@ def test_a_bad_table_gives_one_message_and_no_rows(line, given, message):
 
 def test_latex():
     assert run_value("sqrt(alpha/n) --latex").stdout == "\\sqrt{\\frac{\\alpha}{n}}\n"
+
+
+@pytest.mark.parametrize("form", ["--csv", "--json"])
+def test_a_table_is_the_same_in_blocks(form, monkeypatch):
+    words = ["value", "1/(a + b - c)", "--table", "-", "b=1..7", "c=0.5,0.25", form]
+    good, bad = "name,a\nx,1\ny,2\nz,3\n", "name,a\nx,1\ny,2\nz,-5.75\n"
+    expected = run(*words, input=good).stdout
+    monkeypatch.setattr("exact.cli.tabulation.output._BLOCK", 3)
+    assert run(*words, input=good).stdout == expected
+    refused = run(*words, input=bad)
+    assert refused.stdout == ""
+    assert "row 4, column a, at b=6, at c=0.25: " in refused.stderr

@@ -28,8 +28,11 @@ _ROUNDINGS = {"nearest": np.rint, "up": np.ceil, "down": np.floor}
 _TENS = np.array([float(f"1e{power}") for power in range(-300, 301)])
 
 
-def results(quantity: Quantity, axes: Sequence[Axis], style: Style) -> list[str]:
-    """One for each combination of a row from each axis, with the last axis changing fastest."""
+def results(
+    quantity: Quantity, whole: Sequence[Axis], block: Sequence[range], style: Style
+) -> list[str]:
+    """One for each combination of the rows that `block` gives each axis. The last moves fastest."""
+    axes = [*map(Axis.part, whole, block)]
     shape = [axis.length for axis in axes]
     names = tuple(name for axis in axes for name in axis.inputs)
     quantity.plan(names)  # refuses names that are unknown or missing
@@ -50,8 +53,9 @@ def results(quantity: Quantity, axes: Sequence[Axis], style: Style) -> list[str]
             texts[row] = style.write(quantity.at(names, inputs))
         except ExactError as error:
             culprits = (error.argument, *error.parameters)
-            if where := _place(axes, np.unravel_index(row, shape), culprits):
-                in_table = any(axis.table and error.argument in axis.inputs for axis in axes)
+            index = map(range.__getitem__, block, np.unravel_index(row, shape))
+            if where := _place(whole, [*index], culprits):
+                in_table = any(axis.table and error.argument in axis.inputs for axis in whole)
                 raise type(error)(f"{where}: {error.reason if in_table else error}") from None
             raise
     return texts

@@ -32,6 +32,11 @@ class Axis(NamedTuple):
     def length(self) -> int:
         return len(next(iter(self.inputs.values())))
 
+    def part(self, rows: range) -> "Axis":
+        cut = slice(rows.start, rows.stop)
+        inputs = {name: cells[cut] for name, cells in self.inputs.items()}
+        return Axis(inputs, [(heading, cells[cut]) for heading, cells in self.copied])
+
 
 def check_rows(count: int) -> None:
     if count > limits.TABULATED_ROWS:
@@ -52,7 +57,7 @@ def listed_axis(name: str, text: str) -> Axis:
                 "like one; write a number with a decimal point and without separators"
             )
         if is_range(item):
-            values += map(write_rational, list(_range(name, item)))  # refused before it is written
+            values += map(write_rational, _range(name, item))
         else:
             read(item, name)
             values.append(item)
@@ -75,14 +80,22 @@ def _range(name: str, text: str) -> Iterator[fmpq]:
         check_rows(count)
         if count == 1 and start != stop:
             raise InputError(f"{name}: no step fits in {brief(text)}; write START..STOP:STEP")
-    # An exact comparison with a long STOP is dear, so it waits until a ball cannot tell.
+        longest = sum(x.height_bits() for x in (start, stop, step))
+        if count * 2 * longest <= limits.RANGE_BITS:
+            return (start + step * place for place in range(count))
     bits, end, sense = 0, arb(stop), 1 if direction > 0 else -1
-    while (end - start) * sense > 0 or (stop - start) * sense >= 0:
-        bits += start.height_bits()
-        if bits > limits.RANGE_BITS:
+
+    def members(x: fmpq) -> Iterator[fmpq]:
+        # An exact comparison with a long STOP is dear, so it waits until a ball cannot tell.
+        while (end - x) * sense > 0 or (stop - x) * sense >= 0:
+            yield x
+            x = x * step if geometric else x + step
+
+    # Writing long numbers takes far longer than counting their bits, so that comes first.
+    for x in members(start):
+        if (bits := bits + x.height_bits()) > limits.RANGE_BITS:
             raise LimitError(f"{name}: the range {brief(text)} has too many long numbers")
-        yield start
-        start = start * step if geometric else start + step
+    return members(start)
 
 
 def _rational(name: str, text: str) -> fmpq:

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import product
 from typing import BinaryIO
 
@@ -19,6 +20,9 @@ from exact.cli.tabulation.style import Style
 _SPREADSHEET_FORMULA = re.compile(r"[=@]|[-+](?![\d.,/%eE+-]*$)")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
+_BLOCK = 2**16
+"""Rows that are worked on at once. Of the others, only the finished text is held."""
+
 
 def tabulate(
     quantity: Quantity,
@@ -28,24 +32,41 @@ def tabulate(
     style: Style,
     *,
     as_json: bool,
-) -> str:
+) -> list[str]:
+    """The text of the table, in pieces."""
     axes = [table_axis(file, quantity, given, keep)] if file else []
     axes += [listed_axis(name, text) for name, text in given.items()]
     check_rows(count := math.prod(axis.length for axis in axes))
     digits = style.digits if style.places is None else style.places
     if count * min(digits, limits.DIGITS) > limits.TABULATED_DIGITS:
         raise LimitError(f"a table may have {limits.TABULATED_DIGITS:,} digits")
-    values = results(quantity, axes, style)
+    headings, pieces = _headings(axes), []
+    keys = [f"{json.dumps(heading)}: " for heading in headings]
+    for block in _blocks([range(axis.length) for axis in axes]):
+        values, parts = results(quantity, axes, block, style), [*map(Axis.part, axes, block)]
+        if as_json:
+            rows = zip(_starts(parts, keys, partial(map, json.dumps), ", "), values, strict=True)
+            text = ",\n".join(f'  {{{x}{keys[-1]}"{value}"}}' for x, value in rows)
+        else:
+            text = "\n".join(
+                map(str.__add__, _starts(parts, [""] * len(keys), _cells, ","), values)
+            )
+        pieces += [",\n" if as_json else "\n", text]
     for note in (note for axis in axes if axis.table for note in axis.table.notes):
         click.echo(f"exact: note: {note}", err=True)
-    headings = _headings(axes)
     if as_json:
-        keys = [f"{json.dumps(heading)}: " for heading in headings]
-        starts = _starts(axes, keys, json.dumps, ", ")
-        rows = (f'  {{{x}{keys[-1]}"{value}"}}' for x, value in zip(starts, values, strict=True))
-        return "[\n" + ",\n".join(rows) + "\n]\n"
-    starts = _starts(axes, [""] * len(headings), _cell, ",")
-    return "\n".join([",".join(map(_cell, headings)), *map(str.__add__, starts, values), ""])
+        return ["[\n", *pieces[1:], "\n]\n"]
+    return [",".join(_cells(headings)), *pieces, "\n"]
+
+
+def _blocks(grid: list[range]) -> Iterator[list[range]]:
+    """The grid in order, cut into grids of at most `_BLOCK` rows."""
+    if math.prod(map(len, grid)) <= _BLOCK:
+        yield grid
+        return
+    place, rows = next((place, rows) for place, rows in enumerate(grid) if len(rows) > 1)
+    for half in rows[: len(rows) // 2], rows[len(rows) // 2 :]:
+        yield from _blocks([*grid[:place], half, *grid[place + 1 :]])
 
 
 def _columns(axis: Axis) -> list[tuple[str, list[str]]]:
@@ -67,14 +88,20 @@ def _headings(axes: list[Axis]) -> list[str]:
     return [*(name for group in groups for name in group), result]
 
 
-def _starts(axes: list[Axis], keys: list[str], write: Callable[[str], str], end: str) -> list[str]:
+def _starts(
+    axes: list[Axis], keys: list[str], write: Callable[[list[str]], Iterable[str]], end: str
+) -> list[str]:
     """Each row up to its result. A cell is written once, however many rows repeat it."""
     labels, parts = iter(keys), []
     for axis in axes:
         pairs = zip(_columns(axis), labels, strict=False)
-        columns = [[f"{key}{write(cell)}{end}" for cell in cells] for (_, cells), key in pairs]
+        columns = [[f"{key}{text}{end}" for text in write(cells)] for (_, cells), key in pairs]
         parts.append(map("".join, zip(*columns, strict=True)))
     return [*map("".join, product(*parts))]
+
+
+def _cells(texts: list[str]) -> Iterable[str]:
+    return texts if "".join(texts).replace(".", "").isalnum() else map(_cell, texts)
 
 
 def _cell(text: str) -> str:

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from exact.numbers.arrays import constants
+from exact.numbers.arrays.binomial_sums import guess_log_odds, lengths
 from exact.numbers.arrays.careful import (
     ONE,
     STEP,
@@ -24,16 +25,12 @@ from exact.numbers.arrays.careful import (
     negate,
     subtract,
 )
-from exact.numbers.arrays.divergence_arrays import drop
 from exact.numbers.arrays.doubles import Flags, Floats, plus, times, two_product
 from exact.numbers.arrays.elementary import exp, log
 from exact.numbers.arrays.newton import newton_step
-from exact.numbers.special import guesses
 
 _LOG_ROOT_TAU = ball(tuple(np.array(constants.LOG_ROOT_TAU)[:, None]), STEP / 16)
 _STRIDE = 8
-_WORTH_A_TERM = 64
-"""One more term for fewer elements than this takes longer than it would on the scalar path."""
 
 
 def _counts(k: Ball, n: Ball, x: Ball) -> tuple[Floats, Floats, Flags]:
@@ -71,22 +68,13 @@ def _density(log_factor: Ball, k: Floats, n: Floats, q: Ball, rest: Ball) -> Bal
     return exp(add(log_factor, powers))
 
 
-def _lengths(k: Floats, n: Floats, odds: Floats) -> Floats:
-    """About how many terms each sum needs, and NaN where that is too many. Nothing rests on it."""
-    decay = np.log((n - k + 1) / (odds * (k + 1)))
-    curve = 1 / (k + 1) + 1 / (n - k + 1)
-    needed = np.minimum(k, 120 / (decay + np.sqrt(decay * decay + 120 * curve))) + 24
-    shared = np.sort(np.nan_to_num(needed))[-_WORTH_A_TERM:][0]
-    return np.where(needed <= np.clip(1.25 * shared, 64, max(64, 2 * len(k))), needed, np.nan)
-
-
 def _ratio_sum(k: Floats, n: Floats, odds: Ball, wanted: Flags) -> Ball:
     """The sum over j <= k of P(j)/P(k). P(j - 1)/P(j) is odds*j/(n + 1 - j) and falls with j."""
     hi, lo, radius = odds.in_units(0)
     drift = radius / hi
     # So every ratio is below 1: nothing overflows, and an underflow is nothing beside the sum.
     wanted = wanted & (hi > 0) & (drift < 2.0**-50) & (hi * k < (n + 1 - k) * (1 - 2.0**-30))
-    places = np.flatnonzero(wanted & (_lengths(k, n, np.where(wanted, hi, np.nan)) > 0))
+    places = np.flatnonzero(wanted & (lengths(k + 1, n - k, np.where(wanted, hi, np.nan), 76) > 0))
     found = np.full((3, len(k)), np.nan)
     one, zero = np.ones_like(hi), np.zeros_like(hi)
     state = np.array([k, n + 1 - k, hi, lo, one, zero, one, zero])[:, places]
@@ -132,28 +120,13 @@ def _cdf(successes: Ball, trials: Ball, p: Ball) -> Ball:
     return choose(certain, ONE, choose(rest.is_zero(), ZERO, tail)).only(known)
 
 
-def _guess(k: Floats, n: Floats, alpha: Floats, log_factor: Floats) -> Floats:
-    """Roughly the log-odds at which the tail is alpha, by Halley's method from a normal tail."""
-    flip = alpha > 0.5
-    k, surprise = np.where(flip, n - k - 1, k), -np.log(np.minimum(alpha, 1 - alpha))
-    mode, rest = (k + 1) / (n + 1), (n - k) / (n + 1)
-    t = drop(rest, mode, guesses.half_square(np, surprise) / (n + 1))
-    x = np.log(mode / rest - np.expm1(-t)) + t + guesses.skew(k, n)
-    lengths = _lengths(k, n, np.exp(-x))
-    x[np.isnan(lengths)], terms = np.nan, int(np.nan_to_num(lengths).max())
-    for _ in range(3):
-        x += guesses.halley_step(np, k, n, surprise, log_factor, terms, x)
-    log_odds: Floats = np.where(flip, -x, x)
-    return log_odds
-
-
 def _limit(side: int, successes: Ball, trials: Ball, alpha: Ball) -> Ball:
     """The upper limit, or if `side` is negative the lower: 1 minus the upper limit of n - k."""
     k, n, known = _counts(successes, trials, alpha)
     k = k if side > 0 else n - k
     at_end, k = k == n, np.minimum(k, n - 1)
     log_factor = _log_factor(k, n)
-    x = _guess(k, n, alpha.roughly(), log_factor.roughly())
+    x = guess_log_odds(50, k + 1, n - k, alpha.roughly())
     guess = exactly(1 / (1 + np.exp(-side * x)))
 
     def sides(limit: Ball) -> tuple[Ball, Ball]:

@@ -57,5 +57,16 @@ def log_factorials() -> Double:
     return _table(lambda j: arb.fac_ui(j).log(), SIZE + 1)
 
 
+@cache
+def stirling_errors() -> Double:
+    """log(gamma(j)) less Stirling's formula, for 0 < j <= SIZE. The first entry is 0."""
+
+    def error(j: int) -> arb:
+        x = arb(j)
+        return x.lgamma() - (x - 0.5) * x.log() + x - (2 * arb.pi()).log() / 2 if j else x
+
+    return _table(error, SIZE + 1)
+
+
 LOG_2 = _double(arb.const_log2)
 LOG_ROOT_TAU = _double(lambda: (2 * arb.pi()).log() / 2)

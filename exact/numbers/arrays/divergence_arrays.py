@@ -12,10 +12,10 @@ import numpy as np
 
 from exact.numbers.arrays import careful, elementary, pairs
 from exact.numbers.arrays.careful import ONE, ZERO, Ball, add, choose, divide, multiply, subtract
-from exact.numbers.arrays.doubles import Floats, fast_two_sum, two_sum
+from exact.numbers.arrays.doubles import Floats, two_sum
 from exact.numbers.arrays.newton import newton_step
 from exact.numbers.arrays.pairs import STEP, Pair
-from exact.numbers.arrays.tape import Node, maximum
+from exact.numbers.arrays.tape import maximum
 
 
 def drop(p: Floats, rest: Floats, level: Floats) -> Floats:
@@ -37,24 +37,11 @@ def _guess_lower(risk: Floats, level: Floats, out: Floats | None = None) -> Floa
     return np.multiply(risk, np.exp(-drop(risk, 1 - risk, level)), out=out)
 
 
-def _rest(x: Pair) -> Pair:
-    """1 - x. An element is left undecided unless 0 < x < 1."""
-    pairs.require_sign(x, 1)
-    one = x.tape.constant(1)
-    if not x.exact:
-        rest = pairs.subtract(pairs.exactly(one, 1, 1, True), x)
-        pairs.require_sign(rest, 1)
-        return rest._replace(positive=True)
-    # The sum is error-free. An error of 0 would claim that `hi` alone is the value.
-    hi, lo = fast_two_sum(one, -x.hi)
-    x.tape.guard(hi, low=2.0**-53)
-    return Pair(hi, lo, hi, one, STEP / 64, 2.0**-53, 1, True)
-
-
 def _quick_terms(p: Pair, q: Pair) -> tuple[Pair, Pair]:
     """The two summands of the divergence."""
     ones, zeros = (
-        pairs.multiply(x, pairs.log(pairs.divide(x, y))) for x, y in ((p, q), (_rest(p), _rest(q)))
+        pairs.multiply(x, pairs.log(pairs.divide(x, y)))
+        for x, y in ((p, q), map(pairs.complement, (p, q)))
     )
     return ones, zeros
 
@@ -67,10 +54,7 @@ def _quick_inverse(side: int, p: Pair, level: Pair) -> Pair:
     total, lost = two_sum(a.hi, b.hi)
     shortfall = (level.hi - total) + (level.lo - ((a.lo + b.lo) + lost))
     # Those sums cost 2u|shortfall|, which `bend` covers, and 4uT < STEP of the size of each part.
-    doubt: Node = tape.constant(0)
-    for part in (a, b, level):
-        pairs.require_sign(part, 0)
-        doubt += part.size * (part.gain * (1.01 * part.error) + STEP)
+    doubt = pairs.doubt(a) + pairs.doubt(b) + pairs.doubt(level)
     gap, spread = q - p.near if side > 0 else p.near - q, q * (1 - q)
     tape.guard(gap, low=2.0**-900)
     run = spread / gap

@@ -1,6 +1,7 @@
 """Arrays and lists as callers give them, read exactly."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from exact.numbers.value import Value
 from exact.terms.term import Term
 
 _MAX_DIMENSIONS = 32
+_SHORT_DECIMAL = re.compile(r"0\.[0-9]{1,19}|(?=.{,20}$)[0-9]+\.(?![0-9]{3}$)[0-9]+")
+"""It has at most 19 digits, and its point cannot be a thousands mark."""
 _INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
 
 
@@ -117,23 +120,39 @@ def _refuse_lossy(given: Any, name: str, depth: int) -> None:
 def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> InputArray:
     codes: dict[object, int] = {}
     listed: list[Any] = []
-    entries, numbers = [], []
+    entries, numbers, decimals = [], {}, {}
     for place, item in enumerate(items):
         # Other types may be unhashable, or equal to a number without being one.
         key = item if type(item) in (str, int, float) else (id(item),)
         if key not in codes:
             if isinstance(item, np.ndarray) and item.ndim == 0:
                 item = item[()]
-            try:
-                if is_array(item):
-                    raise InputError(
-                        f"{name}: needed rows of equal length, with a number in each place"
-                    )
-                number = read_number(item, name)
-                numbers.append(settle(number) if isinstance(number, Term) else number)
-            except ExactError as error:
-                raise located(error, place, shape) from None
+            if type(item) is str and _SHORT_DECIMAL.fullmatch(item):
+                decimals[len(listed)] = item
+            else:
+                try:
+                    numbers[len(listed)] = _element(item, name)
+                except ExactError as error:
+                    raise located(error, place, shape) from None
             codes[key] = len(listed)
             listed.append(item)
         entries.append(codes[key])
-    return InputArray(np.array(entries).reshape(shape), listed, careful.enclose(numbers))
+    parts = [careful.enclose(numbers.values())] if numbers or not decimals else []
+    parts += [_enclose_decimals(decimals.values())] if decimals else []
+    order = np.argsort([*numbers, *decimals])
+    balls = Ball._make(np.concatenate(part)[order] for part in zip(*parts, strict=True))
+    return InputArray(np.array(entries).reshape(shape), listed, balls)
+
+
+def _element(item: Any, name: str) -> Rational | Term:
+    if is_array(item):
+        raise InputError(f"{name}: needed rows of equal length, with a number in each place")
+    number = read_number(item, name)
+    return settle(number) if isinstance(number, Term) else number
+
+
+def _enclose_decimals(texts: Collection[str]) -> Ball:
+    """Each is a quotient of two numbers that 64 bits hold, which is much quicker than Arb."""
+    digits = np.array([int(text.replace(".", "")) for text in texts], np.uint64)
+    places = np.array([len(text.partition(".")[2]) for text in texts], np.uint64)
+    return careful.divide(careful.exactly(digits), careful.exactly(10**places))

@@ -135,7 +135,7 @@ def _head(x: Node) -> Node:
     return x & -(2**27)
 
 
-def _shortened(x: Pair) -> Double:
+def shortened(x: Pair) -> Double:
     """The parts of a short pair within uT/3 of x. The difference is exact (Sterbenz)."""
     if x.short:
         return x.hi, x.lo
@@ -187,7 +187,7 @@ def multiply(x: Pair, y: Pair) -> Pair:
             return _scaled(other, power)
     # a*c is exact. In units of uT/3, each shortening and each product costs 1, `near` costs 3 and
     # the sum 2.
-    (a, b), (c, d) = _shortened(x), _shortened(y)
+    (a, b), (c, d) = shortened(x), shortened(y)
     positive = x is y or (x.positive and y.positive)
     parts = a * c, a * d + b * y.near
     return _result(parts, (x, y), x.least * y.least, x.most * y.most, positive)
@@ -198,7 +198,7 @@ def divide(x: Pair, y: Pair) -> Pair:
         return _scaled(x, 1 / power)
     # x/y = q + (x - q*y)/y. q*c is exact, and so close to x.hi that their difference is too. In
     # units of uT/3 the shortening costs 1, the remainder 2 + 1 + 1 and its division 4.
-    c, d = _shortened(y)
+    c, d = shortened(y)
     ratio = x.near / y.near
     q = _head(ratio)
     remainder = ((x.hi - q * c) + x.lo) - q * d
@@ -253,7 +253,7 @@ def _log_table() -> Double:
 
 def _log_parts(x: Pair, offset: Double = (0, 0)) -> Double:
     """log(x) + offset, as a multiple of 2^-41 and a rest below 0.6T. |offset| is at most 624."""
-    tape, (a, b), cut = x.tape, _shortened(x), 52 - constants.BITS
+    tape, (a, b), cut = x.tape, shortened(x), 52 - constants.BITS
     # r = 2^(e - 1023)*(1 + j/SIZE) has 12 bits, and w = r*x - 1 has |w| < 1.001*2^-12.
     r = ((1 + 2.0**-12) / a) & -(2**cut)
     j = (r >> cut) & (constants.SIZE - 1)
@@ -334,10 +334,18 @@ def power(x: Pair, y: Pair) -> Pair:
 
 def _choose(x: Pair, y: Pair, first: Pair, second: Pair) -> Pair:
     """`first` where x < y, else `second`. It errs only where they are within 5uT of each other."""
-    below = ((x.hi - y.hi) + (x.lo - y.lo)) >> 63
-    hi, lo = (b ^ ((a ^ b) & below) for a, b in ((first.hi, second.hi), (first.lo, second.lo)))
+    return select(((x.hi - y.hi) + (x.lo - y.lo)) >> 63, first, second)
+
+
+def pick(mask: Node, x: Node, y: Node) -> Node:
+    """x where all bits of the mask are set, and y where none is."""
+    return y ^ ((x ^ y) & mask)
+
+
+def select(mask: Node, x: Pair, y: Pair) -> Pair:
+    parts = pick(mask, x.hi, y.hi), pick(mask, x.lo, y.lo)
     least, most = min(x.least, y.least), max(x.most, y.most)
-    return _result((hi, lo), (x, y), least, most, x.positive and y.positive)
+    return _result(parts, (x, y), least, most, x.positive and y.positive)
 
 
 def _to_whole(x: Pair, rounding: np.ufunc) -> Pair:
@@ -356,6 +364,26 @@ def require_sign(x: Pair, sign: int) -> None:
         x.tape.guard(x.near, high=0)
     elif sign > 0 and not x.positive:
         x.tape.guard(x.near, low=0)
+
+
+def doubt(x: Pair) -> Node:
+    """A bound on the absolute error of x, with STEP of its size to spare for a sum."""
+    require_sign(x, 0)
+    return x.size * (x.gain * (1.01 * x.error) + STEP)
+
+
+def complement(x: Pair) -> Pair:
+    """1 - x. An element is left undecided unless 0 < x < 1."""
+    require_sign(x, 1)
+    one = x.tape.constant(1)
+    if not x.exact:
+        rest = subtract(exactly(one, 1, 1, True), x)
+        require_sign(rest, 1)
+        return rest._replace(positive=True)
+    # The sum is error-free. An error of 0 would claim that `hi` alone is the value.
+    hi, lo = fast_two_sum(one, -x.hi)
+    x.tape.guard(hi, low=2.0**-53)
+    return Pair(hi, lo, hi, one, STEP / 64, 2.0**-53, 1, True)
 
 
 def rounded(x: Pair, mode: Mode) -> Node:

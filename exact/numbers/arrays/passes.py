@@ -15,7 +15,14 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exact.base.errors import DomainError
-from exact.numbers.arrays import binomial_arrays, careful, divergence_arrays, elementary, pairs
+from exact.numbers.arrays import (
+    binomial_arrays,
+    binomial_pairs,
+    careful,
+    divergence_arrays,
+    elementary,
+    pairs,
+)
 from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.pairs import Pair
@@ -42,7 +49,7 @@ T = TypeVar("T")
 
 _HALF = number(fmpq(1, 2))
 _WORTH_A_PASS = 48
-_QUICK = pairs.OPERATIONS | divergence_arrays.QUICK
+_QUICK = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK
 _CAREFUL = elementary.OPERATIONS | divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
 
 
@@ -187,10 +194,8 @@ class Passes:
                     result = operations["*"](result, result)
                     result = operations["*"](result, base) if bit == "1" else result
                 values[node] = result if count > 0 else operations["/"](constant(ONE), result)
-            elif node.op in operations:
-                values[node] = operations[node.op](*(values[arg] for arg in node.args))
             else:
-                raise Unsuitable  # the binomial functions have no quick form
+                values[node] = operations[node.op](*(values[arg] for arg in node.args))
         return values[term]
 
     def _double(self, term: Term) -> float | None:

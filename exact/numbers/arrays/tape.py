@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ def _operator(function: Function, *, flipped: bool = False) -> Callable[[Node, N
 class Node:
     """64 bits for each element: a double to arithmetic, and an int64 to `& | ^ << >>`."""
 
-    def __init__(self, tape: Tape, function: Function | None, args: tuple[Node, ...]) -> None:
+    def __init__(self, tape: Tape, function: Any, args: tuple[Node, ...]) -> None:
         self.tape, self.function, self.args = tape, function, args
         self.fixed: Floats | None = None
         """A constant, or the entries of a table."""
@@ -62,6 +63,16 @@ def _take(table: Floats, index: Floats, out: Floats | None = None) -> Floats:
 
 def maximum(x: Floats, y: Floats, out: Floats | None = None) -> Floats:
     return np.maximum(x, y, out=out)
+
+
+class _Routine(NamedTuple):
+    """A function from whole blocks to several new arrays, for work whose length varies."""
+
+    function: Function
+
+
+def _pick(place: int, results: Sequence[Floats], out: Floats) -> None:
+    out[...] = results[place]
 
 
 class Tape:
@@ -102,6 +113,13 @@ class Tape:
             return y
         return self.nodes.setdefault((function, args), Node(self, function, args))
 
+    def call(self, function: Function, args: tuple[Node, ...], count: int) -> list[Node]:
+        """The `count` arrays that a routine returns. It must bear elements that fail a guard."""
+        results = Node(self, _Routine(function), args)
+        picks = [Node(self, partial(_pick, place), (results,)) for place in range(count)]
+        self.nodes |= {node: node for node in (results, *picks)}
+        return picks
+
     def guard(self, node: Node, low: float = -math.inf, high: float = math.inf) -> None:
         """Leave undecided each element at which `low <= node <= high` fails, as NaN does."""
         if node.fixed is None:
@@ -115,7 +133,7 @@ class TapePlayer:
     """A finished tape. It holds no buffers, so several threads may run it at once.
 
     Slot 2i holds the doubles of a buffer and slot 2i + 1 the same memory as integers. Constants
-    have negative slots.
+    have negative slots, and the slot before them holds what the last routine returned.
     """
 
     def __init__(self, tape: Tape, result: Node) -> None:
@@ -127,7 +145,7 @@ class TapePlayer:
                 for arg in node.args:
                     last_use.setdefault(arg, node)
         self._constants: list[NDArray[Any]] = []
-        self._steps: list[tuple[Function | None, Any, Any, int]] = []
+        self._steps: list[tuple[Any, Any, Any, int]] = []
         self._buffers = len(tape.inputs)
         slots = {node: 2 * place for place, node in enumerate(tape.inputs)}
         for node in last_use:
@@ -138,7 +156,13 @@ class TapePlayer:
         for node in [*tape.inputs, *reversed(operations)]:
             if node.function:
                 spent = [a for a in dict.fromkeys(node.args) if last_use[a] is node]
-                spent_slots = [slots[a] for a in spent if a.fixed is None]
+                spent_slots = [slots[a] for a in spent if slots[a] >= 0]
+                if isinstance(node.function, _Routine):
+                    free, slots[node] = free + spent_slots, -len(self._constants) - 1
+                    self._steps.append(
+                        (node.function, [*map(slots.get, node.args)], None, slots[node])
+                    )
+                    continue
                 # Writing over an operand is quickest, but `take` would copy to allow it.
                 if node.function is not _take:
                     free, spent_slots = free + spent_slots, []
@@ -173,17 +197,21 @@ class TapePlayer:
                 slots = [
                     view for views in zip(used, used.view(np.int64), strict=True) for view in views
                 ]
-                slots += self._constants
+                slots += [None, *self._constants]
             slots[self._result : self._result + 2] = out[block], out[block].view(np.int64)
             for place, column in enumerate(columns):
                 slots[2 * place][...] = column[block]
             for function, x, y, target in self._steps:
                 if function is None:
                     _check(slots[target], x, y, doubtful, block)
-                elif y is None:
-                    function(slots[x], slots[target])
-                else:
+                elif y is not None:
                     function(slots[x], slots[y], slots[target])
+                elif type(function) is not _Routine:
+                    function(slots[x], slots[target])
+                elif doubtful[block].all():
+                    break
+                else:
+                    slots[target] = function.function(*np.broadcast_arrays(*(slots[i] for i in x)))
         return doubtful
 
 

@@ -135,5 +135,5 @@ def _guess(k: int, n: int, surprise: arb) -> arb:
         factor = float(log_factor(k, n, ctx.prec))
         with suppress(ArithmeticError, ValueError):  # past the range of floats
             for _ in range(2):
-                x += guesses.halley_step(math, k, n, height, factor, terms, x)
+                x += guesses.step_to_limit(k, n, height, factor, terms, x)
     return arb(x) if 0 < abs(x - first) < 2 else start

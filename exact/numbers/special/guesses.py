@@ -3,6 +3,7 @@
 `maths` is the module `math` or `numpy`.
 """
 
+import math
 from typing import Any
 
 
@@ -18,15 +19,22 @@ def skew(k: Any, n: Any) -> Any:
     return (1 / (n - k) - 1 / (k + 1)) / 3
 
 
-def halley_step(
-    maths: Any, k: Any, n: Any, surprise: Any, log_factor: Any, terms: int, x: Any
-) -> Any:
+def halley_step(excess: Any, run: Any, lean: Any) -> Any:
+    """A step in the log-odds towards the point where the logarithm of a tail has no `excess`.
+
+    `run` is the tail over its density, and `lean` is the slope of the density's logarithm.
+    """
+    return excess * run / (1 + excess * (1 + run * lean) / 2)
+
+
+def step_to_limit(
+    k: int, n: int, surprise: float, log_factor: float, terms: int, x: float
+) -> float:
     """A step from the log-odds x towards P(Bin(n, q) <= k) = exp(-surprise)."""
-    odds, rest, term, total = maths.exp(-x), n - k + 1, 1.0, 1.0
-    for j in range(terms):
-        term *= odds * (k - j) / (rest + j)
-        total += term
+    odds, total = math.exp(-x), 1.0
+    for j in range(k - terms + 1, k + 1):
+        total = total * odds * j / (n + 1 - j) + 1
     run = total * (1 + odds) / (n - k)
-    log_density = log_factor - (k + 1) * maths.log1p(odds) - (n - k) * maths.log1p(1 / odds)
-    excess = log_density + maths.log(run) + surprise
-    return excess * run / (1 + excess * (1 + run * (k + 1 - (n + 1) / (1 + odds))) / 2)
+    log_density = log_factor - (k + 1) * math.log1p(odds) - (n - k) * math.log1p(1 / odds)
+    lean = k + 1 - (n + 1) / (1 + odds)
+    return float(halley_step(log_density + math.log(run) + surprise, run, lean))

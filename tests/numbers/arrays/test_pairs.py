@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import evaluate, mp
 
-from exact.numbers.arrays import careful, divergence_arrays, pairs
+from exact.numbers.arrays import binomial_pairs, careful, divergence_arrays, pairs
 from exact.numbers.arrays.tape import Tape, TapePlayer
 from exact.syntax.parser import parse_term
 from exact.terms.domain import unfold
@@ -16,7 +16,7 @@ from exact.terms.term import fold, variable
 
 X, Y = variable("x"), variable("y")
 COUNT = 40
-OPERATIONS = pairs.OPERATIONS | divergence_arrays.QUICK
+OPERATIONS = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK
 
 # Products, quotients and roots give operands with low parts of each shape.
 OPERANDS = [("x", "y"), ("x*y", "y/x"), ("x/0.3", "y*sqrt(1/0.09)"), ("x*0.1", "y*0.1")]
@@ -55,7 +55,7 @@ def run(term, columns, low):
             return pairs.constant(tape, careful.enclose([node]))
         return inputs[node] if node.op == "var" else OPERATIONS[node.op](*args)
 
-    parts = np.empty((4, COUNT))
+    parts = np.empty((4, len(columns[0])))
     with np.errstate(all="ignore"):
         pair = fold(term, record)
         pairs.require_sign(pair, 0)
@@ -69,9 +69,13 @@ def run(term, columns, low):
 
 def check(form, operands, kind, seed, low):
     text = form.replace("A", f"({operands[0]})").replace("B", f"({operands[1]})")
+    return check_at(text, *sample(kind, np.random.default_rng(seed)), low)
+
+
+def check_at(text, x, y, low=-math.inf, copies=1):
     term = unfold(parse_term(text))
-    x, y = sample(kind, np.random.default_rng(seed))
-    pair, parts, vouched = run(term, [x, y], low)
+    pair, parts, vouched = run(term, [np.tile(x, copies), np.tile(y, copies)], low)
+    vouched = vouched[vouched < len(x)]
     for i in vouched:
         hi, lo, near, gain = parts[:, i].tolist()
         value, truth = mp.mpf(hi) + lo, evaluate(term, {X: x[i].item(), Y: y[i].item()})
@@ -112,3 +116,18 @@ def test_ordinary_elements_meet_the_guards(form):
 @pytest.mark.parametrize("kind", ["ordinary", "wide"])
 def test_what_overflows_or_underflows_fails_a_guard(form, kind):
     assert check(form, OPERANDS[0], kind, 1, 0) <= COUNT - (kind == "wide")
+
+
+@pytest.mark.parametrize("name", binomial_pairs.QUICK)
+@pytest.mark.parametrize(("n", "level"), [(3, "y"), (40, "y*0.9"), (2500, "y"), (10**5, "y/1.1")])
+def test_a_binomial_function_is_within_its_bound(name, n, level):
+    random, count = np.random.default_rng(n), 80
+    k = random.integers(1, n, count) * 1.0
+    k[:6] = np.clip([1, 2, 5, n - 5, n - 2, n - 1], 1, n - 1)
+    y = random.uniform(0, 1, count) ** random.choice([0.01, 1, 1, 30], count)
+    if name == "binomial_cdf":
+        spread = np.sqrt(k * (n - k) / n) * random.choice([1, 1, 8], count)
+        y = np.clip((k + random.normal(0, spread)) / n, 1e-9, 0.999)
+        y *= {"y*0.9": 1 / 0.9, "y/1.1": 1.1}.get(level, 1)
+    # A long sum is taken only in a long array.
+    assert check_at(f"{name}(x, {n}, {level})", k, y, copies=16) > count // 2

@@ -11,7 +11,13 @@ from reference import mp
 
 import exact
 from exact.numbers import second_opinion_special
-from exact.numbers.arrays import binomial_arrays, careful, constants, divergence_arrays
+from exact.numbers.arrays import (
+    binomial_arrays,
+    binomial_sums,
+    careful,
+    constants,
+    divergence_arrays,
+)
 
 CAREFUL = divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
 COUNT = 80
@@ -77,11 +83,11 @@ def test_a_log_factorial_holds_its_value_on_both_sides_of_the_table():
 def test_a_bad_guess_costs_accuracy_and_never_truth(name, monkeypatch):
     random = np.random.default_rng(2)
     wrong = 1 + random.choice([-1, 1], COUNT) * 10 ** random.uniform(-14, 0.5, COUNT)
-    module, guess = (
-        (divergence_arrays, "drop") if name.startswith("kl") else (binomial_arrays, "_guess")
-    )
-    right = getattr(module, guess)
-    monkeypatch.setattr(module, guess, lambda *args: right(*args) * wrong[: len(args[0])])
+    guess = "drop" if name.startswith("kl") else "guess_log_odds"
+    modules = [divergence_arrays] if name.startswith("kl") else [binomial_arrays, binomial_sums]
+    right = getattr(modules[0], guess)
+    for module in modules:
+        monkeypatch.setattr(module, guess, lambda *args: right(*args) * wrong[: len(args[-1])])
     columns = sample(name, "ordinary", random)
     with np.errstate(all="ignore"):
         found = CAREFUL[name](*map(careful.exactly, columns))
