@@ -12,15 +12,16 @@ from typing import NamedTuple
 from exact.audit import explain
 from exact.audit.chains import exact_links, from_hypotheses, joined, supposing
 from exact.audit.library import inequalities, stored_evidence
-from exact.audit.outcomes import in_words
+from exact.audit.outcomes import in_words, named_values
 from exact.audit.repairs import repair
 from exact.audit.results import Finding
 from exact.audit.verdicts import Evidence, Verdict, confirm
 from exact.audit.workers import allow, pack, unpack
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.models import Model, Point
+from exact.kernel.models import Model
 from exact.kernel.verdicts import check_meets, obligations
+from exact.kernel.witness import Point
 from exact.search.evidence import (
     Contradiction,
     FalseAt,
@@ -164,22 +165,18 @@ def _offered(found: Found) -> tuple[Verdict, Evidence]:
         case Contradiction(proof):
             return "vacuous", proof
         case UndefinedAt(point):
-            return "undefined", dict(point)
+            return "undefined", point
         case Denial() as denial:
             return "refuted", denial
         case FalseAt(point):
-            return "refuted", dict(point)
+            return "refuted", point
     return "unknown", None
 
 
 def _meets_all(problem: Problem, point: Point | None) -> bool:
-    return _meets(whole_block(problem), tuple((point or {}).items()))
-
-
-@lru_cache(maxsize=4)
-def _meets(block: Problem, point: tuple[tuple[Term, Term], ...]) -> bool:
     with suppress(Exception):
-        check_meets(block, block.usable, dict(point))
+        block = whole_block(problem)
+        check_meets(block, block.usable, {} if point is None else point)
         return True
     return False
 
@@ -222,7 +219,7 @@ def judge(job: Job) -> Iterator[Finding]:
         finding,
         seconds=time.perf_counter() - started,
         packed_evidence=None if evidence is None else pack(evidence),
-        witness=None if point is None else dict(sorted((str(x), str(point[x])) for x in point)),
+        witness=None if point is None else named_values(point),
         theorems=_applied(evidence, cited + earlier) if isinstance(evidence, Certificate) else (),
     )
     yield finding

@@ -1,6 +1,6 @@
 """Saved evidence checked again by the kernel alone. No search code is imported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from exact.audit import verdicts
@@ -65,9 +65,9 @@ def _evidence(step: SavedStep) -> Iterator[str]:
     if isinstance(point := step.evidence, Denial):
         yield "its opposite is proved, and this point meets the assumptions"
         point = point.point
-    if isinstance(point, dict) and point:
+    if isinstance(point, Mapping):
         values = ", ".join(f"{name} = {brief(point[name])}" for name in point)
-        yield from in_words(Model(step.problem, point)) or [f"at {values}"]
+        yield from in_words(Model(step.problem, point)) or [f"at {values}"] * bool(values)
 
 
 def recheck(path: Location) -> list[Rechecked]:

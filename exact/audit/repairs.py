@@ -12,7 +12,8 @@ from exact.audit.explain import Attempt
 from exact.audit.theorems import abbreviated
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
-from exact.kernel.models import Model, Point
+from exact.kernel.models import Model
+from exact.kernel.witness import Point
 from exact.numbers.balls import Program
 from exact.numbers.settle import settle
 from exact.numbers.value import Value

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from exact.audit.evidence_json import TableReader, TableWriter, pick
+from exact.audit.point_json import point_row, read_point
 from exact.audit.verdicts import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
 from exact.base.text import brief
@@ -64,7 +65,7 @@ def _evidence_row(evidence: Evidence, tables: TableWriter) -> dict[str, Any]:
         case Proof() as proof:
             return {"contradiction": tables.proof(proof)}
         case point:
-            return {"point": [[*map(tables.term, pair)] for pair in point.items()]}
+            return point_row(point, tables)
 
 
 def loads(text: str, name: str) -> list[SavedTheorem]:
@@ -134,11 +135,11 @@ def _step(row: object, assumptions: tuple[Term, ...], tables: TableReader) -> Sa
         ):
             usable = tuple(pick(range(len(assumptions)), place) for place in places)
             problem = Problem(assumptions, usable, _statement(tables.term(claim)))
-            return SavedStep(line, problem, verdict, _evidence(row, tables))
+            return SavedStep(line, problem, verdict, _evidence(row, tables, problem))
     raise InputError("a step needs a line, a claim, its usable assumptions and a verdict")
 
 
-def _evidence(row: object, tables: TableReader) -> Evidence:
+def _evidence(row: object, tables: TableReader, problem: Problem) -> Evidence:
     match row:
         case {"verdict": "unknown" | "given"}:
             return None
@@ -146,10 +147,9 @@ def _evidence(row: object, tables: TableReader) -> Evidence:
             return _certificate(row, tables)
         case {"verdict": "vacuous", "contradiction": proof}:
             return tables.proof(proof)
-        case {"verdict": "refuted" | "undefined", "point": list(pairs), **rest}:
-            if all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
-                point = {tables.term(name): tables.term(value) for name, value in pairs}
-                return Denial(_certificate(row, tables), point) if "true" in rest else point
+        case {"verdict": "refuted" | "undefined", **rest}:
+            point = read_point(rest, tables, problem)
+            return Denial(_certificate(row, tables), point) if "true" in rest else point
     raise InputError("a step lacks the evidence for its verdict")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Literal, cast
 
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.models import Point
 from exact.kernel.verdicts import check_proved, check_refuted, check_undefined, check_vacuous
+from exact.kernel.witness import Point
 from exact.terms.domain import Condition
 
 Verdict = Literal["vacuous", "undefined", "refuted", "unknown", "given", "proved"]

@@ -1,10 +1,11 @@
 """Statements under `forall`. Trusted."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
 
 from exact.kernel.certificate import RuleError
 from exact.terms.binders import args_at
-from exact.terms.term import Term, subterms, variable
+from exact.terms.term import Term, build, either, subterms, variable
 
 MAX_INSTANCES = 10_000
 
@@ -35,3 +36,19 @@ def indices_of(*statements: Term) -> list[Term]:
     """The free indices, or one made-up index, since the set of indices is never empty."""
     named = [name for name in free_variables(*statements) if name.sort == "index"]
     return named or [variable("k", "index")]
+
+
+def combined(op: str, terms: Sequence[Term]) -> Term:
+    """One or more terms joined by an associative operation, without nesting too deeply."""
+    if op == "or":
+        return either(*terms)
+    width = 2 if op == "and" else 100
+    while len(terms) > 1:
+        groups = (terms[start : start + width] for start in range(0, len(terms), width))
+        terms = [reduce(partial(build, op), group) for group in groups]
+    return terms[0]
+
+
+def is_closed(term: Term) -> bool:
+    """Whether it is a number or a relation that is made of numbers alone."""
+    return not term.scopes and all(t.op not in ("var", "at", "indicator") for t in subterms(term))

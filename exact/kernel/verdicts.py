@@ -17,8 +17,9 @@ from exact.kernel.certificate import (
     is_tuple_of,
     refusing,
 )
-from exact.kernel.models import Model, Point
+from exact.kernel.models import Model
 from exact.kernel.rules import check
+from exact.kernel.witness import Point
 from exact.terms.domain import Condition, conditions, unfold
 from exact.terms.term import FALSE, Term, negation
 

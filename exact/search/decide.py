@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 from typing import Literal
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from exact.base.errors import LimitError
 from exact.kernel.certificate import Certificate, Problem
-from exact.kernel.models import Point
 from exact.kernel.quantifiers import free_variables
+from exact.kernel.witness import Point
 from exact.search.counterexamples import finite_models as models
 from exact.search.counterexamples import points as points
 from exact.search.deadline import Deadline, OutOfTime
@@ -73,9 +73,10 @@ def _in_rounds(
     prover = Prover(problem, deadline, known)
     finder = points if plain else models
 
-    def point(find: Callable[[Problem, int, Deadline], Point | None]) -> Point | None:
+    def point(find: Callable[..., Point | None]) -> Point | None:
+        more = () if plain else (partial(_closed, deadline, known, depth + 2, 2 * work),)
         with suppress(LimitError):
-            return None if effort is None else find(problem, effort, deadline)
+            return None if effort is None else find(problem, effort, deadline, *more)
         return None
 
     stopped: Literal["time", "methods"] = "methods"
@@ -106,6 +107,17 @@ def _in_rounds(
     return (
         found if found.evidence else found._replace(stopped=stopped, open_goal=prover.open_goal())
     )
+
+
+def _closed(
+    deadline: Deadline, known: Sequence[Known], depth: int, work: float, statement: Term
+) -> Certificate | None:
+    """For what a point leaves of a statement about infinitely many values."""
+    prover = Prover(Problem((), (), statement), deadline, known)
+    for limits in ((1, 300), (depth, work)):
+        if prover.is_defined(*limits) and (certificate := prover.certificate(*limits)):
+            return certificate
+    return None
 
 
 @lru_cache(maxsize=4)

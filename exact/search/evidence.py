@@ -5,9 +5,9 @@ from functools import lru_cache, reduce
 from typing import Literal, NamedTuple
 
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.models import Point
 from exact.kernel.quantifiers import free_variables, opened
 from exact.kernel.rules import disjuncts
+from exact.kernel.witness import Point
 from exact.terms.term import RELATIONS, ZERO, Term, apply, is_elementary, member
 
 

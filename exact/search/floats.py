@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Container
 from contextlib import suppress
+from functools import reduce
+from math import lgamma
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from exact.terms.term import RELATIONS, Term, apply, variable
 Floats = NDArray[np.float64]
 
 _ROUNDING = 2.0**-51
+_TIE = 1e-13
 _LARGEST_SPECIAL = 1e5
 _OPERATIONS: dict[str, Callable[..., Floats]] = {
     "+": np.add,
@@ -30,6 +33,17 @@ _OPERATIONS: dict[str, Callable[..., Floats]] = {
     "max": np.maximum,
     "ceil": np.ceil,
     "floor": np.floor,
+    "factorial": lambda n: _whole(_log_factorial(n)),
+    "choose": lambda n, k: np.where(
+        (n >= 0) & ((k < 0) | (k > n)),
+        0,
+        _whole(_log_factorial(n) - _log_factorial(k) - _log_factorial(n - k)),
+    ),
+    # Inside an indicator, a statement has the value 1 or 0.
+    "indicator": np.asarray,
+    "not": lambda x: 1 - x,
+    "and": lambda *args: reduce(np.minimum, args, np.asarray(1.0)),
+    "or": lambda *args: reduce(np.maximum, args, np.asarray(0.0)),
 }
 
 
@@ -41,7 +55,7 @@ def evaluate(term: Term, values: dict[Term, Floats]) -> Floats:
     if term not in values:
         with np.errstate(all="ignore"):
             for node in missing(term, values):
-                values[node] = _value(node, [values[arg] for arg in node.args])
+                values[node] = operation(node, [values[arg] for arg in node.args])
     return values[term]
 
 
@@ -74,7 +88,24 @@ def missing(term: Term, memo: Container[Term]) -> list[Term]:
     return list(order)
 
 
-def _value(node: Term, args: list[Floats]) -> Floats:
+def _log_factorial(n: Floats) -> Floats:
+    known = (n >= 0) & (n < 1e300)
+    return np.where(known, np.vectorize(lgamma, [float])(np.where(known, n, 0) + 1), np.nan)
+
+
+def _whole(logarithm: Floats) -> Floats:
+    return np.asarray(np.rint(np.exp(logarithm)))
+
+
+def operation(node: Term, args: list[Floats]) -> Floats:
+    """The value of one node, from those of its arguments."""
+    if node.op in RELATIONS:
+        x, y = args
+        signs = np.where(np.abs(x - y) < _TIE * (np.abs(x) + np.abs(y)), 0, np.sign(x - y))
+        return np.asarray(sum(signs == sign for sign in RELATIONS[node.op]), float)
+    if node.op == "*" and node.args[0].op == "indicator":
+        # An indicator also switches off a term that has no value.
+        return np.where(args[0] > 0, args[1], 0)
     if node.op == "num":
         try:
             return np.asarray(int(node.value.p) / int(node.value.q))
@@ -116,8 +147,14 @@ def _inherited(
     first, last = node.args[0], node.args[-1]
     x, y, dx, dy = values[first], values[last], errors[first], errors[last]
     match node.op:
+        case "indicator":
+            return 0 * size
+        case "factorial" | "choose":
+            return size * (size > 1e12) * 1e-12
         case "+" | "-":
             return dx + dy
+        case "*" if first.op == "indicator":
+            return np.where(x > 0, dy, 0)
         case "*":
             return np.abs(x) * dy + (np.abs(y) + dy) * dx
         case "/":

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.models import Point
 from exact.kernel.quantifiers import body_at, indices_of
 from exact.kernel.verdicts import hypotheses, obligations
+from exact.kernel.witness import Point
 from exact.search import inferences as by
 from exact.search.arithmetic.instantiation import is_about_numbers
 from exact.search.arithmetic.strategy import ArithmeticProver

@@ -1,48 +1,33 @@
-"""Points with coins and outcomes, and denials. Probabilities here are worked out by hand."""
+"""What is written out at a point, and what is left to a proof. Values are worked out by hand."""
+
+from dataclasses import replace
 
 import pytest
-from flint import fmpq
 from kernel.notation import infer, point, problem, read, read_all
 
 from exact.base.errors import LimitError
 from exact.kernel import models
-from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
-from exact.kernel.models import Model, outcome
+from exact.kernel.certificate import Certificate, Denial, Fact, Problem, Proof, RuleError
+from exact.kernel.models import Model
 from exact.kernel.verdicts import check_meets, check_refuted, check_undefined
-from exact.terms.binders import OUTCOME, bind, forall, function, replaced
-from exact.terms.term import ONE, apply, member, number, variable
+from exact.kernel.witness import Witness
+from exact.terms.binders import applied, bind, function, replaced
+from exact.terms.sorts import arrow
+from exact.terms.term import FALSE, ONE, TRUE, apply, bound, negation, variable
 
-i, j = read_all("i; j")
-COINS = "forall k: sample(X[k], n, a, b, R[k])"
-VALUES = point("n = 2; a = 1; b = 3; R[i] = 1.5; R[j] = 2; S[i] = -1; S[j] = 4; u[1] = 5; u[2] = 7")
+i, j, m, x, u, R = read_all("i; j; m; x; u; R")
+VALUES = point("n = 2; a = 1; R[i] = 1.5; R[j] = 2; S[i] = -1; S[j] = 4; u[1] = 5; u[2] = 7")
 RANKS = point("rank(i) = 1; rank(j) = 3")
-# X[i] is 1, 2, 3 with chances 9/16, 6/16, 1/16, and X[j] with chances 1/4, 1/2, 1/4.
-LEAST = {
-    member("J", outcome([one, other]), sort="index"): i if one <= other else j
-    for one in range(3)
-    for other in range(3)
-}
+HALVING = {u: function([m], read("2^-m"))}
 
 
-def model(assumptions=COINS, values=VALUES | RANKS | LEAST):
-    return Model(problem(assumptions, "R[i] < R[j]"), values)
+def model(values=VALUES | RANKS):
+    return Model(problem("", "R[i] < R[j]"), values)
 
 
 @pytest.mark.parametrize(
     ("term", "value"),
     [
-        ("P(X[i] = 1)", "9/16"),
-        ("P(X[i] = 2)", "3/8"),
-        ("P(X[i] > 2)", "1/16"),
-        ("P(X[i] = 3 and X[j] = 3)", "1/64"),
-        ("P(exists k: X[k] = 3)", "19/64"),
-        ("P(X[i] > X[j])", "9/64"),
-        ("P(X[J] = 1)", "43/64"),
-        ("P(R[J] = 2)", "9/64"),
-        ("P(X[i] > 3)", "0"),
-        ("P(true)", "1"),
-        ("P(X[i] > 1 + P(X[j] = 1))", "7/16"),
-        ("sum(k: P(X[k] = 3))", "5/16"),
         ("sum(k: S[k])", "3"),
         ("sum(k if S[k] > 0: R[k])", "2"),
         ("sum(k if S[k] > 9: R[k])", "0"),
@@ -50,11 +35,21 @@ def model(assumptions=COINS, values=VALUES | RANKS | LEAST):
         ("inf(k: S[k])", "-1"),
         ("inf(k: R[k])", "1.5"),
         ("sup(k: S[k])", "4"),
+        ("max(k: R[k])", "2"),
+        ("prod(k: S[k])", "-4"),
+        ("prod(k if false: S[k])", "1"),
+        ("count(k: S[k] > 0)", "1"),
+        ("count(int 1 <= m <= 5: m != n)", "4"),
+        ("count(int 1 <= m <= 0: true)", "0"),
+        ("indicator(n = 2) + 3*indicator(n = 3)", "1"),
         ("sum(1 <= m <= n: m*u[m])", "19"),
         ("sum(0 < m < n: u[m + 1])", "7"),
         ("sum(1 <= m <= 4 if m != n: m)", "8"),
         ("sum(n <= m <= 1: u[m])", "0"),
         ("sum(k: sum(1 <= m <= rank(k): 1))", "4"),
+        ("sum(ceil(sqrt(2)) <= m <= floor(pi): m)", "5"),
+        ("u[ceil(sqrt(2))]", "7"),
+        ("sum(1 <= m <= 2000: m)", "2001000"),
     ],
 )
 def test_a_value(term, value):
@@ -75,124 +70,26 @@ def test_a_value(term, value):
         ("n = 2 and a = 2", False),
         ("n = 3 or a = 1", True),
         ("n = 3 implies 1/0 = 1", True),
+        ("1/0 = 1 or n = 2", True),
         ("not n = 2", False),
         ("summable(k: S[k])", True),
-        ("summable(k if false: S[k])", True),
         ("has_inf(k: S[k])", True),
         ("has_inf(k if S[k] > 4: S[k])", False),
-        ("measurable(J)", True),
-        ("P(X[i] = 1) ~ 0.56", True),
-        ("sample(X[i], 2, 1, 3, 1.5)", True),
-        ("sample(X[i], 0, 1, 3, 1.5)", False),
-        ("sample(X[i], 2, 1, 3, 0.9)", False),
-        ("sample(X[i], 2, 1, 3, 3.1)", False),
+        ("R[i]/8 ~ 0.19", True),
+        ("i = j", False),
+        ("forall k: k = i or k = j", True),
+        ("forall real x: n = 2", True),
+        ("exists int m: n = 3", False),
+        ("forall int m >= 1: n = 2", True),
     ],
 )
 def test_a_truth(statement, truth):
     assert model().holds(read(statement)) is truth
 
 
-EVENTS = [
-    "exists k: X[k] > R[k]",
-    "forall k: X[k] >= 2 and X[k] < R[k] + 1",
-    "exists k if S[k] > 0: X[k] = 1 or X[k] = 3",
-    "exists k if X[k] < 3: X[k] > 1",
-    "forall k if S[k] > 0: X[k] = 1",
-    "exists k, int 2 <= m <= 3: X[k] = m",
-    "X[i] = 1 or X[j] = 1 or X[i] = 3",
-    "X[i] = 1 and (X[j] = 1 or X[j] = 2)",
-    "X[i] = 1 or n = 2",
-    "X[i] = 1 or X[J] = 2",
-    "X[i] = 1 or X[i] < X[j]",
-    "exists k: X[k] = 1 or X[i] = 2",
-    "exists k: sum(j: X[j]) < 2*X[k]",
-    "exists int 1 <= m <= floor(X[i]): X[j] = m",
-    "exists int 1 <= m <= floor(X[i]): m = 2",
-    "not exists k: X[k] = 3",
-]
-
-
-@pytest.mark.parametrize("event", EVENTS)
-def test_multiplying_chances_agrees_with_listing_the_outcomes(event):
-    at = model(values=VALUES | LEAST | {OUTCOME: outcome([0, 0])})
-    met = (x for x in at.outcomes if at.holds(replaced(read(event), {OUTCOME: x})))
-    assert at.value(read(f"P({event})")) is number(sum(map(at.chance, met)))
-
-
-def test_a_union_of_separate_means_needs_no_list_of_outcomes():
-    many = problem("forall k: sample(X[k], 100, 0, 1, 1/2)", "R[i] < R[j]")
-    at = Model(many, {})
-    assert at.holds(read("P(exists k: X[k] = 1) = 1 - (1 - 2^-100)^2"))
-    assert at.holds(read("P(forall k: X[k] > 0.985) = (101*2^-100)^2"))
-    assert at.holds(read("P(exists k, int 0 <= m <= 1: X[k] = m) = 1 - (1 - 2^-99)^2"))
-    assert at.holds(forall(OUTCOME, read("1 > 0")))
-    assert not at.holds(forall(OUTCOME, read("1 < 0")))
-    with pytest.raises(LimitError, match="outcomes"):
-        at.holds(read("P(X[i] > X[j]) < 1/2"))
-
-
-def test_the_outcome_of_the_point_stays_fixed_inside_a_probability():
-    at = model(values=VALUES | {OUTCOME: outcome([2, 0])})
-    assert at.value(replaced(read("P(X[i] < x)"), {read("x"): read("X[i]")})) is number(
-        fmpq(15, 16)
-    )
-
-
-def test_each_count_of_heads_is_work(monkeypatch):
-    step = problem("sample(X[i], 2, 0, 1, 1); P(X[i] > 0 and X[i] > 0.5) = 1", "0 < 1")
-    monkeypatch.setattr(models, "MAX_WORK", 3 * 2)
-    check_meets(step, step.usable, {})
-    monkeypatch.setattr(models, "MAX_WORK", 3 * 2 - 1)
-    with pytest.raises(RuleError, match="instances to check"):
-        check_meets(step, step.usable, {})
-
-
-def test_every_outcome_counts_however_unlikely():
-    assert model().holds(forall(OUTCOME, read("forall k: X[J] <= X[k]")))
-    assert not model().holds(forall(OUTCOME, read("X[J] < 3")))
-    sure = model(values=VALUES | point("R[i] = 1"))
-    assert sure.holds(read("P(X[i] = 1) = 1"))
-    assert not sure.holds(forall(OUTCOME, read("X[i] = 1")))
-
-
-@pytest.mark.parametrize(("ends", "mean"), [("1, 1, 1", 1), ("0, 2, 2", 2), ("0, 2, 0", 0)])
-def test_coins_that_cannot_vary(ends, mean):
-    assert model(f"sample(X[i], 1, {ends})").holds(read(f"P(X[i] != {mean}) = 0"))
-
-
-def test_a_point_cannot_overrule_the_coins():
-    forged = {member("X", i, name): ONE for name in model().outcomes}
-    assert model(values=VALUES | forged).holds(read("P(X[i] = 1) = 9/16"))
-
-
-def test_each_place_of_a_family_tells_its_samples_apart():
-    means = [member("Y", j, read("n - 1"), number(place), OUTCOME) for place in (1, 2)]
-    given = [apply("sample", function([OUTCOME], x), *read_all("1; 0; 1; 0.5")) for x in means]
-    at = Model(Problem(tuple(given), (), read("0 < 1")), VALUES)
-    assert [*map(str, at.coins)] == ["Y[j, 1, 1]", "Y[j, 1, 2]"]
-    assert at.value(bind("P", OUTCOME, apply(">", *means))) is read("0.25")
-
-
-@pytest.mark.parametrize("first", [(), (j,), (j, j)])
-def test_a_mean_has_no_second_place_for_the_outcome(first):
-    mean = member("Y", *first, OUTCOME, OUTCOME)
-    given = apply("sample", function([OUTCOME], mean), *read_all("1; 0; 1; 0.5"))
-    with pytest.raises(RuleError, match="not a sample of its own"):
-        Model(Problem((given,), (), read("0 < 1")), {OUTCOME: outcome([])})
-    values = {member("Y", *first, outcome([]), outcome([])): ONE}
-    assert model("", values).value(bind("P", OUTCOME, apply("=", mean, 1))) is ONE
-
-
-def test_only_samples_are_read_before_an_assumption_is_chosen():
-    check_meets(problem("x > 0; forall k: R[k] > 0", "0 < 1"), [], {})
-    with pytest.raises(RuleError, match="not a point"):
-        model("", {"x": ONE})
-
-
-def test_the_name_that_the_kernel_opens_a_range_with_is_refused():
-    named = replaced(read("sum(1 <= m <= 2: m*n) > 0"), {read("n"): variable("#any", "int")})
-    with pytest.raises(RuleError, match="no finite range"):
-        model("", {variable("#any", "int"): ONE}).holds(named)
+def test_two_names_may_be_one_index():
+    same = model({j: i} | point("R[i] = 2; rank(i) = 1"))
+    assert same.holds(read("i = j and R[j] = 2 and sum(k: 1) = 1"))
 
 
 def test_there_is_an_index_though_none_is_named():
@@ -200,47 +97,143 @@ def test_there_is_an_index_though_none_is_named():
         check_refuted(problem("", "sum(k: 1) >= 1"), {})
 
 
-def test_equal_places_are_one_sample():
-    def sampled(place, expectation):
-        mean = function([OUTCOME], member("Y", read(place), OUTCOME))
-        return apply("sample", mean, *read_all(f"1; 0; 1; {expectation}"))
+def test_a_set_is_a_truth_value_for_each_index():
+    h = variable("H", arrow("index", "statement"))
+    at = model({applied(h, i): TRUE, applied(h, j): FALSE})
+    assert at.value(bind("count", i, applied(h, i))) is ONE
+    with pytest.raises(RuleError, match="no value of type statement"):
+        model({applied(h, i): i}).holds(applied(h, i))
 
-    same = Problem((sampled("2", "0.5"), sampled("n", "0.5")), (0, 1), read("0 < 1"))
-    assert len(check_meets(same, [0, 1], VALUES).outcomes) == 2
-    clash = Problem((sampled("2", "0.5"), sampled("1 + 1", "0.25")), (0, 1), read("0 < 1"))
-    with pytest.raises(RuleError, match="not a sample of its own"):
-        check_meets(clash, [0, 1], VALUES)
+
+def test_a_formula_gives_the_members_that_are_not_listed():
+    at = model(HALVING | point("u[2] = 7"))
+    assert at.holds(read("u[1] = 1/2 and u[2] = 7 and u[-3] = 8"))
+
+
+@pytest.mark.parametrize(
+    ("listed", "term", "left"),
+    [
+        ("", "sum(m >= 1: u[m])", "sum(m >= 1: 2^-m)"),
+        ("", "forall real x > 0: u[1] < x", "forall real x > 0: 0.5 < x"),
+        ("", "sum(0 <= m <= 10000: u[m])", "sum(0 <= m <= 10000: 2^-m)"),
+        ("u[2] = 7", "sum(m >= 1: u[m])", "7.5 + sum(m >= 3: 2^-m)"),
+        ("u[2] = 7", "sum(m >= 2: u[m])", "7 + sum(m >= 3: 2^-m)"),
+        ("u[2] = 7", "sum(m >= 3: u[m])", "sum(m >= 3: 2^-m)"),
+        ("u[2] = 7", "sum(m >= 1: 1/m^2)", "sum(m >= 1: 1/m^2)"),
+        ("u[2] = 7", "summable(m >= 1: u[m])", "summable(m >= 3: 2^-m)"),
+        ("u[2] = 7", "has_inf(int m >= 1: u[m])", "has_inf(int m >= 3: 2^-m)"),
+        ("u[2] = 7", "inf(int m >= 1: u[m])", "min(0.5, inf(int m >= 3: 2^-m))"),
+        ("u[2] = 7", "count(int m >= 1: u[m] > 1)", "count(int m >= 1: u[m] > 1)"),
+        ("u[2] = 7", "forall int m >= 1: u[m] > 0", "forall int m >= 3: 2^-m > 0"),
+        ("u[2] = 7", "forall int m >= 1: u[m] < 1", "false"),
+        ("u[2] = 7", "exists int m >= 1: u[m] > 1", "true"),
+        # Each of these can reach the listed member, so the formula must not stand for it.
+        ("u[2] = 7", "forall int m: u[m] != 7", "forall int m: u[m] != 7"),
+        ("u[2] = 7", "forall int m >= 3: u[m - 1] < 1", "forall int m >= 3: u[m - 1] < 1"),
+        ("u[2] = 7", "sum(m >= 2 if m != 5: u[m])", "sum(m >= 2 if m != 5: u[m])"),
+        ("u[10000] = 7", "sum(m >= 0: u[m])", "sum(m >= 0: u[m])"),
+    ],
+)
+def test_what_is_left_of_a_range_without_end(listed, term, left):
+    assert str(model(HALVING | point(listed)).value(read(term))) == str(read(left))
+
+
+def test_a_formula_stands_in_where_another_place_rules_out_the_listed_members():
+    v, n = variable("v", arrow("index", "int", "int", "real")), read("n")
+    at = model({v: function([i, n, m], m), applied(v, i, ONE, ONE): ONE})
+
+    def everywhere(*places):
+        return at.value(bind("forall", m, apply("=", applied(v, *places, m), m)))
+
+    assert everywhere(j, ONE) is everywhere(i, read("2")) is everywhere(i, read("0"))
+    assert everywhere(j, ONE) is read("forall int m: m = m")
+    assert "v[i, 1" in str(everywhere(i, ONE))
+
+
+def test_a_function_of_a_real_number_has_a_formula():
+    f = variable("f", arrow("real", "real"))
+    square = {f: function([x], x * x)}
+    assert model(square).holds(apply("=", applied(f, read("sqrt(2)")), 2))
+    with pytest.raises(RuleError, match="cannot tell"):
+        model(square | {applied(f, read("2")): ONE}).holds(apply("=", applied(f, read("sqrt(4)")), 4))
+
+
+def test_an_instance_decides_a_quantifier_one_way():
+    at = model(Witness({}, instances=read_all("1/2; 3; y")))
+    assert not at.holds(read("forall real x > 0: x^2 >= x"))
+    assert at.holds(read("exists int m >= 1: m^2 = 9"))
+    for undecided in ("forall real x: x > 0", "exists real x: x < 0", "exists int m: 2*m = 1"):
+        with pytest.raises(RuleError, match="cannot tell"):
+            at.holds(read(undecided))
+    assert at.value(read("sum(m >= 1: 0)")) is read("sum(m >= 1: 0)")
+
+
+BASEL = infer("sum_inverse_squares", "summable(m >= 1: 1/m^2) and sum(m >= 1: 1/m^2) = pi^2/6")
+CONVERGES, TOTAL = (
+    Proof(rule, BASEL.claim.args[side], (BASEL,), BASEL.claim.args)
+    for side, rule in enumerate(("and_left", "and_right"))
+)
+SQUARES = Witness({u: function([m], read("1/m^2"))}, proofs=(CONVERGES, TOTAL))
+
+
+def test_a_series_is_met_by_a_formula_and_the_proofs_about_it():
+    check_meets(problem("sum(m >= 1: u[m]) = pi^2/6", "0 < 1"), [0], SQUARES)
+    check_refuted(problem("", "not sum(m >= 1: u[m]) = pi^2/6"), SQUARES)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "reason"),
+    [
+        (replace(SQUARES, proofs=(TOTAL,)), "cannot tell whether summable"),
+        (replace(SQUARES, proofs=(CONVERGES,)), "cannot tell whether sum"),
+        (replace(SQUARES, fixed=HALVING), "cannot tell"),
+        (replace(SQUARES, fixed=SQUARES.fixed | point("u[1] = 0")), "cannot tell"),
+        (replace(SQUARES, proofs=(CONVERGES, Proof("suppose", TOTAL.claim))), "suppose nothing"),
+        (replace(SQUARES, proofs=(CONVERGES, Proof("linear", TOTAL.claim))), "linear"),
+    ],
+)
+def test_a_series_is_not_met_without_them(evidence, reason):
+    with pytest.raises(RuleError, match=reason):
+        check_meets(problem("sum(m >= 1: u[m]) = pi^2/6", "0 < 1"), [0], evidence)
+
+
+def test_a_proof_of_the_negation_makes_a_statement_false(monkeypatch):
+    claim = read("exists real x: x < x")
+    monkeypatch.setattr(models, "check", lambda: [Fact(negation(claim), frozenset())])
+    assert not model().holds(claim)
 
 
 @pytest.mark.parametrize(
     ("assumptions", "values", "reason"),
     [
-        ("sample(X[J], 1, 0, 1, 0.5)", LEAST, "not a sample of its own"),
-        ("sample(2*X[i], 1, 0, 1, 0.5)", {}, "not a sample of its own"),
-        ("sample(R[i], 1, 0, 1, 0.5)", VALUES, "not a sample of its own"),
-        ("sample(X[i], 1, 0, 1, 0.5); sample(X[i], 2, 0, 1, 0.5)", {}, "not a sample of its own"),
-        ("P(true) = 1 and sample(X[i], 1, 0, 1, 0.5)", {}, "not a sample of its own"),
-        ("sample(X[i], 1, 0, 1, x)", point("x = sqrt(1/2)"), "must be rational"),
-        ("sample(X[i], 1, 0, 1, x)", point("x = 2"), "does not meet"),
-        ("sample(X[i], n, 0, 1, 0)", point("n = 1.5"), "no value of type int"),
-        ("sample(X[i], 10000, 0, 1, 0); P(X[i] = 0) = 1", {}, "10,000 outcomes"),
-        ("forall k: sample(X[k], 100, 0, 1, 0); P(true) = 1", {}, "10,000 outcomes"),
-        ("sum(m >= 1: 2^-m) = 1", {}, "no finite range"),
-        ("forall int m: m = m", {}, "no finite range"),
-        ("exists int m if 1 <= m and m <= m: true", {}, "no finite range"),
-        ("summable(0 <= m <= 10000: 1)", {}, "10,000 members"),
-        ("u[ceil(x)^1000000000] = 1", point("x = 3"), "too large"),
+        ("n > 0", point("n = 1.5"), "no value of type int"),
+        ("x > 0", point("x = y"), "no value of type real"),
+        ("x > 0", point("x = sum(m >= 1: 1)"), "no value of type real"),
+        ("x > 0", point("x = indicator(0 < 1)"), "no value of type real"),
+        ("x > 0", {x: read("0 < 1")}, "no value of type real"),
+        ("x > 0", point("x = 1/0"), "needs"),
+        ("x > 0", {x: bound(0, "real")}, "not a point"),
+        ("x > 0", {"x": ONE}, "not a point"),
+        ("x > 0", {}, "x has no value"),
+        ("u[1] > 0", {}, r"u\[1\] has no value"),
+        ("u[1] > 0", {u: function([m], read("u[m] + 1"))}, "no value of type int -> real"),
+        ("u[1] > 0", {u: function([m], x), x: ONE}, "no value of type int -> real"),
+        ("u[1] > 0", {u: function([i], ONE)}, "no value of type int -> real"),
+        ("u[0] > 0", {u: function([m], 1 / m)}, "cannot tell"),
+        ("R[i] > 0", {i: ONE}, "no value of type index"),
+        ("R[i] > 0", {i: j, j: read("k")}, "no value of type index"),
+        ("sum(k: 1) = 0", {i: j, j: i}, "has an index"),
+        ("sum(m >= 1: 2^-m) = 1", {}, "cannot tell"),
+        ("forall int m: m = m", {}, "cannot tell"),
+        ("forall real 1 <= x <= 2: x = 1 or x = 2", {}, "cannot tell"),
+        ("exists int m if 1 <= m and m <= m: true", {}, "cannot tell"),
+        ("summable(0 <= m <= 10000: 1)", {}, "cannot tell"),
+        ("forall real x: sum(k if x > 0: 1) = 0", {}, "cannot tell"),
+        ("u[ceil(x)^1000000000] = 1", point("x = 3"), "cannot tell"),
         ("rank(i) > 0", point("rank(i) = 1; rank(j) = 1"), "ranks are different"),
         ("rank(i) < 1", point("rank(i) = 0"), "ranks are different"),
-        ("rank(i) > 1", point("rank(i) = pi"), "ranks are different"),
         ("rank(i) > 1", point("rank(i) = 1.5"), "no value of type int"),
-        ("P(R[J] > 0) = 1", VALUES, "has no value"),
-        (
-            "P(R[J] > 0) = 1",
-            {member("J", outcome([]), sort="index"): ONE},
-            "no value of type index",
-        ),
-        ("X[i] > 0", {OUTCOME: outcome([7])}, "no value of type outcome"),
+        ("rank(i) > 1", point("rank(i) = 2^(10^9)"), "no value of type int|ranks are different"),
         ("inf(k if false: 1) = 0", {}, "does not meet"),
     ],
 )
@@ -250,51 +243,31 @@ def test_a_near_miss_is_refused(assumptions, values, reason):
         check_meets(step, step.usable, values)
 
 
+def test_an_infimum_over_nothing_has_no_value():
+    assert model().value(read("inf(k if false: 1)")) is read("inf(k if false: 1)")
+
+
+def test_a_name_of_the_step_is_never_taken_for_a_bound_variable():
+    names = {read("n"): variable("#0", "int"), read("a"): variable("#1", "int")}
+    claim = replaced(read("forall int m >= n: m >= a"), names)
+    at = Model(Problem((), (), claim), dict.fromkeys(names.values(), ONE))
+    assert at.value(claim) is read("forall int m >= 1: m >= 1")
+
+
 def test_the_limits_are_reached_and_not_passed(monkeypatch):
     monkeypatch.setattr(models, "MAX_INSTANCES", 4)
-    for assumptions in (
-        "sample(X[i], 3, 0, 1, 0); P(true) = 1",
-        "sample(X[i], 10^30, 0, 1, 0)",
-        "sum(1 <= m <= 4: 1) = 4",
-    ):
-        step = problem(assumptions, "0 < 1")
-        check_meets(step, step.usable, {})
+    assert model().holds(read("sum(1 <= m <= 4: 1) = 4"))
+    assert model().value(read("sum(1 <= m <= 5: 1)")).op == "sum"
+    monkeypatch.setattr(models, "MAX_WORK", 4)
+    assert model().holds(read("sum(1 <= m <= 4: 1) = 4"))
+    with pytest.raises(LimitError, match="instances to check"):
+        model().holds(read("sum(1 <= m <= 4: 1) = sum(1 <= m <= 1: 4)"))
+    with pytest.raises(LimitError, match="instances to check"):
+        model(Witness({}, instances=(ONE,) * 5)).holds(read("exists real x: x = 1"))
 
 
-def test_a_statement_has_no_value_at_a_point():
-    name = variable("A", "statement")
-    with pytest.raises(RuleError, match="cannot tell"):
-        model().holds(name)
-    with pytest.raises(RuleError, match="no value of type statement"):
-        model(values=VALUES | {name: outcome([0, 0])}).value(name)
-
-
-def test_what_is_random_and_no_sample_has_a_value_for_each_outcome():
-    values = {member("Y", outcome([heads])): number(heads) for heads in (0, 1)}
-    coin, event = model("sample(X[i], 1, 0, 1, 0.25)", values), apply(">", member("Y", OUTCOME), 0)
-    assert coin.value(bind("P", OUTCOME, event)) is read("0.25")
-
-
-def test_only_a_false_bound_is_refuted():
-    check_refuted(problem(COINS, "P(exists k: X[k] = 3) <= P(X[j] = 3)"), VALUES)
-    check_refuted(problem(COINS, "P(exists k: X[k] = 3) < 19/64"), VALUES)
-    with pytest.raises(RuleError, match="not false"):
-        check_refuted(problem(COINS, "P(exists k: X[k] = 3) <= 19/64"), VALUES)
-
-
-def test_a_step_about_every_outcome_is_refuted_at_one():
-    step = problem(COINS, "X[i] <= X[j]")
-    check_refuted(step, VALUES | {OUTCOME: outcome([2, 1])})
-    for wrong in ({OUTCOME: outcome([1, 2])}, {}):
-        with pytest.raises(RuleError):
-            check_refuted(step, VALUES | wrong)
-
-
-def test_an_event_that_is_undefined_at_one_outcome_is_undefined_and_not_false():
-    step = problem(COINS, "P(1/(X[i] - 3) < 0) > 1")
-    assert "!= 0" in str(check_undefined(step, VALUES).statement)
-    with pytest.raises(RuleError, match="not false"):
-        check_refuted(step, VALUES)
+def test_only_the_chosen_assumptions_are_read():
+    check_meets(problem("x > 0; forall k: R[k] > 0", "0 < 1"), [], {})
 
 
 def denial(claim, values="x = 1"):

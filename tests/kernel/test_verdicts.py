@@ -176,7 +176,7 @@ def test_a_counterexample_is_accepted_and_is_not_undefined(step, at):
         (("", "floor(n) = n"), "n = 0.5", "no value of type int"),
         (("", "floor(n) = n"), "n = sqrt(2)", "no value of type int"),
         (("", "x < x*1"), "", "has no value"),
-        (("", "x < y"), "x = y; y = 0", "has no value"),
+        (("", "x < y"), "x = y; y = 0", "no value of type"),
         (("", "x < 0"), "x = 0*log(0)", "needs 0 > 0"),
         (("", "exp(x) > 0"), "exp(x) = -1; x = 0", "not false"),
     ],

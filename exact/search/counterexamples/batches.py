@@ -8,7 +8,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exact.numbers.balls import OPERATIONS, at_precision
-from exact.search.floats import Floats, evaluate, missing, noise, special
+from exact.search.floats import Floats, evaluate, missing, noise, operation
 from exact.terms.term import Term
 
 Array = NDArray[Any]
@@ -41,7 +41,14 @@ class Rough:
 
     def slack(self, relation: Term) -> tuple[Floats, Floats]:
         """By how much a relation holds, negative where it fails, and the error of that."""
-        if relation not in self._slacks:
+        if relation.op in ("and", "or") and relation not in self._slacks:
+            # The operand that decides gives both numbers.
+            both = np.broadcast_arrays(*(x for part in relation.args for x in self.slack(part)))
+            slacks, errors = np.nan_to_num(both[::2], nan=-np.inf), np.array(both[1::2])
+            pick = (slacks.argmax if relation.op == "or" else slacks.argmin)(axis=0, keepdims=True)
+            slack, error = (np.take_along_axis(x, pick, 0)[0] for x in (slacks, errors))
+            self._slacks[relation] = slack, error
+        elif relation not in self._slacks:
             gap, error = self.gap(*relation.args[:: -1 if "<" in relation.op else 1])
             slack = -abs(gap) if relation.op == "=" else abs(gap) if relation.op == "!=" else gap
             self._slacks[relation] = slack, error
@@ -56,6 +63,8 @@ class Rough:
         for statement in statements:
             if statement.op == "or":
                 holds = sum(self.meets([part], loosely) for part in statement.args) > 0
+            elif statement.op == "and":
+                holds = self.meets(statement.args, loosely)
             else:
                 slack, error = self.slack(statement)
                 if loosely:
@@ -79,6 +88,10 @@ def _as_float(gap: arb) -> float:
     return float(gap) or (5e-324 if gap > 0 else -5e-324)
 
 
+def _switched(switch: arb, value: arb) -> arb:
+    return arb(0) if switch.is_zero() else value
+
+
 _BALLS: dict[str, Callable[..., arb]] = {
     **OPERATIONS,
     "^": lambda x, y: arb(0) if x.contains(0) and y > 0 else x**y,
@@ -100,9 +113,15 @@ class Fine(Rough):
 
     def value(self, term: Term) -> Array:
         for node in () if term in self.values else missing(term, self.values):
-            if node.symbol.numerics:
+            if node.op == "indicator":
+                self.values[node] = _each(arb, self.meets(node.args).astype(int).astype(object))
+            elif node.op == "*" and node.args[0].op == "indicator":
+                self.values[node] = _each(_switched, *(self.values[x] for x in node.args))
+            elif node.sort == "statement":
+                continue
+            elif node.symbol.numerics or node.op in ("factorial", "choose"):
                 args = [_each(float, self.values[x]).astype(float) for x in node.args]
-                self.values[node] = _each(lambda x: arb(x, abs(x) * 1e-12), special(node.op, args))
+                self.values[node] = _each(lambda x: arb(x, abs(x) * 1e-12), operation(node, args))
             elif node.args:
                 self.values[node] = _each(_BALLS[node.op], *(self.values[x] for x in node.args))
             else:

@@ -13,9 +13,11 @@ from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.search.counterexamples.batches import Mask
-from exact.search.counterexamples.coins import Draw, Trials
-from exact.search.counterexamples.expansion import Gate, Measure, Shape, Writer, joined, parts
+from exact.search.counterexamples.coins import Coins, Measure
+from exact.search.counterexamples.connected import joined, parts
 from exact.search.counterexamples.recipes import names_in
+from exact.search.counterexamples.schedule import Shape
+from exact.search.counterexamples.trials import Draw, Trials
 from exact.search.floats import Floats
 from exact.terms.binders import for_every_outcome
 from exact.terms.domain import unfold
@@ -46,22 +48,24 @@ class Setting:
     """Many points that meet the assumptions of a step, apart from those about the data."""
 
     def __init__(self, problem: Problem, shape: Shape) -> None:
-        self.writer = writer = Writer(problem, shape)
+        self.coins = coins = Coins(problem, shape)
         sampled = {name for given in problem.assumptions for name in _sampled(given)}
         facts = [fact for given in problem.assumptions for fact in hypotheses(given)]
         facts = [f for f in facts if sampled.isdisjoint(_families(f)) or any(_sampled(f))]
         facts += obligations(problem.claim)
-        given = parts("and", *(writer.statement(for_every_outcome(fact)) for fact in facts))
-        claim = writer.statement(unfold(problem.claim), True, writer.choices[0])
+        given = parts("and", *(coins.statement(for_every_outcome(fact)) for fact in facts))
+        claim = coins.statement(
+            unfold(problem.claim),
+        )
         self.relations = parts("and", claim)
-        self._draw = Draw(writer, given, _POINTS, _DECADES)
+        self._draw = Draw(coins, given, _POINTS, _DECADES)
         if not self._draw.count:
             raise LimitError("no point meets the assumptions")
-        self.at, self._zeros = Trials(writer, self._draw, given), np.zeros(self._draw.count)
-        self.met = self.at.meets(filter(writer.is_sure, given)) & (self._zeros == 0)
+        self.at, self._zeros = Trials(coins, self._draw, given), np.zeros(self._draw.count)
+        self.met = self.at.meets(filter(coins.is_sure, given)) & (self._zeros == 0)
 
     def _with(self, values: Mapping[Term, Floats]) -> Trials:
-        trials = Trials(self.writer, self._draw)
+        trials = Trials(self.coins, self._draw)
         trials.values = {name: x for name, x in trials.values.items() if not name.args} | {**values}
         return trials
 
@@ -76,8 +80,8 @@ class Budget(Setting):
         self.wording: dict[Term, set[Term]] = {}
         """For each mean, the statements that give it its radii."""
         self.is_oracle = False
-        named = {x: self.writer.derived.get(x) for r in self.relations for x in names_in(r)}
-        self._events = [self._read(x, m) for x, m in named.items() if isinstance(m, Measure)]
+        named = {x: self.coins.measures.get(x) for r in self.relations for x in names_in(r)}
+        self._events = [self._read(x, m) for x, m in named.items() if m]
         nothing = dict.fromkeys((event.name for event in self._events), self._zeros)
         self.spending = {
             event.name: event
@@ -100,7 +104,7 @@ class Budget(Setting):
         return np.asarray(shares.max(axis=0))
 
     def _tails(self, name: Term, radii: Floats, unit: bool) -> Floats:
-        n, low, high = map(self.at.value, self.writer.means[name][1:4])
+        n, low, high = map(self.at.value, self.coins.means[name][1:4])
         return np.asarray(np.exp(-2 * n * (radii / (1 if unit else high - low)) ** 2))
 
     def _gaps(self, bounds: Mapping[Term, Floats]) -> Floats:
@@ -109,24 +113,23 @@ class Budget(Setting):
         return np.array([trials.slack(relation)[0] + self._zeros for relation in self.relations])
 
     def _happens(self, event: Term, moves: Radii) -> Mask:
-        centres = {x: self.at.value(self.writer.means[x].expectation) for x in self._means(event)}
+        centres = {x: self.at.value(self.coins.means[x].expectation) for x in self._means(event)}
         trials = self._with({x: centre + moves.get(x, 0) for x, centre in centres.items()})
         return np.asarray(trials.meets([event]) & (self._zeros == 0))
 
     def _means(self, written: Term) -> Iterator[Term]:
         for name in names_in(written):
-            match self.writer.derived.get(name):
-                case Measure():
-                    raise Unreadable("an event asks for a probability")
-                case Gate() as gate:
-                    yield from (mean for part in gate for mean in self._means(part))
-            yield from [name] * (name in self.writer.means)
+            if name in self.coins.measures:
+                raise Unreadable("an event asks for a probability")
+            yield from [name] * (name in self.coins.means)
 
     def _read(self, name: Term, measure: Measure) -> Deviations:
+        if measure.op == "E":
+            raise Unreadable("the claim is about an expectation")
         events = dict.fromkeys(
             event
-            for place, event in enumerate(measure.events)
-            if not any(self.at.meets([rule.events[place]]).all() for rule in self.at.rules)
+            for place, event in enumerate(measure.bodies)
+            if not any(self.at.meets([rule.bodies[place]]).all() for rule in self.at.rules)
         )
         if not events:
             raise LimitError("no choice meets the assumptions")
@@ -148,7 +151,7 @@ class Budget(Setting):
         radii, corners, random = Radii(), Radii(), np.random.default_rng(0)
         for mean, wording in own.items():
             self.wording.setdefault(mean, set()).update(wording)
-            alone = joined(good, wording)
+            alone = joined("and" if good else "or", wording)
             below, above = radii[mean] = self._reach(
                 lambda move, event=alone, mean=mean: self._happens(event, {mean: move}) == good
             )
@@ -160,10 +163,10 @@ class Budget(Setting):
 
     def _read_oracle(self, name: Term, events: Sequence[Term]) -> Deviations:
         """An oracle inequality rests on radii of half the lead that it allows a comparator."""
-        self.is_oracle, risks = True, {x: mean.expectation for x, mean in self.writer.means.items()}
+        self.is_oracle, risks = True, {x: mean.expectation for x, mean in self.coins.means.items()}
         level = dict.fromkeys(risks.values(), self._zeros)
         good, radii = bool(self._with(level).meets(events[:1]).mean() > 0.5), Radii()
-        event = joined(good, events)
+        event = joined("and" if good else "or", events)
         for mean, risk in risks.items():
             lead, _ = self._reach(
                 lambda move, x=risk: self._with(level | {x: move}).meets([event]) == good
@@ -171,7 +174,7 @@ class Budget(Setting):
             if np.median(lead) < np.exp(_WIDEST - 1):
                 radii[mean] = np.array([lead, lead]) / 2
                 self.wording[mean] = {t for t in subterms(event) if risk in t.args}
-        members = {x for key, x in self.writer.unknowns.items() if key.args} - {*level}
+        members = {x for key, x in self.coins.unknowns.items() if key.args} - {*level}
         if len(radii) == 1 and members.isdisjoint(subterms(event)):
             # There is one comparator, and nothing sets it apart from the other candidates.
             radii, self.wording = dict.fromkeys(risks, *radii.values()), {x: set() for x in risks}

@@ -37,8 +37,6 @@ def costs(goal: Goal, points: Rough, count: int) -> Floats:
 
 
 def _violation(statement: Term, points: Rough) -> Floats:
-    if statement.op == "or":
-        return np.asarray(1.0)
     slack, error = points.slack(statement)
     tie = 1e-3 if statement.op in STRICT else 1e-300
     relative = np.fmin(abs(slack) / error * 1e-15, 1)

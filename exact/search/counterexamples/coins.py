@@ -1,201 +1,146 @@
-"""Many small models at once, in floats: values for the unknowns, and what holds with them."""
+"""Statements about sample means, each of which counts the heads of a few coins.
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from functools import cached_property, lru_cache
-from math import comb, prod
+A mean, and each probability or expectation, is written as one variable, which `trials` computes
+for many points at once. Any other random real number is the same at every outcome.
+"""
 
-import numpy as np
-from flint import fmpq
+from functools import cached_property
+from itertools import islice, product
+from typing import Literal, NamedTuple
 
 from exact.base.errors import LimitError
-from exact.kernel.models import Point
-from exact.kernel.quantifiers import MAX_INSTANCES
-from exact.search.counterexamples.batches import Array, Mask, Rough
-from exact.search.counterexamples.expansion import Gate, Measure, Writer, joined, parts
-from exact.search.counterexamples.recipes import Recipes, Stage, cook, formulas, names_in
-from exact.search.counterexamples.scatter import Scatter, ordered
-from exact.search.counterexamples.simplest import exactly
-from exact.search.floats import Floats
-from exact.terms.term import Term, fold, number, rebuild, substitute
+from exact.kernel.certificate import Problem
+from exact.search.counterexamples.expansion import Expansion
+from exact.search.counterexamples.recipes import names_in
+from exact.search.counterexamples.schedule import Shape
+from exact.terms.binders import OUTCOME, applied, args_at
+from exact.terms.term import (
+    FALSE,
+    ONE,
+    TRUE,
+    Term,
+    apply,
+    both,
+    negation,
+    rebuild,
+    subterms,
+    variable,
+)
 
-_MOST_TOSSES = 1000
-"""With more, a binomial coefficient is past the range of floats."""
-
-
-def clauses(writer: Writer, statements: Iterable[Term]) -> list[Term]:
-    """Those that `search.points` can take, without the unknowns that are fixed."""
-    return [
-        substitute(statement, writer.fixed)
-        for statement in statements
-        if writer.is_sure(statement) and all(p.op != "and" for p in parts("or", statement))
-    ]
+_MOST_CHOICES = 64
 
 
-def free(writer: Writer) -> list[Term]:
-    names = (x for x in writer.unknowns.values() if x.op == "var" and x.sort != "index")
-    return [x for x in dict.fromkeys(names) if x not in writer.fixed and x not in writer.means]
+class Mean(NamedTuple):
+    key: Term
+    n: Term
+    low: Term
+    high: Term
+    expectation: Term
+
+    @property
+    def places(self) -> tuple[Term, ...]:
+        return self.key.args[:-1]
 
 
-class Draw:
-    """Values of few digits for the free unknowns. Most of them meet the clauses."""
+class Measure(NamedTuple):
+    """A probability, an expectation, or the number of outcomes at which an event happens."""
 
-    def __init__(
-        self, writer: Writer, statements: Sequence[Term], count: int, decades: int = 2
-    ) -> None:
-        given, names = tuple(clauses(writer, statements)), tuple(free(writer))
-        self._stages, self._recipes = _drawn(given, names, count, decades)
-        self.count = self._recipes.shape[-1]
-        self.values = cook(self._stages, self._recipes, Rough).values if self.count else {}
-        self.values |= {x: Rough({}).value(value) for x, value in writer.fixed.items()}
-
-    def plainest(self, met: Mask) -> list[int]:
-        oddness = np.zeros(self.count)
-        for stage in self._stages:
-            x = self.values[stage.name]
-            oddness += sum(abs(x - x.round(digits)) > 1e-12 for digits in range(6))
-            oddness += np.log10(1 + abs(x)) + (x < 0)
-        return [int(place) for place in oddness.argsort(kind="stable") if met[place]]
-
-    def exact(self, place: int) -> Point | None:
-        rules = formulas(self._stages, self._recipes[:, :, place])
-        return exactly({name: fold(rule, _as_typed) for name, rule in rules.items()})
+    op: Literal["P", "E", "count"]
+    bodies: tuple[Term, ...]
+    """The event or the number, at each of the choices."""
 
 
-def _as_typed(node: Term, args: list[Term]) -> Term:
-    """A float as the short decimal that it stands for."""
-    if node.op == "num" and node.value.q > 2**40:
-        short = Fraction(f"{float(node.value):.2g}")
-        if float(short) == float(node.value):
-            return number(fmpq(short.numerator, short.denominator))
-    return rebuild(node, args)
-
-
-@lru_cache(maxsize=64)
-def _drawn(
-    given: tuple[Term, ...], names: tuple[Term, ...], count: int, decades: int
-) -> tuple[list[Stage], Recipes]:
-    if not names:
-        return [], np.empty((0, 3, 1))
-    random = np.random.default_rng(0)
-    stages, recipes, _ = Scatter(count, decades, 2).run(given, ordered(given, names), (), random)
-    steps = recipes[:, 2]
-    digits = np.broadcast_to(random.integers(1, 3, steps.shape[-1]), steps.shape)
-    short = [float(f"{t:.{d}g}") for t, d in zip(steps.flat, digits.flat, strict=True)]
-    recipes[:, 2] = np.reshape(short, steps.shape)
-    return stages, recipes
-
-
-class Trials(Rough):
-    """Arrays have an axis for the heads of each sample mean, and a last one for the models.
-
-    At each outcome, the choice is one that meets the assumptions. If it can, it makes the event of
-    `target` true, or false if not `wanted`.
-    """
-
-    def __init__(
-        self,
-        writer: Writer,
-        draw: Draw,
-        statements: Sequence[Term] = (),
-        target: Measure | None = None,
-        wanted: bool = True,
-    ) -> None:
-        super().__init__(draw.values)
-        self._draw = draw
-        self.writer, self._count, self._target, self._wanted = writer, draw.count, target, wanted
-        ruled_out = (writer.derived.get(s.args[0]) for s in statements if s.op == "=")
-        self.rules = [m for m in ruled_out if isinstance(m, Measure) and not m.weighted]
-        """The events that the statements allow at no outcome."""
-
-    def meets(self, statements: Iterable[Term], loosely: bool = False) -> Mask:
-        return super().meets(parts("and", *statements), loosely)
-
-    def value(self, term: Term) -> Array:
-        for name in () if term in self.values else names_in(term):
-            if name not in self.values:
-                self.values[name] = self._derived(name)
-        return super().value(term)
-
-    def _derived(self, name: Term) -> Floats:
-        match self.writer.derived.get(name):
-            case Gate(guard, value, otherwise):
-                return np.where(self.meets([guard]), self.value(value), self.value(otherwise))
-            case Measure(events, True) if (apart := self._apart(*events)) is not None:
-                return apart
-            case Measure(_, weighted) as measure:
-                mass = self.happens(measure) * (self._chances if weighted else 1.0)
-                return np.asarray(mass.reshape(-1, self._count).sum(axis=0))
-        return self._mean(name, self._heads[name])
-
-    def _apart(self, event: Term, *others: Term) -> Floats | None:
-        """The chance of a union or an intersection whose cases each speak of one mean."""
-        every, cases = event.op == "and", dict[Term, list[Term]]()
-        for case in parts("and" if every else "or", event):
-            random = [x for x in names_in(case) if not self.writer.is_sure(x)]
-            if {*others} - {event} or len(random) != 1 or random[0] not in self.writer.means:
-                return None
-            cases.setdefault(random[0], []).append(case)
-        tosses = [int(self.writer.means[name].n.value) for name in cases]
-        if sum(tosses) > MAX_INSTANCES or max(tosses, default=0) > _MOST_TOSSES:
-            raise LimitError("the model has too many coins")
-        kept = np.ones(self._count)
-        for name, n in zip(cases, tosses, strict=True):
-            heads, alone = np.arange(n + 1)[:, None], Trials(self.writer, self._draw)
-            alone.values[name] = self._mean(name, heads)
-            keeps = alone.meets([joined(every, cases[name])]) == every
-            kept = kept * (keeps * self._chance(name, heads)).sum(axis=0)
-        return kept if every else 1 - kept
-
-    def _mean(self, name: Term, heads: Array) -> Floats:
-        n, low, high, _ = map(self.value, self.writer.means[name][1:])
-        return np.asarray(low + (high - low) * heads / n)
-
-    def _chance(self, name: Term, heads: Array) -> Floats:
-        n, low, high, expectation = map(self.value, self.writer.means[name][1:])
-        p = np.where(high > low, (expectation - low) / (high - low), 0)
-        ways = np.array([comb(int(n), k) for k in range(int(n) + 1)], float)[heads]
-        return np.asarray(ways * p**heads * (1 - p) ** (n - heads))
+class Coins(Expansion):
+    def __init__(self, problem: Problem, shape: Shape) -> None:
+        super().__init__(problem, shape._replace(listed=True))
+        self.means: dict[Term, Mean] = {}
+        """By the variable that stands for a sample mean."""
+        self.measures: dict[Term, Measure] = {}
+        self.picked: dict[Term, None] = {}
+        """The random indices and whole numbers that were met."""
+        self._wholes = {ONE: None}
+        self.learn_limits(x for x in self.facts() if all(t.sort != "outcome" for t in subterms(x)))
+        # Samples come first, so that their means are not taken for unknowns.
+        for fact in self.facts():
+            if any(t.op == "sample" for t in subterms(fact)):
+                self.value(fact)
 
     @cached_property
-    def shape(self) -> tuple[int, ...]:
-        counts = [int(mean.n.value) + 1 for mean in self.writer.means.values()]
-        if prod(counts) > MAX_INSTANCES or not all(1 < n <= _MOST_TOSSES + 1 for n in counts):
-            raise LimitError("the model has too many outcomes")
-        return *counts, self._count
+    def choices(self) -> dict[Term, dict[Term, Term]]:
+        """What the random indices and whole numbers may be together, by their families.
 
-    @cached_property
-    def _heads(self) -> dict[Term, Array]:
-        return dict(zip(self.writer.means, np.indices(self.shape, sparse=True), strict=False))
+        Each choice has a variable, which stands for any outcome at which that choice is made.
+        """
+        members = (t for t in subterms(*self.statements) if t.op == "at" and t.sort != "real")
+        sorts = {t.function: t.sort for t in members if t.args[-1].sort == "outcome"}
+        options = {"index": self.indices, "int": [*self._wholes], "statement": [TRUE, FALSE]}
+        rows = islice(product(*(options[str(sort)] for sort in sorts.values())), _MOST_CHOICES)
+        return {self.fresh("outcome"): dict(zip(sorts, row, strict=True)) for row in rows}
 
-    @cached_property
-    def _chances(self) -> Floats:
-        return prod((self._chance(*item) for item in self._heads.items()), start=np.ones(1))
+    def is_sure(self, written: Term) -> bool:
+        """Whether it speaks of unknowns alone."""
+        return not any(name in self.means or name in self.measures for name in names_in(written))
 
-    @cached_property
-    def is_lively(self) -> Mask:
-        """Where every outcome has some chance."""
-        return np.asarray(
-            (self._chances * np.ones(self.shape)).reshape(-1, self._count).all(axis=0)
-        )
+    def instances(self, node: Term) -> list[list[Term]]:
+        """The guard and the body of a sum, at each value that is written out."""
+        return [args_at(node, value) for value in self._range(node)[0]]
 
-    def _at_choices(self, measure: Measure) -> Mask:
-        return np.array([np.broadcast_to(self.meets([e]), self.shape) for e in measure.events])
+    def _variable(self, name: Term) -> Term:
+        return next(iter(self.choices)) if name is OUTCOME else super()._variable(name)
 
-    @cached_property
-    def chosen(self) -> Array:
-        """The number of the choice at each outcome."""
-        merit = np.zeros((len(self.writer.choices), *self.shape), np.int8)
-        if len(merit) > 1:
-            # A rule that itself asks for a probability sees the first choice.
-            vars(self)["chosen"] = merit[0].copy()
-            for rule in self.rules:
-                merit[self._at_choices(rule)] = -2
-            if self._target:
-                merit += self._at_choices(self._target) == self._wanted
-        return np.asarray(merit.argmax(axis=0))
+    def _is_listed(self, member: Term) -> bool:
+        return member.args[-1].sort == "outcome" and super()._is_listed(member)
 
-    def happens(self, measure: Measure) -> Mask:
-        if len(set(measure.events)) == 1:
-            return np.broadcast_to(self.meets(measure.events[:1]), self.shape)
-        return np.asarray(np.take_along_axis(self._at_choices(measure), self.chosen[None], 0)[0])
+    def _random(self, member: Term, key: Term) -> Term:
+        if key.sort != "real":
+            self.picked[key] = None
+            return self.choices[member.args[-1]][key.function]
+        name = variable(f"#mean {key}")
+        return name if name in self.means else self._constant(key)
+
+    def _range(self, node: Term) -> tuple[list[Term], list[Term]]:
+        values, rest = super()._range(node)
+        self._wholes |= dict.fromkeys(x for x in values if x.op == "num" and not self._on_grids)
+        return [*values], rest
+
+    def _binder(self, node: Term) -> Term:
+        if node.op != "sample" and node.value != "outcome":
+            return TRUE if node.op == "independent" else super()._binder(node)
+        if any(t in self._lowest and t.sort != "outcome" for t in subterms(node)):
+            return node  # It waits for a value of the binder around it.
+        if node.op == "sample":
+            return self._sample(node)
+        if node.op not in ("P", "E", "forall"):
+            return TRUE
+        if node.op == "forall" and OUTCOME not in subterms(*(body := args_at(node, OUTCOME))):
+            return self.value(*body)
+        bodies = [args_at(node, outcome)[0] for outcome in self.choices]
+        if node.op == "E":
+            return self._measure(Measure("E", tuple(map(self.term, bodies))))
+        events = tuple(self.statement(x, node.op == "P", skolemize=False) for x in bodies)
+        if node.op == "P":
+            return self._measure(Measure("P", events))
+        if len(set(events)) == 1 and self.is_sure(events[0]):
+            return negation(events[0])
+        return apply("=", self._measure(Measure("count", events)), 0)
+
+    def _measure(self, measure: Measure) -> Term:
+        same = (name for name, other in self.measures.items() if other == measure)
+        name = next(same, None) or variable(f"#measure {len(self.measures)}")
+        self.measures[name] = measure
+        return name
+
+    def _sample(self, node: Term) -> Term:
+        mean = applied(node.args[0], OUTCOME)
+        if mean.op != "at":
+            raise LimitError("only a family has coins of its own")
+        n, low, high, expectation = map(self.term, node.args[1:])
+        key = rebuild(mean, [*(self._place(self.value(x)) for x in mean.args[:-1]), OUTCOME])
+        if key.function not in self.formulas or self._is_listed(key):
+            # With a seed, the samples take turns to be much the smaller.
+            is_small = self.shape.seed and (len(self.means) + self.shape.seed) % 2
+            aim = max(self.shape.tosses // 10, 1) if is_small else self.shape.tosses
+            tosses = self.whole(n, aim)
+            self.means[variable(f"#mean {key}")] = Mean(key, tosses, low, high, expectation)
+        limits = apply(">=", n, 1), apply("<=", low, expectation), apply("<=", expectation, high)
+        return self.value(both(*limits))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
-from exact.kernel.models import Point
 from exact.kernel.quantifiers import indices_of
 from exact.kernel.verdicts import hypotheses, obligations
+from exact.kernel.witness import Point
 from exact.search.counterexamples.batches import Fine
 from exact.search.counterexamples.recipes import names_in
 from exact.search.instances import instances

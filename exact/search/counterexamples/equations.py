@@ -31,7 +31,7 @@ def _solve(left: Term, right: Term, name: Term, splits: int) -> Iterator[Term]:
         varying[left] = None
     goals = [(left, right)] if left in varying else []
     for term, target in goals:
-        if target.size > 10 * _LARGEST_TERM:
+        if target.size > 10 * _LARGEST_TERM or term.op == "indicator":
             continue
         places = [place for place, arg in enumerate(term.args) if arg in varying]
         if term is name:

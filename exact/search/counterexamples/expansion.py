@@ -1,23 +1,32 @@
-"""Statements written out over a few indices, as `and` and `or` of relations between unknowns."""
+"""Statements written out over a few indices, as `and` and `or` of relations between unknowns.
 
-from collections.abc import Iterator, Sequence
+This is the kernel's own evaluation, at a point whose values are variables. Only the whole numbers
+that ranges and places depend on are chosen beforehand. A range without end is replaced by a few of
+its values, so that what is written is then only like the statement, and a proof has to confirm it.
+"""
+
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, reduce
-from itertools import count, islice, product
-from typing import NamedTuple
+from itertools import count, islice
+from random import Random
 
 from flint import fmpq
 
 from exact.base.errors import ExactError, LimitError
 from exact.kernel.certificate import Problem
+from exact.kernel.models import Model, guard_at
 from exact.kernel.quantifiers import free_variables
 from exact.kernel.verdicts import hypotheses
-from exact.numbers.settle import holds, settle
-from exact.search.counterexamples.constraints import negation as opposite
+from exact.kernel.witness import Point, Witness
+from exact.numbers.settle import settle
+from exact.search.counterexamples import families
+from exact.search.counterexamples.connected import closed_value, joined, normal, parts
 from exact.search.counterexamples.equations import roots
+from exact.search.counterexamples.grids import grid, seems_summable
 from exact.search.counterexamples.recipes import names_in
-from exact.terms.binders import OUTCOME, applied, args_at, guarded_at, range_of
-from exact.terms.signature import BINDERS
+from exact.search.counterexamples.schedule import Shape
+from exact.terms.binders import OUTCOME, applied, args_at, range_of
+from exact.terms.sorts import NUMBERS, Sort
 from exact.terms.term import (
     FALSE,
     ONE,
@@ -25,303 +34,295 @@ from exact.terms.term import (
     ZERO,
     Term,
     apply,
-    both,
     ceil,
-    either,
-    fold,
+    negation,
     number,
+    rank,
     rebuild,
     substitute,
     subterms,
     variable,
 )
 
-MOST_CHOICES, MOST_INSTANCES = 64, 2000
-_ANY, _HUGE = variable("#any", "int"), number(10**100)
-_guarded_at = lru_cache(maxsize=2**12)(guarded_at)
-
-Choice = tuple[tuple[Term, Term], ...]
-"""A value for each random index and whole number, by the `head` of its family."""
+MOST_INSTANCES, _LONGEST_RANGE = 20_000, 1000
+_NOT_ARITHMETIC = ("at", "rank", "indicator")
+_NEUTRAL = {"sum": ZERO, "prod": ONE, "inf": number(10**100)}
 
 
-class Shape(NamedTuple):
-    """The sizes to aim at. The assumptions and the indices that a step names may ask for others."""
-
-    indices: int = 1
-    length: int = 1
-    """Of a range of whole numbers."""
-    tosses: int = 1
-    tied: bool = False
-    """Whether the real members of a family are all equal."""
-    cut: bool = False
-    """Whether a range without end stops at `length`. Then what is written is only like the step."""
-
-
-class Mean(NamedTuple):
-    places: tuple[Term, ...]
-    n: Term
-    low: Term
-    high: Term
-    expectation: Term
-
-
-class Measure(NamedTuple):
-    """The probability of an event, or else how many outcomes it has."""
-
-    events: tuple[Term, ...]
-    """The event at each of the choices."""
-    weighted: bool
-
-
-class Gate(NamedTuple):
-    guard: Term
-    value: Term
-    otherwise: Term
-
-
-def parts(op: str, *statements: Term) -> list[Term]:
-    """The operands of a nest of `and`, or of `or`."""
-    found, stack = [], [*reversed(statements)]
-    while stack:
-        if (statement := stack.pop()).op == op:
-            stack += reversed(statement.args)
-        else:
-            found.append(statement)
-    return list(dict.fromkeys(found))
-
-
-def joined(every: bool, statements: Sequence[Term]) -> Term:
-    operands, decisive = parts("and" if every else "or", *statements), FALSE if every else TRUE
-    if decisive in operands:
-        return decisive
-    if not every:
-        return either(*operands)
-    while len(operands) > 2:  # `both` would nest as deep as the list is long
-        operands = [both(*operands[i : i + 2]) for i in range(0, len(operands), 2)]
-    return both(*operands)
-
-
-class Writer:
-    """Writes out unfolded statements. Raises `LimitError` if they are too large or without end."""
+class Expansion(Model):
+    """Raises `LimitError` if a statement is too large to write out."""
 
     def __init__(self, problem: Problem, shape: Shape) -> None:
-        assumptions = [problem.assumptions[place] for place in problem.usable]
-        self.shape, self._everything = shape, (*assumptions, problem.claim)
+        super().__init__(problem, {})
+        self.shape, self._work, self._dice = shape, MOST_INSTANCES, Random(shape.seed)
+        self.assumptions = [problem.assumptions[place] for place in problem.usable]
+        self.statements = (*self.assumptions, problem.claim)
         variables = free_variables(*problem.assumptions, problem.claim)
         self.about_an_outcome = OUTCOME in variables
-        named, taken = [x for x in variables if x.sort == "index"], {x.value for x in variables}
-        fresh = (variable(f"k{i}", "index") for i in count(1) if f"k{i}" not in taken)
-        self.named = named
-        self.indices = [*named, *islice(fresh, max(shape.indices - len(named), 0))]
         self.unknowns: dict[Term, Term] = {}
-        """What stands for each key of a point. A random one is the same at every outcome."""
+        """What stands for each key of a point."""
+        self.named = [x for x in variables if x.sort == "index"]
+        if shape.seed % 2 and any(t.op == "same" for t in subterms(*self.statements)):
+            self.unknowns = dict.fromkeys(self.named[1:], *self.named[:1])
+        taken = {x.value for x in variables}
+        others = (variable(f"k{i}", "index") for i in count(1) if f"k{i}" not in taken)
+        self.indices = [x for x in self.named if x not in self.unknowns]
+        self.indices += islice(others, max(shape.indices - len(self.indices), 0))
+        self.variables: dict[Term, None] = {}
+        """The numbers that a search has to find, and those of them that are `fixed`."""
         self.fixed: dict[Term, Term] = {}
-        """The unknowns that ranges, places and numbers of tosses depend on, with their values."""
-        self.means: dict[Term, Mean] = {}
-        """By the variable that stands for a sample mean."""
-        self.derived: dict[Term, Measure | Gate] = {}
-        """Variables that stand for what no term can say."""
-        self.picked: dict[Term, Term] = {}
-        """The random indices and whole numbers met so far, with their families."""
-        self._wholes, self._left = {ONE: None}, MOST_INSTANCES
-        self._done: dict[tuple[Term, bool, Choice], Term] = {}
+        self.examples: list[Term] = []
+        """The Skolem constants of the quantifiers over numbers."""
+        self.is_exact = True
+        """Whether what was written says just what the statements say."""
+        self.definitions = families.definitions(self.assumptions)
+        self.formulas = {} if shape.cut else self._formulas()
         self._limits: list[Term] = []
-        for given in (fact for assumption in assumptions for fact in hypotheses(assumption)):
-            if _is_flat(given):
-                self._limits += parts("and", self.statement(given))
-        # Samples come first, so that their means are not taken for unknowns.
-        for given in assumptions:
-            if any(t.op == "sample" for t in subterms(given)):
-                self.statement(hypotheses(given)[-1])
+        self._may_fix, self._on_grids = False, False
+        self._gridded: dict[Term, Term] = {}
 
-    @cached_property
-    def choices(self) -> list[Choice]:
-        """What the random indices and whole numbers may be at one outcome."""
-        members = (t for t in subterms(*self._everything) if t.op == "at" and t.sort != "real")
-        families = {t.function: t.sort for t in members if t.args[-1].sort == "outcome"}
-        wholes = [*self._wholes] if len(self._wholes) > 1 or self.means else [ONE, ZERO, number(2)]
-        options = [self.indices if sort == "index" else wholes for sort in families.values()]
-        rows = islice(product(*options), MOST_CHOICES)
-        return [tuple(zip(families, row, strict=True)) for row in rows]
+    def learn_limits(self, facts: Iterable[Term]) -> None:
+        """Note what can be said of whole numbers before any of them is fixed."""
+        for fact in facts:
+            with suppress(LimitError):
+                written = parts("and", normal(self.value(fact)))
+                self._limits += (x for x in written if not any(t.loose for t in subterms(x)))
+        self._may_fix = True
 
-    def statement(self, node: Term, true: bool = True, choice: Choice = ()) -> Term:
-        """What says that `node` is true, or else that it is false."""
-        if (node, true, choice) not in self._done:
-            self._done[node, true, choice] = self._statement(node, true, choice)
-        return self._done[node, true, choice]
+    def facts(self) -> list[Term]:
+        return [fact for assumption in self.assumptions for fact in hypotheses(assumption)]
 
-    def _statement(self, node: Term, true: bool, choice: Choice) -> Term:
-        match node.op:
-            case "not":
-                return self.statement(node.args[0], not true, choice)
-            case "and" | "or":
-                operands = [self.statement(arg, true, choice) for arg in node.args]
-                return joined((node.op == "and") == true, operands)
-            case "forall" if node.value == "outcome":
-                return self._at_outcomes(args_at(node, OUTCOME)[0], true)
-            case "forall" | "exists" | "has_inf":
-                every, operands = (node.op == "forall") == true, []
-                for guard, body in self.instances(node, choice):
-                    pair = [self.statement(guard, not every, choice)]
-                    pair.append(
-                        self.statement(TRUE if node.op == "has_inf" else body, true, choice)
-                    )
-                    operands.append(joined(not every, pair))
-                return joined(every, operands)
-            case "summable" | "measurable":
-                # The kernel reads the guards of a sum, so their unknowns need values.
-                for guard, _ in self.instances(node, choice) if node.op == "summable" else ():
-                    self.statement(guard, True, choice)
-                return TRUE if true else FALSE
-            case "sample":
-                return self.statement(self._sample(node), true)
-        relation = rebuild(node, [self.term(side, choice) for side in node.args])
-        [relation] = [relation] if true else opposite(relation)
-        if all(side.op == "num" for side in relation.args):
-            return TRUE if holds(relation) else FALSE
-        return _without_ceiling(relation)
+    def free(self) -> list[Term]:
+        return [name for name in self.variables if name not in self.fixed]
 
-    def _sample(self, node: Term) -> Term:
-        mean = applied(node.args[0], OUTCOME)
-        if mean.op != "at":
-            raise LimitError("only a family has coins of its own")
-        n, low, high, expectation = map(self.term, node.args[1:])
-        places = self._places([*map(self.term, mean.args[:-1])])
-        key = rebuild(mean, [*places, OUTCOME])
-        self.unknowns[key] = variable(f"#{key}")
-        tosses = self._whole(n, self.shape.tosses)
-        self.means[self.unknowns[key]] = Mean(tuple(places), tosses, low, high, expectation)
-        _, n, low, high, expectation = node.args
-        return both(
-            apply(">=", n, 1), apply("<=", low, expectation), apply("<=", expectation, high)
-        )
-
-    def _at_outcomes(self, body: Term, true: bool) -> Term:
-        """That `body` holds at every outcome, or else that it fails at one."""
-        if OUTCOME not in subterms(body):
-            return self.statement(body, true)
-        failing = tuple(self.statement(body, False, choice) for choice in self.choices)
-        if len(set(failing)) == 1 and self.is_sure(failing[0]):
-            return self.statement(body, true, self.choices[0])
-        return apply("=" if true else ">", self._derive(Measure(failing, False)), 0)
-
-    def is_sure(self, written: Term) -> bool:
-        """Whether it speaks of unknowns alone."""
-        return not any(name in self.means or name in self.derived for name in names_in(written))
-
-    def _derive(self, meaning: Measure | Gate) -> Term:
-        name = variable(f"#{len(self.derived)}")
-        self.derived[name] = meaning
+    def unknown(self, label: str, sort: Sort = "real") -> Term:
+        name = variable(label, sort)
+        self.variables[name] = None
         return name
 
-    def term(self, node: Term, choice: Choice = ()) -> Term:
-        if (node, True, choice) not in self._done:
-            written = fold(node, lambda t, args: self._term(t, args, choice), whole=BINDERS)
-            self._done[node, True, choice] = written
-        return self._done[node, True, choice]
+    def _formulas(self) -> dict[Term, Term]:
+        endless = families.endless(self.statements, self.definitions, _LONGEST_RANGE)
+        guessed = [family for family in endless if family not in self.definitions]
+        formulas = families.guesses(guessed, self.assumptions, self.shape.formula, self.any_value)
+        return formulas | {x: self.definitions[x] for x in endless if x in self.definitions}
 
-    def _term(self, node: Term, args: list[Term], choice: Choice) -> Term:
-        match node.op:
-            case "var" if node.sort in ("real", "int"):
-                return self.unknowns.setdefault(node, node)
-            case "rank":
-                rank = number(self.indices.index(args[0]) + 1)
-                return self.unknowns.setdefault(rebuild(node, args), rank)
-            case "at":
-                return self._member(rebuild(node, self._places(args)), choice)
-            case "P":
-                [event] = args_at(node, OUTCOME)
-                events = tuple(self.statement(event, True, other) for other in self.choices)
-                return self._derive(Measure(events, True))
-            case "sum" | "inf":
-                op, neutral = ("+", ZERO) if node.op == "sum" else ("min", _HUGE)
-                terms = [*self._summands(node, neutral, choice)] or [neutral]
-                return reduce(lambda x, y: apply(op, x, y), terms)
-        return rebuild(node, args)
+    # Statements
 
-    def _member(self, key: Term, choice: Choice) -> Term:
-        if key.sort != "real" and key.args[-1] is OUTCOME:
-            return dict(choice)[self.picked.setdefault(key, key.function)]
-        if key.sort == "index":
-            return self.unknowns.setdefault(key, self.indices[0])
+    def statement(self, node: Term, true: bool = True, skolemize: bool = True) -> Term:
+        """What says that `node` is true, or else that it is false."""
+        return self._finite(normal(self.value(node), true), skolemize)
+
+    def _finite(self, statement: Term, skolemize: bool) -> Term:
+        """A statement in negation normal form, without its binders."""
+        if statement.op in ("and", "or"):
+            return joined(statement.op, [self._finite(x, skolemize) for x in statement.args])
+        if not any(t.op == "fun" for t in subterms(statement)):
+            return statement
+        self.is_exact = False
+        true = statement.op != "not"
+        atom = statement if true else statement.args[0]
+        if atom.op == ("exists" if true else "forall") and skolemize:
+            self.examples.append(self.unknown(f"#example {len(self.examples)}", atom.value))
+            return self.statement(args_at(atom, self.examples[-1])[0], true)
+        if atom.op == "summable" and names_in(seems := self.term(seems_summable(atom))):
+            return normal(seems, true)
+        if atom.op in ("=", "summable", "has_inf") or _alternates(statement):
+            return TRUE  # A few values say nothing about these.
+        written = normal(self.term(atom), true)
+        is_sampled = atom.op == ("forall" if true else "exists") and not _has_series(atom)
+        return TRUE if written is FALSE and not is_sampled and skolemize else written
+
+    def term(self, node: Term) -> Term:
+        """Its value, with each range that has no end replaced by a few of its values."""
+        value = self.value(node)
+        if self._on_grids or not any(t.op == "fun" for t in subterms(value)):
+            return value
+        exact, self._reduced, self._on_grids = self._reduced, self._gridded, True
+        try:
+            self.is_exact = False
+            value = self.value(value)
+        finally:
+            self._reduced, self._on_grids = exact, False
+        if any(t.op == "fun" for t in subterms(value)):
+            raise LimitError("a binder cannot be written out")
+        return value
+
+    def _reduce(self, node: Term, args: list[Term]) -> Term:
+        if self.shape.cut and args and node.sort in NUMBERS and node.op not in _NOT_ARITHMETIC:
+            return rebuild(node, args)  # Mistakes are told by their wording, so that is kept.
+        if node.op == "*" and ZERO in args:
+            return ZERO
+        if node.op in ("+", "*") and (neutral := ZERO if node.op == "+" else ONE) in args:
+            return args[args[0] is neutral]
+        if node.op == "indicator":
+            args = [*map(normal, args)]
+        return super()._reduce(node, args)
+
+    # Names
+
+    def _variable(self, name: Term) -> Term:
+        if name.sort in NUMBERS and name not in self._lowest:
+            if not name.value.startswith("#") and name not in self.variables:
+                self.unknowns[name] = self.unknown(name.value, name.sort)
+            return self.fixed.get(name, name)
+        return self.unknowns.get(name, name)
+
+    def _member(self, member: Term) -> Term:
+        places = [place for place in member.args if place.sort != "outcome"]
+        is_exact = all(place.op == "num" or place in self.indices for place in places)
+        if member.function in self.formulas and not (is_exact and self._is_listed(member)):
+            return self.value(applied(self.formulas[member.function], *member.args))
+        if not is_exact:
+            return member
+        if member.op == "rank":
+            return self.unknowns.setdefault(member, number(self.indices.index(places[0]) + 1))
+        if member.args[-1].sort == "outcome":
+            return self._random(member, rebuild(member, [*places, OUTCOME]))
+        return self._constant(member)
+
+    def _is_listed(self, member: Term) -> bool:
+        return (
+            self.shape.listed
+            and all(
+                place.value <= self.shape.length if place.op == "num" else place.sort != "real"
+                for place in member.args
+            )
+            and "real" not in families.places(member.function)
+        )
+
+    def _random(self, member: Term, key: Term) -> Term:
+        """The value of a random member, whose last place says at which outcome."""
+        raise NotImplementedError
+
+    def _constant(self, key: Term) -> Term:
         if key not in self.unknowns:
             tied = self.shape.tied and key.sort == "real"
-            self.unknowns[key] = variable(f"{key.value}[]" if tied else str(key), key.sort)
-        return self.unknowns[key]
+            self.unknowns[key] = self.any_value(f"{key.value}[]" if tied else str(key), key.sort)
+        return self.value(self.unknowns[key])
 
-    def _summands(self, node: Term, neutral: Term, choice: Choice) -> Iterator[Term]:
-        for guard, body in self.instances(node, choice):
-            if (met := self.statement(guard, True, choice)) is not FALSE:
-                value = self.term(body, choice)
-                yield value if met is TRUE else self._derive(Gate(met, value, neutral))
+    def any_value(self, label: str, sort: Sort) -> Term:
+        """An unknown number, or an index or a truth value that the seed picks."""
+        if sort in NUMBERS:
+            return self.unknown(f"#{label}", sort)
+        options = self.indices if sort == "index" else [TRUE, TRUE, FALSE]
+        if self.shape.seed < 2:
+            return options[-self.shape.seed]
+        return self._dice.choice(options)
 
-    def _places(self, args: Sequence[Term]) -> list[Term]:
-        return [self._whole(x, 1) if x.sort == "int" else x for x in args]
+    # Whole numbers
 
-    def instances(self, node: Term, choice: Choice = ()) -> list[tuple[Term, Term]]:
-        """The guard and the body of a binder, at each value of its variable."""
-        if node.value == "index":
-            pairs = [_guarded_at(node, index) for index in self.indices]
-        else:
-            low, high = range_of(guard := _guarded_at(node, _ANY)[0], _ANY)
-            if not (self.shape.cut or (low and high)):
-                raise LimitError("a range has no end")
-            first = int(self._whole(self.term(low or ONE, choice), 1).value)
-            last = first + self.shape.length - 1
-            last = int(self._whole(self.term(high, choice), last).value) if high else last
-            values = [*map(number, range(first, last + 1)[: MOST_INSTANCES + 1])]
-            self._wholes |= dict.fromkeys(values)
-            pairs = [_guarded_at(node, value) for value in values]
-            if len(parts("and", guard)) == bool(low) + bool(high):
-                pairs = [(TRUE, body) for _, body in pairs]
-        self._left -= len(pairs)
-        if self._left < 0:
-            raise LimitError(f"a step may be written out in {MOST_INSTANCES:,} instances")
-        return pairs
+    def _place(self, place: Term) -> Term:
+        if place.sort != "int" or place.op == "num" or self.is_open(place):
+            return place
+        return self.whole(place, 1)
 
-    def _whole(self, written: Term, aim: int) -> Term:
+    def is_open(self, written: Term) -> bool:
+        """Whether it depends on more than the unknowns, such as on the variable of a binder."""
+        names = (t for t in subterms(written) if t.op in ("var", "at", "fun"))
+        return any(name not in self.variables for name in names)
+
+    def whole(self, written: Term, aim: int) -> Term:
         """The value of a term, once each of its unknowns is fixed as near to `aim` as it may be."""
         for name in names_in(written):
             if name not in self.fixed:
-                known = {*self.fixed, name}
-                own = [s for s in self._limits if name in names_in(s) and known >= {*names_in(s)}]
-                self.fixed[name] = _nearest(name, aim, [substitute(s, self.fixed) for s in own])
-        if (value := settle(substitute(written, self.fixed))).op != "num":
+                if not self._may_fix:
+                    raise LimitError("a whole number is not known yet")
+                self.fixed[name] = self._nearest(name, self._aim(name, aim))
+                self._reduced.clear()
+        if (value := settle(closed_value(substitute(written, self.fixed)))).op != "num":
             raise LimitError("a whole number is too large to write out")
         return value
 
+    def _aim(self, name: Term, aim: int) -> int:
+        return self._dice.randint(1, self.shape.length) if aim == 1 and self.shape.seed else aim
 
-@lru_cache(maxsize=2**12)
-def _is_flat(statement: Term) -> bool:
-    """Whether it can be written out before any whole number is known."""
-    return not any(
-        (t.op in BINDERS and t.value != "index")
-        or t.sort == "outcome"
-        or (t.op == "at" and any(place.sort == "int" for place in t.args))
-        for t in subterms(statement)
-    )
+    def _nearest(self, name: Term, aim: int) -> Term:
+        known = {*self.fixed, name}
+        own = (x for x in self._limits if name in names_in(x) and known.issuperset(names_in(x)))
+        limits = [substitute(limit, self.fixed) for limit in own]
 
-
-def _without_ceiling(relation: Term) -> Term:
-    """`n >= ceil(x)` as `n >= x`, whose boundary the search for points can find."""
-    for (n, side), at_least in ((relation.args, ">="), (relation.args[::-1], "<=")):
-        if side.op == "ceil" and n.sort == "int" and relation.op in (at_least, "="):
-            upper = [apply("<", n, side.args[0] + 1)] * (relation.op == "=")
-            return both(apply(">=", n, side.args[0]), *upper)
-    return relation
-
-
-def _nearest(name: Term, aim: int, limits: Sequence[Term]) -> Term:
-    def fits(value: fmpq) -> bool:
-        with suppress(ExactError):
-            return all(holds(substitute(limit, {name: number(value)})) for limit in limits)
-        return False
-
-    if fits(fmpq(aim)):
-        return number(aim)
-    values = {*map(fmpq, range(9)), *[fmpq(1, 2), fmpq(1, 20)] * (name.sort == "real")}
-    for relation in (part for limit in limits for part in parts("or", limit) if part.op != "and"):
-        for root in roots(*relation.args, name):
+        def fits(value: fmpq) -> bool:
             with suppress(ExactError):
-                values |= {fmpq(settle(ceil(root)).value) + step for step in (-1, 0, 1)}
-    return number(min(filter(fits, values), key=lambda x: (abs(x - aim), x), default=fmpq(aim)))
+                at = {name: number(value)}
+                return all(closed_value(substitute(limit, at)) is TRUE for limit in limits)
+            return False
+
+        if fits(fmpq(aim)):
+            return number(aim)
+        values = {*map(fmpq, range(9)), *[fmpq(1, 2), fmpq(1, 20)] * (name.sort == "real")}
+        for relation in (x for limit in limits for x in parts("or", limit) if x.op != "and"):
+            for root in roots(*relation.args, name):
+                with suppress(ExactError):
+                    values |= {fmpq(settle(ceil(root)).value) + step for step in (-1, 0, 1)}
+        return number(min(filter(fits, values), key=lambda x: (abs(x - aim), x), default=fmpq(aim)))
+
+    # Binders
+
+    def _ends(self, guard: Term, name: Term) -> list[int | None]:
+        low, high = (end and self.value(end) for end in range_of(guard, name))
+        if name.sort != "int" or low is None or self.is_open(low):
+            return [None, None]
+        first = int(self.whole(ceil(low), 1).value)
+        if high is None or self.is_open(high):
+            return [first, None]
+        return [first, int(self.whole(apply("floor", high), first + self.shape.length - 1).value)]
+
+    def _range(self, node: Term) -> tuple[Sequence[Term], list[Term]]:
+        if node.value == "index":
+            return self.indices, []
+        name = self.fresh(node.value)
+        guard = guard_at(node, name)
+        low, high = self._ends(guard, name)
+        if low is not None and high is not None and high - low < _LONGEST_RANGE:
+            return [*map(number, range(low, high + 1))], []
+        if self.shape.cut and name.sort == "int" and high is None:
+            first = 1 if low is None else low
+            return [*map(number, range(first, first + self.shape.length))], []
+        if self._on_grids:
+            return grid(node.op, guard, name), []
+        if self.shape.listed and low is not None and guard.op == ">=" and low <= self.shape.length:
+            return self._split(node, name, low, self.shape.length)
+        return [], [node]
+
+    def _terms(self, node: Term, values: Sequence[Term]) -> list[Term] | None:
+        """Under a guard that is open, a term is switched on by an indicator."""
+        if node.op not in _NEUTRAL:
+            return super()._terms(node, values)
+        terms = []
+        for guard, body in (args_at(node, value) for value in values):
+            if self.value(guard) is TRUE:
+                terms.append(self.value(body))
+            elif self.value(guard) is not FALSE:
+                on, off = apply("indicator", guard), apply("indicator", negation(guard))
+                terms.append(self.value(on * body + off * _NEUTRAL[node.op]))
+        return terms or [_NEUTRAL[node.op]]
+
+    # Points
+
+    def exactly(self, written: Term, values: Point) -> Term:
+        """Something that was written, at these values of the free unknowns."""
+        value = closed_value(substitute(written, {**values, **self.fixed}))
+        return settle(value) if value.sort in NUMBERS else value
+
+    def witness(self, values: Point, mentioned: Iterable[Term] = ()) -> Witness:
+        """The part of the point that is not random. `mentioned` are the terms of the other part."""
+        point = {key: self.exactly(x, values) for key, x in self.unknowns.items()}
+        known = {**values, **self.fixed}
+        point |= families.closed(self.formulas, point, known)
+        # An index belongs to the model only if the step or the point mentions it.
+        seen = {*self.named, *subterms(*point, *point.values(), *mentioned)}
+        ranked = any(t.op == "rank" for t in subterms(*(point[x] for x in self.formulas)))
+        for place, index in enumerate(self.indices, 1):
+            if ranked or (index not in seen and len(self.indices) > 1):
+                point[rank(index)] = number(place)
+        return Witness(point, instances=tuple(self.exactly(x, values) for x in self.examples))
+
+
+def _alternates(statement: Term) -> bool:
+    """Whether it says that for all numbers there is another, as a failing rate does."""
+    quantifiers = {t.op for t in subterms(statement) if t.op in ("forall", "exists")}
+    return len(quantifiers) > 1
+
+
+def _has_series(statement: Term) -> bool:
+    return any(t.op in _NEUTRAL for t in subterms(statement))

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, product
 
 import numpy as np
 from flint import fmpq
 
 from exact.base.errors import ExactError
-from exact.kernel.models import Point
+from exact.kernel.witness import Point
 from exact.numbers.settle import settle
 from exact.search.counterexamples.batches import STRICT
+from exact.search.counterexamples.connected import closed_value
 from exact.search.counterexamples.recipes import formulas, names_in
 from exact.search.counterexamples.scatter import Scatter
 from exact.search.counterexamples.simplest import exactly
@@ -53,8 +55,9 @@ def linear_solutions(
 def _linear_in(statements: Sequence[Term], names: Sequence[Term]) -> list[Term]:
     """As many of `names` as can vary together, the earlier ones preferred."""
     nodes = [node for node in subterms(*statements) if node.args and node.sort != "statement"]
+    switched = {name for node in nodes if node.op == "indicator" for name in names_in(node)}
     free: list[Term] = []
-    for name in names:
+    for name in (name for name in names if name not in switched):
         varying = {*free, name}
         for node in nodes:
             if any(uses := [arg in varying for arg in node.args]):
@@ -84,7 +87,7 @@ class _System:
 
     def _form(self, term: Term) -> LinearForm:
         if term not in self._forms:
-            value = settle(substitute(term, self._fixed))
+            value = settle(closed_value(substitute(term, self._fixed)))
             if value.op != "num":
                 self._rounded.add(term)
                 value = number(fmpq(*float(evaluate(value, {})).as_integer_ratio()))
@@ -114,6 +117,9 @@ class _System:
         """The ways to meet a statement, each as forms that must be >= 0."""
         if statement.op == "or":
             return [way for part in statement.args for way in self._options(part, margin)]
+        if statement.op == "and":
+            each = product(*(self._options(part, margin) for part in statement.args))
+            return [[form for way in ways for form in way] for ways in islice(each, _BRANCHES)]
         gap = add_multiple(self._form(statement.args[0]), self._form(statement.args[1]), -1)
         room = margin if statement.op in STRICT else fmpq(0)
         if self._rounded and not self._rounded.isdisjoint(subterms(statement)):

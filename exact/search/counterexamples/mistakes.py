@@ -17,10 +17,9 @@ from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
 from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.budgets import Budget, Setting, Unreadable
-from exact.search.counterexamples.coins import Trials
-from exact.search.counterexamples.expansion import Shape
-from exact.search.counterexamples.finite_models import distinct
 from exact.search.counterexamples.recipes import names_in
+from exact.search.counterexamples.schedule import Shape, distinct
+from exact.search.counterexamples.trials import Trials
 from exact.search.floats import Floats
 from exact.terms.binders import OUTCOME
 from exact.terms.domain import unfold
@@ -113,7 +112,7 @@ def _budgets(problem: Problem, shapes: Sequence[Shape]) -> list[Budget]:
 
 
 def _overspent(budgets: Iterable[Budget], tails: _Tails = _SOUND) -> bool:
-    return any((b.spent(b.writer.means, *tails) > 1 + _SLACK).any() for b in budgets)
+    return any((b.spent(b.coins.means, *tails) > 1 + _SLACK).any() for b in budgets)
 
 
 def _diagnosis(problem: Problem) -> tuple[str, ...]:
@@ -132,7 +131,7 @@ def _diagnosis(problem: Problem) -> tuple[str, ...]:
     tests += [(union, partial(fits, _MEMBER, 1))]
     tests += [("weights_past_one", partial(_weighted, _EACH)), ("", partial(fits, _ALL, None))]
     if OUTCOME in subterms(problem.claim) or all(_has("P", x) for x in problem.claim.args):
-        # The bound may be that of one candidate, whom the writer puts first.
+        # The bound may be that of one candidate, whom the coins puts first.
         tests.append((union, partial(fits, _EACH, 1)))
     # An oracle inequality needs only one side of each deviation.
     sidings = (2,) if budgets[-1].is_oracle else (2, 1)
@@ -156,7 +155,7 @@ def _is_rough(problem: Problem, budget: Budget) -> bool:
 
     Printed numbers are rounded, and only the first terms of a series are written out.
     """
-    printed = all(x in budget.writer.derived for r in budget.relations for x in names_in(r))
+    printed = all(x in budget.coins.measures for r in budget.relations for x in names_in(r))
     ranges = (t.args[0] for t in subterms(problem.claim) if t.op == ">=")
     endless = _has("rank", problem.claim) or any(t.op == "bound" for t in ranges)
     return printed or endless
@@ -164,7 +163,7 @@ def _is_rough(problem: Problem, budget: Budget) -> bool:
 
 def _groups(budget: Budget, places: slice) -> list[list[Term]]:
     groups: dict[object, list[Term]] = {}
-    for name, mean in budget.writer.means.items():
+    for name, mean in budget.coins.means.items():
         spends = any(name in event.radii for event in budget.spending.values())
         if spends and (places != _MEMBER or len(mean.places) > 1):
             alone = places == _EACH or (places != _ALL and not mean.places)
@@ -182,7 +181,7 @@ def _fits(
         if any((share > 1 + _SLACK).any() for share in shares):
             return False
         # The largest model decides: among two candidates, a factor of 2 has many explanations.
-        if (failing := budget.spent(budget.writer.means) > 1 + _SLACK).any():
+        if (failing := budget.spent(budget.coins.means) > 1 + _SLACK).any():
             fits = min((float(np.mean(x[failing] > whole)) for x in shares), default=0) >= _OFTEN
     return fits
 
@@ -207,7 +206,7 @@ def _weighted(places: slice, budgets: Sequence[Budget], tails: _Tails) -> bool:
 def _are_weights(at: Trials, shares: Sequence[Floats], wordings: Sequence[Sequence[Term]]) -> bool:
     """Whether each share stands in its wording: as a weight, its inverse or a code length."""
     numbers = [
-        {t for t in subterms(*wording) if t.sort in NUMBERS and at.writer.is_sure(t)}
+        {t for t in subterms(*wording) if t.sort in NUMBERS and at.coins.is_sure(t)}
         for wording in wordings
     ]
 
@@ -236,10 +235,10 @@ def _in_a_sum(problem: Problem, low: Term, high: Term) -> tuple[str, ...]:
     for shape in distinct([*_FEW, *_MANY], *problem.assumptions, problem.claim):
         with suppress(ExactError):
             setting = Setting(problem, shape)
-            writer, at, pairs = setting.writer, setting.at, setting.writer.instances(total)
-            terms = [body for guard, body in pairs if guard is TRUE]
+            coins, at, pairs = setting.coins, setting.at, setting.coins.instances(total)
+            terms = [body for guard, body in pairs if coins.value(guard) is TRUE]
             budget, *left = (
-                at.value(writer.term(substitute(gap, {total: term}))) for term in (ZERO, *terms)
+                at.value(coins.term(substitute(gap, {total: term}))) for term in (ZERO, *terms)
             )
             shares = np.array(
                 [np.where(setting.met & (budget > 0), 1 - x / budget, np.nan) for x in left]
@@ -249,6 +248,6 @@ def _in_a_sum(problem: Problem, low: Term, high: Term) -> tuple[str, ...]:
             if (shares.sum(axis=0) > 1 + _SLACK).any():
                 if sampled and not (shares < 1 - _SLACK).any():
                     return ("union_left_out",)
-                wordings = [[writer.term(term)] for term in terms]
+                wordings = [[coins.term(term)] for term in terms]
                 return ("weights_past_one",) * _are_weights(at, [*shares], wordings)
     return ()

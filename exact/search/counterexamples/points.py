@@ -14,8 +14,8 @@ from math import ceil
 import numpy as np
 
 from exact.kernel.certificate import Problem
-from exact.kernel.models import Point
 from exact.kernel.verdicts import check_meets, check_refuted, check_undefined, obligations
+from exact.kernel.witness import Point
 from exact.search.counterexamples.batches import Fine, Mask, Rough
 from exact.search.counterexamples.climbing import climb, costs
 from exact.search.counterexamples.constraints import Goal, failing, landmarks, negation, setting
@@ -46,6 +46,11 @@ def find_instance(problem: Problem, effort: int, deadline: Deadline) -> Point | 
     """A point that meets all the assumptions."""
     everything = range(len(problem.assumptions))
     goal = Goal(*setting(problem, everything), [], partial(check_meets, problem, everything))
+    return solve(goal, effort, deadline)
+
+
+def solve(goal: Goal, effort: int, deadline: Deadline) -> Point | None:
+    """Values for the unknowns of a goal that pass its check."""
     # Sampling in turn seldom gets through a long chain of inequalities, which a constant meets.
     constants = (dict.fromkeys(goal.names, value) for value in (ONE, ZERO))
     return _first(goal, chain(_proposals(goal, effort, 1, deadline), constants), deadline)

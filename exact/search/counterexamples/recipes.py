@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from exact.search.counterexamples.batches import Array, Rough
 from exact.search.counterexamples.equations import roots
 from exact.search.floats import Floats
-from exact.terms.term import ONE, ZERO, Term, apply, substitute, subterms, unknowns
+from exact.terms.term import ONE, RELATIONS, ZERO, Term, apply, substitute, subterms, unknowns
 
 Recipes = NDArray[np.float64]
 """Of shape (unknown, 3, point). With anchors number a and b, the entry (a, b, t) stands for
@@ -75,7 +75,7 @@ def _corner(statement: Term, name: Term, bound: Term) -> Term:
 
 @lru_cache(maxsize=4096)
 def _edges(statement: Term, name: Term) -> list[Term]:
-    relations = [t for t in subterms(statement) if t.sort == "statement" and t.op != "or"]
+    relations = [t for t in subterms(statement) if t.op in RELATIONS]
     return [root for relation in relations for root in roots(*relation.args, name)]
 
 

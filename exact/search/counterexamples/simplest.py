@@ -9,10 +9,11 @@ import numpy as np
 from flint import fmpq
 
 from exact.base.errors import ExactError
-from exact.kernel.models import Point
+from exact.kernel.witness import Point
 from exact.numbers.closed_forms import simplified
 from exact.numbers.settle import settle
 from exact.search.counterexamples.batches import Fine, Rough
+from exact.search.counterexamples.connected import closed_value
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.equations import roots
 from exact.search.counterexamples.recipes import Stage, cook, formulas, names_in
@@ -48,7 +49,7 @@ def exactly(rules: Formulas) -> Point | None:
     point: dict[Term, Term] = {}
     try:
         for name, formula in rules.items():
-            value = substitute(formula, point)
+            value = closed_value(substitute(formula, point))
             if name.sort == "int" and _middle(value) is None:
                 return None
             value = settle(value)

@@ -6,11 +6,15 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import FalseAt, Found, UndefinedAt
 
 
+def no_proof(statement):
+    return None
+
+
 def points(problem, seconds, known):
     for effort in range(2):
-        if (point := find_undefined(problem, effort, Deadline(seconds))) is not None:
+        if (point := find_undefined(problem, effort, Deadline(seconds), no_proof)) is not None:
             return Found(UndefinedAt(point), point)
-        if (point := find_counterexample(problem, effort, Deadline(seconds))) is not None:
+        if (point := find_counterexample(problem, effort, Deadline(seconds), no_proof)) is not None:
             return Found(FalseAt(point), None)
     return Found(None, None)
 

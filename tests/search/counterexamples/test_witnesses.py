@@ -32,6 +32,10 @@ SCALES = """let n, f : int  let alpha, eta, B : real  let j : index  let M : ind
   assume forall k, int 1 <= g <= M[k]: X[J, F] + p[J] <= X[k, g] + p[k] + eta """
 
 
+def no_proof(statement):
+    return None
+
+
 def problem(text):
     return parse(f"theorem t {text}", "t.proof")[0].steps[0].problem
 
@@ -62,13 +66,15 @@ def audited(text, search="points"):
 )
 def test_an_instance_is_found_at_once(assumptions):
     step = problem(f"{assumptions} show 0 < 1")
-    check_meets(step, step.usable, find_instance(step, 0, Deadline(AMPLE)))
+    check_meets(step, step.usable, find_instance(step, 0, Deadline(AMPLE), no_proof))
 
 
 def test_each_bundled_block_has_an_instance_at_once():
     steps = [step for t in library() for step in t.steps if not is_plain_step(step.problem)]
     assert steps
-    assert [s.text for s in steps if find_instance(s.problem, 0, Deadline(AMPLE)) is None] == []
+    assert [
+        s.text for s in steps if find_instance(s.problem, 0, Deadline(AMPLE), no_proof) is None
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -88,14 +94,16 @@ def test_each_bundled_block_has_an_instance_at_once():
     ids=range(10),
 )
 def test_a_false_step_is_refuted(text):
-    found = (find_counterexample(problem(text), effort, Deadline(AMPLE)) for effort in range(2))
+    found = (
+        find_counterexample(problem(text), effort, Deadline(AMPLE), no_proof) for effort in range(2)
+    )
     assert any(point is not None for point in found)
 
 
 def test_a_true_step_and_a_series_give_no_point():
     for text in (COINS.format(2) + "show P(exists k: X[k] > 1) = 0", "show sum(j >= 1: 2^-j) < 1"):
         for find in (find_counterexample, find_undefined):
-            assert all(find(problem(text), e, Deadline(AMPLE)) is None for e in range(3))
+            assert all(find(problem(text), e, Deadline(AMPLE), no_proof) is None for e in range(3))
 
 
 def miss(n, risk, radius, width=1):
@@ -106,7 +114,7 @@ def miss(n, risk, radius, width=1):
 
 
 def reported(step):
-    values = {name: Fraction(x) for name, x in step["witness"].items() if "jhat" not in name}
+    values = {name: Fraction(x) for name, x in step["witness"].items() if "factor" not in name}
     [probability] = step["probabilities"].values()
     return values, Fraction(probability)
 
