@@ -154,8 +154,9 @@ def test_a_function_of_a_real_number_has_a_formula():
     f = variable("f", arrow("real", "real"))
     square = {f: function([x], x * x)}
     assert model(square).holds(apply("=", applied(f, read("sqrt(2)")), 2))
+    listed = model(square | {applied(f, read("2")): ONE})
     with pytest.raises(RuleError, match="cannot tell"):
-        model(square | {applied(f, read("2")): ONE}).holds(apply("=", applied(f, read("sqrt(4)")), 4))
+        listed.holds(apply("=", applied(f, read("sqrt(4)")), 4))
 
 
 def test_an_instance_decides_a_quantifier_one_way():

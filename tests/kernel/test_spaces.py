@@ -114,7 +114,8 @@ def test_merging_cases_agrees_with_listing_the_outcomes(event):
 
 def test_a_union_or_a_sum_over_many_factors_needs_no_list_of_outcomes():
     z = variable("Z", arrow("int", "outcome", "real"))
-    coins = {applied(z, number(k), OUTCOME): RandomVariable((k,), chances("0 1")) for k in range(40)}
+    faces = chances("0 1")
+    coins = {applied(z, number(k), OUTCOME): RandomVariable((k,), faces) for k in range(40)}
     at = model(Witness({}, (chances("1/2 1/2"),) * 40, coins))
     each, guard = applied(z, m, OUTCOME), read("0 <= m and m <= 39")
     total = bind("sum", m, guard, each)
