@@ -107,4 +107,5 @@ def rows(table: str) -> dict[str, Row]:
     return {row[1]: Row(row[0]) for row in re.finditer(r"^(\w+).*(\n .*)*", text, re.MULTILINE)}
 
 
-LEMMAS = rows("lemmas.table") | rows("probability.table")
+TABLES = ("lemmas.table", "probability.table", "expectation.table", "special.table")
+LEMMAS = {name: row for table in TABLES for name, row in rows(table).items()}

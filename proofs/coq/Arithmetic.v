@@ -2,7 +2,7 @@
 
     Every number is a real. A term of type [int] is a real that is [whole]. *)
 
-From Coq Require Import Reals Lra Lia.
+From Coq Require Import Reals Lra Lia ClassicalEpsilon.
 Open Scope R_scope.
 
 Definition whole (x : R) : Prop := exists z : Z, x = IZR z.
@@ -16,6 +16,26 @@ Definition log2 (x : R) : R := ln x / ln 2.
 Definition power (x y : R) : R :=
   if Req_EM_T y (floor y) then powerRZ x (Int_part y)
   else if Rlt_dec 0 x then Rpower x y else 0.
+
+Definition indicator (A : Prop) : R := if excluded_middle_informative A then 1 else 0.
+
+(** The positive and the negative part of a number. *)
+Definition pos_part (x : R) : R := Rmax x 0.
+Definition neg_part (x : R) : R := Rmax (- x) 0.
+
+(** * Indicators and parts *)
+
+Lemma indicator_true (A : Prop) : A -> indicator A = 1.
+Proof. unfold indicator. now destruct excluded_middle_informative. Qed.
+
+Lemma indicator_false (A : Prop) : ~ A -> indicator A = 0.
+Proof. unfold indicator. now destruct excluded_middle_informative. Qed.
+
+Ltac split_indicators := unfold indicator; repeat destruct excluded_middle_informative.
+
+Lemma sign_parts x :
+  x = pos_part x + -1 * neg_part x /\ 0 <= pos_part x <= Rabs x /\ 0 <= neg_part x <= Rabs x.
+Proof. unfold pos_part, neg_part, Rmax. repeat destruct Rle_dec; split_Rabs; lra. Qed.
 
 (** * Rounding *)
 
@@ -87,6 +107,20 @@ Proof. now apply Rmin_case. Qed.
 
 Lemma whole_max x y : whole x -> whole y -> whole (Rmax x y).
 Proof. now apply Rmax_case. Qed.
+
+Lemma whole_INR n : whole (INR n).
+Proof. rewrite INR_IZR_INZ. apply whole_IZR. Qed.
+
+Lemma whole_indicator A : whole (indicator A).
+Proof. split_indicators; apply whole_IZR. Qed.
+
+Lemma whole_iff_floor x : whole x <-> floor x = x.
+Proof. split; [intros [z ->]; apply floor_IZR | intros <-; apply whole_floor]. Qed.
+
+Lemma whole_nonneg x : whole x -> 0 <= x -> exists n, x = INR n.
+Proof.
+  intros [z ->] nonneg%le_IZR. exists (Z.to_nat z). now rewrite INR_IZR_INZ, Z2Nat.id.
+Qed.
 
 Lemma whole_pow x n : whole x -> whole (x ^ n).
 Proof. intros [z ->]. rewrite pow_IZR. apply whole_IZR. Qed.

@@ -8,31 +8,24 @@ Open Scope R_scope.
 Section Continuity.
 Context {Omega : Space}.
 
-Lemma P_increasing_union (E : nat -> Omega -> Prop) s :
-  (forall k, event (E k)) -> (forall k w, E k w -> E (S k) w) -> (forall k, P (E k) <= s) ->
-  P (fun w => exists k, E k w) <= s.
-Proof.
-  intros events increasing each.
-  set (new k := match k with O => E O | S i => fun w => E k w /\ ~ E i w end).
-  apply Rle_trans with (P (fun w => exists k, new k w)).
-  - apply P_mono. intros w [k Ek]. induction k as [| k IH]; [now exists 0%nat |].
-    destruct (classic (E k w)); [auto | now exists (S k)].
-  - apply (P_union_bound _ (fun k => P (new k))); [intros; lra |].
-    intros n. eapply Rle_trans, (each n). induction n as [| n IH]; simpl; [lra |].
-    rewrite (P_split (E (S n)) (E n)), (P_ext (fun w => E (S n) w /\ E n w) (E n)); auto; [lra |].
-    intros w. split; [tauto | auto].
-Qed.
-
 (* If each outcome in [E] puts [X] in a lower tail of probability at most [s], then [P E <= s]. *)
-Lemma P_le_of_tails (X : Omega -> R) (E : Omega -> Prop) c s :
-  random_variable X -> (forall w, X w <= c) -> 0 <= s ->
+Lemma P_le_of_tails (X : Omega -> R) (E : Omega -> Prop) s :
+  random_variable X -> 0 <= s ->
   (forall v, E v -> P (fun w => X w <= X v) <= s) -> P E <= s.
 Proof.
-  intros HX bounded nonneg tails.
+  intros HX nonneg tails.
   destruct (classic (exists v, E v)) as [[v Ev] | empty]; [| rewrite P_impossible; eauto].
-  destruct (completeness (fun x => exists v, E v /\ x = X v)) as [t [upper lowest]].
-  { exists c. now intros x (w & _ & ->). }
-  { eauto. }
+  set (values x := exists v, E v /\ x = X v).
+  destruct (classic (bound values)) as [bounded | unbounded].
+  2: { eapply Rle_trans, (P_increasing_union (fun k w => X w <= INR k)).
+       - apply P_mono. intros w _. eexists. left. apply lt_INR_up.
+       - intros k. apply HX.
+       - intros k w. rewrite S_INR. lra.
+       - intros k. apply NNPP. intros large. apply unbounded. exists (INR k).
+         intros x (u & Eu & ->). apply Rnot_lt_le. intros beyond. apply large.
+         eapply Rle_trans, (tails u Eu). apply P_mono. intros w. lra. }
+  destruct (completeness values bounded) as [t [upper lowest]]; [now exists (X v), v |].
+  unfold values, is_upper_bound in upper.
   destruct (classic (exists v, E v /\ t <= X v)) as [(u & Eu & top) | open].
   - eapply Rle_trans, (tails u Eu). apply P_mono. intros w Ew. eapply Rle_trans, top. eauto.
   - eapply Rle_trans, (P_increasing_union (fun k w => X w <= t - mesh k)).
@@ -98,9 +91,8 @@ Proof. intros Ht. apply chernoff; [lra | intros w; nra]. Qed.
 Theorem kl_upper_valid level :
   0 <= level -> P (fun w => m > kl_upper (X w) level) <= exp (- INR n * level).
 Proof.
-  intros nonneg. pose proof (sample_range _ _ _ _ _ HX) as range. apply (P_le_of_tails X _ 1).
+  intros nonneg. pose proof (sample_range _ _ _ _ _ HX) as range. apply (P_le_of_tails X).
   - exact (random_sample _ _ _ _ _ HX).
-  - apply range.
   - left. apply exp_pos.
   - intros v missed. apply (chernoff_beyond (X v)); [apply range | |].
     + intros within%(kl_upper_greatest _ _ (range v) nonneg). lra.
@@ -111,9 +103,8 @@ Theorem kl_lower_valid level :
   0 <= level -> P (fun w => m < kl_lower (X w) level) <= exp (- INR n * level).
 Proof.
   intros nonneg. pose proof (sample_range _ _ _ _ _ HX) as range.
-  apply (P_le_of_tails (fun w => - X w) _ 0).
+  apply (P_le_of_tails (fun w => - X w)).
   - exact (random_opp _ (random_sample _ _ _ _ _ HX)).
-  - intros w. specialize (range w). lra.
   - left. apply exp_pos.
   - intros v missed. apply (chernoff_beyond (X v)); [apply range | |].
     + intros within%(kl_lower_least _ _ (range v) nonneg). lra.

@@ -2,16 +2,9 @@
    expectation is its bias, and the mean of the coins is a [sample], so the definitions can be met. *)
 
 From Coq Require Import Reals Lra Lia ClassicalEpsilon.
-From Exact Require Import Measure Random Finite Expectation Sample.
+From Exact Require Import Arithmetic Measure Random Finite Expectation Sample.
+From Exact Require Independence.
 Open Scope R_scope.
-
-Definition indicator (A : Prop) : R := if excluded_middle_informative A then 1 else 0.
-
-Lemma indicator_true (A : Prop) : A -> indicator A = 1.
-Proof. unfold indicator. now destruct excluded_middle_informative. Qed.
-
-Lemma indicator_false (A : Prop) : ~ A -> indicator A = 0.
-Proof. unfold indicator. now destruct excluded_middle_informative. Qed.
 
 Lemma indicator_additive (A : nat -> Prop) : (forall i j, A i -> A j -> i = j) ->
   infinite_sum (fun k => indicator (A k)) (indicator (exists k, A k)).
@@ -136,9 +129,32 @@ Proof.
   rewrite <- IH. unfold coin_mean. rewrite !last. ring.
 Qed.
 
+(* The last toss matters to one of the two events at most. *)
+Lemma mass_and n (H : nat -> Prop) (A B : tosses -> Prop) :
+  (forall v w, (forall i, H i -> v i = w i) -> A v -> A w) ->
+  (forall v w, (forall i, ~ H i -> v i = w i) -> B v -> B w) ->
+  mass n (fun w => A w /\ B w) = mass n A * mass n B.
+Proof.
+  revert A B. induction n as [| n IH]; intros A B HA HB; simpl; [split_indicators; tauto || lra |].
+  unfold coin_mean. rewrite !IH.
+  2-5: intros v w same; first [apply HA | apply HB]; intros i Hi; unfold set_toss; destruct Nat.eq_dec; auto.
+  destruct (classic (H n)).
+  - rewrite (mass_ext n (fun w => B (set_toss n true w)) (fun w => B (set_toss n false w))); [ring |].
+    split; apply HB; intros i Hi; unfold set_toss; destruct Nat.eq_dec; congruence.
+  - rewrite (mass_ext n (fun w => A (set_toss n true w)) (fun w => A (set_toss n false w))); [ring |].
+    split; apply HA; intros i Hi; unfold set_toss; destruct Nat.eq_dec; congruence.
+Qed.
+
 Variable n : nat.
 
-Theorem coins_independent (f : bool -> R) : independent n (fun i (w : coins n) => f (w i)).
+Theorem coins_mutually_independent (f : bool -> R) :
+  Independence.independent (fun _ => True) (fun i (w : coins n) => f (w i)).
+Proof.
+  split; [easy |]. intros H A B _ _ HA HB. rewrite !P_coins.
+  apply (mass_and n H); intros v w same; [apply HA | apply HB]; intros i [_ Hi]; now rewrite same.
+Qed.
+
+Theorem coins_independent (f : bool -> R) : product_rule n (fun i (w : coins n) => f (w i)).
 Proof.
   intros low high. rewrite P_coins.
   etransitivity; [exact (mass_product n (fun i b => low i <= f b < high i)) |].

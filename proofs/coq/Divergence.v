@@ -150,6 +150,27 @@ Qed.
 Lemma le_kl_upper : r <= kl_upper r level.
 Proof. now apply kl_upper_greatest, kl_le_refl. Qed.
 
+(* Otherwise a step towards 1 that adds less than the gap would stay within the level. *)
+Theorem kl_upper_is_root : r < 1 -> kl_upper r level < 1 /\ binary_kl r (kl_upper r level) = level.
+Proof.
+  intros less. pose proof le_kl_upper as beyond.
+  destruct kl_upper_greatest as [(range & [_ finite] & within) upper].
+  set (u := kl_upper r level) in *. assert (u < 1) by lra. split; [easy |].
+  destruct within as [gap |]; [exfalso | easy].
+  set (d := level - binary_kl r u). set (q := 1 - (1 - u) * exp (- d)).
+  assert (0 < d) by (unfold d; lra).
+  assert (0 < exp (- d) < 1) by (split; [apply exp_pos | rewrite <- exp_0; apply exp_increasing; lra]).
+  assert (u < q < 1) by (unfold q; nra).
+  enough (q <= u) by lra. apply upper. repeat split; try lra.
+  assert (r * ln (r / q) <= r * ln (r / u)).
+  { destruct (Req_dec r 0) as [-> | ?]; [lra |]. apply Rmult_le_compat_l; [lra |]. left.
+    apply ln_increasing; [apply Rdiv_lt_0_compat | apply Rmult_lt_compat_l, Rinv_lt_contravar]; nra. }
+  unfold binary_kl at 1. replace ((1 - r) / (1 - q)) with ((1 - r) / (1 - u) * / exp (- d)).
+  - rewrite <- exp_Ropp, ln_mult, ln_exp by (apply exp_pos || (apply Rdiv_lt_0_compat; lra)).
+    assert (0 <= r * d) by nra. unfold d, binary_kl in *. lra.
+  - unfold q. field. nra.
+Qed.
+
 Lemma abs_le_of_kl_le q : kl_le r q level -> Rabs (q - r) <= sqrt (level / 2).
 Proof.
   intros (Hq & finite & small). rewrite <- sqrt_Rsqr_abs. apply sqrt_le_1_alt.
@@ -169,6 +190,15 @@ Proof.
   - apply kl_le_flip. now replace (1 - (1 - kl_upper (1 - r) level)) with (kl_upper (1 - r) level)
       by ring.
   - intros q Hq%kl_le_flip%upper. lra.
+Qed.
+
+Lemma kl_lower_mirror r level :
+  0 <= r <= 1 -> 0 <= level -> kl_lower r level = 1 - kl_upper (1 - r) level.
+Proof.
+  intros risk nonneg. destruct (kl_lower_least r level risk nonneg) as [low%kl_le_flip least].
+  destruct (kl_upper_greatest (1 - r) level) as [high greatest]; [lra | exact nonneg |].
+  apply greatest in low. apply Rle_antisym; [apply least, kl_le_flip | lra].
+  now replace (1 - (1 - kl_upper (1 - r) level)) with (kl_upper (1 - r) level) by ring.
 Qed.
 
 Lemma kl_lower_le r level : 0 <= r <= 1 -> 0 <= level -> kl_lower r level <= r.

@@ -1,7 +1,7 @@
 (* The expectation of a bounded random variable, as the limit of its Lebesgue sums.
 
    The limit exists, and lies between the means of all step functions below and above the
-   variable. That makes it the Lebesgue integral, and is all that later files use. *)
+   variable. That makes it the Lebesgue integral. Integral.v extends it to unbounded variables. *)
 
 From Coq Require Import Reals Lra Lia ClassicalEpsilon.
 From Exact Require Import Measure Random Finite.
@@ -199,6 +199,84 @@ Proof.
   rewrite <- (constant a), <- (constant b).
   split; [apply step_mean_le_expectation | apply expectation_le_step_mean]; auto.
   all: intros k w _; apply range.
+Qed.
+
+(** * Additivity *)
+
+Lemma bounded_const c : bounded_variable (fun _ => c).
+Proof. split; [apply random_const | exists (Rabs c); intros; lra]. Qed.
+
+Lemma bounded_add X Y :
+  bounded_variable X -> bounded_variable Y -> bounded_variable (fun w => X w + Y w).
+Proof.
+  intros [HX [c small]] [HY [d small']]. split; [now apply random_add |].
+  exists (c + d). intros w. generalize (small w) (small' w). split_Rabs; lra.
+Qed.
+
+Lemma bounded_mul X Y :
+  bounded_variable X -> bounded_variable Y -> bounded_variable (fun w => X w * Y w).
+Proof.
+  intros [HX [c small]] [HY [d small']]. split; [now apply random_mul |].
+  exists (c * d). intros w. rewrite Rabs_mult. apply Rmult_le_compat; auto using Rabs_pos.
+Qed.
+
+Lemma expectation_affine X Y c d : bounded_variable X -> bounded_variable Y ->
+  (forall w, Y w = c * X w + d) -> expectation Y = c * expectation X + d.
+Proof.
+  intros HX HY same. apply Rle_antisym; [apply expectation_le_affine; auto using Req_le |].
+  pose proof (bounded_mul _ _ (bounded_const (-1)) HY) as opposite.
+  assert (expectation (fun w => -1 * Y w) <= - c * expectation X + - d).
+  { apply expectation_le_affine; trivial. intros w. rewrite same. lra. }
+  enough (- expectation Y <= expectation (fun w => -1 * Y w)) by lra.
+  apply le_epsilon. intros eps positive.
+  destruct (exists_fine_grid Y (eps / 2) HY) as (n & parts & fine & near%Rabs_def2); [lra |].
+  enough (-1 * lebesgue_sum Y n + - mesh n <= expectation (fun w => -1 * Y w)) by lra.
+  unfold lebesgue_sum. rewrite <- step_mean_affine by exact parts.
+  apply step_mean_le_expectation; trivial. intros k w [_ upper]. rewrite grid_succ in upper. lra.
+Qed.
+
+Lemma partition_pairs n m A B : partition n A -> partition m B ->
+  partition (n * m) (fun k w => A (k / m)%nat w /\ B (k mod m) w).
+Proof.
+  intros HA HB. split.
+  - intros k. apply event_and; [apply HA | apply HB].
+  - intros i j w [Ai Bi] [Aj Bj]. rewrite (Nat.div_mod_eq i m), (Nat.div_mod_eq j m).
+    now rewrite (partition_disjoint _ _ HA _ _ w Ai Aj), (partition_disjoint _ _ HB _ _ w Bi Bj).
+  - intros w. destruct (partition_covers _ _ HA w) as (i & ? & ?).
+    destruct (partition_covers _ _ HB w) as (j & ? & ?). exists (m * i + j)%nat.
+    rewrite <- (Nat.div_unique _ m i j), <- (Nat.mod_unique _ m i j) by easy. split; [nia | easy].
+Qed.
+
+(* On the common refinement of two fine grids, both variables are nearly constant. *)
+Lemma expectation_superadditive X Y : bounded_variable X -> bounded_variable Y ->
+  expectation X + expectation Y <= expectation (fun w => X w + Y w).
+Proof.
+  intros HX HY. apply le_epsilon. intros eps positive.
+  destruct (exists_fine_grid X (eps / 2) HX) as (n & HA & ? & _); [lra |].
+  destruct (exists_fine_grid Y (eps / 2) HY) as (m & HB & ? & _); [lra |].
+  pose proof (partition_pairs _ _ _ _ HA HB) as parts.
+  set (C k w := level X n (k / steps m) w /\ level Y m (k mod steps m) w) in parts.
+  set (x k := grid n (k / steps m)). set (y k := grid m (k mod steps m)).
+  set (mean := step_mean (steps n * steps m) C).
+  assert (mean (fun k => x k + y k) = mean x + mean y).
+  { unfold mean, step_mean. rewrite <- sum_below_add. apply sum_below_ext. intros. ring. }
+  enough (expectation X <= 1 * mean x + mesh n /\ expectation Y <= 1 * mean y + mesh m /\
+          mean (fun k => x k + y k) <= expectation (fun w => X w + Y w)) by lra.
+  unfold mean. rewrite <- !step_mean_affine by exact parts.
+  split; [| split]; [apply expectation_le_step_mean .. | apply step_mean_le_expectation].
+  all: auto using bounded_add; unfold C, level, x, y; intros k w; rewrite !grid_succ; lra.
+Qed.
+
+Theorem expectation_add X Y : bounded_variable X -> bounded_variable Y ->
+  expectation (fun w => X w + Y w) = expectation X + expectation Y.
+Proof.
+  intros HX HY. apply Rle_antisym; [| now apply expectation_superadditive].
+  pose proof (bounded_add X Y HX HY) as both.
+  pose proof (bounded_mul _ _ (bounded_const (-1)) HY) as opposite.
+  pose proof (expectation_superadditive _ _ both opposite) as less. cbv beta in *.
+  rewrite (expectation_affine Y (fun w => -1 * Y w) (-1) 0),
+    (expectation_affine X (fun w => X w + Y w + -1 * Y w) 1 0) in less.
+  all: auto using bounded_add; intros; lra.
 Qed.
 
 End Expectation.

@@ -16,17 +16,22 @@ Definition has_inf G f : Prop := (exists k, G k) /\ exists b, lower_bound G f b.
 
 Definition is_inf G f (m : R) : Prop := lower_bound G f m /\ forall b, lower_bound G f b -> b <= m.
 
-Definition inf G f : R := epsilon (inhabits 0) (is_inf G f).
+Definition inf G f : R :=
+  if excluded_middle_informative (has_inf G f) then epsilon (inhabits 0) (is_inf G f) else 0.
 
 (** * The infimum exists *)
 
 Theorem inf_is_inf G f : has_inf G f -> is_inf G f (inf G f).
 Proof.
-  intros [[t Gt] bounded]. unfold inf; apply epsilon_spec.
+  unfold inf. destruct excluded_middle_informative as [_ |]; [| easy].
+  intros [[t Gt] bounded]. apply epsilon_spec.
   destruct (completeness (lower_bound G f)) as (m & upper & least); trivial.
   { exists (f t); intros b below; auto. }
   exists m; split; trivial. intros k Gk. apply least; intros b below; auto.
 Qed.
+
+Lemma inf_unbounded G f : ~ has_inf G f -> inf G f = 0.
+Proof. unfold inf. now destruct excluded_middle_informative. Qed.
 
 Lemma inf_le_term G f t : has_inf G f -> G t -> inf G f <= f t.
 Proof. intros [below _]%inf_is_inf; apply below. Qed.

@@ -269,6 +269,21 @@ Proof.
   intros HE. rewrite <- P_true, (P_split _ E (event_true _) HE). f_equal; apply P_ext; tauto.
 Qed.
 
+Lemma P_increasing_union (E : nat -> Omega -> Prop) s :
+  (forall k, event (E k)) -> (forall k w, E k w -> E (S k) w) -> (forall k, P (E k) <= s) ->
+  P (fun w => exists k, E k w) <= s.
+Proof.
+  intros events increasing each.
+  set (new k := match k with O => E O | S i => fun w => E k w /\ ~ E i w end).
+  apply Rle_trans with (P (fun w => exists k, new k w)).
+  - apply P_mono. intros w [k Ek]. induction k as [| k IH]; [now exists 0%nat |].
+    destruct (classic (E k w)); [auto | now exists (S k)].
+  - apply (P_union_bound _ (fun k => P (new k))); [intros; lra |].
+    intros n. eapply Rle_trans, (each n). induction n as [| n IH]; simpl; [lra |].
+    rewrite (P_split (E (S n)) (E n)), (P_ext (fun w => E (S n) w /\ E n w) (E n)); auto; [lra |].
+    intros w. split; [tauto | auto].
+Qed.
+
 Theorem space_inhabited : inhabited Omega.
 Proof.
   apply NNPP. intros empty. apply R1_neq_R0. rewrite <- P_true.

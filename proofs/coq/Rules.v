@@ -1,21 +1,13 @@
 (* One theorem for each row of probability.table, under the row's name and in the row's order.
 
-   Each is stated as Vocabulary.v translates the row. Its arguments are the indices and the
-   probability space, where the row uses them; the row's parameters; that those of type [int] are
-   whole; and the row's premises. *)
+   Each is stated as Vocabulary.v translates the row. Its arguments are the sort that [any] or
+   [each] stands for (Sorts.v), the indices and the probability space, where the row uses them; the
+   row's parameters; that those of type [int] are whole; and the row's premises. *)
 
-From Coq Require Import Reals Lra Classical.
-From Exact Require Import Series Vocabulary.
-From Exact Require Sample Hoeffding.
+From Coq Require Import Reals Lra List Classical.
+From Exact Require Import Ranges Series Rearrangement Measurability Vocabulary Sorts.
+From Exact Require Sample Hoeffding Chernoff.
 Local Open Scope R_scope.
-
-(* The table writes a guarded statement as a disjunction, and the lemmas as an implication. *)
-Lemma guarded {T} {G A : T -> Prop} : (forall k, ~ G k \/ A k) -> forall k, G k -> A k.
-Proof. intros all k Gk. now destruct (all k). Qed.
-
-Lemma guarded_int {G A : R -> Prop} :
-  (forall k, whole k -> ~ G k \/ A k) -> forall k, among_whole G k -> A k.
-Proof. intros all k [Hk Gk]. now destruct (all k Hk). Qed.
 
 (** * Logic *)
 
@@ -37,100 +29,184 @@ Proof. apply classic. Qed.
 Theorem not_elim (A : Prop) : A -> ~ A -> False.
 Proof. easy. Qed.
 
-Theorem exists_intro (I : Indices) (A : I -> Prop) (t : I) : A t -> exists k, A k.
-Proof. eauto. Qed.
+Theorem exists_intro (T : Sort) (A : T -> Prop) (t : T) : given T (valid t) (A t -> some T A).
+Proof. apply given_valid. rewrite some_iff. eauto. Qed.
 
-Theorem exists_intro_int (A : R -> Prop) (t : R) : whole t -> A t -> exists k, whole k /\ A k.
-Proof. eauto. Qed.
+Theorem exists_elim (T : Sort) (A : T -> Prop) (B : Prop) :
+  some T A -> all T (fun k => ~ A k \/ B) -> B.
+Proof. intros [k Ak]%some_among each. exact (guarded each k Ak). Qed.
 
-Theorem exists_elim (I : Indices) (A : I -> Prop) (B : Prop) :
-  (exists k, A k) -> (forall k, ~ A k \/ B) -> B.
-Proof. intros [k Ak] all. exact (guarded all k Ak). Qed.
+Theorem congruence (T : Sort) (A : T -> Prop) (s t : T) :
+  given T (valid s) (given T (valid t) (code s = code t -> A s -> A t)).
+Proof. apply given_valid; intros _. apply given_valid. now intros _ ->%code_injective. Qed.
 
-Theorem exists_elim_int (A : R -> Prop) (B : Prop) :
-  (exists k, whole k /\ A k) -> (forall k, whole k -> ~ A k \/ B) -> B.
-Proof. intros [k Ak] all. exact (guarded_int all k Ak). Qed.
+Theorem induction (A : R -> Prop) (a : R) :
+  whole a -> A a -> (forall k, whole k -> ~ k >= a \/ ~ A k \/ A (k + 1)) ->
+  forall k, whole k -> ~ k >= a \/ A k.
+Proof.
+  intros Ha base step. apply (whole_induction _ a Ha).
+  - intros k [? | ->]; [left; lra | auto].
+  - intros k Hk later%Rle_ge IH. specialize (step k Hk). tauto.
+Qed.
+
+Theorem indicator_of_true (A : Prop) : A -> indicator A = 1.
+Proof. apply indicator_true. Qed.
+
+Theorem indicator_of_false (A : Prop) : ~ A -> indicator A = 0.
+Proof. apply indicator_false. Qed.
 
 (** * Sums *)
 
-Theorem sum_zero (I : Indices) (G : I -> Prop) : summable G (fun _ => 0) /\ sum G (fun _ => 0) = 0.
+Section Sums.
+Variable T : Sort.
+Implicit Types (G H : T -> Prop) (f g : T -> R) (t : T).
+
+Theorem sum_zero G : sums_to (among T G) (fun _ => 0) 0.
 Proof. apply sums_to_zero. Qed.
 
-Theorem sum_zero_int (G : R -> Prop) : summable_int G (fun _ => 0) /\ sum_int G (fun _ => 0) = 0.
-Proof. apply sums_to_zero. Qed.
-
-Theorem sum_add_mul (I : Indices) (G : I -> Prop) (f : I -> R) (c : R) (g : I -> R) :
-  summable G f -> summable G g ->
-  summable G (fun k => f k + c * g k) /\ sum G (fun k => f k + c * g k) = sum G f + c * sum G g.
+Theorem sum_add_mul G f (c : R) g :
+  summable (among T G) f -> summable (among T G) g ->
+  sums_to (among T G) (fun k => f k + c * g k) (sum (among T G) f + c * sum (among T G) g).
 Proof. apply sums_to_add_mul. Qed.
 
-Theorem sum_add_mul_int (G : R -> Prop) (f : R -> R) (c : R) (g : R -> R) :
-  summable_int G f -> summable_int G g ->
-  summable_int G (fun k => f k + c * g k) /\
-  sum_int G (fun k => f k + c * g k) = sum_int G f + c * sum_int G g.
-Proof. apply sums_to_add_mul. Qed.
-
-Theorem sum_congr (I : Indices) (G : I -> Prop) (f g : I -> R) :
-  summable G g -> (forall k, ~ G k \/ f k = g k) -> summable G f /\ sum G f = sum G g.
+Theorem sum_congr G f g :
+  summable (among T G) g -> all T (fun k => ~ G k \/ f k = g k) ->
+  sums_to (among T G) f (sum (among T G) g).
 Proof. intros Hg same. exact (sums_to_congr _ f g Hg (guarded same)). Qed.
 
-Theorem sum_congr_int (G : R -> Prop) (f g : R -> R) :
-  summable_int G g -> (forall k, whole k -> ~ G k \/ f k = g k) ->
-  summable_int G f /\ sum_int G f = sum_int G g.
-Proof. intros Hg same. exact (sums_to_congr _ f g Hg (guarded_int same)). Qed.
-
-Theorem comparison (I : Indices) (G : I -> Prop) (f g : I -> R) :
-  summable G g -> (forall k, ~ G k \/ - g k <= f k) -> (forall k, ~ G k \/ f k <= g k) ->
-  summable G f.
+Theorem comparison G f g :
+  summable (among T G) g ->
+  all T (fun k => ~ G k \/ - g k <= f k) -> all T (fun k => ~ G k \/ f k <= g k) ->
+  summable (among T G) f.
 Proof. intros Hg low high. exact (summable_comparison _ f g Hg (guarded low) (guarded high)). Qed.
 
-Theorem comparison_int (G : R -> Prop) (f g : R -> R) :
-  summable_int G g ->
-  (forall k, whole k -> ~ G k \/ - g k <= f k) -> (forall k, whole k -> ~ G k \/ f k <= g k) ->
-  summable_int G f.
-Proof.
-  intros Hg low high. exact (summable_comparison _ f g Hg (guarded_int low) (guarded_int high)).
-Qed.
-
-Theorem sum_le_sum (I : Indices) (G : I -> Prop) (f g : I -> R) :
-  summable G f -> summable G g -> (forall k, ~ G k \/ f k <= g k) -> sum G f <= sum G g.
+Theorem sum_le_sum G f g :
+  summable (among T G) f -> summable (among T G) g -> all T (fun k => ~ G k \/ f k <= g k) ->
+  sum (among T G) f <= sum (among T G) g.
 Proof. intros Hf Hg below. exact (sum_mono _ f g Hf Hg (guarded below)). Qed.
 
-Theorem sum_le_sum_int (G : R -> Prop) (f g : R -> R) :
-  summable_int G f -> summable_int G g -> (forall k, whole k -> ~ G k \/ f k <= g k) ->
-  sum_int G f <= sum_int G g.
-Proof. intros Hf Hg below. exact (sum_mono _ f g Hf Hg (guarded_int below)). Qed.
-
-Theorem sum_subset (I : Indices) (G H : I -> Prop) (f : I -> R) :
-  summable H f -> (forall k, ~ H k \/ f k >= 0) -> (forall k, ~ G k \/ H k) ->
-  summable G f /\ sum G f <= sum H f.
+Theorem sum_subset G H f :
+  summable (among T H) f -> all T (fun k => ~ H k \/ f k >= 0) -> all T (fun k => ~ G k \/ H k) ->
+  summable (among T G) f /\ sum (among T G) f <= sum (among T H) f.
 Proof.
-  intros Hf nonneg subset. apply sum_le_of_subset; [easy | | exact (guarded subset)].
+  intros Hf nonneg subset. apply sum_le_of_subset; [easy | | exact (guarded_subset subset)].
   intros k Hk. now apply Rge_le, (guarded nonneg).
 Qed.
 
-Theorem sum_subset_int (G H : R -> Prop) (f : R -> R) :
-  summable_int H f ->
-  (forall k, whole k -> ~ H k \/ f k >= 0) -> (forall k, whole k -> ~ G k \/ H k) ->
-  summable_int G f /\ sum_int G f <= sum_int H f.
+Theorem le_sum G f t : given T (valid t) (
+  summable (among T G) f -> all T (fun k => ~ G k \/ f k >= 0) -> G t -> f t <= sum (among T G) f).
 Proof.
-  intros Hf nonneg subset. apply sum_le_of_subset; [easy | |]; intros k Hk.
-  - now apply Rge_le, (guarded_int nonneg).
-  - split; [apply Hk | now apply (guarded_int subset)].
+  apply given_valid. intros Ht Hf nonneg Gt. apply term_le_sum; [easy | | now apply among_iff].
+  intros k Gk. now apply Rge_le, (guarded nonneg).
 Qed.
 
-Theorem le_sum (I : Indices) (G : I -> Prop) (f : I -> R) (t : I) :
-  summable G f -> (forall k, ~ G k \/ f k >= 0) -> G t -> f t <= sum G f.
+Theorem summable_abs G f : summable (among T G) f -> summable (among T G) (fun k => Rabs (f k)).
+Proof. apply summable_parts. Qed.
+
+Theorem sum_congr_guard G f H g :
+  summable (among T H) g -> all T (fun k => indicator (G k) * f k = indicator (H k) * g k) ->
+  sums_to (among T G) f (sum (among T H) g).
 Proof.
-  intros Hf nonneg Gt. apply term_le_sum; trivial. intros k Gk. now apply Rge_le, (guarded nonneg).
+  rewrite all_iff. intros Hg same. destruct (sum_guard_eq (among T G) f (among T H) g); [| split; tauto].
+  intros k. generalize (same k) (among_iff T G k) (among_iff T H k). split_indicators; intuition lra.
 Qed.
 
-Theorem le_sum_int (G : R -> Prop) (f : R -> R) (t : R) :
-  whole t -> summable_int G f -> (forall k, whole k -> ~ G k \/ f k >= 0) -> G t ->
-  f t <= sum_int G f.
+Theorem sum_single G f t : given T (valid t) (
+  G t -> all T (fun k => ~ G k \/ code k = code t) -> sums_to (among T G) f (f t)).
 Proof.
-  intros Ht Hf nonneg Gt. apply term_le_sum; [easy | | easy].
-  intros k Gk. now apply Rge_le, (guarded_int nonneg).
+  apply given_valid. intros Ht Gt only. rewrite <- (Rplus_0_r (f t)). apply (sums_to_list _ f (t :: nil)).
+  split; [repeat constructor; easy |]. split; [intros [<- | []]; now apply among_iff |].
+  intros ->%(guarded only)%code_injective. now left.
+Qed.
+
+Theorem sum_whole G f :
+  summable (among T G) f -> all T (fun k => ~ G k \/ floor (f k) = f k) ->
+  floor (sum (among T G) f) = sum (among T G) f.
+Proof. intros _ each. apply whole_iff_floor, whole_sum. intros k Gk. now apply whole_iff_floor, (guarded each). Qed.
+
+Lemma exchange_sorts (U : Sort) G (H : U -> Prop) (f : T -> U -> R) :
+  all T (fun k => ~ G k \/ summable (among U H) (f k)) ->
+  summable (among T G) (fun k => sum (among U H) (fun j => Rabs (f k j))) ->
+  all U (fun j => ~ H j \/ summable (among T G) (fun k => f k j)) /\
+  sums_to (among U H) (fun j => sum (among T G) (fun k => f k j))
+    (sum (among T G) (fun k => sum (among U H) (f k))).
+Proof.
+  intros inner outer. destruct (exchange _ _ f (guarded inner) outer). split; [now apply guard | easy].
+Qed.
+
+Definition sum_exchange_indices (I : Indices) := exchange_sorts (indices I).
+
+Definition sum_exchange_integers := exchange_sorts wholes.
+
+(** * Finite sets and products *)
+
+Let finite G := summable (among T G) (fun _ => 1).
+
+Theorem summable_finite G f : finite G -> summable (among T G) f.
+Proof. intros listed%finite_members. apply (sums_to_list _ f _ listed). Qed.
+
+Theorem inf_finite G f : finite G -> some T G ->
+  has_inf (among T G) f /\ some T (fun j => G j /\ f j = inf (among T G) f).
+Proof.
+  intros [l listed]%finite_of_summable_one [t Gt]%some_among. split; [now apply (has_inf_of_finite _ f t l) |].
+  destruct (inf_of_finite _ f t l Gt listed) as (j & []%among_iff & ?). apply some_iff. eauto.
+Qed.
+
+Theorem count_eq_sum G : finite G -> count (among T G) = sum (among T G) (fun _ => 1).
+Proof. reflexivity. Qed.
+
+Theorem prod_empty G f : all T (fun k => ~ G k) -> prod (among T G) f = 1.
+Proof.
+  rewrite all_iff. intros empty. apply (prod_list _ f nil). split; [constructor |].
+  intros k. rewrite among_iff. firstorder.
+Qed.
+
+Theorem prod_remove G H f t : given T (valid t) (
+  finite G -> G t -> ~ H t ->
+  all T (fun k => ~ H k \/ G k) -> all T (fun k => ~ G k \/ H k \/ code k = code t) ->
+  prod (among T G) f = f t * prod (among T H) f).
+Proof.
+  apply given_valid. intros Ht few Gt fresh subset rest. pose proof (guarded_subset subset) as inside.
+  apply prod_insert; [now apply (summable_subset _ _ _ few) | now rewrite among_iff |]. split.
+  - intros Gk. destruct (guarded rest k Gk) as [| ?%code_injective]; [right | now left].
+    now rewrite among_iff in *.
+  - intros [-> |]; [now apply among_iff | auto].
+Qed.
+
+Theorem prod_congr G f g :
+  finite G -> all T (fun k => ~ G k \/ f k = g k) -> prod (among T G) f = prod (among T G) g.
+Proof. intros [_ listed]%finite_members same. apply product_congr. now intros k ?%listed%(guarded same). Qed.
+
+Theorem prod_le_prod G f g :
+  finite G -> all T (fun k => ~ G k \/ 0 <= f k) -> all T (fun k => ~ G k \/ f k <= g k) ->
+  0 <= prod (among T G) f <= prod (among T G) g.
+Proof.
+  intros [_ listed]%finite_members low high. apply product_le. intros k Gk%listed.
+  exact (conj (guarded low k Gk) (guarded high k Gk)).
+Qed.
+
+Theorem prod_exp G f : finite G -> prod (among T G) (fun k => exp (f k)) = exp (sum (among T G) f).
+Proof. intros listed%finite_members. rewrite (proj2 (sums_to_list _ f _ listed)). apply product_exp. Qed.
+
+End Sums.
+
+Theorem sum_reindex (G : R -> Prop) (f : R -> R) (H : R -> Prop) (g : R -> R) (s c : R) :
+  whole s -> whole c -> summable_int H g -> power s 2 = 1 ->
+  (forall k, whole k -> ~ G k \/ H (s * k + c) /\ f k = g (s * k + c)) ->
+  (forall k, whole k -> ~ H (s * k + c) \/ G k) ->
+  summable_int G f /\ sum_int G f = sum_int H g.
+Proof.
+  rewrite power_two. intros Hs Hc Hg unit forth back.
+  assert (sign : s = 1 \/ s = -1) by (destruct (Rle_dec 0 s); [left | right]; nra).
+  assert (inverse : forall k, s * (s * k + c - c) = k) by (destruct sign as [-> | ->]; intros; ring).
+  destruct (sums_to_bijection (fun k => s * k + c) (fun j => s * (j - c)) (among_whole G) (among_whole H) g)
+    as [moved same]; trivial.
+  - destruct sign as [-> | ->]; intros; ring.
+  - intros k. split; intros [Hk ?].
+    + split; [auto using whole_plus, whole_mult | destruct (forth k Hk); tauto].
+    + assert (Hj : whole k) by (rewrite <- inverse; auto using whole_minus, whole_mult).
+      split; [easy | destruct (back k Hj); tauto].
+  - unfold sum_int. rewrite <- same. apply sums_to_congr; [easy |]. intros k [Hk ?]. destruct (forth k Hk); tauto.
 Qed.
 
 (** * Sums over a range of whole numbers *)
@@ -172,6 +248,22 @@ Theorem sum_first (a c : R) (f : R -> R) :
   sum_int (fun j => j >= a) f = f a + sum_int (fun j => j >= c) f.
 Proof. intros Ha Hc -> Hf. now apply sums_to_tail_first, (tail_summable a). Qed.
 
+Theorem sum_le_of_partial_sums (a : R) (f : R -> R) (c : R) :
+  whole a -> (forall j, whole j -> ~ j >= a \/ f j >= 0) ->
+  (forall n, whole n -> ~ n >= a \/ sum_int (fun j => a <= j /\ j <= n) f <= c) ->
+  summable_int (fun j => j >= a) f /\ sum_int (fun j => j >= a) f <= c.
+Proof.
+  intros Ha signs partial. assert (nonneg : forall j, tail a j -> 0 <= f j).
+  { intros j Hj. now apply Rge_le, (guarded (T := integers) signs). }
+  apply (sum_le_of_total_le _ _ _ nonneg). intros l [distinct guarded].
+  destruct (run_covers a l Ha guarded) as [m covered]. pose proof (pos_INR m).
+  assert (Hn : whole (a + INR m)) by auto using whole_plus, whole_INR.
+  destruct (partial _ Hn) as [| small]; [lra |]. eapply Rle_trans, small. apply total_le_sum.
+  - now apply range_summable.
+  - intros j [? ?]. apply nonneg. split; [easy | lra].
+  - split; [easy |]. intros j [? ?]%(covered m (le_n m))%in_run; [split; [easy | lra] | easy].
+Qed.
+
 Theorem sum_geometric (a r : R) :
   whole a -> 0 < r -> r < 1 ->
   summable_int (fun j => j >= a) (fun j => power r j) /\
@@ -201,34 +293,21 @@ Theorem sum_rank (I : Indices) (f : R -> R) :
 Proof.
   intros Hf nonneg. apply sum_le_of_injective; [apply rank_injective | | easy |].
   - split; [apply whole_rank | apply rank_ge_one].
-  - intros j Hj. now apply Rge_le, (guarded_int nonneg).
+  - intros j Hj. now apply Rge_le, (guarded (T := integers) nonneg).
 Qed.
 
 (** * Infima *)
 
-Theorem inf_le (I : Indices) (G : I -> Prop) (f : I -> R) (t : I) :
-  has_inf G f -> G t -> inf G f <= f t.
-Proof. apply inf_le_term. Qed.
+Theorem inf_le (T : Sort) (G : T -> Prop) (f : T -> R) (t : T) :
+  given T (valid t) (has_inf (among T G) f -> G t -> inf (among T G) f <= f t).
+Proof. apply given_valid. intros. now apply inf_le_term, among_iff. Qed.
 
-Theorem inf_le_int (G : R -> Prop) (f : R -> R) (t : R) :
-  whole t -> has_inf_int G f -> G t -> inf_int G f <= f t.
-Proof. intros. now apply inf_le_term. Qed.
+Theorem le_inf (T : Sort) (G : T -> Prop) (f : T -> R) (b : R) :
+  some T G -> all T (fun k => ~ G k \/ b <= f k) -> has_inf (among T G) f /\ b <= inf (among T G) f.
+Proof. intros nonempty%some_among below. exact (lower_bound_le_inf _ f b nonempty (guarded below)). Qed.
 
-Theorem le_inf (I : Indices) (G : I -> Prop) (f : I -> R) (b : R) :
-  (exists k, G k) -> (forall k, ~ G k \/ b <= f k) -> has_inf G f /\ b <= inf G f.
-Proof. intros nonempty below. exact (lower_bound_le_inf _ f b nonempty (guarded below)). Qed.
-
-Theorem le_inf_int (G : R -> Prop) (f : R -> R) (b : R) :
-  (exists k, whole k /\ G k) -> (forall k, whole k -> ~ G k \/ b <= f k) ->
-  has_inf_int G f /\ b <= inf_int G f.
-Proof. intros nonempty below. exact (lower_bound_le_inf _ f b nonempty (guarded_int below)). Qed.
-
-Theorem exists_of_has_inf (I : Indices) (G : I -> Prop) (f : I -> R) : has_inf G f -> exists k, G k.
-Proof. now intros []. Qed.
-
-Theorem exists_of_has_inf_int (G : R -> Prop) (f : R -> R) :
-  has_inf_int G f -> exists k, whole k /\ G k.
-Proof. now intros []. Qed.
+Theorem exists_of_has_inf (T : Sort) (G : T -> Prop) (f : T -> R) : has_inf (among T G) f -> some T G.
+Proof. now intros [?%some_among _]. Qed.
 
 Theorem has_inf_range (a b : R) (f : R -> R) :
   whole a -> whole b -> a <= b -> has_inf_int (fun i => a <= i /\ i <= b) f.
@@ -264,7 +343,7 @@ Theorem probability_false (Omega : Space) : P (fun _ : Omega => False) = 0.
 Proof. apply P_false. Qed.
 
 Theorem monotonicity (Omega : Space) (E F : Omega -> Prop) : (forall w, ~ E w \/ F w) -> P E <= P F.
-Proof. intros subset. exact (P_mono E F (guarded subset)). Qed.
+Proof. intros subset. exact (P_mono E F (fun w => or_to_imply _ _ (subset w))). Qed.
 
 Theorem probability_or (Omega : Space) (E F : Omega -> Prop) : P (fun w => E w \/ F w) <= P E + P F.
 Proof. apply P_or_le. Qed.
@@ -276,21 +355,20 @@ Theorem complement (Omega : Space) (E : Omega -> Prop) : event E -> P E + P (fun
 Proof. apply P_add_not. Qed.
 
 Theorem union_bound
-    (I : Indices) (Omega : Space) (G : I -> Prop) (E : I -> Omega -> Prop) (g : I -> R) :
-  summable G g -> (forall k, ~ G k \/ P (E k) <= g k) ->
-  P (fun w => exists k, G k /\ E k w) <= sum G g.
+    (T : CountableSort) (Omega : Space) (G : T -> Prop) (E : T -> Omega -> Prop) (g : T -> R) :
+  summable (among T G) g -> all T (fun k => ~ G k \/ P (E k) <= g k) ->
+  P (fun w => some T (fun k => G k /\ E k w)) <= sum (among T G) g.
 Proof.
-  intros Hg each. exact (union_bound_countable G E g (countable_indices G) Hg (guarded each)).
+  intros Hg each. eapply Rle_trans, (union_bound_countable _ E g (countable_among T G) Hg (guarded each)).
+  apply P_mono. intros w (k & ? & ? & ?)%some_iff. exists k. now rewrite among_iff.
 Qed.
 
-Theorem union_bound_int (Omega : Space) (G : R -> Prop) (E : R -> Omega -> Prop) (g : R -> R) :
-  summable_int G g -> (forall k, whole k -> ~ G k \/ P (E k) <= g k) ->
-  P (fun w => exists k, whole k /\ G k /\ E k w) <= sum_int G g.
+Theorem probability_of_tails (Omega : Space) (X : Omega -> R) (A : R -> Prop) (s : R) :
+  random_variable X -> s >= 0 -> (forall x, ~ A x \/ P (fun w => X w <= x) <= s) ->
+  P (fun w => A (X w)) <= s.
 Proof.
-  intros Hg each. rewrite (P_ext _ (fun w => exists k, among_whole G k /\ E k w)).
-  - apply union_bound_countable; [| easy | exact (guarded_int each)].
-    apply countable_whole. now intros j [].
-  - unfold among_whole; split; intros [k ?]; exists k; tauto.
+  intros HX nonneg tails. apply (Chernoff.P_le_of_tails X); [easy | lra |].
+  intros v. apply or_to_imply, tails.
 Qed.
 
 (** * Samples *)
@@ -370,26 +448,63 @@ Theorem measurable_connective (Omega : Space) (E F : Omega -> Prop) :
   event E -> event F -> event (fun w => E w /\ F w) /\ event (fun w => E w \/ F w).
 Proof. auto using event_and, event_or. Qed.
 
-Theorem measurable_quantifier (I : Indices) (Omega : Space) (E : I -> Omega -> Prop) :
-  (forall k, event (E k)) -> event (fun w => exists k, E k w) /\ event (fun w => forall k, E k w).
+Theorem measurable_quantifier (T : CountableSort) (Omega : Space) (E : T -> Omega -> Prop) :
+  all T (fun k => event (E k)) ->
+  event (fun w => some T (fun k => E k w)) /\ event (fun w => all T (fun k => E k w)).
 Proof.
-  intros events. assert (all := countable_indices (fun _ : I => True)). split.
-  - apply (event_ext _ _ (event_exists_countable _ E all (fun k _ => events k))); firstorder.
-  - apply (event_ext _ _ (event_forall_countable _ E all (fun k _ => events k))); firstorder.
+  rewrite all_iff. intros events. split.
+  - apply (event_ext _ _ (event_exists_countable _ E (countable_sort T) events)). intros. now rewrite some_iff.
+  - apply (event_ext _ _ (event_forall_countable _ E (countable_sort T) events)). intros. now rewrite all_iff.
 Qed.
 
-Theorem measurable_quantifier_int (Omega : Space) (E : R -> Omega -> Prop) :
-  (forall k, whole k -> event (E k)) ->
-  event (fun w => exists k, whole k /\ E k w) /\ event (fun w => forall k, whole k -> E k w).
-Proof. auto using event_exists_countable, event_forall_countable, countable_whole. Qed.
-
-Theorem measurable_choice (I : Indices) (Omega : Space) (J : Omega -> I) (E : I -> Omega -> Prop) :
-  random_index J -> (forall k, event (E k)) -> event (fun w => E (J w) w).
-Proof. intros. apply (event_choice_countable (fun _ => True)); auto using countable_indices. Qed.
-
-Theorem measurable_choice_int (Omega : Space) (J : Omega -> R) (E : R -> Omega -> Prop) :
-  (forall w, whole (J w)) -> random_variable J -> (forall k, whole k -> event (E k)) ->
-  event (fun w => E (J w) w).
+Theorem measurable_choice (T : CountableSort) (Omega : Space) (J : Omega -> T) (E : T -> Omega -> Prop) :
+  given T (forall w, valid (J w)) (chosen T J -> all T (fun k => event (E k)) -> event (fun w => E (J w) w)).
 Proof.
-  intros. apply (event_choice_countable whole); auto using countable_whole, event_eq, random_const.
+  apply given_values. rewrite all_iff. intros.
+  apply (event_choice_countable valid); auto using countable_sort, chosen_event.
+Qed.
+
+Theorem measurable_member (T : CountableSort) (Omega : Space) (J : Omega -> T) (X : T -> Omega -> R) :
+  given T (forall w, valid (J w)) (
+    chosen T J -> all T (fun k => random_variable (X k)) -> random_variable (fun w => X (J w) w)).
+Proof.
+  apply given_values. rewrite all_iff. intros values HJ each c.
+  apply (event_choice_countable valid (fun k w => X k w <= c)); auto using countable_sort, chosen_event.
+  intros k Hk. now apply each.
+Qed.
+
+Theorem measurable_function (Omega : Space) (X : Omega -> R) :
+  random_variable X ->
+  random_variable (fun w => exp (X w)) /\ random_variable (fun w => ln (X w)) /\
+  random_variable (fun w => log2 (X w)) /\ random_variable (fun w => sqrt (X w)) /\
+  random_variable (fun w => floor (X w)) /\ random_variable (fun w => ceil (X w)).
+Proof.
+  unfold log2, ceil. repeat split; auto using random_exp, random_ln, random_sqrt, random_floor.
+  - now apply random_div, random_ln.
+  - now apply random_opp, random_floor, random_opp.
+Qed.
+
+Theorem measurable_div_pow (Omega : Space) (X Y : Omega -> R) :
+  random_variable X -> random_variable Y ->
+  random_variable (fun w => X w / Y w) /\ random_variable (fun w => power (X w) (Y w)).
+Proof. split; [now apply random_mul, random_inv | now apply random_power]. Qed.
+
+Theorem measurable_binder
+    (T : CountableSort) (Omega : Space) (H : T -> Prop) (G : T -> Omega -> Prop) (X : T -> Omega -> R) :
+  all T (fun k => event (G k)) -> (forall w, all T (fun k => ~ G k w \/ H k)) ->
+  all T (fun k => ~ H k \/ random_variable (X k)) ->
+  random_variable (fun w => sum (among T (fun k => G k w)) (fun k => X k w)) /\
+  random_variable (fun w => prod (among T (fun k => G k w)) (fun k => X k w)) /\
+  random_variable (fun w => inf (among T (fun k => G k w)) (fun k => X k w)) /\
+  random_variable (fun w => count (among T (fun k => G k w))).
+Proof.
+  rewrite all_iff. intros events inside each. set (K k w := among T (fun k => G k w) k).
+  assert (forall k, among T H k -> event (K k)).
+  { intros k [Hk _]%among_iff. apply (event_ext _ _ (events k Hk)). intros w. unfold K. rewrite among_iff. tauto. }
+  assert (forall k w, K k w -> among T H k) by (intros k w; apply (guarded_subset (inside w))).
+  pose proof (countable_among T H) as few. pose proof (guarded each). repeat split.
+  - now apply (random_guarded_sum _ few K X).
+  - now apply (random_guarded_prod _ few K X).
+  - now apply (random_guarded_inf _ few K X).
+  - apply (random_guarded_sum _ few K (fun _ _ => 1)); auto using random_const.
 Qed.

@@ -22,7 +22,7 @@ Context {Omega : Space}.
 Implicit Types (X : Omega -> R) (Z : nat -> Omega -> R).
 
 (* The first [n] variables obey the product rule on intervals. *)
-Definition independent n Z : Prop := forall low high : nat -> R,
+Definition product_rule n Z : Prop := forall low high : nat -> R,
   P (fun w => forall i, (i < n)%nat -> low i <= Z i w < high i)
   = prod_below n (fun i => P (fun w => low i <= Z i w < high i)).
 
@@ -36,7 +36,7 @@ Record observation X (a b m : R) : Prop := {
 (* [X] is the mean of [n] independent observations, whose distributions may differ. *)
 Definition sample X (n : nat) (a b m : R) : Prop :=
   (1 <= n)%nat /\ exists Z,
-    independent n Z /\ (forall i, (i < n)%nat -> observation (Z i) a b m) /\
+    product_rule n Z /\ (forall i, (i < n)%nat -> observation (Z i) a b m) /\
     forall w, X w = sum_below n (fun i => Z i w) / INR n.
 
 Lemma observation_bounded X a b m : observation X a b m -> bounded_variable X.
@@ -156,7 +156,7 @@ Proof.
       apply Rmult_le_compat_l; [left; apply exp_pos |]. pose proof (exp_pos eps). nra.
 Qed.
 
-Theorem sum_tail_le Z n l c s : independent n Z ->
+Theorem sum_tail_le Z n l c s : product_rule n Z ->
   (forall i, (i < n)%nat -> bounded_variable (Z i) /\ mgf (Z i) l <= exp c) ->
   P (fun w => s <= l * sum_below n (fun i => Z i w)) <= exp (INR n * c - s).
 Proof.

@@ -35,7 +35,8 @@ Definition has_sum G f (s : R) : Prop :=
 Definition summable G f : Prop :=
   exists bound, forall l, within G l -> total (fun k => Rabs (f k)) l <= bound.
 
-Definition sum G f : R := epsilon (inhabits 0) (has_sum G f).
+Definition sum G f : R :=
+  if excluded_middle_informative (summable G f) then epsilon (inhabits 0) (has_sum G f) else 0.
 
 (* [s] is the sum, and the convergence is absolute. *)
 Definition sums_to G f (s : R) : Prop := summable G f /\ sum G f = s.
@@ -146,9 +147,15 @@ Proof.
   rewrite total_add_mul. enough (total f l <= total g l) by lra. apply total_le_total; auto.
 Qed.
 
-Lemma has_sum_unique G f s : has_sum G f s -> sum G f = s.
+Lemma sum_unsummable G f : ~ summable G f -> sum G f = 0.
+Proof. unfold sum. now destruct excluded_middle_informative. Qed.
+
+Lemma has_sum_sum G f : summable G f -> (exists s, has_sum G f s) -> has_sum G f (sum G f).
+Proof. unfold sum. destruct excluded_middle_informative; [intros _; apply epsilon_spec | easy]. Qed.
+
+Lemma has_sum_unique G f s : summable G f -> has_sum G f s -> sums_to G f s.
 Proof.
-  intros limit. assert (has_sum G f (sum G f)) by (unfold sum; apply epsilon_spec; eauto).
+  intros Hf limit. split; [exact Hf |]. assert (has_sum G f (sum G f)) by eauto using has_sum_sum.
   apply Rle_antisym; apply (has_sum_mono G f f); auto using Rle_refl.
 Qed.
 
@@ -204,7 +211,7 @@ Qed.
 (* [f] is the difference of [|f| + f] and [|f|], neither of which is negative. *)
 Theorem summable_has_sum G f : summable G f -> has_sum G f (sum G f).
 Proof.
-  intros [c bounded].
+  intros Hf. apply (has_sum_sum _ _ Hf). destruct Hf as [c bounded].
   assert (between : forall k, - Rabs (f k) <= f k <= Rabs (f k)) by (intros; split_Rabs; lra).
   destruct (has_sum_of_nonneg G (fun k => Rabs (f k)) c) as [t Ht]; auto using Rabs_pos.
   destruct (has_sum_of_nonneg G (fun k => Rabs (f k) + 1 * f k) (2 * c)) as [s Hs].
@@ -212,7 +219,7 @@ Proof.
   { intros l finite%bounded. rewrite total_add_mul.
     enough (total f l <= total (fun k => Rabs (f k)) l) by lra.
     apply total_le_total; intros; apply between. }
-  unfold sum; apply epsilon_spec; exists (s + -1 * t).
+  exists (s + -1 * t).
   eapply has_sum_congr; [| apply (has_sum_add_mul _ _ _ _ _ _ Hs Ht)]. intros; simpl; ring.
 Qed.
 
@@ -220,21 +227,21 @@ Qed.
 
 Lemma sums_to_zero G : sums_to G (fun _ => 0) 0.
 Proof.
-  split.
+  apply has_sum_unique.
   - exists 0; intros l _. now rewrite Rabs_R0, total_zero; right.
-  - apply has_sum_unique; intros eps positive. exists []; split; [easy | intros l _ _].
+  - intros eps positive. exists []; split; [easy | intros l _ _].
     rewrite total_zero; apply Rabs_def1; lra.
 Qed.
 
 Lemma sums_to_add_mul G f c g :
   summable G f -> summable G g -> sums_to G (fun k => f k + c * g k) (sum G f + c * sum G g).
-Proof. split; auto using summable_add_mul, has_sum_unique, has_sum_add_mul, summable_has_sum. Qed.
+Proof. auto using summable_add_mul, has_sum_unique, has_sum_add_mul, summable_has_sum. Qed.
 
 Lemma sums_to_congr G f g : summable G g -> (forall k, G k -> f k = g k) -> sums_to G f (sum G g).
 Proof.
-  intros Hg same; split.
+  intros Hg same; apply has_sum_unique.
   - apply (summable_of_abs_le G G f g Hg); intros k Gk. rewrite same; auto using Rle_refl.
-  - apply has_sum_unique, (has_sum_congr G f g); auto using summable_has_sum.
+  - apply (has_sum_congr G f g); auto using summable_has_sum.
 Qed.
 
 Lemma sum_mono G f g :
@@ -311,7 +318,7 @@ Qed.
 
 Lemma sums_to_insert f : summable G f -> sums_to H f (f t + sum G f).
 Proof.
-  intros Hf; split; [now apply summable_insert |]. apply has_sum_unique; intros eps positive.
+  intros Hf; apply has_sum_unique; [now apply summable_insert |]. intros eps positive.
   destruct (summable_has_sum G f Hf eps positive) as (core & guarded & close).
   exists (t :: core); split.
   - intros k [<- | member]; apply inserted; auto.

@@ -1,7 +1,7 @@
 (** What a replay needs besides the rules: equal arguments, and terms of type [int] being whole. *)
 
 From Coq Require Import Reals.
-From Exact Require Import Arithmetic.
+From Exact Require Import Vocabulary.
 Open Scope R_scope.
 
 Lemma congruent {B} {f g : R -> B} {x y} : f = g -> x = y -> f x = g y.
@@ -15,6 +15,11 @@ Ltac is_whole :=
   | |- whole (IZR _) => apply whole_IZR
   | |- whole (floor _) => apply whole_floor
   | |- whole (ceil _) => apply whole_ceil
+  | |- whole (indicator _) => apply whole_indicator
+  | |- whole (factorial _) => apply whole_factorial
+  | |- whole (choose _ _) => apply whole_choose
+  | |- whole (count _) => apply whole_count
+  | |- whole (count_int _) => apply whole_count
   | |- whole (- _) => apply whole_opp; is_whole
   | |- whole (_ + _) => apply whole_plus; is_whole
   | |- whole (_ - _) => apply whole_minus; is_whole

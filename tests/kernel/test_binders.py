@@ -196,8 +196,8 @@ def test_hoeffding_needs_a_sample_and_a_radius_that_is_not_random():
 
 
 def test_every_row_can_be_read_and_has_a_name_of_its_own():
-    plain, others = lemmas.rows("lemmas.table"), lemmas.rows("probability.table")
-    assert [*lemmas.LEMMAS] == [*plain, *others]
+    others = lemmas.rows("probability.table")
+    assert [*lemmas.LEMMAS] == [name for table in lemmas.TABLES for name in lemmas.rows(table)]
     words = others["exists_elim"].text.split()
     assert (words[0][:12], words[-1]) == ("exists_elim(", "B")
     assert (others["sum_congr"].sorts, others["hoeffding"].sorts) == (("index", "int"), ("index",))

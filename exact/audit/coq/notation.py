@@ -1,6 +1,6 @@
 """Terms as Coq text. `proofs/coq/Vocabulary.v` says what each operator means there.
 
-What a replay shows rests on this file and on `statements`.
+What a replay shows rests on this file and on `obligations`.
 """
 
 import re
@@ -50,9 +50,7 @@ def integer(z: fmpz) -> str:
 
 
 def symbol_of(node: Term) -> Symbol:
-    """Of a variable, a member of a family, or a special function."""
-    if node.symbol.numerics:
-        return Symbol(node.op, ("real",) * len(node.args), "real")
+    """Of a variable, or of a member of a family."""
     *places, sort = map(str, parts((node.function or node).sort))
     return Symbol(node.value, tuple(places), sort)
 
@@ -119,7 +117,7 @@ class Notation:
             if node not in self._written:
                 self._written[node] = self._write(node, [self._written[a] for a in node.args])
                 own = [_CARRIERS[sort] for sort in map(str, parts(node.sort)) if sort in _CARRIERS]
-                if node.op in ("var", "at") or node.symbol.numerics:
+                if node.op in ("var", "at"):
                     own.append(symbol_of(node))
                 inner = (symbol for arg in node.args for symbol in self._symbols[arg])
                 self._symbols[node] = tuple(dict.fromkeys([*own, *inner]))
@@ -149,7 +147,7 @@ class Notation:
                 return _Written(f"{args[0].text} {_RELATIONS[op]} {args[1].text}", _RELATION)
             case _ if op in BINDERS:
                 return _binder(node, [self._written[body] for body in node.bodies])
-            case _ if op in ("var", "at") or node.symbol.numerics:
+            case _ if op in ("var", "at"):
                 return _applied(self.name(symbol_of(node)), args)
         return _applied(node.symbol.coq or op, args)
 

@@ -6,17 +6,27 @@ What a replay shows rests on this file and on `notation`.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from exact.audit.coq.notation import AND, PREMISE, Notation, Symbol, arrows, ordered, symbol_of
+from exact.audit.coq.notation import (
+    AND,
+    INDEX,
+    PREMISE,
+    Notation,
+    Symbol,
+    arrows,
+    ordered,
+    symbol_of,
+)
 from exact.audit.coq.sentences import Sentence
 from exact.kernel.certificate import Problem
-from exact.kernel.lemmas import Lemma, Row, rows
+from exact.kernel.lemmas import LEMMAS, TABLES, Lemma, read_row, rows
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.terms.domain import unfold
 from exact.terms.sorts import Sort
 from exact.terms.term import FALSE, Term
 
-TABLES = {"Lemmas": "lemmas.table", "Rules": "probability.table"}
+MODULES = dict(zip(("Lemmas", "Rules", "ExpectationRules", "SpecialRules"), TABLES, strict=True))
 """The module that proves the rows of each table."""
+_SORTS: dict[Sort, str] = {"index": f"indices {INDEX.name}", "int": "wholes", "real": "reals"}
 
 
 class Goal(NamedTuple):
@@ -56,25 +66,42 @@ def vacuous(problem: Problem) -> Goal:
     return Goal(_given(problem.assumptions), (), (), FALSE)
 
 
-def theorem_name(row: str, sort: Sort) -> str:
-    return row if sort == "index" else f"{row}_{sort}"
+class RowAt(NamedTuple):
+    """A row of the tables, at one of the sorts that its word `any` or `each` may stand for."""
+
+    module: str
+    row: str
+    sort: Sort
+
+    @property
+    def name(self) -> str:
+        return self.row if self.sort == "index" else f"{self.row}_{self.sort}"
+
+    def lemma(self) -> Lemma:
+        return read_row(LEMMAS[self.row].text, self.sort)
+
+    def symbols(self, notation: Notation) -> tuple[Symbol, ...]:
+        parameters, premises, conclusion = self.lemma()
+        return ordered([*map(symbol_of, parameters), *notation.symbols(*premises, conclusion)])
+
+    def sentence(self, notation: Notation) -> Sentence:
+        """The row as the kernel reads it, with the theorem of its name as the proof."""
+        _, premises, conclusion = self.lemma()
+        symbols, proof = self.symbols(notation), f"@Exact.{self.module}.{self.row}"
+        if len(LEMMAS[self.row].sorts) > 1:
+            proof += f" (Exact.Sorts.{_SORTS[self.sort]})"
+            if INDEX in self._replace(sort="int").symbols(notation):
+                proof += f" {INDEX.name}"
+            if INDEX in symbols:
+                proof = f"fun {INDEX.name} => {proof}"
+        statement = notation.closed(symbols, premises, notation.text(conclusion))
+        return Sentence(f"row_{self.name}", statement, proof)
 
 
-def theorems_of_rows() -> dict[str, tuple[str, Row, Sort]]:
-    """For each sort at which a row holds, its theorem in Coq by name: its module, row and sort."""
+def all_rows() -> dict[tuple[str, Sort], RowAt]:
     return {
-        theorem_name(name, sort): (module, found, sort)
-        for module, table in TABLES.items()
-        for name, found in rows(table).items()
-        for sort in found.sorts
+        (name, sort): RowAt(module, name, sort)
+        for module, table in MODULES.items()
+        for name, row in rows(table).items()
+        for sort in row.sorts
     }
-
-
-def row(
-    name: str, module: str, lemma: Lemma, notation: Notation
-) -> tuple[Sentence, tuple[Symbol, ...]]:
-    """A row as the kernel reads it, with the theorem of its name as the proof; and its symbols."""
-    parameters, premises, conclusion = lemma
-    symbols = ordered([*map(symbol_of, parameters), *notation.symbols(*premises, conclusion)])
-    statement = notation.closed(symbols, premises, notation.text(conclusion))
-    return Sentence(f"row_{name}", statement, f"@Exact.{module}.{name}"), symbols

@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from exact.audit.coq.obligations import TABLES
+from exact.audit.coq.obligations import MODULES
 from exact.audit.coq.programs import Programs
 from exact.audit.coq.sentences import Sentence
 from exact.base.errors import InputError
@@ -35,7 +35,7 @@ def theorems(sources: Sources) -> dict[str, Sentence]:
     names = [
         f"{module}.{name}"
         for module, text in sources.items()
-        if module not in TABLES
+        if module not in MODULES
         for name in re.findall(r"^Theorem (\w+)", text, re.MULTILINE)
     ]
     return {name: Sentence(name.replace(".", "_"), "_", f"@Exact.{name}") for name in names}
@@ -46,7 +46,7 @@ def preamble(sources: Sources) -> list[str]:
     return [
         "From Coq Require Import List Reals.",
         f"From Exact Require {' '.join(sources)}.",
-        "From Exact Require Import Linear Slopes Enclosure Tactics Witnesses Vocabulary.",
+        "From Exact Require Import Sorts Linear Slopes Enclosure Tactics Witnesses Vocabulary.",
         "Import ListNotations.",
         "Open Scope R_scope.",
     ]

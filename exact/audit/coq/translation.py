@@ -7,11 +7,11 @@ from itertools import count
 from exact.audit.coq import analysis, deduction, obligations
 from exact.audit.coq.deduction import Lemmas
 from exact.audit.coq.notation import Notation, symbol_of
-from exact.audit.coq.obligations import Goal
+from exact.audit.coq.obligations import Goal, RowAt
 from exact.audit.coq.script import Lemma, Scope
 from exact.audit.coq.sentences import Sentence, Untranslatable
 from exact.kernel.certificate import Proof, in_order
-from exact.kernel.lemmas import LEMMAS, read_row
+from exact.kernel.lemmas import LEMMAS
 from exact.kernel.rules import Terms
 from exact.terms.term import Term
 
@@ -38,10 +38,10 @@ _RULES: dict[str, Callable[[Scope, Term, Lemmas, Terms], str]] = {
 
 class Translation:
     def __init__(self) -> None:
-        self._notation, self._theorems = Notation(), obligations.theorems_of_rows()
+        self._notation, self._theorems = Notation(), obligations.all_rows()
         self._hypotheses: dict[Term, str] = {}
         self._lemmas: dict[object, Lemma] = {}
-        self._rows: dict[str, Lemma] = {}
+        self._rows: dict[RowAt, Lemma] = {}
         self._numbers, self._steps = count(1), count(1)
 
     def step(self, goal: Goal, defined: tuple[Proof, ...], true: Proof) -> Sentence:
@@ -63,18 +63,17 @@ class Translation:
 
     def rows(self) -> dict[str, Sentence]:
         """Every row of the tables, whether or not a step uses it."""
-        return {name: self._row(name).sentence for name in self._theorems}
+        return {row.name: self._row(row).sentence for row in self._theorems.values()}
 
     def _scope(self, name: str) -> Scope:
         return Scope(name, self._notation, self._hypotheses)
 
-    def _row(self, name: str) -> Lemma:
-        if name not in self._rows:
-            module, row, sort = self._theorems[name]
-            lemma = read_row(row.text, sort)
-            sentence, symbols = obligations.row(name, module, lemma, self._notation)
-            self._rows[name] = Lemma(sentence, symbols, lemma.premises, lemma.conclusion)
-        return self._rows[name]
+    def _row(self, row: RowAt) -> Lemma:
+        if row not in self._rows:
+            notation, (_, premises, conclusion) = self._notation, row.lemma()
+            symbols = row.symbols(notation)
+            self._rows[row] = Lemma(row.sentence(notation), symbols, premises, conclusion)
+        return self._rows[row]
 
     def _lemma(self, proof: Proof, premises: Lemmas) -> Lemma:
         key = proof.rule, proof.claim, proof.terms, *(premise.sentence for premise in premises)
@@ -90,11 +89,11 @@ class Translation:
     def _inference(self, scope: Scope, proof: Proof, premises: Lemmas) -> str:
         if proof.rule in _RULES:
             return _RULES[proof.rule](scope, proof.claim, premises, proof.terms)
-        if proof.rule not in self._theorems:
+        if proof.rule not in LEMMAS:
             raise Untranslatable(f"the theory has no rule {proof.rule!r}")
         row = LEMMAS[proof.rule]
         lemma = row.fitting(proof.terms)
         sort = row.sorts[[*row.lemmas()].index(lemma)]
-        theorem = self._row(obligations.theorem_name(proof.rule, sort))
+        theorem = self._row(self._theorems[proof.rule, sort])
         values = zip(map(symbol_of, lemma.parameters), proof.terms, strict=True)
         return scope.use_at(theorem, dict(values), map(scope.use, premises))
