@@ -1,4 +1,4 @@
-"""The probability table and the bundled theorems hold in small worlds with dependent candidates."""
+"""The rows beyond arithmetic and the bundled theorems hold in small worlds with dependent candidates."""
 
 from random import Random
 
@@ -13,9 +13,32 @@ from exact.audit.library import library
 from exact.kernel import lemmas
 from exact.search.evidence import is_plain_step
 
+NARROWED = {
+    # A world sees few of the whole numbers, so these must be decided within its window.
+    "sum_reindex": [
+        ("s^2 = 1", "s = 1 or s = -1, 0 <= c, c <= 3"),
+        ("G[k]", "(0 <= k and k <= 1)"),
+        ("H[k]", "(0 <= s*(k - c) and s*(k - c) <= 1)"),
+        ("H[s*k + c]", "(0 <= k and k <= 1)"),
+    ],
+    "sum_le_of_partial_sums": [("=>", ", c <= 10 =>")],
+    "independent_sums": [("=>", ", summable(any k if G[k]: 1) =>")],
+    # Drawn freely, a variable is too seldom 0.
+    "expectation_null": [("=>", ", X = 0 or X = 1 =>")],
+}
+
+
+def narrowed(name, text):
+    for old, new in NARROWED.get(name, ()):
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
 ROWS = {
-    f"{name} at {sort}": lemmas.read_row(row.text, sort)
-    for name, row in lemmas.rows("probability.table").items()
+    f"{name} at {sort}": lemmas.read_row(narrowed(name, row.text), sort)
+    for table in lemmas.TABLES[1:]
+    for name, row in lemmas.rows(table).items()
     for sort in row.sorts
 }
 THEOREMS = [
@@ -36,7 +59,7 @@ def test_a_row_holds(name):
     if name.startswith("not_elim "):  # its premises cannot be met, which is what it says
         assert not any(World.meeting(Random(seed), ROWS[name].premises) for seed in range(20))
     else:
-        assert_row(ROWS[name], WORLDS // (10 if name == "sum_geometric" else 2))
+        assert_row(ROWS[name], WORLDS // (5 if "independent" in str(ROWS[name]) else 2))
 
 
 SAMPLE = "f(random X, n: int, a, b, m, t): sample(X, n, a, b, m), a < b, "
@@ -58,6 +81,18 @@ SUMMABLE = "f(G[any]: statement, f[any], t: any): summable(any k if G[k]: f[k]),
         SUMMABLE + "G[t] => f[t] <= sum(any k if G[k]: f[k])",
         "f(f[int]): => summable(j >= 1: f[j])",
         "f(): => sum(j >= 1: 1/j^2) = 1.6449",
+        "f(random X, random Y): => E(X*Y) = E(X)*E(Y)",
+        "f(random X, random Y): independent(X, Y) => E(X*Y) = E(X)*E(X)",
+        "f(random X, random Y): independent(X, Y) => independent(X, X + Y)",
+        "f(random X[int]): independent(X[1], X[2]), independent(X[1], X[3]),"
+        " independent(X[2], X[3]) => independent(int 1 <= i <= 3: X[i])",
+        "f(random X): X = 0 or X = 1, P(X != 0) = 0 => X = 0",
+        "f(random X, A[real]: statement, s):"
+        " s >= 0, forall real x if A[x]: P(X < x) <= s => P(A[X]) <= s",
+        "f(random X[int], t): forall int 1 <= i <= 2: E(X[i]) = 0 => E((X[1] + X[2] - t)"
+        "*indicator(exists int 1 <= m <= 2: sum(1 <= i <= m: X[i]) >= t)) >= 0",
+        "f(random X, m): 0 <= X, X <= 1, E(X) = m => sample(X, 2, 0, 1, m)",
+        "f(f[index], g[index]): forall k: f[k] <= g[k] => prod(k: f[k]) <= prod(k: g[k])",
         "f(a: int, b: int, c): => sum(a <= i <= b: c) = (b - a + 1)*c",
         "f(G[any]: statement, f[any], t: any): => inf(any k if G[k]: f[k]) <= f[t]",
     ],

@@ -1,8 +1,9 @@
 """Small random worlds, in which any statement is evaluated by exact enumeration.
 
 An outcome is a few independent observations from one distribution on three atoms. Every loss is a
-function of the observation, so all sample means depend on each other. Nothing of the kernel is
-used: rational arithmetic is in `Fraction`, and the rest in mpmath.
+function of the observation, so all sample means depend on each other. A variable that is
+assumed independent sees one or two of the observations, and its joint law decides whether it is.
+Nothing of the kernel is used: rational arithmetic is in `Fraction`, and the rest in mpmath.
 
 Each unknown gets its value when it is first read. To meet a statement, values are drawn again.
 """
@@ -12,19 +13,26 @@ from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
-from math import factorial, prod
+from math import comb, factorial, prod
 
 import mpmath
-from reference import Undefined, evaluate, mp, need
+from reference import QUANTITIES, Undefined, evaluate, mp, need
 
+from exact.terms.domain import unfold
+from exact.terms.sorts import parts
 from exact.terms.term import RELATIONS, rebuild, subterms, variable
 
 WINDOW, FAR = range(-2, 5), 40
 """Members of a family of whole numbers are arbitrary in the window, and follow a law outside."""
 
+GRID = sorted({0, *(sign * Fraction(3, 2) ** k for sign in (-1, 1) for k in range(-7, 7))})
+"""A real bound variable ranges over these, and over the values of the real unknowns."""
+
 _RATIONAL = {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
-_RATIONAL |= {"abs": abs, "min": min, "max": max}
+_RATIONAL |= {"abs": abs, "min": min, "max": max, "indicator": int}
 _LAWS = [lambda j: 0, lambda j: 0, lambda j: 1, lambda j: Fraction(1, 4 ** abs(j))]
+_HALF = Fraction(1, 2)
+_VIEWS = [(0,), (1,), (2,), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2), ()]
 _SERIES = mpmath.mp.clone()
 _SERIES.dps = 30
 
@@ -47,6 +55,22 @@ def is_random(term):
     return any(node.sort == "outcome" or node.value == "outcome" for node in subterms(term))
 
 
+def _is_scalar(node):
+    """Whether it is an unknown with no place, or none but the outcome."""
+    return node.op in ("var", "at") and all(arg.sort == "outcome" for arg in node.args)
+
+
+def _is_product(law):
+    """Whether a law of tuples is the product of its marginals."""
+    marginals = [Counter() for _ in next(iter(law))]
+    for values, mass in law.items():
+        for marginal, value in zip(marginals, values, strict=True):
+            marginal[value] += mass
+    return all(
+        mass == prod(map(operator.getitem, marginals, values)) for values, mass in law.items()
+    )
+
+
 class World:
     def __init__(self, random, assumptions):
         self.random, self.indices = random, range(random.choice([1, 2, 2, 3, 4]))
@@ -57,9 +81,16 @@ class World:
             for node in subterms(given)
             if node.op == "sample"
         }
-        cuts = sorted(random.sample(range(1, 12), 2))
+        cuts = sorted(random.sample(range(bool(self._samples), 12), 2))  # an atom may be null
         self._atoms = [Fraction(b - a, 12) for a, b in zip([0, *cuts], [*cuts, 12], strict=True)]
         self._tosses = set()
+        nodes = [*subterms(*assumptions)]
+        self._landmarks = [x for x in nodes if x.sort == "real" and _is_scalar(x)]
+        claimed = subterms(*(x for x in nodes if x.op.startswith("independent")))
+        self._narrow = {x.value for x in claimed if x.op == "at" and is_random(x)}
+        if self._narrow:
+            self._tosses = {2, 3}
+            self._atoms = random.choice([[self._atoms[0], 1 - self._atoms[0]], [_HALF, _HALF]])
 
     @classmethod
     def meeting(cls, random, assumptions):
@@ -74,7 +105,7 @@ class World:
             if not world._meet([(rule, (outcome,)) for rule in rules], 40, outcome):
                 break
         tosses = set(world._tosses)
-        met = world._meet([(a, ()) for a in assumptions], 1 if world._samples else 30)
+        met = world._meet([(a, ()) for a in assumptions], 1 if world._samples else 60)
         return world if met and tosses == world._tosses else None
 
     def _meet(self, statements, tries, outcome=None):
@@ -82,11 +113,9 @@ class World:
             failures = (self._failure(*pair) for pair in statements)
             if (failure := next(filter(None, failures), None)) is None:
                 return True
-            keys = [key for key in self._read if outcome is None or outcome in key[2]]
-            if keys:
+            keys = [key for key in self._read if outcome is None or _varies(key)]
+            if keys and not self._aim(*failure, keys):
                 del self.values[self.random.choice(keys)]
-            if outcome is None:
-                self._aim(*failure)
             self._known.clear()
         return False
 
@@ -102,16 +131,32 @@ class World:
                 return None
         return node, env
 
-    def _aim(self, node, env):
-        """Put an unknown on the boundary, without which no equation would be met."""
-        if node.op == "=" or (node.op in ("<=", ">=") and self.random.random() < 0.3):
-            for name, other in self.random.sample([node.args, node.args[::-1]], 2):
-                if name.op in ("var", "at") and not is_random(name):
-                    with suppress(Undefined):
-                        key, value = self._key(name, env), self.value(other, env)
-                        if name.sort == "real" or value == int(value):
-                            self.values[key] = value
-                            return
+    def _aim(self, node, env, keys):
+        """Try to put an unknown on the boundary, without which no equation would be met."""
+        while node.op == "or" and node.args:
+            node = self.random.choice(node.args[-2:])
+        if not (node.op == "=" or (node.op in ("<=", ">=") and self.random.random() < 0.3)):
+            return False
+        with suppress(Undefined):
+            alone = [self._key(side, env) for side in node.args if side.op in ("var", "at")]
+            numbers = [key for key in keys if key[1] in ("real", "int")]
+            if numbers := [key for key in alone if key in numbers] or numbers:
+                return self._solve(node.args[0] - node.args[1], env, self.random.choice(numbers))
+        return False
+
+    def _solve(self, gap, env, key):
+        """Take one step of the secant method, which finds the root if the gap is linear."""
+        start, gaps = self.values[key], []
+        for self.values[key] in (start + 1, start):
+            self._known.clear()
+            gaps.append(self.value(gap, env))
+        if gaps[0] == gaps[1]:
+            return False
+        root = (start - Fraction(gaps[1]) / (gaps[0] - gaps[1])).limit_denominator(10**30)
+        if key[1] == "int" and root.denominator > 1:
+            return False
+        self.values[key] = int(root) if key[1] == "int" else root
+        return True
 
     def _observe(self):
         count = max(self._tosses, default=1)
@@ -170,22 +215,55 @@ class World:
             case "P":
                 met = (x for x in self.outcomes if self.value(node.bodies[0], (x, *env)))
                 return sum(self.outcomes[x] for x in met)
+            case "E":
+                return sum(x * mass for (x,), mass in self._law((node.bodies[0], env)).items())
             case "measurable":
                 return True
+            case "integrable":
+                return bool(self._law((node.bodies[0], env)))
+            case "independent_pair":
+                return _is_product(self._law(*((body, env) for body in node.bodies)))
+            case "independent":
+                member = node.bodies[1].bodies[0]
+                return _is_product(self._law(*((member, (x, *env)) for x in self._met(node, env))))
             case "sample":
                 n, low, high, expectation = (self.value(arg, env) for arg in node.args[1:])
+                if node.args[0].bodies[0].value not in self._samples:
+                    law = self._law((node.args[0].bodies[0], env))
+                    return n >= 1 and _could_be_a_mean(law, n, low, high, expectation)
                 self._tosses |= {int(n)} if n >= 1 and low <= expectation <= high else set()
                 return n >= 1 and low <= expectation <= high
             case "sum" | "summable" | "inf" | "has_inf":
                 return self._over_a_range(node, env)
+            case "count" | "prod":
+                places = self._met(node, env)
+                need(not any(map(_is_far, places)))
+                terms = (self.value(node.bodies[-1], (x, *env)) for x in places)
+                return len(places) if node.op == "count" else prod(terms)
             case op if op in RELATIONS:
                 return _sign(*args) in RELATIONS[op]
             case "~":
                 unit = Fraction(10) ** -len(node.value.partition(".")[2])
                 return abs(next(args) - next(args)) <= unit / 2
+            case _ if node.symbol.definition and node.op not in QUANTITIES:
+                return self.value(unfold(node), env)
         return _arithmetic(node, [*args])
 
+    def _law(self, *variables):
+        """The joint law of some terms in the outcome, each given with its bound variables."""
+        law = Counter()
+        for outcome, mass in self.outcomes.items():
+            law[tuple(self.value(term, (outcome, *env)) for term, env in variables)] += mass
+        return law
+
+    def _met(self, node, env):
+        return [x for x in self._range(node, env) if self.value(node.bodies[0], (x, *env))]
+
     def _range(self, node, env):
+        if node.value == "real":
+            places = {x: [(w,) for w in self.outcomes] if x.args else [()] for x in self._landmarks}
+            keys = (self._named(x, place) for x in places for place in places[x])
+            return sorted({*GRID, *map(self._unknown, keys)})
         if node.value != "int":
             return self.indices if node.value == "index" else self.outcomes
         guard = node.bodies[0]
@@ -204,7 +282,7 @@ class World:
         def term(x):
             return self.value(body, (x, *env)) if self.value(guard, (x, *env)) else 0
 
-        places = [x for x in self._range(node, env) if self.value(guard, (x, *env))]
+        places = self._met(node, env)
         if "inf" in node.op:
             need(places or node.op == "has_inf")
             return bool(places) if node.op == "has_inf" else min(map(term, places))
@@ -224,7 +302,16 @@ class World:
         return total
 
     def _key(self, node, env):
-        return node.value, node.sort, tuple(self.value(arg, env) for arg in node.args)
+        return self._named(node, [self.value(arg, env) for arg in node.args])
+
+    def _named(self, node, places):
+        """The name, sort and places of an unknown. A real place is text, which is never far."""
+        sorts = parts((node.function or node).sort)
+        places = [str(x) if sort == "real" else x for x, sort in zip(places, sorts, strict=False)]
+        if node.value in self._narrow:
+            view = self._drawn((node.value, "view", _near(places[:-1])))
+            places[-1] = (sum(places[-1][toss] for toss in view) % len(self._atoms),)
+        return node.value, node.sort, tuple(places)
 
     def _unknown(self, key):
         name, sort, places = key
@@ -232,7 +319,7 @@ class World:
             return self._mean(key, *parameters)
         if sort == "real" and (far := [x for x in places if _is_far(x)]):
             return _LAWS[self._drawn((name, "law", ()))](int(far[0]))
-        return self._drawn((name, sort, tuple(FAR if _is_far(x) else x for x in places)))
+        return self._drawn((name, sort, _near(places)))
 
     def _drawn(self, key):
         if key not in self.values:
@@ -249,6 +336,8 @@ class World:
                 return random.random() < 0.5
             case "int":
                 return random.choice([-1, 0, 1, 1, 1, 2, 2, 3, 4])
+            case "view":
+                return random.choice(_VIEWS)
             case "losses":
                 return [random.choice([0, 0, 1, 1, Fraction(1, 3)]) for _ in range(3)]
         twelfths = random.choice([random.randint(1, 12)] * 4 + [1, 12, random.randint(-12, 36)])
@@ -278,12 +367,32 @@ class World:
 
 
 def _is_far(place):
-    return not isinstance(place, tuple) and place not in WINDOW
+    return not isinstance(place, tuple | str) and place not in WINDOW
+
+
+def _near(places):
+    return tuple(FAR if _is_far(x) else x for x in places)
+
+
+def _varies(key):
+    """Whether an unknown depends on the outcome."""
+    return any(isinstance(place, tuple) for place in key[2])
+
+
+def _could_be_a_mean(law, n, low, high, expectation):
+    """Whether a law has the range, mean and variance that a mean of n observations must have."""
+    mean, variance = (sum((x - expectation) ** k * p for (x,), p in law.items()) for k in (1, 2))
+    small = n * variance <= (expectation - low) * (high - expectation)
+    return all(low <= x <= high for (x,) in law) and mean == 0 and small
 
 
 def _arithmetic(node, args):
     if node.op in _RATIONAL:
         return _RATIONAL[node.op](*args)
+    if node.op in ("factorial", "choose"):
+        n, k = int(args[0]), int(args[-1])
+        need(n >= 0)
+        return factorial(n) if node.op == "factorial" else comb(n, k) if k >= 0 else 0
     if node.op == "/" or (node.op == "^" and node.args[1].sort == "int"):
         x, y = map(Fraction, args)
         need(y if node.op == "/" else x or y >= 0)
