@@ -10,14 +10,14 @@ from exact.base.errors import InputError
 
 
 @pytest.fixture(scope="session")
-def compiled(tmp_path_factory):
-    """The theory, compiled once into a cache that is not the user's."""
+def compiled(pytestconfig):
+    """The theory, compiled into the cache of pytest, where it stays until it changes."""
     try:
         installed = installation()
     except InputError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(pytestconfig.cache.mkdir("coq")))
         with Programs() as programs:
             folder = theory.compiled(theory.bundled(), installed, programs)
         yield folder

@@ -15,7 +15,7 @@ from kernel.notation import infer
 import exact
 from exact.audit.coq import Outcome, replay, theory
 from exact.audit.coq.axioms import CLASSICAL, check_axioms
-from exact.audit.coq.obligations import theorems_of_rows
+from exact.audit.coq.obligations import all_rows
 from exact.audit.coq.programs import Programs, Rejected
 from exact.audit.language import parse
 from exact.audit.results import Audit, StepResult, TheoremResult
@@ -68,7 +68,7 @@ def test_the_whole_library(compiled, tmp_path):
     steps = [step for block in report["theorems"] for step in block["steps"]]
     results = {(step["verdict"], step["coq"]["result"]) for step in steps}
     assert results - {("refuted", "replayed")} == {("proved", "replayed"), ("refuted", "skipped")}
-    assert report["coq"]["rows"] == {name: {"result": "replayed"} for name in theorems_of_rows()}
+    assert report["coq"]["rows"] == {r.name: {"result": "replayed"} for r in all_rows().values()}
     assert report["coq"]["rows"].keys() >= LEMMAS.keys()
     for name in HEADLINES:
         assert report["coq"]["theory"][name] == {"result": "replayed"}
