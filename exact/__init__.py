@@ -40,8 +40,11 @@ from exact.numbers.value import Value
 
 if TYPE_CHECKING:
     from exact.audit.api import audit_files, audit_text, prove
-    from exact.oracle.checking import check, vectors
-    from exact.oracle.validity.api import coverage, simulate_coverage, simultaneous_miss
+    from exact.oracle.check.checker import check
+    from exact.oracle.coverage.count_bounds import coverage
+    from exact.oracle.coverage.simulation import simulate_coverage
+    from exact.oracle.coverage.simultaneous import simultaneous_miss
+    from exact.oracle.vectors.vector_files import vectors
     from exact.selection.countable import select_countable
     from exact.selection.rates import best_rate, best_scale
     from exact.selection.selector import Selection, select
@@ -60,11 +63,11 @@ _ON_FIRST_USE = {
     "select_countable": "exact.selection.countable",
     "best_scale": "exact.selection.rates",
     "best_rate": "exact.selection.rates",
-    "check": "exact.oracle.checking",
-    "vectors": "exact.oracle.checking",
-    "coverage": "exact.oracle.validity.api",
-    "simultaneous_miss": "exact.oracle.validity.api",
-    "simulate_coverage": "exact.oracle.validity.api",
+    "check": "exact.oracle.check.checker",
+    "vectors": "exact.oracle.vectors.vector_files",
+    "coverage": "exact.oracle.coverage.count_bounds",
+    "simultaneous_miss": "exact.oracle.coverage.simultaneous",
+    "simulate_coverage": "exact.oracle.coverage.simulation",
     "audit_files": "exact.audit.api",
     "audit_text": "exact.audit.api",
     "prove": "exact.audit.api",

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from exact.bounds.quantity import Quantity
-from exact.oracle.check_report import Report
-from exact.oracle.checking import check
+from exact.oracle.check.check_report import Report
+from exact.oracle.check.checker import check
 from exact.oracle.targets import Target
 
 

@@ -45,6 +45,9 @@ SCALE_BITS = 4_096
 COVERAGE_TRIALS = 10**6
 """The `n` of a bound whose coverage is enumerated or simulated, and the samples of a simulation."""
 
+ANYTIME_TRIALS = 3_000
+"""The `n` of `coverage --anytime`, which asks for about n^2/2 bounds."""
+
 COVERAGE_GROUPS = 500
 """Groups of candidates that differ in penalty or true risk, in one simultaneous event."""
 

@@ -172,6 +172,10 @@ class Child:
 
         return self._take(length, seconds)
 
+    def readlines(self, seconds: float = math.inf) -> list[bytes]:
+        """All the whole lines that have arrived, at least one, without their endings."""
+        return self._take(lambda: self._unread.rfind(b"\n") + 1 or -1, seconds).splitlines()
+
     def read_to_end(self, seconds: float = math.inf) -> bytes:
         """Wait for the child to end, and return the output that has not been read."""
         with suppress(ChildEnded):

@@ -1,21 +1,18 @@
 """`exact coverage`: whether a bound holds as often as it says."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
-from exact.bounds.formulas import formula
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
+from exact.cli.targets import Testing
 from exact.cli.settings import read_settings
-from exact.cli.targets import target_options
+from exact.cli.targets import convention_option, target_options
 from exact.oracle.targets import Failure, Target
-
-if TYPE_CHECKING:
-    from exact.oracle.validity.api import Coverage, Simulation, SimultaneousMiss
 
 _FURTHER = {
     "a bound on a count": (),
@@ -24,7 +21,7 @@ _FURTHER = {
 }
 
 
-@click.command("coverage", cls=Writing)
+@click.command("coverage", cls=Testing)
 @click.argument("settings", nargs=-1, metavar="n=N alpha=A [NAME=VALUE]...")
 @click.option(
     "--side",
@@ -33,6 +30,9 @@ _FURTHER = {
 )
 @click.option("--sample", is_flag=True, help="It is f(sample, n, alpha): simulate.")
 @click.option("--penalty", is_flag=True, help="It is a penalty f(n, alpha, size).")
+@click.option("--independent", is_flag=True, help="The candidates of a penalty are independent.")
+@click.option("--anytime", is_flag=True, help="A miss at any n up to N of one stream counts.")
+@convention_option
 @click.option("--json", "as_json", is_flag=True, help="Write the result as JSON.")
 @plot_option
 @target_options
@@ -41,6 +41,9 @@ def command(
     side: str | None,
     sample: bool,
     penalty: bool,
+    independent: bool,
+    anytime: bool,
+    convention: tuple[str, ...],
     as_json: bool,
     plot: str | None,
     target: Target | None,
@@ -59,10 +62,11 @@ def command(
     \b
     Examples:
       exact coverage --python bounds.py:wilson n=100 alpha=0.05
+      exact coverage --python bounds.py:stitched --anytime n=1000 alpha=0.05
       exact coverage "penalty=sqrt(log(2/alpha)/(2*n))" n=100 alpha=0.05 size=20
       exact coverage --python bounds.py:student --sample n=50 alpha=0.05
     """
-    from exact.oracle.validity import api, claims
+    from exact.oracle.coverage import claim, count_bounds, simulation
 
     given: dict[str, Any] = read_settings(settings)
     penalty = penalty or "penalty" in given
@@ -75,16 +79,17 @@ def command(
         given["side"] = side
     if "true_risk" in given:
         given["true_risks"] = given.pop("true_risk")
-    result: Coverage | Simulation | SimultaneousMiss
+    if anytime if penalty else independent:
+        raise InputError("--independent goes with a penalty, and --anytime with a bound")
+    given["convention"] = read_settings(convention)
     if penalty:
-        known = {"n": given["n"], "alpha": given["alpha"], "size": given.pop("size", 1)}
-        amount = _asked(target, known, as_json) if target else _written(given.pop("penalty"), known)
-        result = api.simultaneous_miss(amount, sizes=known["size"], **given)
+        result = _simultaneous(target, given | {"independent": independent}, as_json)
     else:
-        result = (api.simulate_coverage if sample else api.coverage)(target, **given)
+        test: Any = simulation.simulate_coverage if sample else count_bounds.coverage
+        result = test(target, anytime=anytime, **given)
     click.echo(json.dumps(result.to_json(), indent=2) if as_json else str(result))
     draw(result.plot, plot)
-    raise click.exceptions.Exit(claims.STATUS[result.verdict])
+    raise click.exceptions.Exit(claim.STATUS[result.verdict])
 
 
 def _check_names(given: dict[str, Any], kind: str) -> None:
@@ -99,28 +104,17 @@ def _check_names(given: dict[str, Any], kind: str) -> None:
             raise InputError(f"coverage needs {name}, as in {name}={example}")
 
 
-def _written(text: str, known: dict[str, Any]) -> Any:
-    quantity = formula(text)
-    for name in quantity.parameters:
-        if name not in known:
-            raise InputError(f"a penalty is a formula in n, alpha and size, not in {brief(name)}")
-    return quantity(**{name: known[name] for name in quantity.parameters})
+def _simultaneous(target: Target | None, given: dict[str, Any], as_json: bool) -> Any:
+    """If the target has no usable answer, reports that and exits."""
+    from exact.oracle.coverage import claim, penalties, simultaneous
 
-
-def _asked(target: Target, known: dict[str, Any], as_json: bool) -> str | int:
-    """The target's answer, with rounding granted. Without a usable one, reports that and exits."""
-    from exact.oracle.validity.claims import STATUS, outwards, read_count, read_level
-
-    case: dict[str, Any] = {name: read_count(known[name], name, 10**300) for name in ("n", "size")}
-    case["alpha"] = float(read_level(known["alpha"], "alpha"))
-    target.accept([], ["n", "alpha", "size"])
-    [answer] = target.ask([case])
-    if not isinstance(answer, Failure):
-        if answer >= 0:
-            # A penalty of 1 already allows every risk, and this one may be infinite.
-            return 1 if answer >= 1 else float(outwards(float(answer), 1)).hex()
-        answer = Failure("answer", f"returned {brief(answer)}, which is negative")
-    fields = {"verdict": "error", "worst_miss": None, "at_risk": None}
-    report = json.dumps({**fields, "failures": [answer._asdict()]}, indent=2)
-    click.echo(report if as_json else f"error: {target.label} {answer.message}")
-    raise click.exceptions.Exit(STATUS["error"])
+    alpha = claim.read_levels(given["alpha"], given["convention"])[1]
+    known = {"n": given["n"], "alpha": alpha, "size": given.pop("size", 1)}
+    if target is None:
+        amount = penalties.from_formula(given.pop("penalty"), known)
+    elif isinstance(amount := penalties.from_target(target, known), Failure):
+        fields = {"verdict": "error", "worst_miss": None, "at_risk": None}
+        report = json.dumps({**fields, "failures": [amount._asdict()]}, indent=2)
+        click.echo(report if as_json else f"error: {target.label} {amount.message}")
+        raise click.exceptions.Exit(claim.STATUS["error"])
+    return simultaneous.simultaneous_miss(amount, sizes=known["size"], **given)

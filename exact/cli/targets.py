@@ -1,20 +1,26 @@
 """The options that name an implementation under test, for the commands that run one."""
 
 import json
-import signal
-import sys
+import re
 from collections.abc import Callable, Mapping
 from functools import wraps
+from itertools import islice
 from typing import Any
 
 import click
 
 from exact.base.errors import InputError
+from exact.cli.outputs import Writing
 from exact.cli.settings import read_settings
 from exact.oracle.targets import Calling, Command, Function, Target
 
 _OPTIONS = [
     click.option("--python", metavar="MODULE-or-FILE.py:NAME", help="A Python function."),
+    click.option(
+        "--call",
+        metavar="EXPRESSION",
+        help="With --python MODULE-or-FILE.py: Python in its names and our parameters.",
+    ),
     click.option("--interpreter", metavar="PYTHON", help="The Python that has its packages."),
     click.option(
         "--command",
@@ -39,7 +45,32 @@ _OPTIONS = [
     ),
     click.option("--timeout", default=5.0, show_default=True, help="Seconds for one case."),
 ]
+convention_option = click.option(
+    "--convention",
+    multiple=True,
+    metavar="NAME=FORMULA",
+    help="What it means by a parameter, such as alpha=alpha/2.",
+)
 _CALLING = ("names", "fix", "pick", "arrays", "vectorised", "timeout")
+
+
+class Testing(Writing):
+    """Takes a formula that starts with a minus sign, and refuses an option that is given twice."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {x: p for p in self.params if isinstance(p, click.Option) for x in p.opts}
+        words, seen = iter(args), set()
+        kept = []
+        for word in words:
+            option = options.get(word.partition("=")[0] if word[:2] == "--" else word[:2])
+            # Click leaves a word alone if it starts with a space.
+            kept.append(f" {word}" if not option and re.match(r"-[^-]", word) else word)
+            if option and not option.is_flag:
+                if option in seen and not option.multiple:
+                    raise InputError(f"{option.opts[0]} is given twice, and takes one value")
+                seen.add(option)
+                kept += islice(words, word in option.opts)
+        return super().parse_args(ctx, kept)
 
 
 def calling_of(options: Mapping[str, Any]) -> Calling:
@@ -54,28 +85,28 @@ def target_options(callback: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(callback)
     def run(
-        *, python: str | None, interpreter: str | None, program: str | None, **given: Any
+        *,
+        python: str | None,
+        call: str | None,
+        interpreter: str | None,
+        program: str | None,
+        **given: Any,
     ) -> Any:
         calling = calling_of(given)
         others = {name: x for name, x in given.items() if name not in _CALLING}
         if python is not None and program is not None:
             raise InputError("give only one of --python and --command")
-        if interpreter and python is None:
-            raise InputError("--interpreter goes with --python")
+        if (interpreter or call) and python is None:
+            raise InputError(f"{'--call' if call else '--interpreter'} goes with --python")
         target: Target
         if python is not None:
-            target = Function(python, calling, interpreter)
+            target = Function(python, calling, interpreter, call)
         elif program is not None:
             target = Command(program, calling)
         else:
             return callback(target=None, **others)
-        # By default this signal would skip the clean-up, and leave a hanging child behind.
-        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        try:
-            with target:
-                return callback(target=target, **others)
-        finally:
-            signal.signal(signal.SIGTERM, before)
+        with target:
+            return callback(target=target, **others)
 
     for option in reversed(_OPTIONS):
         run = option(run)

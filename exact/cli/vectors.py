@@ -4,22 +4,21 @@ import click
 
 from exact.base.errors import InputError
 from exact.base.files import write_text
-from exact.bounds.formulas import formula
 from exact.cli.outputs import OUTPUT, Writing
+from exact.cli.targets import Testing
 from exact.cli.settings import read_settings
-from exact.oracle.checking import vectors
-from exact.oracle.subject import TIERS
-from exact.oracle.vector_files import DIGITS, schema
+from exact.oracle.cases.subject import TIERS
+from exact.oracle.vectors.vector_files import DIGITS, schema, vectors
 
 
-@click.command("vectors", cls=Writing)
+@click.command("vectors", cls=Testing)
 @click.argument("name", metavar="QUANTITY-or-FORMULA", required=False)
 @click.argument("ranges", nargs=-1, metavar="[NAME=LOW..HIGH | NAME=VALUE]...")
 @click.option("--tier", "tiers", multiple=True, metavar="TIER", help=f"Of {', '.join(TIERS)}.")
 @click.option("--digits", default=DIGITS, show_default=True, help="Of each decimal value.")
 @click.option("--csv", "as_csv", is_flag=True, help="Write CSV in place of JSON.")
 @click.option("--output", "-o", type=OUTPUT, metavar="FILE", help="Write to a file.")
-@click.option("--domain", default="", help='Of a formula, such as "t >= 1".')
+@click.option("--domain", multiple=True, help='Of a formula, such as "t >= 1".')
 @click.option("--integer", "integers", multiple=True, metavar="NAME", help="Of a formula.")
 @click.option("--schema", "only_schema", is_flag=True, help="Write the JSON Schema instead.")
 def command(
@@ -29,7 +28,7 @@ def command(
     digits: int,
     as_csv: bool,
     output: str | None,
-    domain: str,
+    domain: tuple[str, ...],
     integers: tuple[str, ...],
     only_schema: bool,
 ) -> None:
@@ -46,7 +45,8 @@ def command(
         raise InputError("name a quantity or a formula, as in: exact vectors penalty")
     else:
         found = vectors(
-            formula(name, domain) if domain else name,
+            name,
+            domain=domain,
             ranges=read_settings(ranges),
             tiers=tiers or TIERS,
             digits=digits,

@@ -16,7 +16,8 @@ from exact.display.markup import Content, Html, badge, block_badge, step_badge, 
 
 if TYPE_CHECKING:
     from exact.display.candidates import AnySelection
-    from exact.oracle.check_report import Report
+    from exact.oracle.check.check_report import Report
+    from exact.oracle.outline import Outline
     from exact.selection.rates import BestScale
 
 _ROWS, _STEPS, _WIDTH = 12, 30, 400
@@ -163,26 +164,22 @@ def _claim(theorem: Theorem, step: Step) -> Html:
 
 
 def check(result: "Report") -> str:
-    text = str(result).removesuffix(result.test).rstrip().rpartition("\n\n")[0]
     test = tag("details", tag("summary", "A test to paste"), tag("pre", brief(result.test, 4_000)))
-    return _output(_fields(text, PASSED if result else FAILED), test)
+    return _output(_outline(result.outline(), PASSED if result else FAILED), test)
 
 
 def coverage(result: Any) -> str:
     """Any of the three tests of validity."""
-    from exact.oracle.validity.claims import STATUS
+    from exact.oracle.coverage.claim import STATUS
 
-    return _output(_fields(str(result), STATUS[result.verdict]))
+    return _output(_outline(result.outline(), STATUS[result.verdict]))
 
 
-def _fields(text: str, status: int) -> Content:
-    """A text report as a table: "verdict: title", and then lines that may start with "name: "."""
-    first, *lines = text.split("\n")
-    verdict, _, title = first.partition(": ")
+def _outline(outline: "Outline", status: int) -> Content:
     rows: list[list[Content]] = []
-    for line in [*lines[:_STEPS], *["..."] * (len(lines) > _STEPS)]:
-        if line.startswith("    ") and rows:
-            rows[-1][-1] = rows[-1][-1], _lines([line.strip()])
-        else:
-            rows.append([brief(cell, _WIDTH) for cell in line.strip().split(": ", 1)])
-    return tag("p", badge(verdict, status), " ", brief(title, _WIDTH)), _table([], rows)
+    for name, text, details in outline.entries[:_STEPS]:
+        cell = (brief(text, _WIDTH), _lines(details)) if details else brief(text, _WIDTH)
+        rows.append([cell] if name is None else [brief(name.strip(), _WIDTH), cell])
+    rows += [["..."]] * (len(outline.entries) > _STEPS)
+    heading = tag("p", badge(outline.verdict, status), " ", brief(outline.title, _WIDTH))
+    return heading, _table([], rows)

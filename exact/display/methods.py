@@ -9,10 +9,10 @@ from exact.bounds.quantity import Quantity
 from exact.display import jupyter, typeset
 from exact.display.pictures import error_plot, miss_plot, rate_plot, score_plot
 from exact.numbers.value import Value
-from exact.oracle.check_report import Report
-from exact.oracle.validity.counts import Coverage
-from exact.oracle.validity.simulation import Simulation
-from exact.oracle.validity.simultaneous import SimultaneousMiss
+from exact.oracle.check.check_report import Report
+from exact.oracle.coverage.count_bounds import Coverage
+from exact.oracle.coverage.simulation import Simulation
+from exact.oracle.coverage.simultaneous import SimultaneousMiss
 from exact.selection.countable import CountableSelection
 from exact.selection.named import NamedSelection
 from exact.selection.rates import BestScale, Rate

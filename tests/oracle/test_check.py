@@ -2,7 +2,6 @@
 
 import math
 import os
-import time
 from fractions import Fraction
 
 import mpmath
@@ -13,9 +12,11 @@ from scipy import special
 
 import exact
 from exact.base.errors import InputError
+from exact.oracle.cases.quantity_subject import QuantitySubject
 from exact.oracle.targets import Recorded
-from exact.oracle.values import Values
 from exact.testing import assert_matches
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def two(n, alpha):
@@ -61,7 +62,8 @@ def test_shrinking_finds_a_threshold_that_no_tier_has():
 def test_no_diagnosis_unless_it_explains_every_output():
     report = exact.check("penalty", lambda n, alpha: pen(n / 2, alpha) + (n == 77))
     assert (report.verdict, report.diagnosis) == ("conservative", None)
-    assert "n for 2n" in report.notes[0]
+    assert report.mostly.fault == "n-for-2n"
+    assert "for all but a few outputs: n for 2n" in str(report)
 
 
 def test_a_fault_under_a_convention_is_judged_by_that_convention():
@@ -156,7 +158,7 @@ def test_extremes_fail_only_on_request():
     [
         (two, "the rounding errors of the formula in float64"),
         (lambda n, alpha: two(n, alpha) * (1 + 1e-11), "a constant factor: 1.00000000001 times"),
-        (lambda n, alpha: two(n, alpha) * (1 + 1e-14), "small values are lost"),
+        (lambda n, alpha: two(n, alpha) * (1 + 1e-14), "the rounding errors"),
         (lambda n, alpha, loss_range: math.sqrt((loss_range * two(n, alpha)) ** 2), "underflow"),
     ],
 )
@@ -194,25 +196,11 @@ def test_a_mistake_inside_a_larger_formula_is_named(quantity, function, fault):
 
 
 def test_a_range_outside_the_domain_is_given_up_early(monkeypatch):
-    asked, admits = [], Values.admits
-    monkeypatch.setattr(Values, "admits", lambda *given: asked.append(1) or admits(*given))
+    asked, admits = [], QuantitySubject.admits
+    monkeypatch.setattr(QuantitySubject, "admits", lambda *given: asked.append(1) or admits(*given))
     with pytest.raises(InputError, match=r"needs alpha < 1.*in Python, ranges="):
         exact.check("penalty", two, ranges={"alpha": (2, 3)})
     assert len(asked) < 2_000
-
-
-def test_misbehaviour_costs_its_own_case():
-    def moody(n, alpha):
-        print("working")
-        if n == 70:
-            os._exit(1)
-        if n == 71:
-            time.sleep(60)
-        return math.nan if n == 72 else two(n, alpha)
-
-    report = exact.check("penalty", moody, timeout=1)
-    kinds = {f.inputs["n"]: f.got.kind for f in report.faults}
-    assert (report.verdict, kinds) == ("error", {70: "crash", 71: "hang", 72: "nan"})
 
 
 def test_vectorised_function():
@@ -248,8 +236,8 @@ def test_baseline_accepts_old_faults_only(tmp_path):
     assert exact.check("penalty", old, baseline=path)
     assert exact.check("penalty", two, baseline=path)
     for n in (7, 8):
-        worse = lambda m, alpha, n=n: old(m, alpha) * (0.9 if m == n else 1)  # noqa: E731
-        report = exact.check("penalty", worse, baseline=path, names={"m": "n"})
+        worse = lambda m, alpha, at: old(m, alpha) * (0.9 if m == at else 1)  # noqa: E731
+        report = exact.check("penalty", worse, baseline=path, names={"m": "n"}, fixed={"at": n})
         assert not report
         assert {f.inputs["n"] for f in report.faults} == {n}
     with pytest.raises(InputError, match="is for penalty"):

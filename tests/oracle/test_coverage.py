@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from reference import mp
 
 import exact
-from exact.oracle.validity.misses import DEEPEST, Intervals, enclose
-from exact.oracle.validity.supremum import supremum
+from exact.oracle.coverage.miss_probability import DEEPEST, Intervals, enclose
+from exact.oracle.coverage.supremum import supremum
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def chance(counts, n, p):
@@ -223,7 +225,6 @@ def test_a_count_without_an_answer_is_an_error_and_a_miss(fault):
         ({"alpha": 1}, "0 < alpha < 1"),
         ({"alpha": "1e-400"}, "also as a float"),
         ({"side": "left"}, "side is one of"),
-        ({"side": "both", "pick": 0}, "nothing to pick"),
         ({"bound": lambda errors: 1}, "--map errors=k"),
     ],
 )

@@ -14,6 +14,8 @@ import exact
 SIDES = st.sampled_from(["upper", "lower", "both"])
 TWELFTHS = st.integers(0, 12).map(lambda x: Fraction(x, 12))
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def chance(k, n, p):
     return math.comb(n, k) * p**k * (1 - p) ** (n - k)

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import exact
 from exact.base.errors import InputError
 from exact.oracle.targets import Calling, Command, Failure, Function, Recorded, as_target
-from exact.oracle.targets.base import LOSSES
+from exact.oracle.targets.target import LOSSES
 
 CASES = [{"n": n, "alpha": 0.5} for n in range(1, 8)]
 QUICK = Calling(timeout=0.7)
@@ -101,6 +102,20 @@ def test_a_crash_or_hang_among_many_cases_costs_one_and_repeats_none(tmp_path):
     found = outcomes(Function(bound, QUICK), [{"n": n} for n in range(701)])
     assert found == [lost.get(n, n / 7) for n in range(701)]
     assert (tmp_path / "calls").read_text().split() == [*map(str, range(701))]
+
+
+def test_misbehaviour_costs_a_check_its_own_case():
+    def moody(n, alpha):
+        print("working")
+        if n == 70:
+            os._exit(1)
+        if n == 71:
+            time.sleep(60)
+        return math.nan if n == 72 else math.sqrt(math.log(2 / alpha) / (2 * n))
+
+    report = exact.check("penalty", moody, timeout=1)
+    kinds = {f.inputs["n"]: f.got.kind for f in report.faults}
+    assert (report.verdict, kinds) == ("error", {70: "crash", 71: "hang", 72: "nan"})
 
 
 def test_floats_come_back_bit_for_bit():

@@ -19,7 +19,7 @@ import exact
 from exact.base.errors import InputError, UndecidedError
 from exact.bounds.catalogue import QUANTITIES
 from exact.numbers import second_opinion
-from exact.oracle.vector_files import schema
+from exact.oracle.vectors.vector_files import schema
 
 VALIDATOR = Draft202012Validator(json.loads(schema()))
 VERSION_1 = json.loads(Path(__file__).with_name("vectors_version1.json").read_text())

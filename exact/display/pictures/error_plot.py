@@ -9,8 +9,8 @@ import numpy as np
 from exact.base.files import Location
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, GREY, MANY, ORANGE, RED, UNSAFE
-from exact.oracle.check_report import Report
-from exact.oracle.findings import Finding
+from exact.oracle.cases.findings import Finding
+from exact.oracle.check.check_report import Report
 
 _MOST_PANELS = 9
 _LEAST, _MOST = 1e-17, 1e3

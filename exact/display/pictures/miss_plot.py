@@ -14,11 +14,11 @@ from exact.base.errors import LimitError
 from exact.base.files import Location
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, GREY, ORANGE, UNSAFE
-from exact.oracle.validity.counts import Coverage
-from exact.oracle.validity.misses import DEEPEST, Approach, Floats, Intervals, enclose
-from exact.oracle.validity.simulation import Simulation
-from exact.oracle.validity.simultaneous import SimultaneousMiss
-from exact.oracle.validity.supremum import jumps
+from exact.oracle.coverage.count_bounds import Coverage
+from exact.oracle.coverage.miss_probability import DEEPEST, Approach, Floats, Intervals, enclose
+from exact.oracle.coverage.simulation import Simulation
+from exact.oracle.coverage.simultaneous import SimultaneousMiss
+from exact.oracle.coverage.supremum import jumps
 
 _GRID, _MOST_JUMPS = 600, 1_500
 _STAR = {"color": ORANGE, "markersize": 14, "markeredgecolor": "black", "clip_on": False}
@@ -92,5 +92,6 @@ def _finish(
     legend.append(axes.axhline(alpha, color=GREY, linestyle="--", label="alpha"))
     legend.append(axes.axhspan(alpha, top, label="unsafe", **UNSAFE))
     axes.set(xlim=(-0.01, 1.01), ylim=(0, top), xlabel="true risk", ylabel="miss probability")
-    title = "\n".join(canvas.name(line.strip(), 160) for line in str(result).split("\n")[:2])
+    outline = result.outline()
+    title = "\n".join(canvas.name(str(x), 160) for x in (outline.heading, *outline.entries[:1]))
     return canvas.finish(figure, file, title, *legend)

@@ -1,28 +1,34 @@
 """Outputs that were recorded elsewhere, as a target."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from exact.base.errors import InputError
 from exact.numbers.value import as_value
-from exact.oracle.targets.base import (
+from exact.oracle.targets.function_server import plain
+from exact.oracle.targets.target import (
     Calling,
     Case,
     Failure,
     Outcome,
+    Signature,
     Target,
     as_outcome,
+    likely_meaning,
     read_outcome,
 )
-from exact.oracle.targets.runner import plain
 
-OUTPUT = "output"
+
+def output_columns(calling: Calling, shape: tuple[int, ...]) -> list[str]:
+    if shape:
+        return ["lower", "upper"]
+    return ["output" if calling.pick is None else str(calling.pick)]
 
 
 class Recorded(Target):
-    """Columns of inputs, and the column `output`, or that which `pick` names.
+    """Columns of inputs, and `output` or the column that `pick` names, or `lower` and `upper`.
 
     Each input stands for the float nearest to it, which is what the implementation was given.
     """
@@ -34,30 +40,39 @@ class Recorded(Target):
         label: str = "the record",
     ) -> None:
         super().__init__(calling or Calling())
-        self.label, self._columns = label, columns
-        name = OUTPUT if self.calling.pick is None else str(self.calling.pick)
-        if name not in columns:
-            raise InputError(
-                f"{label} has no column {name}; "
-                "name its outputs with --pick COLUMN (in Python, Calling(pick=COLUMN))"
-            )
-        if len({*map(len, columns.values())}) > 1 or not len(columns[name]):
+        self.label, self._columns = label, {name: list(columns[name]) for name in columns}
+        if len({*map(len, self._columns.values())}) != 1 or not all(self._columns.values()):
             raise InputError(f"{label} needs at least one row, and a cell of each column in each")
-        self.outcomes = [_outcome(x) for x in columns[name]]
         self.cases: list[Case] = []
+        self.outcomes: list[Outcome] = []
 
-    def _signature(self) -> tuple[Collection[str] | None, Sequence[str]]:
-        if missing := [name for name in self.calling.names if name not in self._columns]:
-            raise InputError(f"{self.label} has no column {missing[0]}")
-        return self._columns, ()
+    def _signature(self) -> Signature:
+        outputs = output_columns(self.calling, self.shape)
+        for name in [*outputs, *self.calling.names]:
+            if name not in self._columns:
+                hint = "; name its outputs with --pick COLUMN (in Python, Calling(pick=COLUMN))"
+                raise InputError(f"{self.label} has no column {name}{hint * ([name] == outputs)}")
+        inputs = [name for name in self._columns if name not in outputs]
+        numeric = [x for x in inputs if not isinstance(_outcome(self._columns[x][0]), Failure)]
+        return Signature(inputs, (), numeric)
 
-    def accept(self, required: Sequence[str], optional: Sequence[str] = ()) -> tuple[str, ...]:
-        names = super().accept(required, optional)
+    def _remedy(self, theirs: str, spare: Sequence[str]) -> str:
+        ours = likely_meaning(theirs, spare)
+        return (
+            f"; if {theirs} is {ours}, use --map {theirs}={ours}, and if it is no input, --ignore "
+            f"{theirs} (in Python, Calling(names={{{theirs!r}: {ours!r}}}), or leave it out)"
+        )
+
+    def accept(
+        self, required: Sequence[str], optional: Sequence[str] = (), implied: Sequence[str] = ()
+    ) -> tuple[str, ...]:
+        names = super().accept(required, optional, implied)
+        outputs = [self._columns[name] for name in output_columns(self.calling, self.shape)]
+        self.outcomes = [_outcome(cell) for row in zip(*outputs, strict=True) for cell in row]
         self.cases = [
             {ours: self._number(theirs, row) for theirs, ours in self.keywords.items()}
-            for row in range(len(self.outcomes))
+            for row in range(len(outputs[0]))
         ]
-        self._rows = {repr([*case.values()]): row for row, case in enumerate(self.cases)}
         return names
 
     def _number(self, column: str, row: int) -> Any:
@@ -68,9 +83,15 @@ class Recorded(Target):
         return [_input(x, place) for x in cell] if isinstance(cell, list) else _input(cell, place)
 
     def ask(self, cases: Sequence[Case]) -> list[Outcome]:
-        rows = [self._rows.get(repr([*self._arguments(case).values()])) for case in cases]
-        absent = Failure("skipped", "is not in the record")
-        return [absent if row is None else self.outcomes[row] for row in rows]
+        width, absent = self.width, Failure("skipped", "is not in the record")
+        answers: dict[tuple[Any, ...], list[Outcome]] = {}
+        for row, case in enumerate(self.cases):
+            answers[self._key(case)] = self.outcomes[row * width : (row + 1) * width]
+        return [x for case in cases for x in answers.get(self._key(case), [absent] * width)]
+
+    def _key(self, case: Case) -> tuple[Any, ...]:
+        given = (case[ours] for ours in self.keywords.values())
+        return tuple(tuple(x) if isinstance(x, list) else x for x in given)
 
 
 def _input(cell: Any, place: str) -> int | float:

@@ -1,0 +1,1 @@
+"""`exact vectors`: the cases of a check as files, and their schema."""
