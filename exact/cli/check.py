@@ -7,11 +7,10 @@ from typing import Any, BinaryIO
 import click
 
 from exact.base.errors import InputError
-from exact.cli.outputs import OUTPUT, Writing
+from exact.cli.outputs import OUTPUT
 from exact.cli.pictures import draw, plot_option
-from exact.cli.targets import Testing
 from exact.cli.settings import read_settings
-from exact.cli.targets import calling_of, convention_option, target_options
+from exact.cli.targets import Testing, calling_of, convention_option, target_options
 from exact.oracle.cases.lookup import Specification
 from exact.oracle.check.checker import check
 from exact.oracle.targets import Target

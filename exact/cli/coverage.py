@@ -7,11 +7,9 @@ import click
 
 from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
-from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
-from exact.cli.targets import Testing
 from exact.cli.settings import read_settings
-from exact.cli.targets import convention_option, target_options
+from exact.cli.targets import Testing, convention_option, target_options
 from exact.oracle.targets import Failure, Target
 
 _FURTHER = {

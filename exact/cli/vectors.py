@@ -4,9 +4,9 @@ import click
 
 from exact.base.errors import InputError
 from exact.base.files import write_text
-from exact.cli.outputs import OUTPUT, Writing
-from exact.cli.targets import Testing
+from exact.cli.outputs import OUTPUT
 from exact.cli.settings import read_settings
+from exact.cli.targets import Testing
 from exact.oracle.cases.subject import TIERS
 from exact.oracle.vectors.vector_files import DIGITS, schema, vectors
 

@@ -150,3 +150,33 @@ def test_bad_record(table, message):
 def test_a_target_is_needed():
     done = run("check", "penalty")
     assert (done.exit_code, "--python" in done.stderr) == (2, True)
+
+
+def test_an_expression_and_its_pasted_test():
+    source = "from math import *\nclass Radius:\n def at(_, n, c): return sqrt(log({}/(1-c))/n/2)"
+    Path("mine.py").write_text(source.format(3))
+    words = ["--python", "mine.py", "--call", "Radius().at(n, 1 - alpha)", "alpha=1e-3..0.5"]
+    status, report = checked("penalty", *words)
+    assert (status, report["fault"], passes(report["test"])) == (1, "extra-factor", False)
+    Path("mine.py").write_text(source.format("2.0"))
+    assert passes(report["test"])
+
+
+def test_every_domain_counts_and_a_formula_may_start_with_a_sign():
+    call = ["--python", "math", "--call", "-a - b if a <= 1 and b <= 1 else 7"]
+    assert checked("-a - b", "--domain", "a <= 1", "--domain", "b <= 1", *call)[0] == 0
+
+
+@pytest.mark.parametrize("words", [["--rtol", "1", "--rtol=2"], ["--python", "a", "--python", "b"]])
+def test_a_repeated_option_is_refused(words):
+    done = run("check", "penalty", *words)
+    assert (done.exit_code, "given twice" in done.stderr) == (2, True)
+
+
+def test_a_column_of_numbers_is_mapped_or_ignored():
+    Path("r.csv").write_text("n,alpha,M,output\n100,0.05,20,0.13581015157406195\n")
+    statuses = [
+        run("check", "penalty", "--recorded", "r.csv", *words).exit_code
+        for words in ([], ["--map", "M=size"], ["--ignore", "M"])
+    ]
+    assert statuses == [2, 1, 0]

@@ -3,6 +3,7 @@
 import math
 import os
 from fractions import Fraction
+from functools import partial
 
 import mpmath
 import numpy as np
@@ -63,7 +64,7 @@ def test_no_diagnosis_unless_it_explains_every_output():
     report = exact.check("penalty", lambda n, alpha: pen(n / 2, alpha) + (n == 77))
     assert (report.verdict, report.diagnosis) == ("conservative", None)
     assert report.mostly.fault == "n-for-2n"
-    assert "for all but a few outputs: n for 2n" in str(report)
+    assert "for most outputs: n for 2n" in str(report)
 
 
 def test_a_fault_under_a_convention_is_judged_by_that_convention():
@@ -282,3 +283,39 @@ def test_the_assertion_fails_with_the_report():
 def test_bad_input(quantity, options, message):
     with pytest.raises(InputError, match=message):
         exact.check(quantity, two, **options)
+
+
+@pytest.mark.parametrize(
+    ("function", "advice"),
+    [
+        (lambda n, alpha, M=1, w=1: 0, "--map M=size"),
+        (lambda n, alpha, w=None: 0, "--map w=weight"),
+        (lambda n, alpha, *, bound=(0, 1): 0, "--map bound=loss_range"),
+        (lambda n, delta=0.05: 0, "--map delta=alpha"),
+        (Recorded({"n": [1], "alpha": [0.1], "M": [5], "output": [1]}), "--map M=size"),
+    ],
+)
+def test_a_parameter_that_may_be_one_of_ours_is_refused(function, advice):
+    with pytest.raises(InputError, match=advice):
+        exact.check("penalty", function)
+
+
+def test_a_pass_names_what_it_did_not_vary():
+    def radius(n, alpha, scale=1, tails=2, method="plain", verbose=False):
+        return two(n, alpha)
+
+    report = exact.check("penalty", partial(radius, tails=2), fixed={"scale": 1}, ranges={"n": 9})
+    assert "not varied: n=9 size=1 weight=1 loss_range=1 sides=2" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("penalty", {"n": 2e9, "alpha": 0.05}),
+        ("penalty", {"n": 10, "alpha": 1e-20}),
+        ("hoeffding_tail", {"n": 330, "t": 1}),
+    ],
+)
+def test_every_row_of_a_record_counts(name, row):
+    record = Recorded({column: [x] for column, x in {**row, "output": 0}.items()})
+    assert exact.check(name, record).verdict == "unsafe"

@@ -2,7 +2,9 @@
 
 import math
 import os
+import subprocess
 import sys
+import threading
 import time
 from decimal import Decimal
 from pathlib import Path
@@ -192,3 +194,75 @@ def test_a_target_that_cannot_be_called_is_refused(make, message):
 def test_recorded_outputs_are_looked_up():
     record = Recorded({"n": ["2", "1"], "output": ["0x1p-1", "nan"]})
     assert outcomes(record, CASES[:3]) == ["nan", 0.5, "skipped"]
+
+
+def test_a_first_answer_may_be_slow(tmp_path):
+    calls = []
+    slow = Function(lambda n: (calls or time.sleep(1), calls.append(n), 2 * n)[2], QUICK)
+    assert outcomes(slow) == [2, 4, 6, 8, 10, 12, 14]
+    assert outcomes(program(tmp_path, "pass", "time.sleep(1)")) == [2, 4, 6, 8, 10, 12, 14]
+
+
+def test_a_function_meets_no_lock_that_this_process_holds(tmp_path, monkeypatch):
+    (package := tmp_path / "locking").mkdir()
+    (package / "__init__.py").write_text(
+        "import threading\nLOCK = threading.Lock()\ndef f(n):\n    with LOCK: return n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with (module := __import__("locking")).LOCK:
+        assert outcomes(Function(module.f), CASES[:2]) == [1, 2]
+
+
+def test_a_script_sends_its_globals_caches_and_precision(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import decimal, functools, mpmath\nfrom exact.oracle.targets import Function\n"
+        "mpmath.mp.prec, decimal.getcontext().prec, base = 200, 50, 0\n"
+        "@functools.cache\ndef total(n): return total(n - 1) + 1 if n else base\n"
+        "base = 1000\n"
+        "with Function(lambda n: total(n) + mpmath.mp.prec + decimal.getcontext().prec) as f:\n"
+        "    f.accept(['n']); print(f.ask([{'n': 3}]))"
+    )
+    assert subprocess.check_output([sys.executable, script], text=True) == "[1253]\n"
+
+
+def test_a_function_that_cannot_be_sent_is_refused():
+    lock = threading.Lock()
+    with pytest.raises(InputError, match=r"FILE\.py:NAME"):
+        Function(lambda n: lock.locked())
+
+
+def test_an_expression_has_our_names_before_the_modules(tmp_path):
+    (tmp_path / "mine.py").write_text("alpha = 99\nclass A:\n    def at(self, x): return 10 * x")
+    call = "sum(A().at(i) for i in range(n)) + alpha"
+    assert outcomes(as_target(f"{tmp_path}/mine.py", call=call), CASES[:3]) == [0.5, 10.5, 30.5]
+    assert outcomes(as_target("os.path", call="len(os.path.sep * n)"), CASES[:2]) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("source", "call", "message"),
+    [
+        ("math", "sqr(n)", "did you mean sqrt"),
+        ("math", "n * alpah", "did you mean alpha"),
+        ("math", "sqrt(n", "SyntaxError"),
+        ("math:sqrt", "n", "MODULE or FILE.py alone"),
+    ],
+)
+def test_an_expression_that_cannot_be_called_is_refused(source, call, message):
+    with pytest.raises(InputError, match=message):
+        outcomes(as_target(source, call=call))
+
+
+@pytest.mark.parametrize("vectorised", [False, True])
+def test_a_pair_comes_from_one_call(vectorised):
+    target = as_target("math", call="(n, -n)", vectorised=vectorised)
+    target.shape = (2,)
+    assert outcomes(target, CASES[:3]) == [1, -1, 2, -2, 3, -3]
+
+
+@pytest.mark.parametrize(
+    ("line", "pair"), [("[1, 2.5]", [1, 2.5]), ("1 2.5", [1, 2.5]), ("1,2,3", ["answer"] * 2)]
+)
+def test_a_command_may_print_a_pair(line, pair):
+    target = Command([sys.executable, "-Sc", f"print({line!r}, end='')"])
+    target.shape = (2,)
+    assert outcomes(target, CASES[:1]) == pair

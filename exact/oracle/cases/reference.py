@@ -13,11 +13,11 @@ from exact.bounds.quantity import Quantity
 from exact.numbers.value import Value
 from exact.oracle.cases.findings import End
 from exact.oracle.cases.noise import Exact
-from exact.oracle.cases.scales import ANY, COUNT, PARTICULAR, VOCABULARY, Scale
+from exact.oracle.cases.scales import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, Scale
 from exact.oracle.cases.subject import Settings, Subject, refuse_unknown
 from exact.oracle.targets import Case
 from exact.terms.domain import unfold
-from exact.terms.term import Term, substitute, subterms
+from exact.terms.term import ZERO, Term, substitute, subterms
 
 INTERVAL = "binomial_interval"
 
@@ -83,8 +83,17 @@ class Reference(Subject):
             name in self.settings.integers or self.parameters[name].sort == "int"
         ):
             scale = COUNT
+        elif scale is ANY and self._sign_matters(self.parameters[name]):
+            scale = SIGNED
         ranges = self.settings.ranges
         return scale.narrowed(name, ranges[name]) if name in ranges else scale
+
+    def _sign_matters(self, x: Term) -> bool:
+        """Whether the formula is plainly meant for a negative x too, as abs(x) or max(x, 0) is."""
+        return any(
+            node.op in ("abs", "min", "max", "normal_cdf") and {*node.args} - {ZERO} == {x}
+            for node in subterms(self.quantity.definition.body)
+        )
 
     def _counts(self) -> Iterator[tuple[Term, tuple[str, str]]]:
         for node in subterms(self.term):

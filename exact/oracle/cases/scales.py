@@ -127,6 +127,7 @@ _CHANCE = replace(_SHARE, low=1e-9)
 COUNT = Scale(1, 10**9, (100, 10, 1000), (), (2**31, 2**32, 10**12, 10**15), whole=True)
 ANY = Scale(1e-3, 1e3, (1.0, 2.0, 0.5, 10.0, 0.1), (0.0,), (1e-170, 1e-17, 1e17, 1e170, -1.0))
 """For a name in a user's formula that is not in the vocabulary."""
+SIGNED = replace(ANY, ends=(0.0, -1.0, -0.5, -1e-3, -10.0, -1e3))
 
 VOCABULARY = {
     "n": COUNT,

@@ -27,7 +27,7 @@ class Report(ShownAsPicture):
     cause: Diagnosis | None
     """What explains every output."""
     mostly: Diagnosis | None
-    """Failing that, what explains all but a few."""
+    """Failing that, what explains most."""
     convention: dict[str, str]
     """The one that was declared, with what the outputs were found to follow."""
     findings: tuple[Finding, ...]
@@ -136,7 +136,7 @@ class Report(ShownAsPicture):
         if self.cause:
             yield Entry("diagnosis", self.cause.text)
         elif self.mostly:
-            yield Entry("diagnosis, for all but a few outputs", self.mostly.text)
+            yield Entry("diagnosis, for most outputs", self.mostly.text)
         elif self.faults:
             yield Entry("diagnosis", "no known cause explains every output")
         if self.convention != self.settings.convention:

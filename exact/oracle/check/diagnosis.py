@@ -12,8 +12,8 @@ from exact.oracle.cases.variants import Variant, pairs
 from exact.oracle.check import symptoms
 from exact.oracle.check.fitting import FEW, Diagnosis, Outputs
 
-_EXCEPTIONS = 0.1
-"""The share of outputs that a cause of all but a few may leave."""
+_EXCEPTIONS, _MANY_EXCEPTIONS = 0.1, 0.5
+"""Outputs that a cause of most may leave, for each that it gives: any cause, and a plain one."""
 
 _MANY = 30
 """Clearly wrong outputs that are needed to name a cause that is not exact."""
@@ -29,7 +29,7 @@ class Grade(IntEnum):
     COMPOUND = 2
     """Two mistakes, or an extra term or factor."""
     ROUGH = 3
-    """Within a solver's tolerance, or for all but a few outputs."""
+    """Within a solver's tolerance, or for most outputs."""
 
 
 def diagnose(
@@ -129,8 +129,11 @@ class Causes:
                     yield Diagnosis(variant.fault, f"{variant.text}, to within {slack:g}")
         if quantity and len(outputs.clear) >= FEW:
             yield from symptoms.imprecise(quantity, outputs)
-        for slack in (0, *self._slacks):
-            for variant in variants if len(outputs.beyond(10 * slack)) >= _MANY else ():
-                if outputs.exceptions(variant, slack, _EXCEPTIONS) is not None:
-                    text = variant.text + (f", to within {slack:g}" if slack else "")
-                    yield Diagnosis(variant.fault, text, complete=False)
+        plain = common + [x for x in rare if x.fault == "input-returned"]
+        for share, tried in ((_EXCEPTIONS, variants), (_MANY_EXCEPTIONS, plain)):
+            for slack in (0, *self._slacks):
+                for variant in tried if len(outputs.beyond(10 * slack)) >= _MANY else ():
+                    if (left := outputs.exceptions(variant, slack, share)) is not None:
+                        within = f" to within {slack:g}" if slack else ""
+                        fits = f"fits {len(outputs.all) - left} of {len(outputs.all)}{within}"
+                        yield Diagnosis(variant.fault, f"{variant.text} ({fits})", complete=False)

@@ -47,6 +47,7 @@ _Place = tuple[Term, Any, Callable[[Term], Term]]
 
 
 def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
+    """The guesses, the shortest first."""
     noisy, term = Noisy(subject.term), subject.term
     rows = [(noisy.values(subject.known(f.inputs)), f.got) for f in wrong[:_CASES]]
     defined = [(row, got) for row, got in rows if row]
@@ -61,11 +62,11 @@ def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
             for atoms in bases:
                 if extra := _monomial(needed / true, atoms):
                     text = f"an extra factor: {place} is multiplied by {brief(extra)}"
-                    found.append(Variant("extra-factor", text, {term: put(node * extra)}))
+                    found.append((extra, Variant("extra-factor", text, {term: put(node * extra)})))
                 if extra := _monomial(needed - true, atoms):
                     text = f"an extra term: {brief(extra)} is added to {place}"
-                    found.append(Variant("extra-term", text, {term: put(node + extra)}))
-    return found
+                    found.append((extra, Variant("extra-term", text, {term: put(node + extra)})))
+    return [variant for _, variant in sorted(found, key=lambda pair: len(str(pair[0])))]
 
 
 def _places(term: Term, outputs: Any, values: _Values) -> Iterator[_Place]:

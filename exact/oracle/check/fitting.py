@@ -17,7 +17,7 @@ ROUNDING = 1e-12
 
 
 class Diagnosis(NamedTuple):
-    """`fault` is a stable name. One that is not `complete` gives all but a few outputs."""
+    """`fault` is a stable name. One that is not `complete` gives most outputs."""
 
     fault: str
     text: str

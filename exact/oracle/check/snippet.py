@@ -111,7 +111,10 @@ def _names_of_module(target: Function, imports: list[str]) -> list[str]:
 def _for_file(source: str) -> list[str]:
     """The file may import its neighbours."""
     folder = os.path.dirname(source)
-    return ["import runpy", *(["import sys", "", f"sys.path.insert(0, {folder!r})"] if folder else [])]
+    return [
+        "import runpy",
+        *(["import sys", "", f"sys.path.insert(0, {folder!r})"] if folder else []),
+    ]
 
 
 def _reached(target: Function, imports: list[str]) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exact.oracle.coverage.miss_probability import DEEPEST, Approach, Floats, Intervals
-from exact.oracle.coverage.supremum import Worst, cell_ceilings, jumps
+from exact.oracle.coverage.supremum import Worst, cell_ceilings, jumps, simplest
 
 _TOGETHER = 256
 """Risks that are carried forward at once."""
@@ -151,9 +151,7 @@ def _best_at_ends(intervals: Intervals, a: Floats, b: Floats, depth: float) -> W
     at = int(lows.argmax())
     risk = float(risks[at])
     approach: Approach = "above" if at < len(a) else "below"
-    if (intervals.missed(risk, approach) == intervals.missed(risk, "at")).all():
-        approach = "at"
-    return Worst(float(lows[at]), 1.0, risk, approach)
+    return Worst(float(lows[at]), 1.0, risk, simplest(intervals, risk, approach))
 
 
 def _middles(cuts: Floats, a: Floats, b: Floats) -> Floats:

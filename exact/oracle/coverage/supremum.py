@@ -45,25 +45,43 @@ def _search(intervals: Intervals, depth: float) -> Worst:
     n = intervals.n
     grid = np.arange(math.isqrt(n // 2) + 1) ** 2 / n
     risks = np.unique(np.concatenate([jumps(intervals), grid, 1 - grid, [0.5]]))
-    values = enclose(intervals, risks, _SIDES, depth)
-    values[:, 0, -1] = values[:, 1, 0] = 0  # There is no risk above 1 or below 0.
+    highs, best = _evaluated(intervals, risks, depth)
     splits = _SPLITS
     while True:
-        ceilings = _ceilings(intervals, risks, values[2])
-        cells = np.flatnonzero(ceilings > max(values[2].max() * (1 + 2.0**-43), depth))
+        ceilings = _ceilings(intervals, risks, highs)
+        cells = np.flatnonzero(ceilings > max(highs.max() * (1 + 2.0**-43), depth))
         cells = cells[np.argsort(-ceilings[cells])[:splits]]
         inner = np.linspace(risks[cells], risks[cells + 1], _PARTS + 1)[1:-1]
-        if not len(new := np.setdiff1d(inner, risks)):
+        if not len(new := np.unique(inner[(risks[cells] < inner) & (inner < risks[cells + 1])])):
             break
         splits -= len(cells)
-        places = np.searchsorted(risks, new)
-        values = np.insert(values, places, enclose(intervals, new, _SIDES, depth), axis=2)
-        risks = np.insert(risks, places, new)
-    place, side = divmod(int(values[1].T.argmax()), 2)
-    risk, approach = float(risks[place]), _SIDES[side]
-    if (intervals.missed(risk, approach) == intervals.missed(risk, "at")).all():
-        approach = "at"
-    return Worst(float(values[0, side, place]), float(ceilings.max()), risk, approach)
+        more, rival = _evaluated(intervals, new, depth)
+        places, best = np.searchsorted(risks, new), max(best, rival)
+        highs, risks = np.insert(highs, places, more, axis=1), np.insert(risks, places, new)
+    _, risk, low, approach = best
+    return Worst(low, float(ceilings.max()), -risk, simplest(intervals, -risk, approach))
+
+
+def simplest(intervals: Intervals, risk: float, approach: Approach) -> Approach:
+    """A limit is the value at the risk itself if no interval ends there."""
+    same = (intervals.missed(risk, approach) == intervals.missed(risk, "at")).all()
+    return "at" if same else approach
+
+
+def _evaluated(
+    intervals: Intervals, risks: Floats, depth: float
+) -> tuple[Floats, tuple[float, float, float, Approach]]:
+    """The upper ends by side and risk, and the best point: estimate, -risk, lower end and side."""
+    highs, points = np.empty((2, len(risks))), []
+    for start in range(0, len(risks), _CELLS):
+        part = risks[start : start + _CELLS]
+        values = enclose(intervals, part, _SIDES, depth)
+        values[:, 0, part == 1] = values[:, 1, part == 0] = 0  # No risk is above 1 or below 0.
+        highs[:, start : start + _CELLS] = values[2]
+        at, side = divmod(int(values[1].T.argmax()), 2)
+        low, estimate = values[:2, side, at].tolist()
+        points.append((estimate, -float(part[at]), low, _SIDES[side]))
+    return highs, max(points)
 
 
 def _ceilings(intervals: Intervals, risks: Floats, highs: Floats) -> Floats:
