@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from exact.audit.auditor import TIMEOUT, audit
+from exact.audit.auditor import TIMEOUT, audit, start_search
 from exact.audit.claims import theorem_of
 from exact.audit.language import parse
 from exact.audit.library import citable, library, parse_files
@@ -39,6 +39,7 @@ def audit_files(
     """Audit files, each of which may cite those before it, or else the bundled library."""
     if not (progress is None or callable(progress)):
         raise InputError("progress is a function of the steps done and their total")
+    start_search()
     if not paths:
         return audit(library(), timeout, progress)
     names = [name for path in paths for name in several(path)]

@@ -1,30 +1,39 @@
-"""Theorems to results: which step runs when, and what a block's steps add up to."""
+"""Theorems to results: which step runs when, and what it may use."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
-from exact.audit.chains import exact_links, supposing
-from exact.audit.judge import Job
-from exact.audit.library import is_named_inequality
-from exact.audit.results import Audit, Finding, StepResult, TheoremResult
+from exact.audit.assembly import assembled
+from exact.audit.channel import Shared
+from exact.audit.deciding import Decider, Proved, checked, kernel_lock
+from exact.audit.doubts import doubts
+from exact.audit.equations import equation_steps
+from exact.audit.library import as_open_theorem, open_theorems
+from exact.audit.messages import Job, Offer, ProvedStep, ProvedTheorem, Question
+from exact.audit.results import Audit, Finding, TheoremResult
+from exact.audit.store import stored
 from exact.audit.theorems import Step, Theorem
-from exact.audit.workers import Progress, TaskFailed, Worker, fork_ahead, pack, run_jobs
+from exact.audit.verdicts import confirm_instance
+from exact.audit.workers import Progress, Worker, run_jobs, start_ahead
 from exact.base import arguments
-from exact.kernel.rules import check
+from exact.kernel.certificate import Certificate
+from exact.kernel.quantifiers import free_variables
+from exact.kernel.witness import Point
+from exact.terms.term import INEQUALITIES, Term, apply
 
 SEARCH = "exact.search.decide:find_evidence"
 TIMEOUT = 10.0
 _LOOK_BACK = 8
 """The steps before it in which the cause of a failed step is looked for."""
-_SETUP = "exact.audit.judge:setup"
+_SETUP = "exact.audit.tasks:setup"
 
 
-def start_quickly() -> None:
-    """For the command line, which owns its process and so may fork it."""
-    fork_ahead((_SETUP, SEARCH))
+def start_search() -> None:
+    """Let the search load in its process while this one reads the input."""
+    start_ahead((_SETUP, SEARCH))
 
 
 def audit(
@@ -35,45 +44,18 @@ def audit(
 ) -> Audit:
     """Decide every step. Theorems that are only cited are audited too, and not reported."""
     timeout = arguments.seconds(timeout)
-    steps = {step: theorem for theorem in _with_cited(theorems) for step in theorem.steps}
-    futures: dict[Step, Future[Finding]] = {step: Future() for step in steps}
-    blocks = (theorem.steps for theorem in dict.fromkeys(steps.values()))
-    earlier = {s: b[max(i - _LOOK_BACK, 0) : i] for b in blocks for i, s in enumerate(b)}
-
-    @cache
-    def result(theorem: Theorem) -> TheoremResult:
-        return _assembled(theorem, [futures[step].result() for step in theorem.steps])
-
-    @cache
-    def block(theorem: Theorem) -> bytes:
-        return pack((theorem.steps[0].problem.assumptions, theorem.abbreviations))
-
-    @cache
-    def lemma(theorem: Theorem) -> bytes:
-        proofs = {found.step: found.packed_evidence for found in result(theorem).steps}
-        chains = [[(s.problem.claim, proofs[s]) for s in chain] for chain in theorem.chains]
-        return pack((theorem.name, chains))
-
-    def decide(step: Step, worker: Worker) -> Finding:
-        if step.given:
-            return Finding(verdict="given")
-        theorem, cited = steps[step], [result(other) for other in step.cited]
-        job = Job(
-            search,
-            timeout,
-            block(theorem),
-            step.problem.usable,
-            step.problem.claim,
-            cited=tuple(lemma(other.theorem) for other in cited if other.verdict == "proved"),
-            before=theorem.name if is_named_inequality(theorem) else None,
-            repairs=not theorem.counterexample,
-            earlier=tuple(link.problem.claim for link in earlier[step]),
-        )
-        return _citing(_finding(job, worker), cited)
-
-    jobs = {future: partial(decide, step) for step, future in futures.items()}
+    start_ahead((_SETUP, search))
+    blocks: dict[Theorem, _Block] = {}
+    for theorem in _with_cited(theorems):
+        blocks[theorem] = _Block(theorem, blocks, search, timeout)
+    _library()
+    jobs = {
+        future: partial(block.decide, step)
+        for block in blocks.values()
+        for step, future in block.futures.items()
+    }
     run_jobs(jobs, (_SETUP, search), progress)
-    return Audit(tuple(map(result, theorems)))
+    return Audit(tuple(blocks[theorem].result() for theorem in theorems))
 
 
 def _with_cited(theorems: Sequence[Theorem]) -> list[Theorem]:
@@ -88,42 +70,146 @@ def _with_cited(theorems: Sequence[Theorem]) -> list[Theorem]:
     return list(order)
 
 
-def _finding(job: Job, worker: Worker) -> Finding:
-    started = time.perf_counter()
-    findings: list[Finding] = []
-    try:
-        for finding in worker.run("exact.audit.judge:judge", job):
-            findings.append(finding)
-    except TaskFailed as failure:
-        seconds = time.perf_counter() - started
-        cause = "was stopped at the timeout" if seconds > job.timeout else f"failed: {failure}"
-        findings.insert(0, Finding(seconds=seconds, notes=(f"the search {cause}",)))
-    return findings[-1]
+@cache
+def _library() -> Shared[list[ProvedTheorem]]:
+    """The open theorems for the search. A labelled step is part of a proof, and is left out."""
+    theorems = []
+    for theorem, file in open_theorems().items():
+        numbers = {step: number for number, step in enumerate(theorem.steps)}
+        chains = [
+            [ProvedStep(step.problem.claim, numbers[step]) for step in chain]
+            for chain in theorem.chains
+            if not chain[0].label
+        ]
+        assumptions = theorem.steps[0].problem.assumptions
+        theorems.append(ProvedTheorem(theorem.name, assumptions, chains, file))
+    return Shared(theorems)
+
+
+class _Block:
+    """The steps of one theorem while they are decided. Several threads share it."""
+
+    def __init__(
+        self, theorem: Theorem, blocks: Mapping[Theorem, "_Block"], search: str, timeout: float
+    ) -> None:
+        self.theorem, self.blocks, self.search, self.timeout = theorem, blocks, search, timeout
+        self.equations = equation_steps(theorem)
+        self.futures = {step: Future[Finding]() for step in (*self.equations, *theorem.steps)}
+        self.numbers = {step: number for number, step in enumerate(theorem.steps)}
+        self.assumptions = Shared(theorem.steps[0].problem.assumptions)
+        self.abbreviations = Shared(theorem.abbreviations)
+        self.emptiness = {chain[-1]: _emptiness(chain) for chain in theorem.chains}
+        self.open = as_open_theorem(theorem)
+        self.instance: Point | None = None
+        self.result, self.proved = cache(self._result), cache(self._proved)
+
+    def decide(self, step: Step, worker: Worker) -> Finding:
+        if step.given:
+            return Finding(verdict="given")
+        cited = [self.blocks[theorem] for theorem in step.cited]
+        finding = self._stored(step) or self._searched(step, cited, worker)
+        return _citing(finding, (block.result() for block in cited))
+
+    def _stored(self, step: Step) -> Finding | None:
+        saved = self.open and stored(open_theorems()[self.open], self.theorem.name)
+        if saved and (own := next((s for s in saved.steps if s.problem == step.problem), None)):
+            finding = checked(step.problem, Offer(own.verdict, own.evidence, saved.instance))
+            self._note_instance(finding)
+            return finding if finding.verdict == "proved" and self.instance is not None else None
+        return None
+
+    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Finding:
+        problem, is_equation = step.problem, step in self.equations
+        job = Job(
+            self.search,
+            Shared(problem.assumptions) if is_equation else self.assumptions,
+            problem.usable,
+            problem.claim,
+            tuple(filter(None, (block.proved() for block in cited))),
+            _library(),
+            [*open_theorems(), None].index(self.open),
+        )
+        decider, number = Decider(job, worker, self.timeout), self.numbers.get(step, 0)
+        if step.builds_on or (step.builds_on is None and number):
+            earlier = partial(self._earlier, step)
+            finding = decider.building_on(earlier, cited=bool(step.builds_on))
+        else:
+            finding = decider.alone(self.timeout)
+        if not is_equation:
+            self._note_instance(finding)
+        reasons = doubts(self.theorem, step) if finding.verdict in ("refuted", "undefined") else ()
+        if question := self._question(step, finding, repairs=not reasons):
+            finding = decider.explained(finding, question)
+        if reasons:
+            return replace(finding, verdict="unknown", doubts=reasons, causes=(), uncited=())
+        return finding
+
+    def _earlier(self, step: Step) -> Proved:
+        steps = step.builds_on or self.theorem.steps[: self.numbers[step]]
+        found = ((other, self.futures[other].result().evidence) for other in steps)
+        return [(other, proof) for other, proof in found if isinstance(proof, Certificate)]
+
+    def _note_instance(self, finding: Finding) -> None:
+        """Keep the first point that the kernel finds to meet the assumptions."""
+        point = {} if finding.offered_instance is None else finding.offered_instance
+        if self.instance is None:
+            with kernel_lock, suppress(Exception):
+                confirm_instance(self.assumptions.value, point)
+                self.instance = point
+
+    def _question(self, step: Step, finding: Finding, *, repairs: bool) -> Question | None:
+        """What to ask about the verdict, if there may be anything to say."""
+        claim, proved = step.problem.claim, finding.verdict == "proved"
+        emptiness = self.emptiness.get(step) if proved else None
+        has_values = not claim.scopes and not free_variables(claim)
+        if finding.verdict == "vacuous" or (proved and not (emptiness or has_values)):
+            return None
+        number = self.numbers.get(step, 0)
+        before = self.theorem.steps[max(number - _LOOK_BACK, 0) : number]
+        return Question(
+            finding.verdict,
+            self.instance if emptiness else finding.point,
+            finding.failure.statement if finding.failure else claim,
+            tuple(other.problem.claim for other in before),
+            self.abbreviations,
+            repairs and not self.theorem.counterexample,
+            emptiness,
+        )
+
+    def _result(self) -> TheoremResult:
+        findings = {step: future.result() for step, future in self.futures.items()}
+        return assembled(self.theorem, findings, self.equations, self.instance)
+
+    def _proved(self) -> Shared[ProvedTheorem] | None:
+        """The theorem for a search that cites it. Its `given` steps come as assumptions."""
+        if self.result().verdict not in ("proved", "given"):
+            return None
+        proved = {
+            found.step: ProvedStep(found.step.problem.claim, found.evidence)
+            for found in self.result().steps
+            if isinstance(found.evidence, Certificate)
+        }
+        chains = [[*map(proved.__getitem__, c)] for c in self.theorem.chains if not c[0].given]
+        return Shared(ProvedTheorem(self.theorem.name, self.assumptions.value, chains))
+
+
+def _emptiness(chain: Sequence[Step]) -> Term | None:
+    """If a chain bounds a probability, the statement that every probability meets that bound."""
+    claims = [step.problem.claim for step in chain]
+    signs = [claim.op for claim in claims if claim.op in INEQUALITIES]
+    if not signs or any(claim.op == "~" for claim in claims):
+        return None
+    low, high = (claims[0].args[0], claims[-1].args[1])[:: 1 if signs[0][0] == "<" else -1]
+    if low.op == "P" and high.op not in ("P", "num"):
+        return apply(">=", high, 1)
+    return apply("<=", low, 0) if high.op == "P" and low.op not in ("P", "num") else None
 
 
 def _citing(finding: Finding, cited: Iterable[TheoremResult]) -> Finding:
     """A step that cites an unproved theorem is not proved, even if it could do without."""
-    unproved = [other for other in cited if other.verdict != "proved"]
+    unproved = [other for other in cited if other.verdict not in ("proved", "given")]
     notes = [f"it cites {other.name}, which is not proved ({other.verdict})" for other in unproved]
     if notes and finding.verdict == "proved":
         notes.append("it holds without that: remove the citation")
         finding = Finding(seconds=finding.seconds)
     return replace(finding, notes=(*finding.notes, *notes))
-
-
-def _assembled(theorem: Theorem, findings: Sequence[Finding]) -> TheoremResult:
-    # The steps share their assumptions, so one step's contradiction is that of all.
-    if clash := next((found for found in findings if found.verdict == "vacuous"), None):
-        findings = [replace(clash, seconds=found.seconds) for found in findings]
-    pairs = zip(theorem.steps, findings, strict=True)
-    results = tuple(StepResult(**vars(found), step=step) for step, found in pairs)
-    proved = {found.step for found in results if found.verdict == "proved"}
-    return TheoremResult(theorem, results, tuple(_conclusions(theorem, proved)))
-
-
-def _conclusions(theorem: Theorem, proved: set[Step]) -> Iterator[str]:
-    for chain in theorem.chains:
-        links = chain[: exact_links([step.problem.claim for step in chain])]
-        if len(links) > 1 and proved.issuperset(links):
-            [fact] = check(supposing([step.problem.claim for step in links]))
-            yield f"{links[0].left} {fact.claim.op} {links[-1].right}"

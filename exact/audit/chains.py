@@ -1,10 +1,11 @@
 """What a chain concludes, and whole proofs of a theorem's claims for others to apply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import takewhile
 
 from exact.kernel.certificate import Certificate, Proof
+from exact.terms.binders import OUTCOME, for_every_outcome, forall
 from exact.terms.domain import unfold
 from exact.terms.term import Term, apply, number, variable
 
@@ -49,3 +50,26 @@ def from_hypotheses(certificate: Certificate) -> Proof:
     for condition in reversed(certificate.defined):
         proof = Proof("instantiate", proof.claim, (proof, condition))
     return proof
+
+
+def without_steps(
+    proof: Proof, earlier: Sequence[tuple[Term, Certificate]], supposed: frozenset[Term]
+) -> Proof:
+    """A proof that took the claims of earlier steps as assumptions, with their proofs in place."""
+    needed = {
+        shown.claim: shown
+        for claim, certificate in earlier
+        for shown in _as_assumption(claim, certificate)
+        if shown.claim in supposed
+    }
+    return Proof("instantiate", proof.claim, (proof, *needed.values())) if needed else proof
+
+
+def _as_assumption(claim: Term, certificate: Certificate) -> Iterator[Proof]:
+    """Proofs of all that a claim gives when it is assumed: its domain conditions, and itself."""
+    is_random = for_every_outcome(claim) is not claim
+    for place, last in enumerate((*certificate.defined, certificate.true)):
+        proof = from_hypotheses(Certificate(certificate.defined[:place], last))
+        if is_random:
+            proof = Proof("generalize", forall(OUTCOME, proof.claim), (proof,), (OUTCOME,))
+        yield proof

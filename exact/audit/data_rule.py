@@ -18,8 +18,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from exact.audit.clauses import Clause, clauses
 from exact.syntax.blocks import Block, Span
-from exact.terms.binders import OUTCOME, args_at, guarded_at
+from exact.terms.binders import OUTCOME, guarded_at
 from exact.terms.names import has_chance, names_in, names_under_chance, random_members
 from exact.terms.term import (
     INEQUALITIES,
@@ -43,35 +44,8 @@ _PREMISE = (
     "it: put it inside P(...), or assume it"
 )
 _FIXED = "nothing in this is random: declare what depends on the data with 'sample' or 'random'"
-_CHANCE = ("P", "E", "Var", "independent", "independent_pair")
+_CHANCE = ("P", "E", "Var", "P_given", "E_given", "independent", "independent_pair")
 _LOWER, _UPPER = -1, 1
-
-
-class Clause(NamedTuple):
-    """One thing that a statement asserts, for all values of `bound` that meet the `guards`."""
-
-    body: Term
-    bound: tuple[Term, ...] = ()
-    guards: tuple[Term, ...] = ()
-
-
-def clauses(statement: Term, outer: Clause | None = None) -> Iterator[Clause]:
-    """Take a statement apart at `forall`, `and` and `implies`. Bound names are `#0`, `#1`, ..."""
-    outer = outer or Clause(TRUE)
-    match statement:
-        case Term("forall") if statement.value == "outcome":
-            yield from clauses(args_at(statement, OUTCOME)[0], outer)
-        case Term("forall"):
-            name = variable(f"#{len(outer.bound)}", statement.value)
-            inner = outer._replace(bound=(*outer.bound, name))
-            yield from clauses(args_at(statement, name)[0], inner)
-        case Term("and", parts):
-            for part in parts:
-                yield from clauses(part, outer)
-        case Term("or", (Term("not", (guard,)), body)):
-            yield from clauses(body, outer._replace(guards=(*outer.guards, guard)))
-        case _:
-            yield outer._replace(body=statement)
 
 
 def faults(block: Block) -> Iterator[tuple[Span, str]]:
@@ -162,6 +136,12 @@ class _Rule:
         return True
 
     def _ranged(self, body: Term) -> Term | None:
+        # A range may depend on a choice: `fhat <= M[jhat]`, or `fhat in H[jhat]`.
+        if body.op == "at" and OUTCOME not in body.args and OUTCOME in body.args[-1].args:
+            return body.args[-1] if body.args[-1].value in self.declared else None
+        ends = [side for side in body.args if side.op == "at" and OUTCOME not in side.args]
+        if body.op in INEQUALITIES and all(side.sort == "int" for side in body.args):
+            body = substitute(body, dict.fromkeys(ends, ZERO))
         members = random_members(body)
         if len(members) != 1 or members[0].loose or members[0].value not in self.declared:
             return None

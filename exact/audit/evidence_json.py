@@ -1,8 +1,9 @@
 """Terms and inferences as flat tables of plain data, in which a row refers to earlier rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpz
 
@@ -28,7 +29,7 @@ class TableWriter:
     def __init__(self) -> None:
         self.terms: list[list[Any]] = []
         self.inferences: list[list[Any]] = []
-        self._places: dict[object, int] = {}
+        self._places: dict[Any, int] = {}
 
     def term(self, term: Term) -> int:
         stack = [(term, _written(term))]
@@ -56,14 +57,13 @@ class TableWriter:
         return [node.op, *args]
 
     def proof(self, proof: Proof) -> int:
-        for step in in_order(proof):
-            if step not in self._places:
-                premises = tuple(self._places[premise] for premise in step.premises)
-                row = step.rule, self.term(step.claim), premises, tuple(map(self.term, step.terms))
-                if row not in self._places:
-                    self._places[row] = len(self.inferences)
-                    self.inferences.append(list(row))
-                self._places[step] = self._places[row]
+        for step in in_order(proof, done=self._places):
+            premises = tuple(self._places[premise] for premise in step.premises)
+            row = step.rule, self.term(step.claim), premises, tuple(map(self.term, step.terms))
+            if row not in self._places:
+                self._places[row] = len(self.inferences)
+                self.inferences.append(list(row))
+            self._places[step] = self._places[row]
         return self._places[proof]
 
 
@@ -93,12 +93,18 @@ class TableReader:
     def __init__(self, term_rows: Sequence[object], inference_rows: Sequence[object]) -> None:
         self._terms: list[Term] = []
         self._proofs: list[Proof] = []
+        self.extend(term_rows, inference_rows)
+
+    def __len__(self) -> int:
+        return len(self._terms) + len(self._proofs)
+
+    def extend(self, term_rows: Sequence[object], inference_rows: Sequence[object]) -> None:
         where = ""
         try:
-            for place, row in enumerate(term_rows):
+            for place, row in enumerate(term_rows, len(self._terms)):
                 where = f"term {place}"
                 self._terms.append(self._term(row))
-            for place, row in enumerate(inference_rows):
+            for place, row in enumerate(inference_rows, len(self._proofs)):
                 where = f"inference {place}"
                 self._proofs.append(self._inference(row))
         except InputError as error:
@@ -141,8 +147,48 @@ class TableReader:
                 given = [*map(self.term, read)]
                 given = _with_function_variables(given) if rule == "instantiate" else given
                 # Version 2 had a second name for each row of the tables at the sort `int`.
-                return Proof(rule.removesuffix("_int"), self.term(claim), proofs, tuple(given))
+                return _interned(rule.removesuffix("_int"), self.term(claim), proofs, tuple(given))
         raise InputError("this is not the row of an inference")
+
+
+class LazyTables(TableReader):
+    """Builds only the rows that are asked for. It is for our own files, whose rows are in order."""
+
+    def __init__(self, term_rows: Sequence[Any], inference_rows: Sequence[Any]) -> None:
+        self._term_rows, self._inference_rows = term_rows, inference_rows
+        self._built_terms: dict[Any, Term] = {}
+        self._built_proofs: dict[Any, Proof] = {}
+
+    def term(self, place: object) -> Term:
+        for at in _needed(place, self._built_terms, lambda at: self._term_rows[at]):
+            self._built_terms[at] = self._term(self._term_rows[at])
+        return self._built_terms[place]
+
+    def proof(self, place: object) -> Proof:
+        for at in _needed(place, self._built_proofs, lambda at: self._inference_rows[at][2]):
+            self._built_proofs[at] = self._inference(self._inference_rows[at])
+        return self._built_proofs[place]
+
+
+def _needed(place: Any, built: Container[int], row: Callable[[int], Sequence[object]]) -> list[int]:
+    """In order, the rows that are still to be built for this one. Their numbers refer to others."""
+    found: set[int] = set()
+    stack = [place]
+    while stack:
+        if (at := stack.pop()) not in built and at not in found:
+            found.add(at)
+            stack += (cell for cell in row(at) if isinstance(cell, int))
+    return sorted(found)
+
+
+_proofs: WeakValueDictionary[object, Proof] = WeakValueDictionary()
+
+
+def _interned(rule: str, claim: Term, premises: tuple[Proof, ...], read: tuple[Term, ...]) -> Proof:
+    """One object for equal inferences, whatever table holds them, so the kernel checks it once."""
+    # The value keeps its premises alive, so their ids cannot pass to others while the key stands.
+    key = rule, claim, tuple(map(id, premises)), read
+    return _proofs.setdefault(key, Proof(rule, claim, premises, read))
 
 
 def _with_function_variables(pairs: list[Term]) -> list[Term]:

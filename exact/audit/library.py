@@ -1,18 +1,16 @@
 """The bundled derivations, and the order in which files may cite each other."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from exact.audit.language import parse
-from exact.audit.saved import loads
 from exact.audit.theorems import Citable, Theorem
-from exact.audit.verdicts import Evidence
-from exact.kernel.certificate import Certificate, Problem
-from exact.syntax.tokens import Source
 
-_INEQUALITIES, _CERTIFICATES = "inequalities.proof", "inequalities.json"
-_ORDER = ["inequalities", "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]
+OPEN = ["inequalities", "sums", "asymptotics", "chance", "moments", "tails", "learning"]
+"""The files whose theorems every step may apply. Each has its certificates stored beside it."""
+
+_ORDER = [*OPEN, "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]
 _ORDER += ["rates", "findings", "sequential"]
 """A file may cite those before it. Any others come last."""
 
@@ -34,21 +32,23 @@ def _by_name(theorems: Iterable[Theorem]) -> dict[str, Theorem]:
 
 
 @cache
-def _texts() -> dict[str, str]:
-    paths = [path for path in files("exact.proofs").iterdir() if path.name.endswith(".proof")]
-    places = {f"{name}.proof": place for place, name in enumerate(_ORDER)}
-    paths.sort(key=lambda path: (places.get(path.name, len(places)), path.name))
-    return {path.name: path.read_text("utf-8-sig") for path in paths}
-
-
-def _bundled(wanted: Callable[[str], bool]) -> list[Theorem]:
-    chosen = ((text, f"proofs/{name}") for name, text in _texts().items() if wanted(name))
-    return parse_files(chosen, dict)
+def _files() -> list[str]:
+    names = (path.name for path in files("exact.proofs").iterdir())
+    found = {name.removesuffix(".proof") for name in names if name.endswith(".proof")}
+    return [name for name in _ORDER if name in found] + sorted(found.difference(_ORDER))
 
 
 @cache
-def library() -> tuple[Theorem, ...]:
-    return tuple(_bundled(lambda name: True))
+def bundled(file: str) -> list[Theorem]:
+    """The blocks of `proofs/FILE.proof`."""
+    before = _files()[: _files().index(file)]
+    earlier = cache(lambda: _by_name(theorem for name in before for theorem in bundled(name)))
+    text = files("exact.proofs").joinpath(f"{file}.proof").read_text("utf-8")
+    return parse(text, f"proofs/{file}.proof", earlier)
+
+
+def library() -> list[Theorem]:
+    return [theorem for file in _files() for theorem in bundled(file)]
 
 
 @cache
@@ -57,27 +57,19 @@ def citable() -> dict[str, Theorem]:
     return _by_name(library())
 
 
-def inequalities() -> list[Theorem]:
-    """The named inequalities, which every search may apply without a citation."""
-    return _bundled(lambda name: name == _INEQUALITIES)
+@cache
+def open_theorems() -> dict[Theorem, str]:
+    """In order, the theorems that every search may apply without a citation, with their files."""
+    found = ((theorem, file) for file in _files() if file in OPEN for theorem in bundled(file))
+    return {theorem: file for theorem, file in found if not theorem.counterexample}
 
 
-def stored_evidence(problem: Problem) -> Certificate | None:
-    """The saved certificate of a step of the named inequalities, which spares searching again."""
-    evidence = _stored().get(problem)
-    return evidence if isinstance(evidence, Certificate) else None
+def as_open_theorem(theorem: Theorem) -> Theorem | None:
+    """The open theorem that this is, although it may have been read from a copy of its file."""
+    own = _open_by_name().get(theorem.name)
+    return own if own and (own is theorem or own.source.lines == theorem.source.lines) else None
 
 
 @cache
-def _stored() -> dict[Problem, Evidence]:
-    text = files("exact.proofs").joinpath(_CERTIFICATES).read_text("utf-8")
-    return {s.problem: s.evidence for theorem in loads(text, _CERTIFICATES) for s in theorem.steps}
-
-
-@cache
-def _inequality_lines() -> tuple[str, ...]:
-    return Source.of(_texts().get(_INEQUALITIES, ""), _INEQUALITIES).lines
-
-
-def is_named_inequality(theorem: Theorem) -> bool:
-    return theorem.source.lines == _inequality_lines()
+def _open_by_name() -> dict[str, Theorem]:
+    return _by_name(open_theorems())

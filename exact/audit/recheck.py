@@ -1,17 +1,20 @@
 """Saved evidence checked again by the kernel alone. No search code is imported."""
 
+import pickle
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from exact.audit import verdicts
 from exact.audit.outcomes import in_words
 from exact.audit.saved import SavedStep, SavedTheorem, loads
-from exact.base import limits
-from exact.base.errors import ExactError
+from exact.base import arguments, limits
+from exact.base.errors import ExactError, InputError, LimitError
 from exact.base.files import Location, read_text
+from exact.base.processes import ChildEnded, ChildTimeout, python_child
 from exact.base.text import brief
 from exact.kernel.certificate import Denial
 from exact.kernel.models import Model
+from exact.syntax.blocks import BLOCKS
 from exact.terms.sorts import parts
 from exact.terms.term import subterms
 
@@ -26,13 +29,20 @@ class Rechecked(NamedTuple):
         """None if any evidence is rejected."""
         if any(self.objections):
             return None
-        return verdicts.overall(step.verdict for step in self.theorem.steps)
+        verdict = verdicts.overall(step.verdict for step in self.theorem.steps)
+        return "given" if verdict == "proved" and self.theorem.given else verdict
 
     @property
     def status(self) -> int:
         if self.verdict is None:
             return verdicts.FAILED
-        return verdicts.status(self.verdict, self.theorem.counterexample)
+        founded = not self.theorem.given
+        return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
+
+    def shown(self) -> "Shown":
+        heading = f"{BLOCKS[self.theorem.counterexample]} {self.theorem.name}"
+        rejected = sum(map(bool, self.objections))
+        return Shown(heading, self.verdict, self.status, list(self.lines()), rejected)
 
     def lines(self) -> Iterator[str]:
         """The statements, printed from the very terms that the kernel was given."""
@@ -49,7 +59,9 @@ class Rechecked(NamedTuple):
                 types.setdefault((word, kind), {})[node.value] = None
         for (word, kind), names in sorted(types.items(), key=lambda item: "->" in item[0][1]):
             yield f"{word} {', '.join(names)} : {kind}"
-        yield from (f"assume ({place}) {given}" for place, given in enumerate(assumptions, 1))
+        for place, statement in enumerate(assumptions):
+            word = "given" if place in self.theorem.given else "assume"
+            yield f"{word} ({place + 1}) {statement}"
         for step, objection in zip(steps, self.objections, strict=True):
             usable = ", ".join(f"({place + 1})" for place in step.problem.usable) or "nothing"
             by = f" by {usable}" * (len(set(step.problem.usable)) < len(assumptions))
@@ -72,8 +84,54 @@ def _evidence(step: SavedStep) -> Iterator[str]:
 
 def recheck(path: Location) -> list[Rechecked]:
     """Raises `InputError` if the file is malformed."""
-    theorems = loads(read_text(path, limits.SAVED_BYTES), str(path))
-    return [Rechecked(theorem, [*map(_objection, theorem.steps)]) for theorem in theorems]
+    return _rechecked(read_text(path, limits.SAVED_BYTES), str(path))
+
+
+class Shown(NamedTuple):
+    """A rechecked block as plain data."""
+
+    heading: str
+    verdict: verdicts.Verdict | None
+    status: int
+    lines: list[str]
+    rejected: int
+
+
+def recheck_within(path: Location, seconds: float | None = None) -> list[Shown]:
+    """Recheck in a child process, which is stopped after `seconds`, or a time for the file's size.
+
+    The kernel limits each inference and each point, but a small file can hold many hard ones.
+    """
+    text = read_text(path, limits.SAVED_BYTES)
+    if seconds is None:
+        seconds = limits.RECHECK_SECONDS + len(text) / limits.RECHECK_BYTES_A_SECOND
+    with python_child(serve) as child:
+        child.send(pickle.dumps((text, str(path))), last=True)
+        try:
+            size = int.from_bytes(child.read(8, arguments.seconds(seconds)))
+            reply: list[Shown] | InputError = pickle.loads(child.read(size))
+        except ChildTimeout:
+            fault = f"it was not checked within {seconds:.3g} seconds: allow more with --timeout"
+            raise LimitError(f"{path}: {fault}") from None
+        except ChildEnded as error:
+            raise LimitError(f"{path}: it could not be checked: {error}") from None
+    if isinstance(reply, InputError):
+        raise reply
+    return reply
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """The child of `recheck_within`."""
+    try:
+        data = pickle.dumps([result.shown() for result in _rechecked(*pickle.load(requests))])
+    except InputError as error:
+        data = pickle.dumps(error)
+    replies.write(len(data).to_bytes(8) + data)
+    replies.flush()
+
+
+def _rechecked(text: str, name: str) -> list[Rechecked]:
+    return [Rechecked(theorem, [*map(_objection, theorem.steps)]) for theorem in loads(text, name)]
 
 
 def _objection(step: SavedStep) -> str | None:

@@ -1,19 +1,25 @@
 """Results as text for a person."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from textwrap import indent
 
-from exact.audit.causes import CAUSES
+from exact.audit.explain.causes import CAUSES
 from exact.audit.results import Audit, StepResult, TheoremResult, written
+from exact.audit.theorems import Theorem
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
 from exact.base.text import brief
-from exact.syntax.blocks import Assumption
+from exact.syntax.blocks import Assumption, Origin
 from exact.terms.term import unknowns
 
 Paint = Callable[[str, int], str]
 """Marks a verdict, given the exit status that it stands for."""
 
+_EXISTS = {
+    "summable": "a sum converges",
+    "has_inf": "an infimum exists",
+    "integrable": "an expectation exists",
+}
 CLASH = "no point meets these assumptions"
 
 
@@ -29,20 +35,42 @@ def describe(result: TheoremResult, paint: Paint = lambda text, status: text) ->
             lines.append(_heading(result, step))
             lines += (f"  {detail}" for detail in _details(result, step))
     body = indent("\n".join([*lines, *remarks(result)]), "  ")
-    return f"{theorem.kind} {theorem.name}: {paint(verdict, result.status)}\n{body}"
+    return f"{heading(theorem)}: {paint(verdict, result.status)}\n{body}"
+
+
+def heading(theorem: Theorem) -> str:
+    paper = ", ".join(filter(None, (theorem.title, theorem.origin and theorem.origin.name)))
+    return f"{theorem.kind} {theorem.name}" + f" ({paper})" * bool(paper)
 
 
 def verdict_of(result: TheoremResult) -> str:
+    if result.verdict == "given":
+        return follows_from(len(result.given))
     if result.theorem.counterexample and result.status != UNDECIDED:
         return result.verdict + (", as intended" if result else ", but it was meant to be refuted")
+    if result.verdict in ("proved", "refuted") and result.status == UNDECIDED:
+        return f"{result.verdict}, but undecided"
     return result.verdict
+
+
+def follows_from(given: int) -> str:
+    return f"follows from {given} given step{'s' * (given != 1)}"
 
 
 def remarks(result: TheoremResult) -> Iterator[str]:
     yield from (f"conclusion: {conclusion}" for conclusion in result.conclusions)
+    for given, users in result.given:
+        where = f"{given.theorem}, " * bool(given.theorem) + place(given.line, given.origin)
+        resting = ", ".join(dict.fromkeys(place(x.step.line, x.step.origin) for x in users))
+        used = f"what rests on it: {resting}" if users else "no proved step here rests on it"
+        yield f"taken on trust: {given.label or given.text} ({where}); {used}"
     if result.unused:
         yield f"not needed: {', '.join(map(_stated, result.unused))}"
     yield from (f"note: {note}" for note in result.notes)
+
+
+def place(line: int, origin: Origin | None) -> str:
+    return origin.name if origin else f"line {line}"
 
 
 def explained(block: TheoremResult, result: StepResult) -> list[str]:
@@ -65,17 +93,21 @@ def _named(assumptions: Iterable[Assumption]) -> list[str]:
 
 def _heading(block: TheoremResult, result: StepResult) -> str:
     step, theorem = result.step, block.theorem
+    paper = f" ({step.origin.name})" if step.origin else ""
     if result.verdict in ("proved", "given"):
-        return f"line {step.line}: {result.verdict}: {step.text}"
-    if not result.failure:
-        return theorem.source.point_at(*step.span, f"{result.verdict}: {brief(step.text, 200)}")
-    span = step.spans.get(result.failure.subterm, step.span)
-    return theorem.source.point_at(*span, f"undefined: {next(_needs(block, result))}")
+        return f"line {step.line}{paper}: {result.verdict}: {step.text}"
+    span, what = step.span, brief(step.text, 200)
+    if result.failure:
+        span, what = step.spans.get(result.failure.subterm, span), next(_needs(block, result))
+    return theorem.source.point_at(*span, f"{result.verdict}{paper}: {what}")
 
 
 def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
     claim = result.step.problem.claim
     yield from (f"cause: {CAUSES[name]}" for name in result.causes)
+    if result.doubts:
+        yield "it fails as it is stated here, which may not be as the paper means it"
+        yield from result.doubts
     if result.denied:
         yield "its opposite is proved, and a point meets the assumptions"
     if result.model:
@@ -101,8 +133,12 @@ def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
             yield f"the exponent {block.theorem.spelled(subterm.args[1])} is not of type int"
         if unknowns(condition) and condition.op != "or":
             yield f"if that is meant, add: assume {block.theorem.spelled(condition)}"
-    if used := [*_named(written(block.assumptions(result.rests_on))), *result.theorems]:
+    steps = dict.fromkeys(step.label or f"line {step.line}" for step in result.built_on)
+    if used := [*steps, *_named(written(block.assumptions(result.rests_on))), *result.theorems]:
         yield f"uses: {', '.join(used)}"
+    if result.says_nothing:
+        reason = brief(block.theorem.spelled(result.says_nothing), 200)
+        yield f"this bound holds of every event, since {reason}"
     if missing := _named(block.assumptions(result.uncited)):
         yield f"it is proved once it also cites: {', '.join(missing)}"
     if result.repair:
@@ -110,22 +146,60 @@ def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
     yield from (f"note: {note}" for note in result.notes)
     if result.verdict == "unknown" and result.causes:
         yield "no small model was found in which the claim itself is false"
-    elif result.open_condition:
-        yield _open(block.theorem.spelled(result.open_condition), result.open_condition.op)
-    elif result.verdict == "unknown" and not result.notes:
-        yield "neither a proof nor a counterexample was found: try smaller steps or more time"
+    elif result.verdict == "unknown" and not result.doubts:
+        yield from _why_unknown(block.theorem, result)
 
 
-def _open(condition: str, op: str) -> str:
-    what = {"summable": "a sum converges", "has_inf": "an infimum exists"}.get(op, "it is defined")
-    remedy = "assume it, or prove it in an earlier theorem and cite that"
-    return f"it was not proved that {what}, which needs {condition}: {remedy}"
+def _why_unknown(theorem: Theorem, result: StepResult) -> Iterator[str]:
+    if condition := result.open_condition:
+        what = _EXISTS.get(condition.op, "it is defined")
+        remedy = "assume it, or show it in an earlier step"
+        yield f"it was not proved that {what}, which needs {theorem.spelled(condition)}: {remedy}"
+    elif result.open_goal:
+        yield f"this part stayed open: {brief(theorem.spelled(result.open_goal), 300)}"
+    if result.stopped == "time":
+        yield "the time ran out before a proof or a counterexample: try a longer --timeout"
+    elif result.stopped == "methods":
+        yield "every method was tried, so more time will not help: try smaller steps"
+    elif not (result.notes or condition):
+        yield "neither a proof nor a counterexample was found"
 
 
 def summary(audit: Audit) -> str:
+    """The totals, after a line for each result of a paper that has a title."""
+    titled: dict[str, list[TheoremResult]] = {}
+    for block in audit:
+        if block.theorem.title:
+            titled.setdefault(block.theorem.title, []).append(block)
+    standings = (_standing(title, parts) for title, parts in titled.items())
+    return "\n".join([*standings, summary_of_counts(audit)])
+
+
+def summary_of_counts(audit: Audit) -> str:
     blocks = Counter(theorem.status for theorem in audit)
     steps = Counter(step.verdict for theorem in audit for step in theorem.steps)
     outcomes = {PASSED: "passed", FAILED: "failed", UNDECIDED: "undecided"}
     passed = ", ".join(f"{blocks[key]} {word}" for key, word in outcomes.items() if blocks[key])
     verdicts = ", ".join(f"{steps[word]} {word}" for word in reversed(VERDICTS) if steps[word])
     return f"Blocks: {passed}. Steps: {verdicts}."
+
+
+def _standing(title: str, blocks: Sequence[TheoremResult]) -> str:
+    """Such as "Theorem 2 follows from 2 given steps; 12 proved"."""
+    steps = [found for block in blocks for found in block.steps]
+    given = {(a.theorem or b.name, a.line, a.text) for b in blocks for a in b.theorem.given}
+    counts = []
+    for verdict in reversed(VERDICTS):
+        places = [place(x.step.line, x.step.origin) for x in steps if x.verdict == verdict]
+        if places and verdict != "given":
+            at = f" at {brief(', '.join(dict.fromkeys(places)), 120)}"
+            counts.append(f"{len(places)} {verdict}{at * (verdict != 'proved')}")
+    if all(blocks):
+        stands = "passes as it is stated here"
+    elif any(block.status == FAILED for block in blocks):
+        stands = "has a fault"
+    elif given and all(block or block.verdict == "given" for block in blocks):
+        stands, given = follows_from(len(given)), set()
+    else:
+        stands = "is undecided"
+    return "; ".join([f"{title} {stands}", *[f"{len(given)} given"] * bool(given), *counts])

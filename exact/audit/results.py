@@ -1,19 +1,21 @@
 """What an audit found, as Python values and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
+from itertools import groupby, pairwise
+from typing import Any, Literal
 
 from exact.audit import verdicts
-from exact.audit.causes import CAUSES
+from exact.audit.explain.causes import CAUSES
+from exact.audit.outcomes import named_values
 from exact.audit.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import Evidence, Verdict
-from exact.audit.workers import unpack
 from exact.base.files import Location, write_text
 from exact.base.showing import ShownAsHtml, ShownAsPage
-from exact.syntax.blocks import Assumption
+from exact.kernel.certificate import Denial
+from exact.kernel.witness import Point
+from exact.syntax.blocks import Assumption, Origin
 from exact.terms.domain import Condition
 from exact.terms.term import Term
 
@@ -24,14 +26,18 @@ class Finding:
 
     verdict: Verdict = "unknown"
     seconds: float = 0.0
-    packed_evidence: bytes | None = field(default=None, repr=False)
-    witness: dict[str, str] | None = None
+    evidence: Evidence = field(default=None, repr=False)
+    """The certificate, the contradiction or the point."""
     values: tuple[str, ...] = ()
     """Both sides, at the witness if there is one; for an undefined step, those of the condition."""
     rests_on: tuple[int, ...] = ()
     """The assumptions that a proved step used, or that clash."""
     theorems: tuple[str, ...] = ()
     """The theorems that a proved step applied."""
+    built_on: tuple[Step, ...] = field(default=(), repr=False)
+    """The earlier steps that it used."""
+    says_nothing: Term | None = None
+    """For a proved bound on a probability, what makes it true of every event."""
     failure: Condition | None = None
     uncited: tuple[int, ...] = ()
     """The assumptions, not cited, with which a refuted step is proved."""
@@ -43,19 +49,31 @@ class Finding:
     """The witness in words, if it has outcomes."""
     probabilities: tuple[tuple[Term, str], ...] = ()
     """Those of the claim, each with its exact value at the witness."""
-    denied: bool = False
-    """Whether the step is refuted by a proof of its opposite, and so has no witness."""
+    stopped: Literal["time", "methods"] | None = None
+    """What ran out in the search for an unknown step."""
+    open_goal: Term | None = None
+    """The smallest part of an unknown step that stayed unproved, if that is not the whole."""
+    doubts: tuple[str, ...] = ()
+    """Why the point at which an unknown step fails may be no counterexample to its paper."""
     open_condition: Term | None = None
     """What an unknown step needs in order to be defined, and was not proved."""
-    satisfiable: bool = False
-    """Whether a point is known to meet all the assumptions."""
+    offered_instance: Point | None = field(default=None, repr=False)
+    """Unchecked: a point that the search says meets all the assumptions."""
     notes: tuple[str, ...] = ()
 
     @property
-    def evidence(self) -> Evidence:
-        """The certificate, the contradiction or the point."""
-        evidence: Evidence = unpack(self.packed_evidence) if self.packed_evidence else None
-        return evidence
+    def point(self) -> Point | None:
+        return self.evidence if isinstance(self.evidence, Mapping) else None
+
+    @property
+    def witness(self) -> dict[str, str] | None:
+        """The point as text."""
+        return None if self.point is None else named_values(self.point)
+
+    @property
+    def denied(self) -> bool:
+        """Whether a proof of its opposite stands against the step, which then has no witness."""
+        return isinstance(self.evidence, Denial)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +89,8 @@ class TheoremResult(ShownAsHtml):
     steps: tuple[StepResult, ...]
     conclusions: tuple[str, ...]
     """What each proved chain of several links shows."""
+    instance: Point | None = None
+    """A point that meets the assumptions, which the kernel has checked."""
 
     @property
     def name(self) -> str:
@@ -83,7 +103,17 @@ class TheoremResult(ShownAsHtml):
 
     @property
     def status(self) -> int:
-        return verdicts.status(self.verdict, self.theorem.counterexample)
+        founded = not self.theorem.given
+        return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
+
+    @property
+    def given(self) -> list[tuple[Assumption, list[StepResult]]]:
+        """Each step that the block takes on trust, with the proved steps that rest on it."""
+        return [
+            (assumption, [step for step in self.steps if place in step.rests_on])
+            for place, assumption in enumerate(self.theorem.assumptions)
+            if assumption.kind == "given"
+        ]
 
     @property
     def witness(self) -> dict[str, str] | None:
@@ -105,7 +135,7 @@ class TheoremResult(ShownAsHtml):
             for before, step in pairwise(chain)
             if before.problem.claim.op == "~"
         ]
-        if self.verdict == "proved" and not any(step.satisfiable for step in self.steps):
+        if self.verdict == "proved" and self.instance is None:
             notes.append("no point that meets the assumptions was found, so they may contradict")
         return notes
 
@@ -113,6 +143,7 @@ class TheoremResult(ShownAsHtml):
         return [self.theorem.assumptions[place] for place in places]
 
     def to_json(self) -> dict[str, Any]:
+        from_paper = {"title": self.theorem.title, "source": _source(self.theorem.origin)}
         return {
             "name": self.name,
             "kind": self.theorem.kind,
@@ -123,14 +154,14 @@ class TheoremResult(ShownAsHtml):
             "steps": [self._step_json(step) for step in self.steps],
             "conclusions": list(self.conclusions),
             "unused": _listed(self.unused),
+            "given": [_given_json(*pair) for pair in self.given],
             "notes": self.notes,
-        }
+        } | {key: detail for key, detail in from_paper.items() if detail}
 
     def _step_json(self, result: StepResult) -> dict[str, Any]:
-        origin = result.step.origin
         rests_on, failure = _listed(self.assumptions(result.rests_on)), result.failure
         details = {
-            "source": origin and {"file": origin.file, "line": str(origin.line)},
+            "source": _source(result.step.origin),
             "values": list(result.values),
             "clashing" if result.verdict == "vacuous" else "used": rests_on,
             "theorems": list(result.theorems),
@@ -143,6 +174,12 @@ class TheoremResult(ShownAsHtml):
             "model": list(result.model),
             "probabilities": {self.theorem.spelled(p): exact for p, exact in result.probabilities},
             "denied": result.denied,
+            "label": result.step.label,
+            "built_on": [str(step.line) for step in result.built_on],
+            "says_nothing": result.says_nothing and self.theorem.spelled(result.says_nothing),
+            "stopped": result.stopped,
+            "open_goal": result.open_goal and self.theorem.spelled(result.open_goal),
+            "doubts": list(result.doubts),
             "open_condition": result.open_condition and self.theorem.spelled(result.open_condition),
             "notes": list(result.notes),
         }
@@ -171,8 +208,33 @@ def written(assumptions: list[Assumption]) -> list[Assumption]:
     return [a for a in assumptions if a.kind != "random"]
 
 
+def _source(origin: Origin | None) -> dict[str, str] | None:
+    return {"file": origin.file, "line": str(origin.line)} if origin else None
+
+
+def _given_json(given: Assumption, users: list[StepResult]) -> dict[str, Any]:
+    details = {"source": _source(given.origin), "theorem": given.theorem}
+    lines = {"used_by": [str(found.step.line) for found in users]}
+    return _listed([given])[0] | lines | {key: x for key, x in details.items() if x}
+
+
 def _listed(assumptions: list[Assumption]) -> list[dict[str, str | None]]:
     return [{"line": str(a.line), "label": a.label, "text": a.text} for a in assumptions]
+
+
+def _saved(block: TheoremResult) -> Iterator[SavedTheorem]:
+    """The step that an equation is defined has assumptions of its own, so it is saved apart."""
+    theorem = block.theorem
+    for assumptions, results in groupby(block.steps, lambda x: x.step.problem.assumptions):
+        steps = [
+            SavedStep(x.step.line, x.step.problem, x.verdict, None if x.doubts else x.evidence)
+            for x in results
+        ]
+        saved = SavedTheorem(theorem.name, theorem.counterexample, steps)
+        if assumptions is theorem.steps[0].problem.assumptions:
+            given = tuple(i for i, a in enumerate(theorem.assumptions) if a.kind == "given")
+            saved = saved._replace(given=given, instance=block.instance)
+        yield saved
 
 
 @dataclass(frozen=True)
@@ -191,18 +253,7 @@ class Audit(ShownAsPage):
 
     def save(self, path: Location) -> None:
         """Write the statements and their evidence, for `exact recheck`."""
-        saved = [
-            SavedTheorem(
-                block.name,
-                block.theorem.counterexample,
-                [
-                    SavedStep(s.step.line, s.step.problem, s.verdict, s.evidence)
-                    for s in block.steps
-                ],
-            )
-            for block in self
-        ]
-        write_text(path, dumps(saved))
+        write_text(path, dumps(part for block in self for part in _saved(block)))
 
     def __iter__(self) -> Iterator[TheoremResult]:
         return iter(self.theorems)

@@ -1,17 +1,19 @@
 """The file of certificates and witnesses: statements with their evidence, as versioned JSON."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
-from exact.audit.evidence_json import TableReader, TableWriter, pick
+from exact.audit.evidence_json import LazyTables, TableReader, TableWriter, pick
 from exact.audit.point_json import point_row, read_point
 from exact.audit.verdicts import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
+from exact.kernel.witness import Point
 from exact.terms.binders import OUTCOME
-from exact.terms.term import PI, Term, subterms
+from exact.terms.term import PI, TRUE, Term, subterms
 
 FORMAT, VERSION = "exact-certificates", 3
 """Each version holds the rows of those before it, with the same meaning."""
@@ -30,6 +32,11 @@ class SavedTheorem(NamedTuple):
     name: str
     counterexample: bool
     steps: list[SavedStep]
+    given: tuple[int, ...] = ()
+    """The assumptions that are steps taken on trust."""
+    instance: Point | None = None
+    """A point that meets the assumptions."""
+    version: int = VERSION
 
 
 def dumps(theorems: Iterable[SavedTheorem]) -> str:
@@ -40,6 +47,8 @@ def dumps(theorems: Iterable[SavedTheorem]) -> str:
             "counterexample": theorem.counterexample,
             "assumptions": [*map(tables.term, theorem.steps[0].problem.assumptions)],
             "steps": [_written(step, tables) for step in theorem.steps],
+            "given": theorem.given,
+            "instance": _evidence_row(theorem.instance, tables),
         }
         for theorem in theorems
     ]
@@ -80,6 +89,14 @@ def loads(text: str, name: str) -> list[SavedTheorem]:
         raise InputError(f"{name}: {brief(error, 300)}") from None
 
 
+def index(text: str) -> Callable[[str], SavedTheorem | None]:
+    """The blocks of one of our own files by name, each built when it is first asked for."""
+    document = json.loads(text)
+    tables = LazyTables(document["terms"], document["inferences"])
+    blocks = {block["name"]: block for block in document["theorems"]}
+    return cache(lambda name: _theorem(blocks[name], tables) if name in blocks else None)
+
+
 def _document(document: object) -> list[SavedTheorem]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("this is not a file that `exact audit --save` wrote")
@@ -88,7 +105,9 @@ def _document(document: object) -> list[SavedTheorem]:
     match document:
         case {"terms": list(terms), "inferences": list(inferences), "theorems": [_, *_] as blocks}:
             tables = TableReader(terms, inferences)
-            return [_theorem(block, tables) for block in blocks]
+            return [
+                _theorem(block, tables)._replace(version=document["version"]) for block in blocks
+            ]
     raise InputError("the file needs lists of terms, inferences and at least one theorem")
 
 
@@ -99,14 +118,25 @@ def _theorem(block: object, tables: TableReader) -> SavedTheorem:
             "counterexample": bool(counterexample),
             "assumptions": list(places),
             "steps": [_, *_] as steps,
+            **rest,
         } if name.isidentifier():
             assumptions = tuple(_statement(tables.term(place)) for place in places)
             if OUTCOME in subterms(*assumptions):
                 raise InputError("an assumption is about every outcome")
-            return SavedTheorem(
-                name, counterexample, [_step(s, assumptions, tables) for s in steps]
-            )
+            read = [_step(step, assumptions, tables) for step in steps]
+            return SavedTheorem(name, counterexample, read, *_footing(rest, assumptions, tables))
     raise InputError("a theorem needs a name, its kind, its assumptions and at least one step")
+
+
+def _footing(
+    block: Mapping[Any, Any], assumptions: tuple[Term, ...], tables: TableReader
+) -> tuple[tuple[int, ...], Point | None]:
+    """What a block takes on trust and the point that meets its assumptions, from version 3 on."""
+    match block.get("given", []), block.get("instance", {}):
+        case list(places), dict(row):
+            given = tuple(pick(range(len(assumptions)), place) for place in places)
+            return given, read_point(row, tables, Problem(assumptions, (), TRUE)) if row else None
+    raise InputError("a theorem lists its given steps, and its instance is a point")
 
 
 def _statement(statement: Term) -> Term:

@@ -70,6 +70,10 @@ class Theorem:
         return [assumption for assumption in self.assumptions if assumption.kind == "given"]
 
     @property
+    def place_in_paper(self) -> Origin | None:
+        return self.origin or next((step.origin for step in self.steps if step.origin), None)
+
+    @property
     def kind(self) -> str:
         return BLOCKS[self.counterexample]
 
@@ -82,6 +86,11 @@ def abbreviated(term: Term, abbreviations: Mapping[str, Term]) -> Term:
     names = {body: variable(name, body.sort) for name, body in abbreviations.items() if body.args}
     names.pop(term, None)
     return substitute(term, names)
+
+
+def written_out(term: Term, abbreviations: Mapping[str, Term]) -> Term:
+    """The inverse of `abbreviated`."""
+    return substitute(term, {variable(name, x.sort): x for name, x in abbreviations.items()})
 
 
 Citable = Callable[[], Mapping[str, Theorem]]

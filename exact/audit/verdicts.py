@@ -4,9 +4,16 @@ from collections.abc import Iterable
 from typing import Literal, cast
 
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.verdicts import check_proved, check_refuted, check_undefined, check_vacuous
+from exact.kernel.verdicts import (
+    check_meets,
+    check_proved,
+    check_refuted,
+    check_undefined,
+    check_vacuous,
+)
 from exact.kernel.witness import Point
 from exact.terms.domain import Condition
+from exact.terms.term import TRUE, Term
 
 Verdict = Literal["vacuous", "undefined", "refuted", "unknown", "given", "proved"]
 Evidence = Certificate | Proof | Point | Denial | None
@@ -36,15 +43,26 @@ def confirm(
     return tuple(sorted(used)), None
 
 
+def confirm_instance(assumptions: tuple[Term, ...], point: Point) -> None:
+    """Raise `RuleError` unless the point shows that the assumptions can be met."""
+    everything = tuple(range(len(assumptions)))
+    check_meets(Problem(assumptions, everything, TRUE), everything, point)
+
+
 def overall(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=VERDICTS.index)
 
 
-def status(verdict: Verdict, counterexample: bool) -> int:
-    """The exit status of one block."""
+def status(verdict: Verdict, counterexample: bool, *, founded: bool = True) -> int:
+    """The exit status of one block.
+
+    It is `founded` if it takes nothing on trust and, being proved, its assumptions can be met.
+    """
     if verdict in ("unknown", "given"):
         return UNDECIDED
-    return PASSED if verdict == ("refuted" if counterexample else "proved") else FAILED
+    if verdict != ("refuted" if counterexample else "proved"):
+        return FAILED
+    return PASSED if founded else UNDECIDED
 
 
 def worst(statuses: Iterable[int]) -> int:

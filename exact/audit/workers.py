@@ -1,27 +1,21 @@
-"""Child processes for the search: the only way to stop one that is stuck inside a C call.
-
-Pickle carries messages between a process and its own child only. No file is ever unpickled.
-"""
+"""Child processes for the search: the only way to stop one that is stuck inside a C call."""
 
 import atexit
-import faulthandler
-import io
+import math
 import os
-import pickle
 import pkgutil
-import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, as_completed, wait
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
-from exact.audit.evidence_json import TableReader, TableWriter
-from exact.audit.processes import Child, cores, forked, spawned
+from exact.audit.channel import Channel
+from exact.base.errors import ExactError
+from exact.base.processes import Child, ChildEnded, ChildTimeout, cores, python_child
 from exact.base.text import brief
-from exact.kernel.certificate import Proof
-from exact.terms.term import Term
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
@@ -29,65 +23,36 @@ Progress = Callable[[int, int], None]
 
 _SHORT_RUN = 0.3
 """Seconds before more children start, which is about what starting one takes."""
+_MANY_JOBS = 100
+_KEPT_ROWS = 100_000
+"""A child that has exchanged more terms and inferences than this is not kept for the next run."""
 
 
-def pack(message: object) -> bytes:
-    """Terms and proofs go as tables, which keeps their sharing and needs no deep recursion."""
-    tables, body = TableWriter(), io.BytesIO()
-
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, item: object) -> int | None:
-            if isinstance(item, Term):
-                return tables.term(item)
-            return ~tables.proof(item) if isinstance(item, Proof) else None
-
-    Pickler(body).dump(message)
-    return pickle.dumps((tables.terms, tables.inferences, body.getvalue()))
-
-
-def unpack(packed: bytes) -> Any:
-    term_rows, inference_rows, body = pickle.loads(packed)
-    tables = TableReader(term_rows, inference_rows)
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, place: int) -> Term | Proof:
-            return tables.term(place) if place >= 0 else tables.proof(~place)
-
-    return Unpickler(io.BytesIO(body)).load()
-
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(pack(message), pipe)
-    pipe.flush()
-
-
-def serve() -> None:
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """In the child: run each task that arrives and send back what it yields, then how it ended."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)  # what a solver prints must not enter the pipe
-        while requests.peek(1):
-            task, arguments = unpack(pickle.load(requests))
-            last = None
-            try:
-                for reply in pkgutil.resolve_name(task)(*arguments):
-                    _send(replies, reply)
-            except Exception as error:
-                last = TaskFailed(brief(repr(error), 200))
-            faulthandler.cancel_dump_traceback_later()
-            _send(replies, last)
+    channel = Channel()
 
+    def send(message: object) -> None:
+        replies.write(channel.packed(message))
+        replies.flush()
 
-def allow(seconds: float) -> None:
-    """In the child: end the process unless the task finishes, or asks again, within this time.
-
-    The watchdog is a C thread, so it needs neither the interpreter's lock nor a living parent.
-    """
-    faulthandler.dump_traceback_later(seconds, exit=True, file=2)
+    while requests.peek(1):  # type: ignore[attr-defined]
+        task, arguments = channel.receive(requests.read)
+        last = None
+        try:
+            for reply in pkgutil.resolve_name(task)(*arguments):
+                send(reply)
+        except Exception as error:
+            last = TaskFailed(brief(repr(error), 200))
+        send(last)
 
 
 class TaskFailed(Exception):
     """The task raised an error, or the child ended before it."""
+
+
+class TaskStopped(TaskFailed):
+    """The task did not finish in time."""
 
 
 class Worker:
@@ -96,31 +61,48 @@ class Worker:
     def __init__(self, setup: tuple[str, ...]) -> None:
         self._setup, self._lock, self._closed = setup, threading.Lock(), False
         self._child: Child | None = None
+        self._is_set_up, self.channel = False, Channel()
 
-    def prepare(self, start: Callable[[Callable[[], None]], Child] = spawned) -> None:
-        """Start a child if there is none. A failure shows when the next task fails."""
-        with suppress(OSError, TaskFailed):
-            with self._lock:
-                if self._closed or (self._child and self._child.running()):
-                    return
+    def start(self) -> None:
+        """Start a child if there is none, without waiting. A failure shows at the next task."""
+        with self._lock, suppress(OSError):
+            if not self._closed and not (self._child and self._child.status is None):
                 self._end()
-                self._child = start(serve)
-            list(self.run(*self._setup))
+                self._child, self._is_set_up, self.channel = python_child(serve), False, Channel()
+                self._child.send(self.channel.packed((self._setup[0], self._setup[1:])))
 
-    def run(self, task: str, *arguments: object) -> Iterator[Any]:
+    def prepare(self) -> None:
+        """Return once a child is ready, so that the time of a task is its own."""
+        self.start()
+        if (child := self._child) and not self._is_set_up:
+            self._is_set_up = True
+            with suppress(TaskFailed):
+                list(self._replies(child, math.inf))
+
+    def run(self, task: str, *arguments: object, seconds: float) -> Iterator[Any]:
         """What the generator function named `task` yields in the child. Read it to its end."""
+        self.prepare()
         if not (child := self._child):
             raise TaskFailed("its process could not be started")
+        child.send(self.channel.packed((task, arguments)))
+        return self._replies(child, time.monotonic() + seconds)
+
+    def _replies(self, child: Child, deadline: float) -> Iterator[Any]:
+        def read(size: int) -> bytes:
+            return child.read(size, deadline - time.monotonic())
+
         try:
-            _send(child.requests, (task, arguments))
-            while (reply := unpack(pickle.load(child.replies))) is not None:
+            while (reply := self.channel.receive(read)) is not None:
                 if isinstance(reply, TaskFailed):
                     raise reply
                 yield reply
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except ExactError as error:
             with self._lock:
                 self._end()
-            raise TaskFailed("its process ended") from None
+            if isinstance(error, ChildTimeout):
+                raise TaskStopped from None
+            reason = "its process ended" if isinstance(error, ChildEnded) else brief(error, 200)
+            raise TaskFailed(reason) from None
 
     def close(self) -> None:
         with self._lock:
@@ -138,16 +120,14 @@ _idle: dict[tuple[int, tuple[str, ...]], Worker] = {}
 
 
 @atexit.register
-def _close_idle() -> None:
+def close_idle() -> None:
     for key in [key for key in _idle if key[0] == os.getpid()]:
         _idle.pop(key).close()
 
 
-def fork_ahead(setup: tuple[str, ...]) -> None:
-    """Make the next run's first child a copy of this process, which must be ours and no user's."""
-    if (key := (os.getpid(), setup)) not in _idle:
-        _idle[key] = Worker(setup)
-        _idle[key].prepare(forked)
+def start_ahead(setup: tuple[str, ...]) -> None:
+    """Let the first child of the next run load while this process reads its input."""
+    _idle.setdefault((os.getpid(), setup), Worker(setup)).start()
 
 
 def run_jobs(
@@ -160,8 +140,8 @@ def run_jobs(
     workers = [_idle.pop(key, None) or Worker(setup)]
 
     def work(worker: Worker) -> None:
+        worker.start()
         while queue:
-            worker.prepare()
             try:
                 future, job = queue.popleft()
             except IndexError:
@@ -173,9 +153,10 @@ def run_jobs(
 
     threads = [threading.Thread(target=work, args=workers[:1], daemon=True)]
     try:
-        workers[0].prepare()
+        if len(jobs) < _MANY_JOBS:
+            workers[0].prepare()
         threads[0].start()
-        wait(jobs, _SHORT_RUN)
+        wait(jobs, _SHORT_RUN if len(jobs) < _MANY_JOBS else 0)
         for _ in range(min(cores() - 1, len(queue))):
             workers.append(Worker(setup))
             threads.append(threading.Thread(target=work, args=workers[-1:], daemon=True))
@@ -185,7 +166,7 @@ def run_jobs(
             if progress:
                 progress(done, len(jobs))
         threads[0].join()
-        if _idle.setdefault(key, workers[0]) is workers[0]:
+        if len(workers[0].channel) < _KEPT_ROWS and _idle.setdefault(key, workers[0]) is workers[0]:
             del workers[0]
     finally:
         queue.clear()

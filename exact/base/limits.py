@@ -77,3 +77,6 @@ LATEX_SYMBOLS = 50_000
 
 SAVED_BYTES = 2**28
 """Size of one file of certificates."""
+
+RECHECK_SECONDS, RECHECK_BYTES_A_SECOND = 30, 100_000
+"""The time to recheck one file of certificates, by default: a fixed part, and one for its size."""

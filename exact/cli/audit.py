@@ -6,7 +6,8 @@ import sys
 import click
 
 from exact.audit.api import audit_files
-from exact.audit.auditor import TIMEOUT, start_quickly
+from exact.audit.auditor import TIMEOUT
+from exact.audit.overview import overview
 from exact.audit.report import describe, summary
 from exact.cli.outputs import OUTPUT, Writing
 from exact.cli.terminal import paint, progress_line
@@ -20,6 +21,8 @@ from exact.cli.terminal import paint, progress_line
 )
 @click.option("--save", type=OUTPUT, metavar="FILE", help="Keep the evidence for `exact recheck`.")
 @click.option("--html", type=OUTPUT, metavar="FILE", help="Write the report as one page too.")
+@click.option("--html-source", is_flag=True, help="Put comments and folder names in that page.")
+@click.option("--verbose", is_flag=True, help="Show every step of the bundled library.")
 @click.option("--coq", is_flag=True, help="Have Coq check each certificate again.")
 @click.option("--coq-dir", metavar="DIR", help="Do that, and keep the .v files here.")
 def command(
@@ -28,6 +31,8 @@ def command(
     timeout: float,
     save: str | None,
     html: str | None,
+    html_source: bool,
+    verbose: bool,
     coq: bool,
     coq_dir: str | None,
 ) -> None:
@@ -41,7 +46,6 @@ def command(
       exact audit lemmas.proof paper.proof --save paper.json
       exact audit paper.proof --coq --html report.html
     """
-    start_quickly()
     if coq := coq or coq_dir is not None:
         from exact.audit import coq as checker
 
@@ -57,12 +61,15 @@ def command(
             with progress_line() as progress:
                 replayed = checker.replay(audit, coq_dir, timeout=seconds, progress=progress)
         if html is not None:
-            (audit if replayed is None else replayed).to_html(html)
+            (audit if replayed is None else replayed).to_html(html, source=html_source)
     finally:
         # What the audit found is shown even if it could not be saved or replayed.
         result = audit if replayed is None else replayed
         if as_json:
             click.echo(json.dumps(result.to_json(), indent=2))
+        elif not (files or verbose):
+            by_coq = [] if replayed is None else replayed.summary(paint)
+            click.echo("\n".join([overview(audit, paint), *by_coq]))
         elif replayed is None:
             click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
         else:

@@ -4,14 +4,17 @@ import sys
 
 import click
 
-from exact.audit.recheck import recheck
+from exact.audit.recheck import recheck_within
 from exact.audit.verdicts import worst
 from exact.cli.terminal import paint
 
 
 @click.command("recheck")
 @click.argument("file")
-def command(file: str) -> None:
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="For the whole file: 30, and 10 for each MB."
+)
+def command(file: str, timeout: float | None) -> None:
     """Show the statements in a saved audit and check their evidence, with no search.
 
     The exit status is that of the audit, or 1 if any evidence is rejected.
@@ -21,12 +24,11 @@ def command(file: str) -> None:
       exact audit paper.proof --save paper.json
       exact recheck paper.json
     """
-    results = recheck(file)
+    results = recheck_within(file, timeout)
     for result in results:
-        kind = "counterexample" if result.theorem.counterexample else "theorem"
         verdict = paint(result.verdict or "rejected", result.status)
-        click.echo("\n  ".join([f"{kind} {result.theorem.name}: {verdict}", *result.lines()]))
+        click.echo("\n  ".join([f"{result.heading}: {verdict}", *result.lines]))
         click.echo()
-    rejected = sum(bool(objection) for result in results for objection in result.objections)
+    rejected = sum(result.rejected for result in results)
     click.echo(f"Steps whose evidence the kernel rejects: {rejected or 'none'}.")
     sys.exit(worst(result.status for result in results))

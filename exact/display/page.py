@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from importlib.resources import files
-from itertools import groupby
+from itertools import groupby, zip_longest
+from pathlib import PureWindowsPath
 
 from exact.audit import report
 from exact.audit.coq.outcome import Replay
@@ -24,23 +25,27 @@ _HEAD = Html(
 _SORTS = {"real": "Real", "int": "Integer", "index": "Index"}
 
 
-def to_html(result: Audit | Replay, file: Location | None = None) -> str:
-    """The report as one self-contained page, which is also written to `file` if that is given."""
+def to_html(result: Audit | Replay, file: Location | None = None, *, source: bool = False) -> str:
+    """The report as one self-contained page, which is also written to `file` if that is given.
+
+    Only with `source` does it hold the text of the blocks, their comments, and names of folders.
+    """
     audit, replay = (result, None) if isinstance(result, Audit) else (result.audit, result)
     names = list(dict.fromkeys(block.theorem.source.name for block in audit))
     if file is not None:
         refuse_overwriting(file, names, "the report")
-    title = f"Audit of {names[0] if len(names) == 1 else f'{len(names)} files'}"
+    title = f"Audit of {_file(names[0], source) if len(names) == 1 else f'{len(names)} files'}"
     style = Html(files("exact.display").joinpath("page.css").read_text("utf-8"))
-    blocks = list(audit)
-    after = [*blocks[1:], None]
+    following = dict(zip_longest((b.theorem for b in audit), audit.theorems[1:]))
+    blocks = _in_order_of_paper(audit.theorems)
+    written = [_source(b.theorem, following[b.theorem]) if source else None for b in blocks]
     body = (
         tag("h1", title),
-        tag("p", report.summary(audit)),
+        (tag("p", line) for line in report.summary(audit).splitlines()),
         (tag("p", line) for line in (() if replay is None else replay.summary())),
         tag("p", f"Checked by exact {version('exact-bounds')}.", class_="faint"),
         _contents(blocks) if len(blocks) > 1 else (),
-        (_block(block, place, after[place], replay) for place, block in enumerate(blocks)),
+        (_block(block, place, written[place], replay) for place, block in enumerate(blocks)),
         trust.sections(audit, replay),
     )
     head = tag("head", _HEAD, tag("title", title), tag("style", style))
@@ -50,21 +55,41 @@ def to_html(result: Audit | Replay, file: Location | None = None) -> str:
     return page
 
 
+def _file(name: str, folders: bool) -> str:
+    return name if folders else PureWindowsPath(name).name  # it takes both separators
+
+
+def _in_order_of_paper(blocks: Sequence[TheoremResult]) -> list[TheoremResult]:
+    """By their lines in the paper. A block from no paper stays after the one before it."""
+    ordered: list[TheoremResult] = []
+    file, line, keys = None, 0, {}
+    for block in blocks:
+        file, line = block.theorem.place_in_paper or (file, line)
+        keys[block.theorem] = file, line
+    # Which file of a paper comes first is known only from the order of the draft.
+    for _, run in groupby(blocks, lambda block: keys[block.theorem][0]):
+        ordered += sorted(run, key=lambda block: keys[block.theorem][1])
+    return ordered
+
+
 def _contents(blocks: Sequence[TheoremResult]) -> Content:
     """Those that need attention come first, and the rest are folded away."""
     groups: dict[bool, list[Html]] = {False: [], True: []}
     for place, block in enumerate(blocks):
-        link = tag("a", block.name, href=f"#block-{place}")
+        link = tag("a", block.theorem.title or block.name, href=f"#block-{place}")
         groups[bool(block)].append(tag("li", link, " ", block_badge(block)))
     passed = tag("details", tag("summary", f"{len(groups[True])} passed"), tag("ul", groups[True]))
     return tag("nav", tag("ul", groups[False]), passed if groups[True] else ())
 
 
-def _block(
-    block: TheoremResult, place: int, after: TheoremResult | None, replay: Replay | None
-) -> Html:
+def _block(block: TheoremResult, place: int, written: Html | None, replay: Replay | None) -> Html:
     theorem = block.theorem
-    given = [*_definitions(theorem), *_assumed(theorem, theorem.assumptions)]
+    assumed = (a for a in theorem.assumptions if a.kind != "given" or a.theorem)
+    given = [*_definitions(theorem), *_assumed(theorem, assumed)]
+    where = f"{_file(theorem.source.name, written is not None)}, line {theorem.line}"
+    if theorem.title:
+        where = f"{theorem.name} in {where}"
+    title = theorem.title or f"{theorem.kind} {theorem.name}"
     firsts = {chain[0] for chain in theorem.chains}
     clash: Content = ()
     if block.verdict == "vacuous":
@@ -72,15 +97,15 @@ def _block(
         clash = tag("h3", report.CLASH), _assumed(theorem, clashing)
     return tag(
         "section",
-        tag("h2", f"{theorem.kind} {theorem.name} ", block_badge(block)),
-        tag("p", f"{theorem.source.name}, line {theorem.line}", class_="faint"),
+        tag("h2", f"{title} ", block_badge(block)),
+        tag("p", f"{theorem.origin.name}; " if theorem.origin else "", where, class_="faint"),
         _declarations(theorem),
-        (tag("h3", "Given"), given) if given else (),
+        (tag("h3", "Assumed"), given) if given else (),
         clash,
         tag("h3", "Steps"),
         (_step(block, found, found.step in firsts, replay) for found in block.steps),
         (tag("p", remark) for remark in report.remarks(block)),
-        tag("details", tag("summary", "As it was written"), _source(theorem, after)),
+        tag("details", tag("summary", "As it was written"), written) if written else (),
         id=f"block-{place}",
     )
 
@@ -109,10 +134,12 @@ def _definitions(theorem: Theorem) -> Iterator[Html]:
 
 
 def _assumed(theorem: Theorem, assumptions: Iterable[Assumption]) -> Iterator[Html]:
-    for (line, label), alike in groupby(assumptions, lambda given: (given.line, given.label)):
+    for (where, label), alike in groupby(
+        assumptions, lambda given: (report.place(given.line, given.origin), given.label)
+    ):
         formulas = (steps.assumption(theorem, a) for a in alike)
         listed = ",&emsp;".join(tag("span", formula, class_="group") for formula in formulas)
-        yield _row(f"line {line}", Html(listed), tag("code", label or ""))
+        yield _row(where, Html(listed), tag("code", label or ""))
 
 
 def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay | None) -> Html:
@@ -134,7 +161,7 @@ def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay |
     # A link at fault shows both of its sides, so that it can be read alone.
     continued = not first and found.verdict == "proved"
     return _row(
-        f"line {step.line}",
+        report.place(step.line, step.origin),
         steps.claim(theorem, step, continued=continued),
         step_badge(block, found),
         tag("ul", items) if items else (),

@@ -22,6 +22,7 @@ _MEANINGS = {
     "undefined": "a term leaves its domain at a point that meets the assumptions. The kernel "
     "checked the point.",
     "vacuous": "the assumptions contradict each other. The kernel checked a certificate.",
+    "given": "the step is taken on trust, and was not checked.",
     "unknown": "nothing was established. The step may be true or false.",
 }
 _TRUSTED = (

@@ -1,6 +1,6 @@
 """The data that the kernel checks. Anyone may build it; nothing follows from it unchecked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -83,8 +83,11 @@ class Denial:
     point: Mapping[Term, Term]
 
 
-def in_order(*roots: Proof) -> list[Proof]:
-    """Each inference once, after its premises. Refuses what is not a graph of inferences."""
+def in_order(*roots: Proof, done: Container[Proof] = ()) -> list[Proof]:
+    """Each inference once, after its premises. Refuses what is not a graph of inferences.
+
+    An inference that is `done` is left out and not looked into.
+    """
     if not is_tuple_of(Proof, roots):
         raise RuleError("a proof is made of inferences")
     order: dict[Proof, None] = {}
@@ -94,7 +97,7 @@ def in_order(*roots: Proof) -> list[Proof]:
         proof, ready = stack.pop()
         if ready:
             order[proof] = None
-        elif proof not in order:
+        elif proof not in order and proof not in done:
             if proof in entered:
                 raise RuleError("a proof rests on itself")
             if not _well_formed(proof):

@@ -44,7 +44,7 @@ _facts: WeakKeyDictionary[Proof, Fact] = WeakKeyDictionary()
 
 def check(*proofs: Proof) -> list[Fact]:
     """Replay the proofs and return what each one shows."""
-    steps = [step for step in in_order(*proofs) if step not in _facts]
+    steps = in_order(*proofs, done=_facts)
     if any(term.abbreviated for step in steps for term in (step.claim, *step.terms)):
         raise RuleError("a proof must have its abbreviations written out")
     for step in steps:

@@ -50,6 +50,8 @@ class Known(NamedTuple):
     """Gives a proof of `claim` that supposes the theorem's hypotheses. Called only on a match."""
     cited: bool = True
     """Whether the step names it. The others are tried only when the step proves hard."""
+    hypotheses: tuple[Term, ...] = ()
+    """The assumptions of its block, with abbreviations written out."""
 
 
 def whole_block(problem: Problem) -> Problem:

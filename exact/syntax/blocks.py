@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
 from exact.syntax.tokens import Token
@@ -23,6 +24,11 @@ class Origin(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def name(self) -> str:
+        """The place without its folders."""
+        return f"{PureWindowsPath(self.file).name}:{self.line}"  # it takes both separators
 
 
 class Link(NamedTuple):

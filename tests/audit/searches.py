@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 
 from exact.kernel.certificate import Certificate, Proof
+from exact.kernel.rules import RULES
+from exact.kernel.verdicts import check_proved
 from exact.search.decide import find_evidence
 from exact.search.evidence import Contradiction, FalseAt, Found, UndefinedAt
 from exact.terms.domain import unfold
@@ -47,7 +49,7 @@ def noisy(problem, seconds, known):
     return find_evidence(problem, seconds, known)
 
 
-def stuck_on_y(problem, seconds, known):
+def stuck_on_y(problem, seconds, known, rounds=None):
     if variable("y") in unknowns(problem.claim):
         sum(range(10**18))  # one C call, which never lets go of the interpreter
     return Found(FalseAt({}), None)
@@ -58,7 +60,7 @@ def wrong_instance(problem, seconds, known):
     return Found(evidence, {variable("x"): -ONE})
 
 
-def only_refutes(problem, seconds, known):
+def only_refutes(problem, seconds, known, rounds=None):
     """Offers a false certificate for everything that it cannot refute, repairs included."""
     found = find_evidence(problem, seconds, known)
     return found if isinstance(found.evidence, FalseAt) else supposes_the_claim(problem, 0, ())
@@ -80,3 +82,26 @@ def _trivial(claim):
 
 def lists_known(problem, seconds, known):
     raise LookupError(len(known))
+
+
+def needs_earlier_steps(problem, seconds, known, rounds=None):
+    """Takes on a claim about y only if the last assumptions are the claims of other steps."""
+    if variable("y") not in unknowns(problem.claim):
+        return find_evidence(problem, seconds)
+    facts = tuple(place for place in problem.usable if place >= 2)
+    return find_evidence(replace(problem, usable=facts), seconds) if facts else Found(None, None)
+
+
+def out_of_time(problem, seconds, known):
+    return Found(None, None, stopped="time", open_goal=unfold(problem.claim.args[1]))
+
+
+def out_of_methods(problem, seconds, known):
+    return out_of_time(problem, seconds, known)._replace(stopped="methods")
+
+
+def corrupts_the_kernel(problem, seconds, known):
+    RULES["weaken"] = lambda claim, premises, terms: frozenset()
+    certificate = Certificate((), Proof("weaken", problem.claim))
+    check_proved(problem, certificate)
+    return Found(certificate, None)

@@ -11,7 +11,8 @@ START = """theorem t
   let n, M, g : int  let t, m, eps : real  let j, i : index  let R, p, w : index -> real
   sample Rhat[k] : mean of n in [0, 1] with expectation R[k]
   sample L[1 <= f <= M] : mean of n in [0, 1] with expectation m
-  random jhat, khat : index  random fhat : int  random X, Y, D : real  random Z : index -> real
+  random jhat, khat : index  random fhat : int  random X, Y, D : real  random Z : index -> real  \
+let H : set  let F : index -> set  let N : index -> int
 """
 
 
@@ -32,6 +33,10 @@ RANGES = [
     "X = 0 or X = 1",
     "1 <= fhat <= M, P(fhat = 1) >= t",
     "0 <= X <= Y, Y <= 1",
+    "1 <= fhat <= N[jhat], forall k: Rhat[jhat] <= Rhat[k]",
+    "jhat in H, khat in F[jhat], forall k in H: Rhat[jhat] <= Rhat[k]",
+    "jhat in H, Rhat[jhat] = min(k in H: Rhat[k])",
+    "E(X) = m, abs(X - m) <= t, abs(Y - E(Y)) <= t",
     "X + Y <= 1",
     "0 <= X <= Y, X <= t, P(Y > 1) <= t",
 ]
@@ -86,6 +91,9 @@ RESTRICTIONS = [
     "forall k: Rhat[jhat] <= Rhat[k], rank(jhat) = rank(j)",
     # Not every outcome has such a choice.
     "forall k: Rhat[jhat] = Rhat[k]",
+    "jhat in H, forall k: Rhat[jhat] <= Rhat[k]",
+    "jhat = j, forall k in H: Rhat[jhat] <= Rhat[k]",
+    "sum(k in H: Z[k]) = 1",
     "Rhat[jhat] <= Rhat[j] - eps",
     "forall k: Rhat[jhat] <= Rhat[k], forall k: R[jhat] <= R[k]",
 ]
@@ -121,6 +129,12 @@ def test_always_is_not_reserved():
         ("define ok = Rhat[j] <= t assume ok show P(ok) = 1", "holds at every outcome"),
         ("define q = P(Rhat[j] > t) assume Rhat[j] <= t show q = 0", "holds at every outcome"),
         ("show (forall k: Rhat[j] <= Rhat[k]) implies P(Rhat[j] > t) <= eps", "the premise"),
+        ("assume abs(Rhat[j] - R[j]) <= t show E(Rhat[j]) <= 1", "holds at every outcome"),
+        ("assume Var(X) <= t, Var(Y) <= t, X <= Y show Var(X + Y) <= t", "holds at every outcome"),
+        ("show E(t^2) = E(t)^2", "is random"),
+        ("show P(t > 0 given m > 0) <= 1", "is random"),
+        ("define q[real s] = P(X > s) show q(Y) <= eps", "the place is random"),
+        ("define d = t*n show d = O(n) as real t -> infinity", "d was defined"),
         ("show P(R[j] > t) <= eps", "f:6:6: nothing in this is random"),
         (r"show $\Pr(R_j > t) \le 1$", "is random"),
         ("define q[k] = P(Rhat[k] > t) show q[jhat] <= eps", "the place is random"),

@@ -1,6 +1,7 @@
 """The certificate file. Each versionN.json was saved from its .proof, and must never change."""
 
 import copy
+import io
 import json
 import subprocess
 import sys
@@ -12,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact import InputError, audit_files, audit_text
+from exact.audit.channel import Channel
 from exact.audit.language import parse
 from exact.audit.recheck import recheck
 from exact.audit.saved import loads
-from exact.audit.workers import pack, unpack
+from exact.audit.verdicts import worst
 from exact.kernel.certificate import Proof, in_order
 from exact.terms.term import FALSE
 
@@ -31,6 +33,16 @@ def path(tmp_path_factory):
 
 def run_recheck(path):
     return run("recheck", str(path))
+
+
+def status_and_text(path):
+    """What the command would give, without the cost of its child process."""
+    try:
+        shown = [result.shown() for result in recheck(path)]
+    except InputError as error:
+        return 2, str(error)
+    lines = (line for x in shown for line in (f"{x.heading}: {x.verdict}", *x.lines))
+    return worst(result.status for result in shown), "\n".join(lines)
 
 
 def passing():
@@ -121,7 +133,8 @@ def test_deep_proofs_need_no_recursion():
     proof = Proof("suppose", FALSE)
     for _ in range(20_000):
         proof = Proof("weaken", FALSE, (proof,))
-    assert len(in_order(unpack(pack(proof)))) == 20_001
+    received = Channel().receive(io.BytesIO(Channel().packed(proof)).read)
+    assert len(in_order(received)) == 20_001
 
 
 ORACLE = DOCUMENT["theorems"][1]["steps"]
@@ -153,9 +166,9 @@ ROUNDED = DOCUMENT["theorems"][2]["steps"][0]["claim"]
 )
 def test_a_tampered_file_is_status_1(path, keys, value):
     path.write_text(json.dumps(changed(passing(), keys, value)))
-    done = run_recheck(path)
-    assert done.exit_code == 1
-    assert ": rejected: " in done.stdout
+    status, text = status_and_text(path)
+    assert status == 1
+    assert ": rejected: " in text
 
 
 @pytest.mark.parametrize(
@@ -181,9 +194,17 @@ def test_a_tampered_file_is_status_1(path, keys, value):
 )
 def test_a_malformed_file_is_status_2(path, keys, value, message):
     path.write_text(json.dumps(changed(passing(), keys, value)))
-    done = run_recheck(path)
-    assert (done.exit_code, done.stdout) == (2, "")
-    assert message in done.stderr
+    status, text = status_and_text(path)
+    assert status == 2
+    assert message in text
+
+
+def test_the_command_refuses_a_malformed_file_and_one_past_its_time(path):
+    path.write_text("{}")
+    for arguments, message in (([path], "audit --save"), ([SECOND, "--timeout=1e-9"], "--timeout")):
+        done = run("recheck", *map(str, arguments))
+        assert (done.exit_code, done.stdout) == (2, "")
+        assert message in done.stderr
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{", "[" * 100_000, "9" * 5000], ids=lambda t: t[:5])
@@ -207,14 +228,14 @@ PLACES = places(DOCUMENT["theorems"], ("theorems",)), places(DOCUMENT)[1:]
 @given(st.one_of(*map(st.sampled_from, PLACES)), st.integers(0, 200) | JUNK)
 def test_damage_never_crashes_and_never_proves_the_false_step(path, keys, value):
     path.write_text(json.dumps(changed(copy.deepcopy(DOCUMENT), keys, value)))
-    done = run_recheck(path)
-    assert done.exit_code in (1, 2)
-    assert "theorem logarithm: proved" not in done.stdout
+    status, text = status_and_text(path)
+    assert status in (1, 2)
+    assert "theorem logarithm: proved" not in text
 
 
 @given(st.sampled_from(places(json.loads(SECOND.read_text()))[1:]), st.integers(0, 200) | JUNK)
 def test_damage_to_binders_and_models_never_crashes(path, keys, value):
     path.write_text(json.dumps(changed(json.loads(SECOND.read_text()), keys, value)))
-    done = run_recheck(path)
-    assert done.exit_code in (1, 2)
-    assert "counterexample chosen: proved" not in done.stdout
+    status, text = status_and_text(path)
+    assert status in (1, 2)
+    assert "counterexample chosen: proved" not in text

@@ -11,7 +11,7 @@ from exact import audit_text
 from exact.audit.auditor import audit
 from exact.audit.chains import supposing
 from exact.audit.language import parse
-from exact.audit.library import inequalities
+from exact.audit.library import bundled, open_theorems
 from exact.kernel.rules import check
 from exact.syntax.tokens import Source
 from exact.terms.term import apply, variable
@@ -84,7 +84,7 @@ def test_what_a_solver_prints_does_no_harm():
 
 def test_a_search_stuck_in_c_is_stopped_and_the_audit_goes_on():
     stuck, after = block("let y : real show y < 1 show 2 < 1", "stuck_on_y", timeout=0.1).steps
-    assert (stuck.verdict, stuck.notes) == ("unknown", ("the search was stopped at the timeout",))
+    assert (stuck.verdict, stuck.stopped) == ("unknown", "time")
     assert after.verdict == "refuted"
 
 
@@ -154,7 +154,8 @@ def test_used_and_unused_assumptions():
         ("let x, y : real assume y > 0, x <= 0.08*y show x <= 0.0799*y", "x <= 0.08*y"),
         ("let x, y : real assume y > 0, x <= y/3 show x <= y/4", "x <= y/3"),
         ("let x, y : real assume x <= y + 0.3 show x <= y + 0.25", "x <= y + 0.3"),
-        ("let x : real assume 0 < x < 1 show x - 1 >= 0", "x - 1 <= 0"),
+        ("let x : real assume 0 < x < 1 show x - 1 >= 0", "x - 1 >= -1"),
+        (f"{POSITIVE} show sqrt(4*x) <= sqrt(x)/2", "sqrt(4*x) <= 2*sqrt(x)"),
         ("show sqrt(log(40)/200) <= 0.1358", "sqrt(log(40)/200) <= 0.1359"),
         ("show sqrt(log(40)/200) > 0.1359", "sqrt(log(40)/200) > 0.1358"),
         ("show exp(-3) <= 0.001", "exp(-3) <= 0.0498"),
@@ -236,19 +237,28 @@ def test_an_own_theorem_hides_a_bundled_one():
 
 
 def test_a_named_inequality_needs_no_citation():
-    first = inequalities()[0]
+    first = next(iter(open_theorems()))
     mine = replace(first, name="mine", source=Source.of("", "text"))
     [result] = audit([mine], AMPLE, search="audit.searches:prefers_known")
     assert (result.verdict, result.steps[0].theorems) == ("proved", (first.name,))
 
 
-def test_a_named_inequality_sees_only_those_before_it():
-    theorems = [*(t for t in inequalities() if not t.counterexample)]
-    theorems += parse("theorem mine show 1 < 2", "text")
+def test_an_open_theorem_sees_only_those_before_it():
+    def another_step(theorem):
+        """One with no stored certificate, in a block that is still the bundled one."""
+        [step] = parse("theorem t show 1 < 2", "text")[0].steps
+        return replace(theorem, assumptions=(), chains=((step,),))
+
+    theorems = [*map(another_step, bundled("inequalities")), *parse("theorem t show 1 < 2", "t")]
     result = audit(theorems, AMPLE, search="audit.searches:lists_known")
     counts = [int(t.steps[0].notes[0].partition("(")[2].rstrip(")")) for t in result]
     assert counts[0] == 0
     assert counts == sorted(set(counts))
+
+
+def test_the_stored_certificates_are_current():
+    result = audit(list(open_theorems()), AMPLE, search="audit.searches:gives_up")
+    assert [block.name for block in result if not block or block.instance is None] == []
 
 
 def test_order_and_verdicts_hold_across_workers_and_threads():

@@ -126,7 +126,7 @@ def test_progress_on_a_terminal_and_a_quiet_interrupt(tmp_path):
     [
         ("value.read_settings", ["value", "1"]),
         ("select.read_settings", ["select", "-"]),
-        ("recheck.recheck", ["recheck", "a.json"]),
+        ("recheck.recheck_within", ["recheck", "a.json"]),
     ],
 )
 def test_no_command_reports_an_interrupt_as_a_fault(monkeypatch, first_call, arguments):

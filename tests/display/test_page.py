@@ -60,7 +60,7 @@ def audit():
 
 @pytest.fixture(scope="module")
 def page(audit):
-    return Parsed(audit.to_html())
+    return Parsed(audit.to_html(source=True))
 
 
 def symbols(html):
@@ -114,9 +114,30 @@ def test_a_long_witness_is_given_in_full():
 
 
 def test_each_line_of_the_source_is_shown_once_with_its_block(audit):
-    sources = re.findall(r"<pre>(.*?)</pre>", audit.to_html(), re.DOTALL)
+    sources = re.findall(r"<pre>(.*?)</pre>", audit.to_html(source=True), re.DOTALL)
     spans = [[int(line.split()[0]) for line in source.split("\n")] for source in sources]
     assert [(lines[0], lines[-1]) for lines in spans] == [(1, 12), (14, 18), (20, 26), (28, 31)]
+
+
+def test_comments_and_folders_are_left_out_unless_asked_for():
+    text = """# secret remark
+    theorem t from "secret/paper.tex:3"  let x : real  # secret
+      unread "x is small" from "C:\\secret\\paper.tex:4"
+      show $x^2 \\ge 1$ from "secret/paper.tex:5"
+    """
+    audit = exact.audit_text(text, "/home/secret/review.proof")
+    assert "secret" not in audit.to_html()
+    assert all(name in audit.to_html() for name in ("review.proof", "paper.tex:4", "paper.tex:5"))
+    assert all(x in audit.to_html(source=True) for x in ("secret remark", "/home/secret/review"))
+
+
+def test_the_page_follows_the_order_and_numbering_of_the_paper():
+    text = """
+    theorem helper "Lemma 3" from "p.tex:90"  show 1 < 2
+    theorem main "Theorem 1" from "p.tex:10"  show 1 < 3 by helper
+    """
+    headings = re.findall(r"<h2>(\w+ \d)", exact.audit_text(text).to_html())
+    assert headings == ["Theorem 1", "Lemma 3"]
 
 
 def test_it_lists_what_was_trusted(page):
@@ -159,7 +180,7 @@ def test_every_statement_of_the_library_can_be_typeset():
 
 def test_the_command_writes_the_page_and_keeps_its_status(tmp_path):
     (tmp_path / "a.proof").write_text("theorem t  let α : real  show α > 0", "utf-8")
-    done = run_apart("audit", "a.proof", "--html", "a.html", folder=tmp_path)
+    done = run_apart("audit", "a.proof", "--html", "a.html", "--html-source", folder=tmp_path)
     assert (done.returncode, done.stderr) == (1, "")
     assert "theorem t: refuted" in done.stdout
     assert "α > 0" in Parsed((tmp_path / "a.html").read_text("utf-8")).text

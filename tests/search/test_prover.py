@@ -7,8 +7,6 @@ import pytest
 
 from exact import audit_files, audit_text
 from exact.audit.language import parse
-from exact.audit.library import inequalities, stored_evidence
-from exact.kernel.verdicts import check_proved
 from exact.search.decide import find_evidence
 
 STEPS = Path(__file__).with_name("steps")
@@ -126,13 +124,6 @@ def test_a_search_repeats_exactly():
 
     first, second = (find_evidence(problem, AMPLE).evidence.true for _ in range(2))
     assert shape(first) == shape(second)
-
-
-@pytest.mark.parametrize("theorem", inequalities(), ids=lambda theorem: theorem.name)
-def test_the_stored_certificates_are_current(theorem):
-    for step in theorem.steps:
-        used = check_proved(step.problem, stored_evidence(step.problem))
-        assert used <= set(step.problem.usable)
 
 
 @pytest.mark.parametrize(

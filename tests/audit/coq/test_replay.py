@@ -20,7 +20,6 @@ from exact.audit.coq.programs import Programs, Rejected
 from exact.audit.language import parse
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.verdicts import confirm
-from exact.audit.workers import pack
 from exact.kernel import calculus, rules
 from exact.kernel.certificate import Certificate, Denial
 from exact.kernel.lemmas import LEMMAS
@@ -53,7 +52,7 @@ def by_hand(*blocks):
         [theorem] = parse(f"theorem t let x, y : real let n : int {text}", "t.proof")
         [step] = theorem.steps
         confirm(step.problem, verdict, evidence)
-        found = StepResult(step=step, verdict=verdict, packed_evidence=pack(evidence))
+        found = StepResult(step=step, verdict=verdict, evidence=evidence)
         results.append(TheoremResult(theorem, (found,), ()))
     return Audit(tuple(results))
 

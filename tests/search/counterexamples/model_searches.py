@@ -10,7 +10,7 @@ def no_proof(statement):
     return None
 
 
-def points(problem, seconds, known):
+def points(problem, seconds, known, rounds=None):
     for effort in range(2):
         if (point := find_undefined(problem, effort, Deadline(seconds), no_proof)) is not None:
             return Found(UndefinedAt(point), point)
@@ -19,5 +19,5 @@ def points(problem, seconds, known):
     return Found(None, None)
 
 
-def stops_at_the_last_condition(problem, seconds, known):
+def stops_at_the_last_condition(problem, seconds, known, rounds=None):
     return Found(None, None, obligations(problem.claim)[-1])

@@ -7,7 +7,7 @@ import pytest
 from search.counterexamples.faulty_arguments import FAULTY, block
 
 from exact.audit.auditor import audit
-from exact.audit.causes import CAUSES
+from exact.audit.explain.causes import CAUSES
 from exact.audit.language import parse
 from exact.audit.library import library
 from exact.audit.recheck import recheck
@@ -213,5 +213,5 @@ def test_an_open_condition_is_shown_as_it_was_written():
     result = audited(text, "stops_at_the_last_condition")
     condition = "summable(i >= 1: penalty(n=i, alpha=0.5)^3)"
     assert result.to_json()["steps"][0]["open_condition"] == condition
-    remedy = "assume it, or prove it in an earlier theorem and cite that"
+    remedy = "assume it, or show it in an earlier step"
     assert f"not proved that a sum converges, which needs {condition}: {remedy}" in str(result)

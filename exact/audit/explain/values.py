@@ -1,15 +1,11 @@
-"""Why a step is false: its values, and the citations that it misses."""
+"""The values of a step at a point, and names for the parts of a statement."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, count
 
-from exact.audit.results import Finding
-from exact.audit.verdicts import Evidence
 from exact.base.errors import ExactError
-from exact.kernel.certificate import Problem
 from exact.kernel.models import Model
 from exact.kernel.quantifiers import free_variables
 from exact.numbers.balls import Program
@@ -20,14 +16,7 @@ from exact.terms.signature import BINDERS
 from exact.terms.sorts import COUNTABLE
 from exact.terms.term import RELATIONS, Term, binder, subterms, variable
 
-Attempt = Callable[[Problem, float], tuple[Finding, Evidence]]
-
 _DIGITS = (12, 24, 48, 96)
-
-
-def budget(timeout: float) -> float:
-    """The seconds spent on explaining one refuted step."""
-    return max(timeout / 20, min(timeout, 0.5))
 
 
 def sides(statement: Term, model: Model | None) -> tuple[str, ...]:
@@ -75,11 +64,3 @@ def _digits(value: Term, most: int) -> str:
     number = Value(Program(value))
     digits = number.digits(most)
     return trimmed(digits) if number.is_exactly(digits) else f"{digits:g}"
-
-
-def uncited(problem: Problem, attempt: Attempt, seconds: float) -> tuple[int, ...]:
-    """The assumptions that a step may not use, and with which it is proved."""
-    everything = tuple(range(len(problem.assumptions)))
-    finding, _ = attempt(replace(problem, usable=everything), seconds)
-    missing = tuple(place for place in finding.rests_on if place not in problem.usable)
-    return missing if finding.verdict == "proved" else ()

@@ -1,6 +1,5 @@
 """What would be true in place of a refuted step. Only what the kernel accepts is offered."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -8,10 +7,10 @@ from decimal import Decimal
 
 from flint import fmpq
 
-from exact.audit.explain import Attempt
-from exact.audit.theorems import abbreviated
+from exact.audit.theorems import abbreviated, written_out
+from exact.audit.verdicts import Evidence
 from exact.base.errors import ExactError
-from exact.kernel.certificate import Problem
+from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.models import Model
 from exact.kernel.witness import Point
 from exact.numbers.balls import Program
@@ -25,12 +24,13 @@ from exact.terms.term import (
     apply,
     number,
     rebuild,
-    substitute,
     subterms,
     unknowns,
-    variable,
 )
 
+Attempt = Callable[[Problem], Evidence]
+
+_MOST_ATTEMPTS = 40
 _DIGITS = 3
 """A changed constant has as many places as it was written with, and at least this many digits."""
 
@@ -47,31 +47,37 @@ _OTHER_RELATIONS = {
 
 
 def repair(
-    problem: Problem, point: Point, names: Mapping[str, Term], attempt: Attempt, seconds: float
-) -> str | None:
-    """The first nearby step that is proved. Each witness rules out later candidates."""
+    problem: Problem, point: Point, names: Mapping[str, Term], attempt: Attempt
+) -> tuple[Term, Certificate] | None:
+    """The first nearby step that is proved, written with `names`, and its certificate.
+
+    Each witness rules out later candidates. The work is counted, so the result always repeats.
+    """
     if problem.claim.op not in (*_OTHER_RELATIONS, "~"):
         return None
-    end, points = time.monotonic() + seconds, [point]
-    bodies = {variable(name, body.sort): body for name, body in names.items()}
+    points, tried = [point], dict[Term, Certificate | None]()
 
     def proved(candidate: Term) -> bool:
-        if (left := end - time.monotonic()) <= 0:
-            return False
         with suppress(ExactError):
-            other = replace(problem, claim=substitute(candidate, bodies))
-            if all(Model(other, seen).holds(other.claim) for seen in points):
-                finding, evidence = attempt(other, min(left, seconds / 2))
+            other = replace(problem, claim=written_out(candidate, names))
+            fresh = candidate not in tried and len(tried) < _MOST_ATTEMPTS
+            if fresh and all(Model(other, seen).holds(other.claim) for seen in points):
+                evidence = attempt(other)
                 points.extend([evidence] if isinstance(evidence, Mapping) else [])
-                return finding.verdict == "proved"
-        return False
+                tried[candidate] = evidence if isinstance(evidence, Certificate) else None
+        return bool(tried.get(candidate))
 
     shown = abbreviated(problem.claim, names)
-    found = next(filter(proved, _nearby(shown, problem.claim, Model(problem, point))), None)
-    return None if found is None else str(_tightened(shown, found, proved))
+    nearby = list(_nearby(shown, problem.claim, Model(problem, point)))
+    found = next(filter(proved, nearby), None)
+    found = found and _tightened(shown, found, proved)
+    if found and found.args[0] is found.args[1]:  # such a constant mends nothing
+        found = next(filter(proved, (x for x in nearby if x.args == shown.args)), None)
+    return (found, certificate) if found and (certificate := tried[found]) else None
 
 
 def _nearby(shown: Term, claim: Term, model: Model) -> Iterator[Term]:
+    """Other steps, from the likeliest slip on. The relation is turned round last."""
     left, right = shown.args
     if shown.op == "~":
         yield from _roundings(left, claim.args[0], shown.value)
@@ -85,14 +91,11 @@ def _nearby(shown: Term, claim: Term, model: Model) -> Iterator[Term]:
     yield from (*weak, *near)
     if shown.op == "=" and right.op == "num" and "." in str(right) and not unknowns(claim):
         yield from _roundings(left, claim.args[0], str(right))
-    # An equation that fails is more often a wrong constant than an inequality in disguise.
-    yield from () if shown.op == "=" else relations[len(weak) :]
-    yield from far
     # Between two fixed numbers some factor always works, and tells nothing.
     for factor in _FACTORS if unknowns(claim) else ():
         yield from (apply(shown.op, left, side) for side in _rescaled(right, factor))
         yield from (apply(shown.op, side, right) for side in _rescaled(left, factor))
-    yield from relations if shown.op == "=" else ()
+    yield from (*far, *relations[len(weak) :])
 
 
 def _roundings(shown: Term, value: Term, printed: str) -> Iterator[Term]:
@@ -200,6 +203,8 @@ def _times(factor: fmpq, term: Term) -> Term:
             return ZERO if term is ZERO else number(factor * term.value)
         case Term("/", (x, Term("num") as y)) if (y.value / factor).q == 1:
             return x if y.value == factor else x / number(y.value / factor)
+        case Term("/", (x, Term("num") as y)) if (factor / y.value).q == 1:
+            return _times(factor / y.value, x)
         case Term("*" | "/", (x, y)) if factor.q == 1 or x.op in ("num", "*"):
             x = _times(factor, x)
             return y if x is ONE and term.op == "*" else apply(term.op, x, y)

@@ -1,0 +1,48 @@
+"""What the findings of a block's steps add up to. Trusted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from exact.audit.chains import exact_links, supposing
+from exact.audit.deciding import kernel_lock
+from exact.audit.results import Finding, StepResult, TheoremResult
+from exact.audit.theorems import Step, Theorem
+from exact.kernel.rules import check
+from exact.kernel.witness import Point
+
+
+def assembled(
+    theorem: Theorem,
+    findings: Mapping[Step, Finding],
+    equations: Mapping[Step, int],
+    instance: Point | None,
+) -> TheoremResult:
+    """`equations` are the steps that an assumed equation is defined, with its place."""
+    own = {step: findings[step] for step in theorem.steps}
+    # The steps share their assumptions, so one step's contradiction is that of all.
+    if clash := next((found for found in own.values() if found.verdict == "vacuous"), None):
+        own = {step: replace(clash, seconds=found.seconds) for step, found in own.items()}
+    faulty = {step: findings[step] for step in equations}
+    faulty = {s: found for s, found in faulty.items() if found.verdict in ("undefined", "unknown")}
+    for equation in (step for step, found in faulty.items() if found.verdict == "undefined"):
+        note = f"it rests on the equation of line {equation.line}, which is not always defined"
+        own |= {
+            step: Finding(seconds=found.seconds, notes=(note,))
+            for step, found in own.items()
+            if equations[equation] in found.rests_on
+        }
+    if any(found.verdict == "vacuous" for found in own.values()):
+        faulty = {}
+    results = tuple(StepResult(**vars(found), step=step) for step, found in (faulty | own).items())
+    proved = {found.step for found in results if found.verdict == "proved"}
+    return TheoremResult(theorem, results, tuple(_conclusions(theorem, proved)), instance)
+
+
+def _conclusions(theorem: Theorem, proved: set[Step]) -> Iterator[str]:
+    for chain in theorem.chains:
+        links = chain[: exact_links([step.problem.claim for step in chain])]
+        if len(links) > 1 and proved.issuperset(links):
+            whole = supposing([step.problem.claim for step in links])
+            with kernel_lock:
+                [fact] = check(whole)
+            yield f"{links[0].left} {fact.claim.op} {links[-1].right}"
