@@ -47,7 +47,7 @@ _Place = tuple[Term, Any, Callable[[Term], Term]]
 
 
 def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
-    """The guesses, the shortest first."""
+    """The guesses, the shortest first, and a factor before a term."""
     noisy, term = Noisy(subject.term), subject.term
     rows = [(noisy.values(subject.known(f.inputs)), f.got) for f in wrong[:_CASES]]
     defined = [(row, got) for row, got in rows if row]
@@ -66,7 +66,8 @@ def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
                 if extra := _monomial(needed - true, atoms):
                     text = f"an extra term: {brief(extra)} is added to {place}"
                     found.append((extra, Variant("extra-term", text, {term: put(node + extra)})))
-    return [variant for _, variant in sorted(found, key=lambda pair: len(str(pair[0])))]
+    found.sort(key=lambda pair: (pair[0].size, pair[1].fault == "extra-term"))
+    return [variant for _, variant in found]
 
 
 def _places(term: Term, outputs: Any, values: _Values) -> Iterator[_Place]:
