@@ -18,7 +18,7 @@ from exact.oracle.cases.findings import Finding
 from exact.oracle.cases.noise import Noisy
 from exact.oracle.cases.quantity_subject import QuantitySubject
 from exact.oracle.cases.variants import Variant
-from exact.terms.term import ONE, Term, log, number, rebuild, sqrt, subterms
+from exact.terms.term import ONE, Term, log, number, rebuild, sqrt, subterms, unknowns
 
 _CASES, _PLACES = 200, 200
 _DIGITS = 1e-6
@@ -47,7 +47,7 @@ _Place = tuple[Term, Any, Callable[[Term], Term]]
 
 
 def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
-    """The guesses, the shortest first, and a factor before a term."""
+    """The guesses, those with the fewest parameters first, and a factor before a term."""
     noisy, term = Noisy(subject.term), subject.term
     rows = [(noisy.values(subject.known(f.inputs)), f.got) for f in wrong[:_CASES]]
     defined = [(row, got) for row, got in rows if row]
@@ -66,7 +66,9 @@ def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
                 if extra := _monomial(needed - true, atoms):
                     text = f"an extra term: {brief(extra)} is added to {place}"
                     found.append((extra, Variant("extra-term", text, {term: put(node + extra)})))
-    found.sort(key=lambda pair: (pair[0].size, pair[1].fault == "extra-term"))
+    found.sort(
+        key=lambda pair: (len(unknowns(pair[0])), pair[1].fault == "extra-term", pair[0].size)
+    )
     return [variant for _, variant in found]
 
 

@@ -2,6 +2,7 @@
 
 import decimal
 import io
+import pkgutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # A cached function pickles as its name, which finds nothing if it is a script's.
         if isinstance(item, _CACHED) and not _importable(sys.modules.get(item.__module__)):
             return lru_cache(**item.cache_parameters()), (item.__wrapped__,)
+        # A ufunc has no module, and pickle would take the first that has imported it.
+        if not hasattr(item, "__module__") and type(item).__name__ == "ufunc":
+            for name, module in [*sys.modules.items()]:
+                found = getattr(module, "__dict__", {}).get(item.__name__)
+                if found is item and _importable(module):
+                    return pkgutil.resolve_name, (f"{name}:{item.__name__}",)
         return super().reducer_override(item)
 
 
