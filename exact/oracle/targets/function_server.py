@@ -130,7 +130,9 @@ def flatten(result: Any, shape: list[int]) -> list[Any]:
     """The numbers of nested sequences with these lengths. Raises `TypeError` for another shape."""
     if not shape:
         return [plain(result)]
-    items = list(result.tolist() if hasattr(result, "tolist") else result)
+    items = list(
+        result.tolist() if getattr(result, "ndim", 0) == 1 and hasattr(result, "tolist") else result
+    )
     if len(items) != shape[0] or isinstance(result, (str, dict, set)):
         raise TypeError
     if len(shape) == 1:

@@ -25,10 +25,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return lru_cache(**item.cache_parameters()), (item.__wrapped__,)
         # A ufunc has no module, and pickle would take the first that has imported it.
         if not hasattr(item, "__module__") and type(item).__name__ == "ufunc":
+            own = item.__name__
             for name, module in [*sys.modules.items()]:
-                found = getattr(module, "__dict__", {}).get(item.__name__)
-                if found is item and _importable(module):
-                    return pkgutil.resolve_name, (f"{name}:{item.__name__}",)
+                if getattr(module, "__dict__", {}).get(own) is item and _importable(module):
+                    return pkgutil.resolve_name, (f"{name}:{own}",)
         return super().reducer_override(item)
 
 
