@@ -6,15 +6,14 @@ Everything here is a guess. So each reading states what it assumes, and the user
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from glob import escape
-from itertools import takewhile
+from itertools import product, takewhile
 
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_value
-from exact.tables.headings import Hint, hint, key, words
+from exact.tables.headings import Hint, hint, key, misspelt, words
 from exact.tables.numerals import TRUTHS, is_value, standard_cell
 from exact.tables.request import Request
 from exact.tables.roles import SAMPLE, Preview
@@ -91,23 +90,20 @@ class _Guess:
     def of_candidates(self, *, surely: bool) -> list[Reading]:
         """Return the readings with a row for each candidate, unless the rows may be examples."""
         filled = [at for at, cells in self._cells.items() if all(cells)]
-        distinct = [at for at in filled if self._kinds[at] == self._rows]
         results = [at for at in self._numeric if not _NO_RESULT & {*words(self._titles[at])}]
         results = [at for at in results if self._hints[at] in (Hint.SCORE, Hint.LOSS, None)]
         results = self._mapped("risk", "errors", "accuracy") or results
         if not results:
             return []
         result = max(results, key=self._promise_as_result)
-        least = 3 if surely else 1
-        names = [at for at in distinct if at != result and self._promise_as_name(at) >= least]
+        names = self._names([at for at in filled if at != result], surely=surely)
         if not names or (self._rows > 2 and set(self._numbers(result)) <= {0, 1}):
             return []
-        name = max(names, key=self._promise_as_name)
-        columns = {self._titles[name]: "name"}
-        for at in (at for at in filled if at not in (name, result)):
-            close = get_close_matches(self._titles[at], _KEPT_ROLES, 1, 0.75)
-            if close and self._titles[at].islower() and (at in self._numeric or close == ["scale"]):
-                columns[self._titles[at]] = close[0]
+        columns = {self._titles[at]: "name" for at in names}
+        for at in (at for at in filled if at not in (*names, result)):
+            role = misspelt(self._titles[at], _KEPT_ROLES)
+            if role and self._titles[at].islower() and (at in self._numeric or role == "scale"):
+                columns[self._titles[at]] = role
         settings = {} if "n" in (*columns.values(), *self._request.settings) else {"n": "N"}
         title = self._titles[result]
         rows = "" if "size" in columns.values() else "each row is one predictor, and "
@@ -144,6 +140,20 @@ class _Guess:
         if names:
             values = [max(values, key=self._promise_as_result)]
         return readings + self._of_values(ids, names, values)
+
+    def _names(self, usable: list[int], *, surely: bool) -> list[int]:
+        """Return a column that tells the rows apart, or else a name and a setting that do."""
+        distinct = [at for at in usable if self._kinds[at] == self._rows]
+        if named := [at for at in distinct if self._promise_as_name(at) >= (3 if surely else 1)]:
+            return [max(named, key=self._promise_as_name)]
+        if surely or self._hinted(Hint.ID):
+            return []
+        names = [at for at in usable if self._hints[at] is Hint.NAME]
+        pairs = product(names, (at for at in usable if self._hints[at] is None))
+        return next(([*pair] for pair in pairs if self._tell_apart(*pair)), [])
+
+    def _tell_apart(self, *places: int) -> bool:
+        return len(set(zip(*(self._cells[at] for at in places), strict=True))) == self._rows
 
     def _of_predictions(self, ids: list[int], label: int) -> list[Reading]:
         others = [at for at in self._cells if at not in (*ids, label)]
@@ -200,9 +210,8 @@ class _Guess:
     def _name_beside(self, ids: list[int]) -> list[int]:
         """Return a column of a few words that tells the rows of one id apart."""
         for at in self._hinted(None) if ids and self._kinds[ids[0]] < self._rows else ():
-            pairs = set(zip(self._cells[ids[0]], self._cells[at], strict=True))
             few = self._kinds[at] <= self._rows // 2
-            if self._table.holds_text(at) and few and len(pairs) == self._rows:
+            if self._table.holds_text(at) and few and self._tell_apart(ids[0], at):
                 return [at]
         return []
 

@@ -5,6 +5,7 @@ A suggestion never decides how a table is read. It only leads to a refusal, and 
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from enum import Enum
 from functools import lru_cache
 from itertools import takewhile
@@ -67,6 +68,11 @@ def words(heading: str) -> list[str]:
 def hint(heading: str) -> Hint | None:
     spaced = " ".join(words(heading))
     return next((kind for kind, form in _HEADINGS.items() if re.fullmatch(form, spaced)), None)
+
+
+def misspelt(heading: str, roles: Iterable[str]) -> str | None:
+    """Return the role that the heading spells, or spells but for a slip of the hand."""
+    return next(iter(get_close_matches(heading.casefold(), list(roles), 1, 0.75)), None)
 
 
 def is_index(heading: str) -> bool:

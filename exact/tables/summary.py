@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from exact.base.errors import InputError, suggestion
+from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_number, describe
 from exact.selection.columns import CandidateError, Exact, exactly
@@ -119,7 +119,7 @@ def _pass_over(whole: WholeTable, place: int) -> None:
     if key(title) in _RECOMPUTED:
         whole.notes.append(f"the column {title} is not read: scores are computed")
     elif place >= whole.indices or not all(map(str.isdigit, cells)):
-        hint = suggestion(title.casefold(), ROLES)
+        hint = f"; did you mean {role}?" if (role := headings.misspelt(title, ROLES)) else ""
         if any(map(is_numeric, cells)):
             raise ColumnsError(f"unknown column {brief(title)}{hint}")
         whole.notes.append(f"the column {brief(title)} is not read{hint}")

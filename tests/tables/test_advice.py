@@ -49,6 +49,7 @@ def select(table, words):
         ("model,top1,top1_err,img_size\na,71.5,28.5,224\nb,81.4,18.6,336\n", "n=9", "b", None),
         ("number,value,params_lr,state\n0,0.3,1,COMPLETE\n1,0.2,2,COMPLETE\n", "n=9", "1", None),
         ("Name,train_acc,val_loss,val_acc\na,0.9,1.5,0.7\nb,0.8,1.9,0.75\n", "n=9", "b", None),
+        ("model,img_size,top1\na,224,71.5\na,336,72.5\nb,224,70\n", "n=9", "a, 336", None),
         ("name,risk,sise\na,0.1,1000000\nb,0.12,1\n", "n=100", "b", None),
     ],
     ids=lambda x: str(x)[:24],
