@@ -3,6 +3,8 @@
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from exact.display.candidates import best_places
@@ -25,9 +27,13 @@ def notes(choice: NamedSelection, *, as_json: bool) -> Iterator[str]:
 
 
 def as_json(choice: NamedSelection, digits: int) -> str:
-    columns = _columns(choice, digits, range(len(choice.entries)))
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return json.dumps(_answer(choice, digits) | {"candidates": rows}, indent=2)
+    """Return the answer, and a line for each candidate. The standard encoder is slow to indent."""
+    columns = _columns(choice, digits, None)
+    line = "    {" + ", ".join(f'"{key}": %s' for key in columns) + "}"
+    rows = zip(*(map(encode_basestring_ascii, cells) for cells in columns.values()), strict=True)
+    members = [f'  "{key}": {json.dumps(x)}' for key, x in _answer(choice, digits).items()]
+    members.append('  "candidates": [\n' + ",\n".join(map(line.__mod__, rows)) + "\n  ]")
+    return "{\n" + ",\n".join(members) + "\n}"
 
 
 def as_text(choice: NamedSelection, digits: int, top: int) -> str:
@@ -82,19 +88,25 @@ def _answer(choice: NamedSelection, digits: int) -> dict[str, Any]:
     return found
 
 
-def _columns(choice: NamedSelection, digits: int, places: Sequence[int]) -> dict[str, list[str]]:
-    """Return the table of these entries. What was given is rounded to nearest, and the rest up."""
-    selection = choice.selection
-    columns = {"name": [str(choice.entries[place][1]) for place in places]}
+def _columns(choice: NamedSelection, digits: int, places: list[int] | None) -> dict[str, list[str]]:
+    """Return the table of these entries, or of all. Risks are rounded to nearest, the rest up."""
+    selection, rows = choice.selection, range(len(choice.entries)) if places is None else places
+    columns = {"name": [str(choice.entries[row][1]) for row in rows]}
     if choice.grouped:
-        columns["scale"] = [str(choice.entries[place][0]) for place in places]
-    families = {"risk": selection.risks, "penalty": selection.penalties, "score": selection.scores}
+        columns["scale"] = [str(choice.entries[row][0]) for row in rows]
+
+    def rounded(values: Sequence[Value], mode: Mode = "up") -> list[Decimal]:
+        return [values[row].digits(digits, mode) for row in rows]
+
+    if places is None:
+        risks, penalties, scores = selection.digits(digits)
+    else:
+        risks = rounded(selection.risks, "nearest")
+        penalties, scores = rounded(selection.penalties), rounded(selection.scores)
+    numbers = {"risk": risks, "penalty": penalties, "score": scores}
     if selection.has_oracle_bounds:
-        families["oracle_bound"] = selection.oracle_bounds
-    for key, values in families.items():
-        mode: Mode = "nearest" if key == "risk" else "up"
-        columns[key] = [trimmed(values[place].digits(digits, mode)) for place in places]
-    return columns
+        numbers["oracle_bound"] = rounded(selection.oracle_bounds)
+    return columns | {key: [*map(trimmed, column)] for key, column in numbers.items()}
 
 
 def _answer_lines(found: dict[str, Any], count: int) -> Iterator[str]:

@@ -62,6 +62,8 @@ class Column:
     cells: list[Number] | NDArray[Any]
     plain = False
     """Whether `cells` is a list of the ints and floats of a sequence."""
+    short_rationals = False
+    """Whether it is a list of `fmpq` that are far from any limit, as tables give."""
 
     def __init__(self, name: str, given: Any) -> None:
         self.name, self.count, self.ends = name, None, (0, 0)
@@ -75,10 +77,13 @@ class Column:
         if array is None:
             if isinstance(given, np.ndarray) and given.dtype in (np.float64, np.int64):
                 given = given.tolist()
-            self.plain = _PLAIN.issuperset(map(type, given)) and all(x - x == 0 for x in given)
-            self.cells = [*given] if self.plain else [*map(self._cell, given, range(self.count))]
+            kinds = set(map(type, given))
+            self.plain = kinds <= _PLAIN and all(x - x == 0 for x in given)
+            self.short_rationals = kinds == {fmpq} and max(map(fmpq.height_bits, given)) < 1_000
+            ready = self.plain or self.short_rationals
+            self.cells = [*given] if ready else [*map(self._cell, given, range(self.count))]
             if self.count > 1:
-                order: list[Any] = self.cells if self.plain else comparable(self.cells)
+                order: list[Any] = self.cells if ready else comparable(self.cells)
                 self.ends = order.index(min(order)), order.index(max(order))
             return
         # Both searches stop at a NaN, and an infinity is an end: reading the ends checks all.

@@ -7,10 +7,10 @@ whole arrays, an Arb ball for each distinct candidate left, and exact comparison
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from exact.numbers.balls import Program, at_precision, ball_sign
@@ -19,6 +19,8 @@ from exact.numbers.value import NestedProgram, Value, as_value, compose
 from exact.selection import pruning, screens
 from exact.selection.columns import FEW, Column, Exact, Indices, exactly
 from exact.terms.term import ONE, ZERO, Term, log, substitute, unknowns, variable
+
+_Result = TypeVar("_Result")
 
 _BITS = 128
 _X = variable("x")
@@ -80,6 +82,19 @@ class Family(Sequence[Value]):
         if not self._many(rows):
             return np.array([float(x) for x in self])
         return screens.magnified(self._program.term, self._columns, rows, as_value(0), 0)[0]
+
+    def rationals(self) -> list[int | fmpq] | None:
+        """Return the values as they were given, if they are a column of short rational numbers."""
+        column = self._columns.get(self._program.term)
+        if column is None or len(column.cells) != self._count or not column.short_rationals:
+            return None
+        return cast(list[int | fmpq], column.cells)
+
+    def each(self, function: Callable[[Value], _Result]) -> list[_Result]:
+        """Apply a function to every value, but only once for candidates that are alike."""
+        firsts, kinds = self._distinct(np.arange(self._count))
+        results = [function(self[index]) for index in firsts]
+        return [*map(results.__getitem__, kinds.tolist())]
 
     def _value(self, inputs: list[Any]) -> Value:
         if Value not in map(type, inputs):

@@ -1,6 +1,7 @@
 """The penalised selector and its result."""
 
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from exact.selection import conditions
 from exact.selection.columns import Column, exactly
 from exact.selection.family import Family, FamilyFormula
 from exact.selection.guarantees import GIVEN, BoundMethod, method_named
+from exact.selection.score_digits import score_digits
 from exact.selection.weights import divisor, divisor_in_both_readings
 from exact.terms.term import variable
 
@@ -86,6 +88,12 @@ class Selection(ShownAsPicture):
     def scores(self) -> Sequence[Value]:
         """Each risk plus its penalty, which bounds that candidate's true risk."""
         return self._shown(self._method.score)
+
+    def digits(self, count: int) -> tuple[list[Decimal], list[Decimal], list[Decimal]]:
+        """Return all the risks rounded to nearest, and the penalties and scores rounded up."""
+        method = self._method
+        families = self._shown(method.risk), self._shown(method.penalty), self._shown(method.score)
+        return score_digits(*families, count, one_sided=method.oracle is None)
 
     @property
     def bound(self) -> Value:

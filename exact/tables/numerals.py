@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from flint import fmpq
 from numpy.typing import NDArray
 
 from exact.base.errors import InputError
@@ -12,7 +13,7 @@ from exact.numbers.reading import read
 from exact.syntax.tokens import ParseError
 
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
-_PLAIN = re.compile(r"(?:0\.)?[0-9]+")
+_PLAIN = re.compile(r"(?:0\.)?[0-9]{1,99}")
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]0*)?")
 _FRACTION = re.compile(r"-?(?:\d*[.,/]0*[1-9]\d*|[\d.,]+(?:\s*%|[eE][-+]\d+))")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -119,6 +120,13 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
     if _DECIMAL.fullmatch(bare):
         bare = bare.replace(",", ".")
     return f"{bare}/100" if text.endswith("%") else bare
+
+
+def plain_numbers(cells: list[str]) -> list[fmpq] | None:
+    """Return the values if each cell is written like 12 or 0.25, which has only one reading."""
+    if not all(map(_PLAIN.fullmatch, cells)):
+        return None
+    return [fmpq(int(x[2:]), 10 ** (len(x) - 2)) if "." in x else fmpq(int(x)) for x in cells]
 
 
 def standard_cells(cells: list[str], mark: str | None, *, whole: bool) -> list[str]:

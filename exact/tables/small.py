@@ -8,10 +8,12 @@ from typing import Any, BinaryIO
 
 from exact.base.containers import Frame, read_frame
 from exact.base.errors import InputError
+from exact.numbers.value import as_number
+from exact.selection.columns import Exact, exactly
 from exact.tables import npy
 from exact.tables.headings import key
-from exact.tables.numerals import cells_of, decimal_mark, standard_cells
-from exact.tables.roles import Preview
+from exact.tables.numerals import cells_of, decimal_mark, plain_numbers, standard_cells
+from exact.tables.roles import ColumnsError, Preview
 from exact.tables.sheet import Sheet, opened
 
 
@@ -72,7 +74,7 @@ class WholeTable(Preview):
         for place, heading in enumerate(self.header):
             name = heading if heading in exactly else known.get(key(heading))
             if name and place not in ignored and found.setdefault(name, place) != place:
-                raise InputError(f"two columns give {name}; remove one or use --ignore")
+                raise ColumnsError(f"two columns give {name}")
         return found
 
     def picked(self, places: Mapping[str, int], text_columns: Collection[str] = ()) -> "Table":
@@ -121,6 +123,18 @@ class Table:
         if "%" not in self.headings[column]:
             return numbers
         return [x if "%" in cell else f"({x})/100" for x, cell in zip(numbers, cells, strict=True)]
+
+    def exact(self, column: str, *, whole: bool = False) -> list[Exact]:
+        """The column as exact numbers."""
+        if "%" not in self.headings[column] and (plain := plain_numbers(self.columns[column])):
+            return list(plain)
+        values = []
+        for index, text in enumerate(self.numbers(column, whole=whole)):
+            try:
+                values.append(exactly(as_number(text, column)))
+            except InputError as error:
+                raise self.refuse(index, column, error.reason) from None
+        return values
 
     @cached_property
     def _mark(self) -> str | None:

@@ -166,14 +166,14 @@ def _rows_with_a_result(table: Table) -> list[int]:
 def _numbers(table: Table, request: Request) -> dict[str, Any]:
     """The settings and the columns of numbers, with errors or accuracies turned into risks."""
     given: dict[str, Any] = dict(request.settings)
-    given |= {name: table.numbers(name, whole=name in _COUNTS) for name in table.columns}
+    given |= {name: table.exact(name, whole=name in _COUNTS) for name in table.columns}
     top = exactly(as_number(given.get("loss_range", 1), "loss_range"))
     for name in {"risk", "accuracy"} & given.keys() if top == 100 else ():
         for index, cell in enumerate(table.columns[name]):
             if "%" in cell + table.headings[name]:
                 raise table.refuse(index, name, PERCENT_OF_100)
     if "accuracy" in given:
-        scores = _exact(table, "accuracy", given.pop("accuracy"))
+        scores = given.pop("accuracy")
         for index, score in enumerate(scores):
             if not 0 <= score <= top:
                 reason = f"needed a value from 0 to {describe(top)}, found {describe(score)}"
@@ -182,9 +182,9 @@ def _numbers(table: Table, request: Request) -> dict[str, Any]:
     if "errors" in given:
         if "n" not in given or top != 1:
             raise InputError("a column errors needs n, as a column or n=VALUE, and loss_range=1")
-        counts = _exact(table, "errors", given.pop("errors"))
+        counts = given.pop("errors")
         shared = "n" not in table.columns and [exactly(as_number(given["n"], "n"))] * len(counts)
-        pairs = list(zip(counts, shared or _exact(table, "n", given["n"]), strict=True))
+        pairs = list(zip(counts, shared or given["n"], strict=True))
         for index, (count, n) in enumerate(pairs):
             if not (0 <= count <= n and n > 0 and count == int(count)):
                 reason = f"needed a whole number from 0 to n = {describe(n)}"
@@ -229,10 +229,10 @@ def _scales(
     return scales
 
 
-def _scale_weights(table: Table, cells: list[str], labels: list[str]) -> dict[str, Exact]:
+def _scale_weights(table: Table, cells: list[Exact], labels: list[str]) -> dict[str, Exact]:
     """The rows of a scale all give that scale's weight."""
     weights: dict[str, Exact] = {}
-    for index, weight in enumerate(_exact(table, "weight", cells)):
+    for index, weight in enumerate(cells):
         if weights.setdefault(label := labels[index], weight) != weight:
             row = table.lines[labels.index(label)]
             reason = f"the scale {brief(label)} has one weight, but row {row} gives another"
@@ -240,9 +240,9 @@ def _scale_weights(table: Table, cells: list[str], labels: list[str]) -> dict[st
     return weights
 
 
-def _row_sizes(table: Table, sizes: list[str], counts: list[int]) -> list[Any]:
+def _row_sizes(table: Table, sizes: list[Exact], counts: list[int]) -> list[Any]:
     """A scale of several rows lists its members, so a size may only repeat their number."""
-    for index, size in enumerate(_exact(table, "size", sizes)):
+    for index, size in enumerate(sizes):
         if counts[index] > 1 and size not in (1, counts[index]):
             reason = f"the scale has {counts[index]} rows; list all its members, or only its best"
             raise table.refuse(index, "size", reason)
@@ -260,13 +260,3 @@ def _leave_out_unused(table: Table, given: dict[str, Any], request: Request) -> 
         raise InputError(f"select needs {missing[0]}=VALUE after the table, or a column penalty")
     elif "n" in request.settings and "n" in table.columns:
         notes.append(f"the column n is used, and n={brief(request.settings['n'])} is not")
-
-
-def _exact(table: Table, column: str, cells: list[str]) -> list[Exact]:
-    values = []
-    for index, cell in enumerate(cells):
-        try:
-            values.append(exactly(as_number(cell, column)))
-        except InputError as error:
-            raise table.refuse(index, column, error.reason) from None
-    return values

@@ -6,6 +6,7 @@ from math import comb
 
 import numpy as np
 import pytest
+from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mpmath import mp
@@ -192,3 +193,16 @@ def test_a_one_sided_bound_has_no_oracle_inequality(bound):
 def test_refusals(change, message):
     with pytest.raises(exact.InputError, match=message):
         exact.select(**{"risks": [0.5, 0.2], "n": 10, "alpha": 0.1} | change)
+
+
+@pytest.mark.parametrize("bound", ["hoeffding", "kl", "binomial", None])
+@pytest.mark.parametrize("count", [1, 3, 20])
+def test_all_the_digits_at_once_are_those_of_each_value(bound, count):
+    risks = [fmpq(k % 41, 40) for k in range(60)]
+    given = {"n": 40, "alpha": "0.1", "bound": bound} if bound else {"penalties": risks[::-1]}
+    choice = exact.select(risks, sizes=[1 + k % 2 for k in range(60)], **given)
+    assert choice.digits(count) == (
+        [x.digits(count) for x in choice.risks],
+        [x.digits(count, "up") for x in choice.penalties],
+        [x.digits(count, "up") for x in choice.scores],
+    )
