@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import IO, NamedTuple
 
 from exact.audit import verdicts
@@ -23,6 +24,8 @@ class Rechecked(NamedTuple):
     theorem: SavedTheorem
     objections: list[str | None]
     """For each step, why the kernel rejects its evidence, or None."""
+    can_be_met: bool
+    """Whether the file has a point that the kernel finds to meet the assumptions."""
 
     @property
     def verdict(self) -> verdicts.Verdict | None:
@@ -36,7 +39,9 @@ class Rechecked(NamedTuple):
     def status(self) -> int:
         if self.verdict is None:
             return verdicts.FAILED
-        founded = not self.theorem.given
+        # Versions 1 and 2 had no place for such a point, and keep the status that they had.
+        is_met = self.can_be_met or self.verdict != "proved" or self.theorem.version < 3
+        founded = is_met and not self.theorem.given
         return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     def shown(self) -> "Shown":
@@ -64,13 +69,16 @@ class Rechecked(NamedTuple):
             yield f"{word} ({place + 1}) {statement}"
         for step, objection in zip(steps, self.objections, strict=True):
             usable = ", ".join(f"({place + 1})" for place in step.problem.usable) or "nothing"
-            by = f" by {usable}" * (len(set(step.problem.usable)) < len(assumptions))
+            restricted = len(set(step.problem.usable)) < len(assumptions)
+            by = f" by {usable}" if restricted and step.verdict != "given" else ""
             verdict = "rejected" if objection else step.verdict
             yield f"line {step.line}: {verdict}: {step.problem.claim}{by}"
             if objection:
                 yield f"  {objection}"
             else:
                 yield from (f"  {_printable(line)}" for line in _evidence(step))
+        if self.verdict == "proved" and not self.can_be_met:
+            yield "note: the file does not show that the assumptions can be met"
 
 
 def _evidence(step: SavedStep) -> Iterator[str]:
@@ -131,7 +139,16 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def _rechecked(text: str, name: str) -> list[Rechecked]:
-    return [Rechecked(theorem, [*map(_objection, theorem.steps)]) for theorem in loads(text, name)]
+    theorems = loads(text, name)
+    return [Rechecked(x, [*map(_objection, x.steps)], _can_be_met(x)) for x in theorems]
+
+
+def _can_be_met(theorem: SavedTheorem) -> bool:
+    with suppress(ExactError):
+        point = {} if theorem.instance is None else theorem.instance
+        verdicts.confirm_instance(theorem.steps[0].problem.assumptions, point)
+        return True
+    return False
 
 
 def _objection(step: SavedStep) -> str | None:

@@ -19,6 +19,11 @@ from exact.syntax.blocks import Assumption, Origin
 from exact.terms.domain import Condition
 from exact.terms.term import Term
 
+MAY_CONTRADICT = (
+    "no point that meets the assumptions was found. They may contradict each other, and then "
+    "anything follows from them: check them, or leave out those that are not needed"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
@@ -103,7 +108,7 @@ class TheoremResult(ShownAsHtml):
 
     @property
     def status(self) -> int:
-        founded = not self.theorem.given
+        founded = not self.theorem.given and (self.verdict != "proved" or self.instance is not None)
         return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     @property
@@ -136,7 +141,7 @@ class TheoremResult(ShownAsHtml):
             if before.problem.claim.op == "~"
         ]
         if self.verdict == "proved" and self.instance is None:
-            notes.append("no point that meets the assumptions was found, so they may contradict")
+            notes.append(MAY_CONTRADICT)
         return notes
 
     def assumptions(self, places: tuple[int, ...]) -> list[Assumption]:

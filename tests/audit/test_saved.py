@@ -95,6 +95,26 @@ def test_weakened_evidence_of_version_2_is_rejected(path, block, key, value):
     assert recheck(path)[block].verdict is None
 
 
+THIRD = FIXTURE.with_name("version3.json")
+
+
+def test_a_file_of_version_3_holds_functions_given_steps_and_instances():
+    results = recheck(THIRD)
+    verdicts = ["proved", "proved", "given", "refuted", "undefined", "unknown"]
+    assert [result.verdict for result in results] == verdicts
+    assert [result.status for result in results] == [0, 0, 3, 0, 1, 3]
+    source = parse(THIRD.with_suffix(".proof").read_text(), "source")
+    saved = [step.problem for result in results[:4] for step in result.theorem.steps]
+    assert saved == [step.problem for theorem in source[:4] for step in theorem.steps]
+
+
+@pytest.mark.parametrize("instance", [{}, {"point": []}])
+def test_without_a_good_instance_a_block_of_version_3_is_undecided(path, instance):
+    document = changed(json.loads(THIRD.read_text()), ("theorems", 1, "instance"), instance)
+    path.write_text(json.dumps(document))
+    assert (recheck(path)[1].verdict, recheck(path)[1].status) == ("proved", 3)
+
+
 def test_the_command_shows_the_statements(path):
     path.write_text(json.dumps(passing()))
     done = run_recheck(path)

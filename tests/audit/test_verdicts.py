@@ -90,7 +90,9 @@ def test_a_search_stuck_in_c_is_stopped_and_the_audit_goes_on():
 
 def test_an_instance_counts_only_once_checked():
     assert block(f"{POSITIVE} show x < 2*x").notes == []
-    assert "no point" in block(f"{POSITIVE} show x < 2*x", "wrong_instance").notes[0]
+    result = block(f"{POSITIVE} show x < 2*x", "wrong_instance")
+    assert (result.verdict, result.status) == ("proved", 3)
+    assert "no point" in result.notes[0]
 
 
 def test_a_refuted_step_shows_its_witness_and_both_sides():
