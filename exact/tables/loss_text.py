@@ -55,7 +55,7 @@ class TextLosses(LossSource):
         line = max(sum(map(len, row)) + len(row) for _, row in sheet.head[:SAMPLE])
         # Once glibc has freed this much at a time, it keeps the memory of one block for the next.
         np.empty(2**24, np.uint8)
-        size = min(line * max(_CELLS // max(len(losses), 1), 16), 2**19)
+        size = min(line * max(_CELLS // len(self.header), 16), 2**19)
         for block in sheet.blocks(size):
             if batch := self._from_lines(block):
                 sheet.line += len(batch.rows)

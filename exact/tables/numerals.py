@@ -122,11 +122,13 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
     return f"{bare}/100" if text.endswith("%") else bare
 
 
-def plain_numbers(cells: list[str]) -> list[fmpq] | None:
-    """Return the values if each cell is written like 12 or 0.25, which has only one reading."""
-    if not all(map(_PLAIN.fullmatch, cells)):
-        return None
-    return [fmpq(int(x[2:]), 10 ** (len(x) - 2)) if "." in x else fmpq(int(x)) for x in cells]
+def all_plain(cells: list[str]) -> bool:
+    """Whether each cell is written like 12 or 0.25, which reads alike under any decimal mark."""
+    return all(map(_PLAIN.fullmatch, cells))
+
+
+def plain_number(text: str) -> fmpq:
+    return fmpq(int(text[2:]), 10 ** (len(text) - 2)) if "." in text else fmpq(int(text))
 
 
 def standard_cells(cells: list[str], mark: str | None, *, whole: bool) -> list[str]:
@@ -143,7 +145,7 @@ def standard_cells(cells: list[str], mark: str | None, *, whole: bool) -> list[s
 
 def standard_cell(text: str, mark: str | None, *, whole: bool) -> str:
     """As `standard`, but refuses prose, and the ways in which tables mark a missing value."""
-    if _PLAIN.fullmatch(text):  # the usual cell, which reads alike under any decimal mark
+    if _PLAIN.fullmatch(text):
         return text
     if is_missing(text):
         raise InputError(f"the value is missing{text and f' ({text})'}")

@@ -12,7 +12,7 @@ from exact.numbers.value import as_number
 from exact.selection.columns import Exact, exactly
 from exact.tables import npy
 from exact.tables.headings import key
-from exact.tables.numerals import cells_of, decimal_mark, plain_numbers, standard_cells
+from exact.tables.numerals import all_plain, cells_of, decimal_mark, plain_number, standard_cells
 from exact.tables.roles import ColumnsError, Preview
 from exact.tables.sheet import Sheet, opened
 
@@ -115,9 +115,11 @@ class Table:
 
     def numbers(self, column: str, *, whole: bool = False) -> list[str]:
         """The column as text that the library reads exactly. Pass `whole` for a count."""
-        cells, whole = self.columns[column], whole or (self.semicolons and self._mark is None)
+        cells = numbers = self.columns[column]
         try:
-            numbers = standard_cells(cells, self._mark, whole=whole)
+            if not all_plain(cells):
+                whole = whole or (self.semicolons and self._mark is None)
+                numbers = standard_cells(cells, self._mark, whole=whole)
         except InputError as error:
             raise self.refuse(error.position[0], column, error.reason) from None
         if "%" not in self.headings[column]:
@@ -126,8 +128,8 @@ class Table:
 
     def exact(self, column: str, *, whole: bool = False) -> list[Exact]:
         """The column as exact numbers."""
-        if "%" not in self.headings[column] and (plain := plain_numbers(self.columns[column])):
-            return list(plain)
+        if "%" not in self.headings[column] and all_plain(cells := self.columns[column]):
+            return [*map(plain_number, cells)]
         values = []
         for index, text in enumerate(self.numbers(column, whole=whole)):
             try:
