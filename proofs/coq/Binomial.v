@@ -23,7 +23,8 @@ Definition binomial_cdf (k n p : R) : R :=
   sum (range 0 k) (fun i => choose n i * power p i * power (1 - p) (n - i)).
 
 Definition binomial_upper (k n alpha : R) : R :=
-  if Req_EM_T k n then 1 else epsilon (inhabits 0) (fun p => 0 < p < 1 /\ binomial_cdf k n p = alpha).
+  if Req_EM_T k n then 1 else epsilon (inhabits 0) (fun p => 0 < p < 1 /\
+  binomial_cdf k n p = alpha).
 
 Definition binomial_lower (k n alpha : R) : R := 1 - binomial_upper (n - k) n alpha.
 
@@ -53,7 +54,8 @@ Proof. induction n as [| n IH]; intros [| k] beyond; simpl; rewrite ?IH; lia. Qe
 Lemma pascal_C n : forall k, (k <= n)%nat -> INR (pascal n k) = C n k.
 Proof.
   assert (ends : forall m, C m 0 = 1 /\ C m m = 1).
-  { intros m. unfold C. rewrite Nat.sub_0_r, Nat.sub_diag. simpl. split; field; apply INR_fact_neq_0. }
+  { intros m. unfold C. rewrite Nat.sub_0_r, Nat.sub_diag. simpl.
+    split; field; apply INR_fact_neq_0. }
   induction n as [| n IH]; intros [| k] within; try (symmetry; apply ends); [lia |].
   cbn [pascal]. rewrite plus_INR. destruct (Nat.eq_dec k n) as [-> | other].
   - rewrite (pascal_beyond n (S n)), IH, !(proj2 (ends _)) by lia. simpl. ring.
@@ -62,7 +64,8 @@ Qed.
 
 (** * The distribution, at natural numbers *)
 
-Definition binomial_term (n : nat) (x y : R) (i : nat) : R := INR (pascal n i) * x ^ i * y ^ (n - i).
+Definition binomial_term (n : nat) (x y : R) (i : nat) : R :=
+  INR (pascal n i) * x ^ i * y ^ (n - i).
 
 (* The chance of fewer than [k] successes. *)
 Definition fewer (n k : nat) (p : R) : R := sum_below k (binomial_term n p (1 - p)).
@@ -77,7 +80,8 @@ Proof.
   assert (last : forall i, sum (range 0 (INR i)) f = f (INR i) + sum (range 0 (INR i - 1)) f).
   { intros i. pose proof (pos_INR i). replace (INR i) with (INR i - 1 + 1) at 1 2 by ring.
     apply sums_to_range_succ; auto using range_summable, whole_minus, whole_INR, whole_IZR. lra. }
-  induction k as [| k IH]; intros within; rewrite last, same, Rplus_comm by easy; apply Rplus_eq_compat_r.
+  induction k as [| k IH]; intros within; rewrite last, same, Rplus_comm
+    by easy; apply Rplus_eq_compat_r.
   - apply sums_to_range_empty. simpl. lra.
   - replace (INR (S k) - 1) with (INR k) by (rewrite S_INR; ring). apply IH. lia.
 Qed.
@@ -96,14 +100,16 @@ Proof. reflexivity. Qed.
 
 Lemma fewer_no_trials k p : fewer 0 (S k) p = 1.
 Proof.
-  induction k as [| k IH]; rewrite fewer_next; [unfold fewer | rewrite IH]; unfold binomial_term; simpl; ring.
+  induction k as [| k IH]; rewrite fewer_next; [unfold fewer | rewrite IH]; unfold binomial_term;
+    simpl; ring.
 Qed.
 
 Lemma fewer_succ n k p : fewer (S n) (S k) p = p * fewer n k p + (1 - p) * fewer n (S k) p.
 Proof.
   induction k as [| k IH].
   - unfold fewer, binomial_term. cbn [sum_below]. rewrite !pascal_zero, !Nat.sub_0_r. simpl. ring.
-  - rewrite fewer_next, IH, !(fewer_next n). unfold binomial_term. cbn [pascal Nat.sub]. rewrite plus_INR.
+  - rewrite fewer_next, IH, !(fewer_next n). unfold binomial_term. cbn [pascal Nat.sub].
+    rewrite plus_INR.
     destruct (le_lt_dec n k).
     + rewrite (pascal_beyond n (S k)) by lia. simpl. ring.
     + replace (n - k)%nat with (S (n - S k)) by lia. simpl. ring.
@@ -116,18 +122,23 @@ Lemma fewer_gap n k p q : 0 <= q <= 1 ->
   (forall j, fewer n j q <= fewer n j p) ->
   fewer (S n) (S k) q + (q - p) * binomial_term n p (1 - p) k <= fewer (S n) (S k) p.
 Proof.
-  intros range less. rewrite !fewer_succ. generalize (less k) (less (S k)). rewrite (fewer_next n k p). nra.
+  intros range less. rewrite !fewer_succ. generalize (less k) (less (S k)).
+  rewrite (fewer_next n k p). nra.
 Qed.
 
 Lemma fewer_antitone n p q : 0 <= p <= q -> q <= 1 -> forall k, fewer n k q <= fewer n k p.
 Proof.
-  intros Hp Hq. induction n as [| n IH]; intros [| k]; try apply Rle_refl; [rewrite !fewer_no_trials; lra |].
-  pose proof (fewer_gap n k p q ltac:(lra) IH). pose proof (binomial_term_nonneg n k p ltac:(lra)). nra.
+  intros Hp Hq. induction n as [| n IH]; intros [| k]; try apply Rle_refl;
+    [rewrite !fewer_no_trials; lra |].
+  pose proof (fewer_gap n k p q ltac:(lra) IH). pose proof (binomial_term_nonneg n k p ltac:(lra)).
+  nra.
 Qed.
 
-Theorem fewer_decreasing n k p q : (k < n)%nat -> 0 <= p < q -> q <= 1 -> fewer n (S k) q < fewer n (S k) p.
+Theorem fewer_decreasing n k p q :
+  (k < n)%nat -> 0 <= p < q -> q <= 1 -> fewer n (S k) q < fewer n (S k) p.
 Proof.
-  intros less Hp Hq. destruct n as [| n]; [lia |]. set (r := (p + q) / 2). assert (p < r < q) by (unfold r; lra).
+  intros less Hp Hq. destruct n as [| n]; [lia |]. set (r := (p + q) / 2).
+  assert (p < r < q) by (unfold r; lra).
   pose proof (fewer_antitone (S n) p r ltac:(lra) ltac:(lra) (S k)).
   pose proof (fewer_gap n k r q ltac:(lra) (fewer_antitone n r q ltac:(lra) Hq)).
   enough (0 < binomial_term n r (1 - r) k) by nra.
@@ -142,6 +153,27 @@ Proof.
   - now intros ->%Nat.le_0_r.
   - rewrite fewer_succ, (proj1 (IH k)). ring.
   - destruct k; [easy |]. intros ?. rewrite fewer_succ, (proj2 (IH k)) by lia. ring.
+Qed.
+
+Lemma fewer_mirror n p : forall i j, (i + j = S n)%nat -> fewer n i p + fewer n j (1 - p) = 1.
+Proof.
+  assert (all : forall m x, fewer m 0 x = 0 /\ fewer m (S m) x = 1).
+  { split; [easy |]. unfold fewer. rewrite binomial_expansion, Rplus_minus. apply pow1. }
+  induction n as [| n IH]; intros [| i] [| j] total; try lia.
+  1-4: rewrite ?Nat.add_0_r in total; injection total
+    as ->; rewrite (proj1 (all _ _)), (proj2 (all _ _)); ring.
+  rewrite !fewer_succ. generalize (IH i (S j) ltac:(lia)) (IH (S i) j ltac:(lia)). nra.
+Qed.
+
+Lemma binomial_term_succ n x y i : y <> 0 ->
+  binomial_term n x y (S i) = binomial_term n x y i * (INR n - INR i) * (x / y) / INR (S i).
+Proof.
+  intros nonzero. assert (INR (S i) <> 0) by now apply not_0_INR. unfold binomial_term.
+  destruct (lt_eq_lt_dec i n) as [[less | ->] | beyond].
+  - rewrite !pascal_C, pascal_step3, minus_INR by lia.
+    replace (n - i)%nat with (S (n - S i)) by lia. cbn [pow]. now field.
+  - rewrite (pascal_beyond n (S n)) by lia. change (INR 0) with 0. now field.
+  - rewrite !pascal_beyond by lia. change (INR 0) with 0. now field.
 Qed.
 
 Theorem binomial_upper_is_root k n alpha : (k < n)%nat -> 0 < alpha < 1 ->
@@ -162,28 +194,36 @@ Qed.
 (** * A sum of independent coins has this distribution *)
 
 Theorem coins_fewer {Omega : Space} (X : R -> Omega -> R) p n : independent (range 1 (INR n)) X ->
-  (forall i, range 1 (INR n) i -> (forall w, X i w = 0 \/ X i w = 1) /\ P (fun w => X i w = 1) = p) ->
-  (forall w, 0 <= walk X (INR n) w) /\ forall k, P (fun w => walk X (INR n) w + 1 <= INR k) = fewer n k p.
+  (forall i, range 1 (INR n) i ->
+  (forall w, X i w = 0 \/ X i w = 1) /\ P (fun w => X i w = 1) = p) ->
+  (forall w, 0 <= walk X (INR n) w) /\
+  forall k, P (fun w => walk X (INR n) w + 1 <= INR k) = fewer n k p.
 Proof.
   assert (none : forall m, (forall w, 0 <= walk X m w) -> P (fun w => walk X m w + 1 <= INR 0) = 0).
   { intros m nonneg. apply P_impossible. intros w. specialize (nonneg w). simpl. lra. }
   induction n as [| n IH]; intros HX each.
   - assert (zero : forall w, walk X (INR 0) w = 0) by (intros; apply walk_empty; simpl; lra).
-    split; [| intros [| k]; [apply none | rewrite fewer_no_trials; apply P_certain]]; intros w; rewrite zero; try lra.
+    split; [| intros [| k]; [apply none | rewrite fewer_no_trials; apply P_certain]]; intros w;
+      rewrite zero; try lra.
     rewrite S_INR. pose proof (pos_INR k). lra.
   - rewrite S_INR in *. pose proof (pos_INR n) as size. pose proof (whole_INR n) as Hn.
     pose proof (independent_earlier X (INR n) (INR n + 1) ltac:(lra) HX) as earlier.
-    destruct (IH earlier) as [nonneg law]; [intros i Hi; apply each, (range_subset (INR n)); [lra | easy] |].
+    destruct (IH earlier)
+      as [nonneg law]; [intros i Hi; apply each, (range_subset (INR n)); [lra | easy] |].
     destruct (each (INR n + 1)) as [coin bias]; [split; [now apply whole_succ | lra] |].
     pose proof (fun w => walk_succ X (INR n) w Hn size) as step.
-    assert (still : forall w, 0 <= walk X (INR n + 1) w) by (intros w; generalize (step w) (coin w) (nonneg w); lra).
+    assert (still : forall w, 0 <= walk X (INR n + 1) w)
+      by (intros w; generalize (step w) (coin w) (nonneg w); lra).
     split; [easy |]. intros [| k]; [now apply none |].
-    destruct (independent_next X _ _ Hn size HX (function_of_walk X _ _ (Rle_refl _) earlier)) as (HS & last & product).
+    destruct (independent_next X _ _ Hn size HX (function_of_walk X _ _ (Rle_refl _) earlier))
+      as (HS & last & product).
     assert (heads : event (fun w => X (INR n + 1) w = 1)) by auto using event_eq, random_const.
     rewrite fewer_succ, <- !law, (Rmult_comm p), (Rmult_comm (1 - p)).
-    replace (1 - p) with (P (fun w => X (INR n + 1) w <> 1)) by (pose proof (P_add_not _ heads); lra).
+    replace (1 - p) with (P (fun w => X (INR n + 1) w <> 1))
+      by (pose proof (P_add_not _ heads); lra).
     rewrite <- bias, <- (product (fun s => s + 1 <= INR k) (fun x => x = 1)),
-      <- (product (fun s => s + 1 <= INR (S k)) (fun x => x <> 1)), (P_split _ (fun w => X (INR n + 1) w = 1)).
+      <- (product (fun s => s + 1 <= INR (S k)) (fun x => x <> 1)),
+        (P_split _ (fun w => X (INR n + 1) w = 1)).
     all: try apply random_add; auto using random_const, event_not.
     + f_equal; apply P_ext; intros w; rewrite S_INR; generalize (step w) (coin w); lra.
     + now apply (function_of_walk X _ _ (Rle_refl _) HX).

@@ -1,5 +1,6 @@
 (* The space of [n] independent coins with bias [p]. It meets Kolmogorov's axioms, a coin's
-   expectation is its bias, and the mean of the coins is a [sample], so the definitions can be met. *)
+   expectation is its bias, and the mean of the coins is a [sample], so the definitions can be
+   met. *)
 
 From Coq Require Import Reals Lra Lia ClassicalEpsilon.
 From Exact Require Import Arithmetic Measure Random Finite Expectation Sample.
@@ -137,11 +138,14 @@ Lemma mass_and n (H : nat -> Prop) (A B : tosses -> Prop) :
 Proof.
   revert A B. induction n as [| n IH]; intros A B HA HB; simpl; [split_indicators; tauto || lra |].
   unfold coin_mean. rewrite !IH.
-  2-5: intros v w same; first [apply HA | apply HB]; intros i Hi; unfold set_toss; destruct Nat.eq_dec; auto.
+  2-5: intros v w same; first [apply HA | apply HB]; intros i Hi; unfold set_toss;
+    destruct Nat.eq_dec; auto.
   destruct (classic (H n)).
-  - rewrite (mass_ext n (fun w => B (set_toss n true w)) (fun w => B (set_toss n false w))); [ring |].
+  - rewrite (mass_ext n (fun w => B (set_toss n true w)) (fun w => B (set_toss n false w)));
+      [ring |].
     split; apply HB; intros i Hi; unfold set_toss; destruct Nat.eq_dec; congruence.
-  - rewrite (mass_ext n (fun w => A (set_toss n true w)) (fun w => A (set_toss n false w))); [ring |].
+  - rewrite (mass_ext n (fun w => A (set_toss n true w)) (fun w => A (set_toss n false w)));
+      [ring |].
     split; apply HA; intros i Hi; unfold set_toss; destruct Nat.eq_dec; congruence.
 Qed.
 

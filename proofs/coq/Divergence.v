@@ -118,6 +118,45 @@ Proof.
   eapply Rle_trans, exp_le_coin_mgf, Hp. apply exp_le_exp. lra.
 Qed.
 
+(** * The divergence grows as its arguments move apart *)
+
+Lemma binary_kl_flip p q : binary_kl (1 - p) (1 - q) = binary_kl p q.
+Proof.
+  unfold binary_kl. replace (1 - (1 - p)) with p by ring. replace (1 - (1 - q)) with q by ring.
+  ring.
+Qed.
+
+Lemma binary_kl_same p : binary_kl p p = 0.
+Proof.
+  assert (zero : forall x, x * ln (x / x) = 0).
+  { intros x. destruct (Req_dec x 0)
+      as [-> | ?]; [| replace (x / x) with 1 by (now field); rewrite ln_1]; ring. }
+  unfold binary_kl. rewrite !zero. ring.
+Qed.
+
+Lemma binary_kl_nonneg p q : 0 <= p <= q -> q < 1 -> 2 * (p - q) ^ 2 <= binary_kl p q.
+Proof. intros. apply pinsker; unfold kl_finite; lra. Qed.
+
+Lemma binary_kl_split p q r :
+  0 <= p <= q -> q <= r < 1 -> binary_kl p q + binary_kl q r <= binary_kl p r.
+Proof.
+  intros first second. destruct (Req_dec p q) as [-> | apart]; [rewrite binary_kl_same; lra |].
+  assert (quotient : forall x y, 0 <= x -> 0 < y -> x * ln (x / y) = x * ln x - x * ln y).
+  { intros x y [? | <-] ?; [unfold Rdiv; rewrite ln_mult, ln_Rinv by auto with real |]; ring. }
+  assert (rising : forall x y, 0 < x <= y -> ln x <= ln y).
+  { intros x y [? [? | ->]]; [left; now apply ln_increasing | lra]. }
+  unfold binary_kl. rewrite !quotient by lra.
+  pose proof (rising q r ltac:(lra)). pose proof (rising (1 - r) (1 - q) ltac:(lra)). nra.
+Qed.
+
+Theorem binary_kl_nested a p q d :
+  0 <= a <= p -> p <= q <= d -> d < 1 -> binary_kl p q + 2 * (q - d) ^ 2 <= binary_kl a d.
+Proof.
+  intros. pose proof (binary_kl_split a p d). pose proof (binary_kl_split p q d).
+  pose proof (binary_kl_nonneg a p). pose proof (binary_kl_nonneg q d).
+  pose proof (pow2_ge_0 (a - p)). lra.
+Qed.
+
 (** * The two inverses *)
 
 Definition greatest (A : R -> Prop) (q : R) : Prop := A q /\ forall x, A x -> x <= q.
@@ -159,12 +198,14 @@ Proof.
   destruct within as [gap |]; [exfalso | easy].
   set (d := level - binary_kl r u). set (q := 1 - (1 - u) * exp (- d)).
   assert (0 < d) by (unfold d; lra).
-  assert (0 < exp (- d) < 1) by (split; [apply exp_pos | rewrite <- exp_0; apply exp_increasing; lra]).
+  assert (0 < exp (- d) < 1)
+    by (split; [apply exp_pos | rewrite <- exp_0; apply exp_increasing; lra]).
   assert (u < q < 1) by (unfold q; nra).
   enough (q <= u) by lra. apply upper. repeat split; try lra.
   assert (r * ln (r / q) <= r * ln (r / u)).
   { destruct (Req_dec r 0) as [-> | ?]; [lra |]. apply Rmult_le_compat_l; [lra |]. left.
-    apply ln_increasing; [apply Rdiv_lt_0_compat | apply Rmult_lt_compat_l, Rinv_lt_contravar]; nra. }
+    apply ln_increasing; [apply Rdiv_lt_0_compat | apply Rmult_lt_compat_l, Rinv_lt_contravar]; nra.
+    }
   unfold binary_kl at 1. replace ((1 - r) / (1 - q)) with ((1 - r) / (1 - u) * / exp (- d)).
   - rewrite <- exp_Ropp, ln_mult, ln_exp by (apply exp_pos || (apply Rdiv_lt_0_compat; lra)).
     assert (0 <= r * d) by nra. unfold d, binary_kl in *. lra.

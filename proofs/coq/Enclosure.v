@@ -4,6 +4,7 @@ From Coq Require Import Reals Lra.
 From Flocq Require Raux.
 From Interval Require Import Tactic.
 From Exact Require Import Arithmetic.
+From Exact Require Brackets.
 Open Scope R_scope.
 
 Lemma halves {low high x} c : low <= x <= high -> low <= x <= c \/ c <= x <= high.
@@ -110,3 +111,21 @@ Ltac remove_operation bits :=
 
 Ltac settle bits :=
   first [lra | unfold log2, ceil; repeat remove_operation bits; compare bits].
+
+Ltac as_fractions t :=
+  eval cbv beta iota delta [Brackets.spans Q2R fst snd QArith_base.Qnum QArith_base.Qden] in t.
+
+(** Puts the variable [x] in the place of [term], with the bounds that a theorem of Brackets.v
+    gives. *)
+Tactic Notation "bracket" constr(term) ident(x) open_constr(theorem) constr(precision) constr(bits)
+  :=
+  let B := fresh in
+  eassert (B : Brackets.spans _ term);
+  [ apply theorem;
+    [ apply (Brackets.check_sound precision); vm_cast_no_check (eq_refl true)
+    | lazymatch goal with
+      | |- _ = _ => settle bits
+      | |- ?range => let plain := as_fractions range in change plain; split; settle bits
+      end .. ]
+  | let range := type of B in let plain := as_fractions range in change plain in B;
+    revert B; generalize term; intros x B ].

@@ -20,7 +20,8 @@ Proof. intros HX HY below. apply (integrable_le X Y HX HY). eauto using Rle_tran
 Theorem expectation_const (c : R) : expects (fun _ : Omega => c) c.
 Proof. apply expects_const. Qed.
 
-Theorem expectation_indicator (A : Omega -> Prop) : event A -> expects (fun w => indicator (A w)) (P A).
+Theorem expectation_indicator (A : Omega -> Prop) :
+  event A -> expects (fun w => indicator (A w)) (P A).
 Proof. apply expects_indicator. Qed.
 
 Theorem expectation_add_mul Z X (c : R) Y :
@@ -42,11 +43,13 @@ Implicit Types (G H K : T -> Prop) (X Y : T -> Omega -> R).
 Theorem expectation_sum G X :
   all T (fun k => ~ G k \/ integrable (X k)) -> (forall w, summable (among T G) (fun k => X k w)) ->
   summable (among T G) (fun k => E (fun w => Rabs (X k w))) ->
-  integrable (fun w => sum (among T G) (fun k => X k w)) /\ summable (among T G) (fun k => E (X k)) /\
+  integrable (fun w => sum (among T G) (fun k => X k w)) /\
+  summable (among T G) (fun k => E (X k)) /\
   E (fun w => sum (among T G) (fun k => X k w)) = sum (among T G) (fun k => E (X k)).
 Proof.
   intros each pointwise means.
-  now destruct (expects_sum _ (countable_among T G) X (guarded each) pointwise means) as (? & ? & ?).
+  now destruct (expects_sum _ (countable_among T G) X (guarded each) pointwise means)
+    as (? & ? & ?).
 Qed.
 
 (** * Independence *)
@@ -67,7 +70,8 @@ Theorem expectation_prod G X :
   all T (fun k => ~ G k \/ integrable (X k)) ->
   expects (fun w => prod (among T G) (fun k => X k w)) (prod (among T G) (fun k => E (X k))).
 Proof.
-  intros HX [distinct listed]%finite_members each. apply (expects_product _ X _ HX); [| exact (guarded each)].
+  intros HX [distinct listed]%finite_members each.
+  apply (expects_product _ X _ HX); [| exact (guarded each)].
   split; [easy | apply listed].
 Qed.
 
@@ -76,13 +80,16 @@ Theorem independent_members G X (s t : T) : given T (valid s) (given T (valid t)
 Proof.
   apply given_valid; intros Hs. apply given_valid. intros Ht HX Gs Gt different.
   assert (among T G s /\ among T G t) as [] by now rewrite !among_iff.
-  apply (independent_groups _ (eq s) (eq t) X _ _ HX); eauto using function_of_member; intros k <-; [easy |].
+  apply (independent_groups _ (eq s) (eq t) X _ _ HX); eauto using function_of_member; intros k <-;
+    [easy |].
   split; [easy | congruence].
 Qed.
 
 Theorem independent_sums G X H K :
-  independent (among T G) X -> all T (fun k => ~ H k \/ G k /\ ~ K k) -> all T (fun k => ~ K k \/ G k) ->
-  independent_pair (fun w => sum (among T H) (fun k => X k w)) (fun w => sum (among T K) (fun k => X k w)).
+  independent (among T G) X -> all T (fun k => ~ H k \/ G k /\ ~ K k) ->
+  all T (fun k => ~ K k \/ G k) ->
+  independent_pair (fun w => sum (among T H) (fun k => X k w)) (fun w =>
+    sum (among T K) (fun k => X k w)).
 Proof.
   intros HX first second. pose proof (guarded_subset second).
   assert (forall k, among T H k -> among T G k /\ ~ among T K k).
@@ -101,7 +108,8 @@ Proof. apply expects_mul. Qed.
 Theorem maximal_inequality (Omega : Space) (n : R) (X : R -> Omega -> R) (t : R) :
   whole n -> independent (range 1 n) X ->
   (forall i, whole i -> ~ (1 <= i <= n) \/ integrable (X i) /\ E (X i) >= 0) ->
-  E (fun w => (walk X n w - t) * indicator (exists m, whole m /\ 1 <= m <= n /\ walk X m w >= t)) >= 0.
+  E (fun w => (walk X n w - t) * indicator (exists m, whole m /\ 1 <= m <= n /\
+  walk X m w >= t)) >= 0.
 Proof.
   intros Hn HX each. apply Rle_ge. eapply Rle_trans; [apply (doob X t n Hn HX) |].
   - intros i []%(guarded (T := integers) each). split; [easy | lra].
@@ -123,18 +131,22 @@ Proof.
   exists (fun i => X (INR (S i))). split; [now apply product_rule_of_independent |]. split.
   - intros i Hi%range_below. pose proof (proj1 HX _ Hi) as random.
     pose proof (fun w => guarded (T := integers) (ranges w) _ Hi) as range. split; trivial.
-    rewrite <- (guarded (T := integers) means _ Hi). symmetry. now apply expects_bounded, (bounded_of_range _ a b).
+    rewrite <- (guarded (T := integers) means _ Hi). symmetry.
+    now apply expects_bounded, (bounded_of_range _ a b).
   - intros w. now rewrite value, sum_range_below.
 Qed.
 
 Theorem sample_moments (Omega : Space) (X : Omega -> R) (n a b m : R) :
   whole n -> sample X n a b m -> E X = m /\ E (fun w => power (X w - m) 2) <= (m - a) * (b - m) / n.
 Proof.
-  intros _ (size & -> & [? variance]%sample_mean_variance). split; [easy |]. eapply Rle_trans, variance.
-  apply Req_le, f_equal, FunctionalExtensionality.functional_extensionality. intros w. apply power_two.
+  intros _ (size & -> & [? variance]%sample_mean_variance). split; [easy |].
+  eapply Rle_trans, variance.
+  apply Req_le, f_equal, FunctionalExtensionality.functional_extensionality. intros w.
+  apply power_two.
 Qed.
 
 Theorem sample_mgf (Omega : Space) (X : Omega -> R) (n a b m s : R) :
   whole n -> sample X n a b m -> a < b ->
-  E (fun w => exp (s * X w)) <= power (((b - m) * exp (s * a / n) + (m - a) * exp (s * b / n)) / (b - a)) n.
+  E (fun w => exp (s * X w))
+    <= power (((b - m) * exp (s * a / n) + (m - a) * exp (s * b / n)) / (b - a)) n.
 Proof. intros _ (size & -> & HX). rewrite power_INR. now apply sample_mgf_le. Qed.

@@ -67,7 +67,8 @@ Proof.
     destruct (classic (G i /\ f i < f j)) as [[Gi less] | other].
     - exists i; split; [easy |]. intros k [<- | later] Gk; [| specialize (least k later Gk)]; lra.
     - exists j; split; [easy |]. intros k [<- | later] Gk; [apply Rnot_lt_le; tauto | auto]. }
-  destruct (lower_bound_le_inf G f (f j)) as [exists_inf below]; [now exists j | intros k Gk; auto |].
+  destruct (lower_bound_le_inf G f (f j)) as [exists_inf below];
+    [now exists j | intros k Gk; auto |].
   exists j; split; [easy |]. apply Rle_antisym; [easy | now apply inf_le_term].
 Qed.
 

@@ -45,9 +45,11 @@ Lemma has_mean_exists X c :
   random_variable X -> (forall w, 0 <= X w) -> mean_at_most X c -> has_mean X (mean X).
 Proof.
   intros HX nonneg small. split; trivial. unfold mean. apply epsilon_spec.
-  destruct (completeness (fun e => exists Y, minorant X Y /\ e = expectation Y)) as (m & upper & least).
+  destruct (completeness (fun e => exists Y, minorant X Y /\ e = expectation Y))
+    as (m & upper & least).
   - exists c. intros e (Y & HY & ->). auto.
-  - eexists. exists (fun _ => 0). split; [split; [apply bounded_const | split; [lra | easy]] | easy].
+  - eexists. exists (fun _ => 0).
+    split; [split; [apply bounded_const | split; [lra | easy]] | easy].
   - exists m. split; [intros Y HY; apply upper; eauto |].
     intros d bound. apply least. intros e (Y & HY & ->). auto.
 Qed.
@@ -129,14 +131,17 @@ Lemma expects_difference X U V m n :
   has_mean U m -> has_mean V n -> (forall w, X w = U w - V w) -> expects X (m - n).
 Proof.
   intros HU HV same. assert (HX : integrable X).
-  { split; [apply (random_ext (fun w => U w - V w)); [apply random_sub; [apply HU | apply HV] | easy] |].
+  { split; [apply (random_ext (fun w => U w - V w));
+      [apply random_sub; [apply HU | apply HV] | easy] |].
     exists (m + n). apply (mean_at_most_le _ (fun w => U w + V w)); [now apply has_mean_add |].
     intros w. rewrite same. generalize (has_mean_nonneg _ _ HU w) (has_mean_nonneg _ _ HV w).
     split_Rabs; lra. }
   split; [easy |]. destruct (has_mean_parts X HX) as [pos neg].
-  pose proof (has_mean_add _ _ _ _ pos HV) as left. pose proof (has_mean_add _ _ _ _ neg HU) as right.
+  pose proof (has_mean_add _ _ _ _ pos HV) as left.
+  pose proof (has_mean_add _ _ _ _ neg HU) as right.
   unfold E. enough (mean (fun w => pos_part (X w)) + n = mean (fun w => neg_part (X w)) + m) by lra.
-  apply Rle_antisym; [apply (has_mean_le _ _ _ _ left right) | apply (has_mean_le _ _ _ _ right left)].
+  apply Rle_antisym;
+    [apply (has_mean_le _ _ _ _ left right) | apply (has_mean_le _ _ _ _ right left)].
   all: intros w; generalize (sign_parts (X w)) (same w); lra.
 Qed.
 
@@ -149,7 +154,8 @@ Proof. easy. Qed.
 Lemma has_mean_const c : 0 <= c -> has_mean (fun _ => c) c.
 Proof.
   intros nonneg. pose proof (has_mean_bounded _ (bounded_const c) (fun _ => nonneg)) as found.
-  destruct (expectation_range (fun _ : Omega => c) c c) as [low high]; [apply random_const | intros; lra |].
+  destruct (expectation_range (fun _ : Omega => c) c c)
+    as [low high]; [apply random_const | intros; lra |].
   now rewrite (Rle_antisym _ _ high low) in found.
 Qed.
 
@@ -186,7 +192,8 @@ Theorem expects_const c : expects (fun _ => c) c.
 Proof.
   pose proof (sign_parts c). assert (same : pos_part c - neg_part c = c) by lra.
   enough (found : expects (fun _ => c) (pos_part c - neg_part c)) by now rewrite same in found.
-  apply (expects_difference _ (fun _ => pos_part c) (fun _ => neg_part c)); try now apply has_mean_const.
+  apply (expects_difference _ (fun _ => pos_part c) (fun _ => neg_part c));
+    try now apply has_mean_const.
   easy.
 Qed.
 
@@ -195,7 +202,8 @@ Proof.
   intros [[Xpos Xneg]%has_mean_parts <-] [[Ypos Yneg]%has_mean_parts <-].
   assert (regroup : forall a b c d, a - b + (c - d) = a + c - (b + d)) by (intros; ring).
   unfold E. rewrite regroup.
-  apply (expects_difference _ _ _ _ _ (has_mean_add _ _ _ _ Xpos Ypos) (has_mean_add _ _ _ _ Xneg Yneg)).
+  apply (expects_difference _ _ _ _ _ (has_mean_add _ _ _ _ Xpos Ypos)
+    (has_mean_add _ _ _ _ Xneg Yneg)).
   intros w. generalize (sign_parts (X w)) (sign_parts (Y w)). lra.
 Qed.
 
@@ -228,7 +236,9 @@ Proof. intros HX HY. now apply expects_le. Qed.
 
 Theorem integrable_le X Y :
   random_variable X -> integrable Y -> (forall w, Rabs (X w) <= Rabs (Y w)) -> integrable X.
-Proof. intros HX [_ [c small]] below. split; [easy |]. exists c. now apply (mean_at_most_le _ _ _ small). Qed.
+Proof.
+  intros HX [_ [c small]] below. split; [easy |]. exists c. now apply (mean_at_most_le _ _ _ small).
+Qed.
 
 Lemma integrable_parts X : integrable X ->
   integrable (fun w => pos_part (X w)) /\ integrable (fun w => neg_part (X w)) /\
@@ -246,7 +256,8 @@ Proof.
   apply (expects_add_mul _ _ _ _ _ _ pos neg). intros w. apply sign_parts.
 Qed.
 
-Lemma bounded_indicator (A : Omega -> Prop) : event A -> bounded_variable (fun w => indicator (A w)).
+Lemma bounded_indicator (A : Omega -> Prop) :
+  event A -> bounded_variable (fun w => indicator (A w)).
 Proof.
   intros HA. apply (bounded_of_range _ 0 1); [now apply random_indicator |].
   intros w. split_indicators; lra.
@@ -267,7 +278,8 @@ Qed.
 Lemma integrable_restricted X (A : Omega -> Prop) :
   integrable X -> event A -> integrable (fun w => X w * indicator (A w)).
 Proof.
-  intros HX HA. apply (integrable_le _ X); [apply random_mul; [apply HX | now apply random_indicator] | easy |].
+  intros HX HA. apply (integrable_le _ X);
+    [apply random_mul; [apply HX | now apply random_indicator] | easy |].
   intros w. split_indicators; split_Rabs; lra.
 Qed.
 
@@ -282,16 +294,20 @@ Qed.
 
 Theorem expects_null X : random_variable X -> P (fun w => X w <> 0) = 0 -> expects X 0.
 Proof.
-  intros HX null. assert (HA : event (fun w => X w <> 0)) by auto using event_not, event_eq, random_const.
+  intros HX null.
+  assert (HA : event (fun w => X w <> 0)) by auto using event_not, event_eq, random_const.
   destruct (integrable_of_mean_at_most (fun w => Rabs (X w)) 0) as [size small];
     auto using random_abs, Rabs_pos.
   - intros Y [HY range]. destruct (proj2 HY) as [c bound]. rewrite <- (Rmult_0_r c), <- null.
-    apply (expects_le _ _ _ _ (expects_bounded Y HY) (expects_scale c _ _ (expects_indicator _ HA))).
+    apply (expects_le _ _ _ _ (expects_bounded Y HY)
+      (expects_scale c _ _ (expects_indicator _ HA))).
     intros w. generalize (range w) (bound w). split_indicators; split_Rabs; lra.
-  - assert (finite : integrable X) by (apply (integrable_le _ _ HX size); intros; rewrite Rabs_Rabsolu; lra).
+  - assert (finite : integrable X)
+      by (apply (integrable_le _ _ HX size); intros; rewrite Rabs_Rabsolu; lra).
     split; [easy |]. pose proof (E_le _ _ finite size (fun w => Rle_abs _)).
     enough (-1 * E X <= E (fun w => Rabs (X w))) by lra.
-    apply (expects_le _ _ _ _ (expects_scale (-1) _ _ (expects_self X finite)) (expects_self _ size)).
+    apply (expects_le _ _ _ _ (expects_scale (-1) _ _ (expects_self X finite))
+      (expects_self _ size)).
     intros w. split_Rabs; lra.
 Qed.
 
@@ -312,7 +328,8 @@ Proof.
   set (s := (b + eps + top - expectation Y) / top).
   assert (s * top = b + eps + top - expectation Y) by (unfold s; field; lra).
   enough (1 <= s) by nra. rewrite <- (P_certain (fun w => exists n, A n w)).
-  2: { intros w. destruct (reaches w eps positive) as [n ?]. exists n. specialize (range w). unfold A. lra. }
+  2: { intros w. destruct (reaches w eps positive) as [n ?]. exists n. specialize (range w).
+  unfold A. lra. }
   apply P_increasing_union; [easy | intros n w; specialize (rising n w); unfold A; lra |].
   intros n. destruct (each n) as [Sn%expects_self ?].
   enough (expectation Y + top * P (A n) <= E (S n) + (eps + top)) by nra.
@@ -330,7 +347,8 @@ Context {T : Type}.
 Lemma expects_total (X : T -> Omega -> R) l : (forall k, In k l -> integrable (X k)) ->
   expects (fun w => total (fun k => X k w) l) (total (fun k => E (X k)) l).
 Proof.
-  induction l; simpl; intros each; [apply expects_const | apply expects_add; auto using expects_self].
+  induction l; simpl; intros each;
+    [apply expects_const | apply expects_add; auto using expects_self].
 Qed.
 
 Variable G : T -> Prop.
@@ -366,19 +384,23 @@ Qed.
 Theorem expects_sum (X : T -> Omega -> R) :
   (forall k, G k -> integrable (X k)) -> (forall w, summable G (fun k => X k w)) ->
   summable G (fun k => E (fun w => Rabs (X k w))) ->
-  summable G (fun k => E (X k)) /\ expects (fun w => sum G (fun k => X k w)) (sum G (fun k => E (X k))).
+  summable G (fun k => E (X k)) /\
+  expects (fun w => sum G (fun k => X k w)) (sum G (fun k => E (X k))).
 Proof.
   intros each pointwise means.
   assert (part : forall p : R -> R, (forall x, 0 <= p x <= Rabs x) ->
-            (forall k, G k -> integrable (fun w => p (X k w))) -> summable G (fun k => E (fun w => p (X k w)))).
+            (forall k, G k -> integrable (fun w => p (X k w))) ->
+            summable G (fun k => E (fun w => p (X k w)))).
   { intros p small parts. apply (summable_of_abs_le _ _ _ _ means). intros k Gk. split; [easy |].
     eapply Rle_trans, Rle_abs. rewrite Rabs_pos_eq.
     - apply E_le; [auto | now apply integrable_parts, each | intros; apply small].
-    - apply (expects_le _ _ _ _ (expects_const 0) (expects_self _ (parts k Gk))). intros; apply small. }
+    - apply (expects_le _ _ _ _ (expects_const 0) (expects_self _ (parts k Gk))).
+      intros; apply small. }
   pose proof (fun k Gk => integrable_parts _ (each k Gk)) as parts.
   assert (pos := part pos_part ltac:(apply sign_parts) ltac:(apply parts)).
   assert (neg := part neg_part ltac:(apply sign_parts) ltac:(apply parts)).
-  destruct (sums_to_difference G (fun k => E (X k)) _ _ pos neg) as [? ->]; [auto using E_by_parts |].
+  destruct (sums_to_difference G (fun k => E (X k)) _ _ pos neg)
+    as [? ->]; [auto using E_by_parts |].
   split; [easy |]. eapply expects_add_mul; [| | intros w; apply sum_by_parts, pointwise].
   all: apply expects_sum_nonneg; [intros; apply sign_parts | apply parts | | easy].
   all: intros w; now apply (summable_parts G (fun k => X k w)).

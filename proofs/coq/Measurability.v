@@ -22,7 +22,8 @@ Proof.
     - exists (t :: l). split; [constructor; [rewrite same; lia | easy] |].
       intros k. simpl. rewrite same. split; [intros [<- | []]; auto |]. intros [Gk ?].
       destruct (Nat.eq_dec (code t) (code k)); [auto | right; split; [easy | lia]].
-    - exists l. split; [easy |]. intros k. rewrite same. split; intros [Gk ?]; (split; [easy |]); [lia |].
+    - exists l. split; [easy |]. intros k. rewrite same.
+      split; intros [Gk ?]; (split; [easy |]); [lia |].
       assert (code k <> n) by eauto. lia. }
   exists l. assert (rising : forall m n, (m <= n)%nat -> incl (l m) (l n)).
   { intros m n later k [Gk ?]%listed. apply listed. split; [easy | lia]. }
@@ -63,11 +64,14 @@ Proof.
 Qed.
 
 Lemma random_limit (S : nat -> Omega -> R) X :
-  (forall n, random_variable (S n)) -> (forall w, Un_cv (fun n => S n w) (X w)) -> random_variable X.
+  (forall n, random_variable (S n)) -> (forall w, Un_cv (fun n => S n w) (X w)) ->
+  random_variable X.
 Proof.
   intros each limit c.
-  apply (event_ext (fun w => forall j, exists m, forall n, S (m + n)%nat w <= c + / INR (Datatypes.S j))).
-  { apply event_forall. intros j. apply event_exists. intros m. apply event_forall. intros n. apply each. }
+  apply (event_ext (fun w => forall j, exists m, forall n,
+    S (m + n)%nat w <= c + / INR (Datatypes.S j))).
+  { apply event_forall. intros j. apply event_exists. intros m. apply event_forall. intros n.
+    apply each. }
   intros w. split.
   - intros small. apply le_epsilon. intros eps positive.
     destruct (exists_inv_lt (eps / 2)) as [j fine]; [lra |].
@@ -95,7 +99,8 @@ Qed.
 
 Lemma random_sqrt X : random_variable X -> random_variable (fun w => sqrt (X w)).
 Proof.
-  intros HX c. apply (event_ext (fun w => 0 <= c /\ X w <= c * c)); [auto using event_and, event_const |].
+  intros HX c. apply (event_ext (fun w => 0 <= c /\ X w <= c * c));
+    [auto using event_and, event_const |].
   intros w. pose proof (sqrt_pos (X w)). destruct (Rle_dec 0 (X w)) as [nonneg | negative].
   - pose proof (sqrt_sqrt _ nonneg). split; [intros [] | split]; nra.
   - rewrite sqrt_neg_0 by lra. split; [tauto | split; nra].
@@ -136,9 +141,11 @@ Proof.
            (fun w => indicator (0 < X w) * exp (Y w * ln (X w)))).
   - auto using event_eq, random_floor.
   - apply (random_member _ (fun k w => power (X w) k)); auto using whole_floor, random_floor.
-    intros k [z ->]. apply (random_ext (fun w => powerRZ (X w) z)); [| intros; now rewrite power_IZR].
+    intros k [z ->].
+    apply (random_ext (fun w => powerRZ (X w) z)); [| intros; now rewrite power_IZR].
     destruct z; simpl; auto using random_const, random_inv.
-  - apply random_mul; auto using random_mul, random_indicator, event_lt, random_const, random_exp, random_ln.
+  - apply random_mul;
+      auto using random_mul, random_indicator, event_lt, random_const, random_exp, random_ln.
   - now intros w <-.
   - intros w other. unfold power, Rpower. destruct Req_EM_T; [easy |].
     destruct Rlt_dec; split_indicators; lra.
@@ -174,7 +181,8 @@ Proof.
         eapply Rle_trans, (bounded n). apply total_incl; auto using Rabs_pos.
       + destruct (exists_INR_gt c) as [m ?]. exists m. intros n.
         specialize (bounded _ (exhausts_within _ _ exhaustion n)). lra. }
-  apply (random_limit (fun n w => indicator (summable H (fun k => X k w)) * total (fun k => X k w) (l n))).
+  apply (random_limit (fun n w =>
+    indicator (summable H (fun k => X k w)) * total (fun k => X k w) (l n))).
   - intros n. apply random_mul; [now apply random_indicator | apply random_total; eauto].
   - intros w eps positive. split_indicators.
     + destruct (exhaustion_converges H l _ exhaustion s eps positive) as [m near].
@@ -212,7 +220,8 @@ Proof.
     + apply random_product. intros k Hk%finite.
       auto using random_add, random_mul, random_sub, random_indicator, random_const.
   - intros w eps positive.
-    enough (exists m, forall n, (m <= n)%nat -> fits n w \/ prod (fun k => G k w) (fun k => X k w) = 1)
+    enough (exists m, forall n, (m <= n)%nat ->
+    fits n w \/ prod (fun k => G k w) (fun k => X k w) = 1)
       as [m late].
     { exists m. intros n later%late. rewrite <- (product_select (fun k => G k w) (fun k => X k w)).
       unfold R_dist. split_indicators.

@@ -26,7 +26,9 @@ Definition count G : R := sum G (fun _ => 1).
 (** * Any such list will do *)
 
 Lemma lists_select G l : NoDup l -> (forall k, G k -> In k l) -> lists G (select G l).
-Proof. intros distinct all. split; [now apply within_select |]. intros k. rewrite in_select. firstorder. Qed.
+Proof.
+  intros distinct all. split; [now apply within_select |]. intros k. rewrite in_select. firstorder.
+Qed.
 
 Lemma lists_members G l : lists G l -> lists G (members G).
 Proof.
@@ -52,7 +54,8 @@ Qed.
 
 Lemma prod_list G f l : lists G l -> prod G f = product f l.
 Proof.
-  intros listed. destruct (lists_members G l listed) as [distinct same], listed as [distinct' same'].
+  intros listed.
+  destruct (lists_members G l listed) as [distinct same], listed as [distinct' same'].
   assert (order : Permutation (members G) l).
   { apply NoDup_Permutation; trivial. intros k. now rewrite same, same'. }
   unfold prod. clear - order. induction order; simpl; try congruence. ring.

@@ -23,7 +23,8 @@ Proof.
   induction l as [| k l IH]; simpl; [easy |]. rewrite <- IH. split_indicators; simpl; ring.
 Qed.
 
-Lemma summable_unguarded G f : summable G f <-> summable (fun _ => True) (fun k => indicator (G k) * f k).
+Lemma summable_unguarded G f :
+  summable G f <-> summable (fun _ => True) (fun k => indicator (G k) * f k).
 Proof.
   split; intros Hf.
   - destruct Hf as [c bounded]. exists c. intros l [distinct _].
@@ -47,11 +48,14 @@ Theorem sum_guard_eq G f H g : (forall k, indicator (G k) * f k = indicator (H k
   (summable G f <-> summable H g) /\ sum G f = sum H g.
 Proof.
   intros same%functional_extensionality.
-  now rewrite (summable_unguarded G), (summable_unguarded H), <- (sum_unguarded G), same, sum_unguarded.
+  now rewrite (summable_unguarded G), (summable_unguarded H), <- (sum_unguarded G), same,
+    sum_unguarded.
 Qed.
 
 Lemma sum_ext G f g : (forall k, G k -> f k = g k) -> sum G f = sum G g.
-Proof. intros same. apply sum_guard_eq. intros k. split_indicators; [rewrite same |]; easy || lra. Qed.
+Proof.
+  intros same. apply sum_guard_eq. intros k. split_indicators; [rewrite same |]; easy || lra.
+Qed.
 
 Lemma sum_nonneg G f : summable G f -> (forall k, G k -> 0 <= f k) -> 0 <= sum G f.
 Proof. intros Hf nonneg. exact (total_le_sum G f [] Hf nonneg (within_nil G)). Qed.
@@ -112,7 +116,8 @@ Proof.
   apply has_sum_unique.
   - destruct Hf as [c bounded]. exists c. intros l finite%image%bounded.
     now rewrite total_map in finite.
-  - intros eps positive. destruct (summable_has_sum H f Hf eps positive) as (core & guarded & close).
+  - intros eps positive.
+    destruct (summable_has_sum H f Hf eps positive) as (core & guarded & close).
     exists (map back core). split.
     + intros k (j & <- & member)%in_map_iff. apply maps. rewrite right. auto.
     + intros l finite included. rewrite <- total_map. apply close; [auto |].
@@ -142,7 +147,8 @@ Proof.
   intros nonneg [inner [outer <-]].
   assert (columns : forall j, H j -> summable G (fun k => f k j)).
   { intros j Hj. apply (summable_comparison _ _ _ outer); intros k Gk.
-    - pose proof (sum_nonneg H (f k) (inner k Gk) (fun j _ => nonneg k j)). specialize (nonneg k j). lra.
+    - pose proof (sum_nonneg H (f k) (inner k Gk) (fun j _ => nonneg k j)). specialize (nonneg k j).
+      lra.
     - apply term_le_sum; auto. }
   destruct (sum_le_of_total_le H (fun j => sum G (fun k => f k j)) (sum G (fun k => sum H (f k)))).
   - auto using sum_nonneg.

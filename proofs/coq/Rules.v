@@ -107,14 +107,17 @@ Theorem sum_congr_guard G f H g :
   summable (among T H) g -> all T (fun k => indicator (G k) * f k = indicator (H k) * g k) ->
   sums_to (among T G) f (sum (among T H) g).
 Proof.
-  rewrite all_iff. intros Hg same. destruct (sum_guard_eq (among T G) f (among T H) g); [| split; tauto].
-  intros k. generalize (same k) (among_iff T G k) (among_iff T H k). split_indicators; intuition lra.
+  rewrite all_iff. intros Hg same.
+  destruct (sum_guard_eq (among T G) f (among T H) g); [| split; tauto].
+  intros k. generalize (same k) (among_iff T G k) (among_iff T H k).
+  split_indicators; intuition lra.
 Qed.
 
 Theorem sum_single G f t : given T (valid t) (
   G t -> all T (fun k => ~ G k \/ code k = code t) -> sums_to (among T G) f (f t)).
 Proof.
-  apply given_valid. intros Ht Gt only. rewrite <- (Rplus_0_r (f t)). apply (sums_to_list _ f (t :: nil)).
+  apply given_valid. intros Ht Gt only. rewrite <- (Rplus_0_r (f t)).
+  apply (sums_to_list _ f (t :: nil)).
   split; [repeat constructor; easy |]. split; [intros [<- | []]; now apply among_iff |].
   intros ->%(guarded only)%code_injective. now left.
 Qed.
@@ -122,7 +125,10 @@ Qed.
 Theorem sum_whole G f :
   summable (among T G) f -> all T (fun k => ~ G k \/ floor (f k) = f k) ->
   floor (sum (among T G) f) = sum (among T G) f.
-Proof. intros _ each. apply whole_iff_floor, whole_sum. intros k Gk. now apply whole_iff_floor, (guarded each). Qed.
+Proof.
+  intros _ each. apply whole_iff_floor, whole_sum. intros k Gk.
+  now apply whole_iff_floor, (guarded each).
+Qed.
 
 Lemma exchange_sorts (U : Sort) G (H : U -> Prop) (f : T -> U -> R) :
   all T (fun k => ~ G k \/ summable (among U H) (f k)) ->
@@ -131,7 +137,8 @@ Lemma exchange_sorts (U : Sort) G (H : U -> Prop) (f : T -> U -> R) :
   sums_to (among U H) (fun j => sum (among T G) (fun k => f k j))
     (sum (among T G) (fun k => sum (among U H) (f k))).
 Proof.
-  intros inner outer. destruct (exchange _ _ f (guarded inner) outer). split; [now apply guard | easy].
+  intros inner outer. destruct (exchange _ _ f (guarded inner) outer).
+  split; [now apply guard | easy].
 Qed.
 
 Definition sum_exchange_indices (I : Indices) := exchange_sorts (indices I).
@@ -148,7 +155,8 @@ Proof. intros listed%finite_members. apply (sums_to_list _ f _ listed). Qed.
 Theorem inf_finite G f : finite G -> some T G ->
   has_inf (among T G) f /\ some T (fun j => G j /\ f j = inf (among T G) f).
 Proof.
-  intros [l listed]%finite_of_summable_one [t Gt]%some_among. split; [now apply (has_inf_of_finite _ f t l) |].
+  intros [l listed]%finite_of_summable_one [t Gt]%some_among.
+  split; [now apply (has_inf_of_finite _ f t l) |].
   destruct (inf_of_finite _ f t l Gt listed) as (j & []%among_iff & ?). apply some_iff. eauto.
 Qed.
 
@@ -166,7 +174,8 @@ Theorem prod_remove G H f t : given T (valid t) (
   all T (fun k => ~ H k \/ G k) -> all T (fun k => ~ G k \/ H k \/ code k = code t) ->
   prod (among T G) f = f t * prod (among T H) f).
 Proof.
-  apply given_valid. intros Ht few Gt fresh subset rest. pose proof (guarded_subset subset) as inside.
+  apply given_valid. intros Ht few Gt fresh subset rest.
+  pose proof (guarded_subset subset) as inside.
   apply prod_insert; [now apply (summable_subset _ _ _ few) | now rewrite among_iff |]. split.
   - intros Gk. destruct (guarded rest k Gk) as [| ?%code_injective]; [right | now left].
     now rewrite among_iff in *.
@@ -175,7 +184,9 @@ Qed.
 
 Theorem prod_congr G f g :
   finite G -> all T (fun k => ~ G k \/ f k = g k) -> prod (among T G) f = prod (among T G) g.
-Proof. intros [_ listed]%finite_members same. apply product_congr. now intros k ?%listed%(guarded same). Qed.
+Proof.
+  intros [_ listed]%finite_members same. apply product_congr. now intros k ?%listed%(guarded same).
+Qed.
 
 Theorem prod_le_prod G f g :
   finite G -> all T (fun k => ~ G k \/ 0 <= f k) -> all T (fun k => ~ G k \/ f k <= g k) ->
@@ -186,7 +197,9 @@ Proof.
 Qed.
 
 Theorem prod_exp G f : finite G -> prod (among T G) (fun k => exp (f k)) = exp (sum (among T G) f).
-Proof. intros listed%finite_members. rewrite (proj2 (sums_to_list _ f _ listed)). apply product_exp. Qed.
+Proof.
+  intros listed%finite_members. rewrite (proj2 (sums_to_list _ f _ listed)). apply product_exp.
+Qed.
 
 End Sums.
 
@@ -198,15 +211,18 @@ Theorem sum_reindex (G : R -> Prop) (f : R -> R) (H : R -> Prop) (g : R -> R) (s
 Proof.
   rewrite power_two. intros Hs Hc Hg unit forth back.
   assert (sign : s = 1 \/ s = -1) by (destruct (Rle_dec 0 s); [left | right]; nra).
-  assert (inverse : forall k, s * (s * k + c - c) = k) by (destruct sign as [-> | ->]; intros; ring).
-  destruct (sums_to_bijection (fun k => s * k + c) (fun j => s * (j - c)) (among_whole G) (among_whole H) g)
+  assert (inverse : forall k, s * (s * k + c - c) = k)
+    by (destruct sign as [-> | ->]; intros; ring).
+  destruct (sums_to_bijection (fun k => s * k + c) (fun j =>
+    s * (j - c)) (among_whole G) (among_whole H) g)
     as [moved same]; trivial.
   - destruct sign as [-> | ->]; intros; ring.
   - intros k. split; intros [Hk ?].
     + split; [auto using whole_plus, whole_mult | destruct (forth k Hk); tauto].
     + assert (Hj : whole k) by (rewrite <- inverse; auto using whole_minus, whole_mult).
       split; [easy | destruct (back k Hj); tauto].
-  - unfold sum_int. rewrite <- same. apply sums_to_congr; [easy |]. intros k [Hk ?]. destruct (forth k Hk); tauto.
+  - unfold sum_int. rewrite <- same. apply sums_to_congr; [easy |]. intros k [Hk ?].
+    destruct (forth k Hk); tauto.
 Qed.
 
 (** * Sums over a range of whole numbers *)
@@ -304,9 +320,12 @@ Proof. apply given_valid. intros. now apply inf_le_term, among_iff. Qed.
 
 Theorem le_inf (T : Sort) (G : T -> Prop) (f : T -> R) (b : R) :
   some T G -> all T (fun k => ~ G k \/ b <= f k) -> has_inf (among T G) f /\ b <= inf (among T G) f.
-Proof. intros nonempty%some_among below. exact (lower_bound_le_inf _ f b nonempty (guarded below)). Qed.
+Proof.
+  intros nonempty%some_among below. exact (lower_bound_le_inf _ f b nonempty (guarded below)).
+Qed.
 
-Theorem exists_of_has_inf (T : Sort) (G : T -> Prop) (f : T -> R) : has_inf (among T G) f -> some T G.
+Theorem exists_of_has_inf (T : Sort) (G : T -> Prop) (f : T -> R) :
+  has_inf (among T G) f -> some T G.
 Proof. now intros [?%some_among _]. Qed.
 
 Theorem has_inf_range (a b : R) (f : R -> R) :
@@ -359,7 +378,8 @@ Theorem union_bound
   summable (among T G) g -> all T (fun k => ~ G k \/ P (E k) <= g k) ->
   P (fun w => some T (fun k => G k /\ E k w)) <= sum (among T G) g.
 Proof.
-  intros Hg each. eapply Rle_trans, (union_bound_countable _ E g (countable_among T G) Hg (guarded each)).
+  intros Hg each.
+  eapply Rle_trans, (union_bound_countable _ E g (countable_among T G) Hg (guarded each)).
   apply P_mono. intros w (k & ? & ? & ?)%some_iff. exists k. now rewrite among_iff.
 Qed.
 
@@ -453,23 +473,29 @@ Theorem measurable_quantifier (T : CountableSort) (Omega : Space) (E : T -> Omeg
   event (fun w => some T (fun k => E k w)) /\ event (fun w => all T (fun k => E k w)).
 Proof.
   rewrite all_iff. intros events. split.
-  - apply (event_ext _ _ (event_exists_countable _ E (countable_sort T) events)). intros. now rewrite some_iff.
-  - apply (event_ext _ _ (event_forall_countable _ E (countable_sort T) events)). intros. now rewrite all_iff.
+  - apply (event_ext _ _ (event_exists_countable _ E (countable_sort T) events)). intros.
+    now rewrite some_iff.
+  - apply (event_ext _ _ (event_forall_countable _ E (countable_sort T) events)). intros.
+    now rewrite all_iff.
 Qed.
 
-Theorem measurable_choice (T : CountableSort) (Omega : Space) (J : Omega -> T) (E : T -> Omega -> Prop) :
-  given T (forall w, valid (J w)) (chosen T J -> all T (fun k => event (E k)) -> event (fun w => E (J w) w)).
+Theorem measurable_choice (T : CountableSort) (Omega : Space) (J : Omega -> T) (E : T -> Omega ->
+  Prop) :
+  given T (forall w, valid (J w)) (chosen T J -> all T (fun k => event (E k)) ->
+  event (fun w => E (J w) w)).
 Proof.
   apply given_values. rewrite all_iff. intros.
   apply (event_choice_countable valid); auto using countable_sort, chosen_event.
 Qed.
 
-Theorem measurable_member (T : CountableSort) (Omega : Space) (J : Omega -> T) (X : T -> Omega -> R) :
+Theorem measurable_member (T : CountableSort) (Omega : Space) (J : Omega -> T) (X : T -> Omega ->
+  R) :
   given T (forall w, valid (J w)) (
     chosen T J -> all T (fun k => random_variable (X k)) -> random_variable (fun w => X (J w) w)).
 Proof.
   apply given_values. rewrite all_iff. intros values HJ each c.
-  apply (event_choice_countable valid (fun k w => X k w <= c)); auto using countable_sort, chosen_event.
+  apply (event_choice_countable valid (fun k w => X k w <= c));
+    auto using countable_sort, chosen_event.
   intros k Hk. now apply each.
 Qed.
 
@@ -490,7 +516,8 @@ Theorem measurable_div_pow (Omega : Space) (X Y : Omega -> R) :
 Proof. split; [now apply random_mul, random_inv | now apply random_power]. Qed.
 
 Theorem measurable_binder
-    (T : CountableSort) (Omega : Space) (H : T -> Prop) (G : T -> Omega -> Prop) (X : T -> Omega -> R) :
+    (T : CountableSort) (Omega : Space) (H : T -> Prop) (G : T -> Omega -> Prop) (X : T -> Omega ->
+    R) :
   all T (fun k => event (G k)) -> (forall w, all T (fun k => ~ G k w \/ H k)) ->
   all T (fun k => ~ H k \/ random_variable (X k)) ->
   random_variable (fun w => sum (among T (fun k => G k w)) (fun k => X k w)) /\
@@ -500,7 +527,8 @@ Theorem measurable_binder
 Proof.
   rewrite all_iff. intros events inside each. set (K k w := among T (fun k => G k w) k).
   assert (forall k, among T H k -> event (K k)).
-  { intros k [Hk _]%among_iff. apply (event_ext _ _ (events k Hk)). intros w. unfold K. rewrite among_iff. tauto. }
+  { intros k [Hk _]%among_iff. apply (event_ext _ _ (events k Hk)). intros w. unfold K.
+    rewrite among_iff. tauto. }
   assert (forall k w, K k w -> among T H k) by (intros k w; apply (guarded_subset (inside w))).
   pose proof (countable_among T H) as few. pose proof (guarded each). repeat split.
   - now apply (random_guarded_sum _ few K X).

@@ -1,7 +1,8 @@
 (** The kernel's rule [mean_value], with one lemma for each operation that it differentiates. *)
 
 From Coq Require Import Reals Lra Lia.
-From Exact Require Import Arithmetic.
+From Coquelicot Require Derive.
+From Exact Require Import Arithmetic Normal.
 Open Scope R_scope.
 
 Section Range.
@@ -105,6 +106,37 @@ Proof.
   intros F P. apply slope_same with (fun t => / f t * f' t); [| red; intros; apply Rmult_comm].
   apply (slope_outer ln _ F); red; intros; [eapply continuous_of_derivative |];
     now apply derivable_pt_lim_ln, P.
+Qed.
+
+Let density x := exp (- power x 2 / 2) / sqrt (2 * PI).
+
+Let normal_cdf_slope x : derivable_pt_lim normal_cdf x (density x).
+Proof.
+  unfold density. rewrite power_two. replace (x ^ 2) with (x * x) by ring.
+  apply Derive.is_derive_Reals, normal_cdf_derive.
+Qed.
+
+Lemma slope_normal_cdf {f f'} :
+  slope f f' -> slope (fun t => normal_cdf (f t)) (fun t => f' t * density (f t)).
+Proof.
+  intros F. apply slope_same with (fun t => density (f t) * f' t);
+    [| red; intros; apply Rmult_comm].
+  apply (slope_outer normal_cdf _ F); red; eauto.
+Qed.
+
+Lemma slope_normal_quantile {f f'} :
+  slope f f' -> throughout (fun t => 0 < f t) -> throughout (fun t => f t < 1) ->
+  slope (fun t => normal_quantile (f t)) (fun t => f' t / density (normal_quantile (f t))).
+Proof.
+  assert (D : forall p, 0 < p < 1 ->
+  derivable_pt_lim normal_quantile p (/ density (normal_quantile p))).
+  { intros p range.
+    apply (normal_quantile_derive p _ range (normal_cdf_slope _)), Rgt_not_eq, Rdiv_lt_0_compat.
+    - apply exp_pos.
+    - pose proof root_two_pi. lra. }
+  intros F low high. apply slope_same with (fun t => / density (normal_quantile (f t)) * f' t);
+    [| red; intros; apply Rmult_comm].
+  apply (slope_outer normal_quantile _ F); red; intros; [eapply continuous_of_derivative |]; auto.
 Qed.
 
 Lemma slope_sqrt {f f'} :

@@ -47,7 +47,8 @@ Record CountableSort := {
   sort :> Sort;
   countable_sort : countable (@valid sort);
   chosen : forall {Omega : Space}, (Omega -> sort) -> Prop;
-  chosen_event : forall (Omega : Space) (J : Omega -> sort), chosen J -> forall k, event (fun w => J w = k)
+  chosen_event : forall (Omega : Space) (J : Omega -> sort), chosen J ->
+  forall k, event (fun w => J w = k)
 }.
 
 Definition indices (I : Indices) : CountableSort := {|
@@ -65,15 +66,22 @@ Definition wholes : CountableSort := {|
 |}.
 
 (* The table writes a guarded statement as a disjunction, and the lemmas as an implication. *)
-Lemma guarded {T : Sort} {G A : T -> Prop} : all T (fun k => ~ G k \/ A k) -> forall k, among T G k -> A k.
+Lemma guarded {T : Sort} {G A : T -> Prop} :
+  all T (fun k => ~ G k \/ A k) -> forall k, among T G k -> A k.
 Proof. rewrite all_iff. intros each k [Hk Gk]%among_iff. now destruct (each k Hk). Qed.
 
-Lemma guard {T : Sort} {G A : T -> Prop} : (forall k, among T G k -> A k) -> all T (fun k => ~ G k \/ A k).
-Proof. intros each. apply all_iff. intros k Hk. apply Classical_Prop.imply_to_or. intros Gk. now apply each, among_iff. Qed.
+Lemma guard {T : Sort} {G A : T -> Prop} :
+  (forall k, among T G k -> A k) -> all T (fun k => ~ G k \/ A k).
+Proof.
+  intros each. apply all_iff. intros k Hk. apply Classical_Prop.imply_to_or. intros Gk.
+  now apply each, among_iff.
+Qed.
 
 Lemma guarded_subset {T : Sort} {G H : T -> Prop} :
   all T (fun k => ~ G k \/ H k) -> forall k, among T G k -> among T H k.
-Proof. intros each k Gk. apply among_iff. split; [now apply among_iff in Gk | now apply (guarded each)]. Qed.
+Proof.
+  intros each k Gk. apply among_iff. split; [now apply among_iff in Gk | now apply (guarded each)].
+Qed.
 
 Lemma some_among {T : Sort} (G : T -> Prop) : some T G <-> exists k, among T G k.
 Proof. rewrite some_iff. now setoid_rewrite among_iff. Qed.
@@ -86,4 +94,7 @@ Lemma given_values {T : Sort} {U} (J : U -> T) (B : Prop) :
 Proof. intros follows. apply given_intro. intros []; auto. Qed.
 
 Lemma countable_among (T : CountableSort) (G : T -> Prop) : countable (among T G).
-Proof. destruct (countable_sort T) as [number injective]. exists number. intros i k []%among_iff []%among_iff. auto. Qed.
+Proof.
+  destruct (countable_sort T) as [number injective]. exists number.
+  intros i k []%among_iff []%among_iff. auto.
+Qed.

@@ -22,7 +22,8 @@ Proof.
 Qed.
 
 Theorem choose_eq (n k : R) :
-  whole n -> whole k -> 0 <= k -> k <= n -> choose n k = factorial n / (factorial k * factorial (n - k)).
+  whole n -> whole k -> 0 <= k -> k <= n ->
+  choose n k = factorial n / (factorial k * factorial (n - k)).
 Proof.
   intros Hn Hk nonneg within. naturals. apply INR_le in within.
   now rewrite <- minus_INR, choose_INR, !factorial_INR, pascal_C.
@@ -36,7 +37,9 @@ Qed.
 
 Theorem binomial_theorem (n x y : R) : whole n -> n >= 0 ->
   sum (range 0 n) (fun i => choose n i * power x i * power y (n - i)) = power (x + y) n.
-Proof. intros Hn nonneg. naturals. now rewrite sum_binomial_terms, binomial_expansion, power_INR. Qed.
+Proof.
+  intros Hn nonneg. naturals. now rewrite sum_binomial_terms, binomial_expansion, power_INR.
+Qed.
 
 (** * The divergence and its inverses *)
 
@@ -52,7 +55,8 @@ Qed.
 
 Theorem binary_kl_one (p q : R) : p = 1 -> 0 < q -> q <= 1 -> binary_kl p q = - ln q.
 Proof.
-  intros -> positive _. unfold binary_kl. replace (1 / q) with (/ q) by (field; lra). rewrite ln_Rinv; lra.
+  intros -> positive _. unfold binary_kl. replace (1 / q) with (/ q) by (field; lra).
+  rewrite ln_Rinv; lra.
 Qed.
 
 Theorem kl_upper_range (r level : R) : 0 <= r -> r <= 1 -> level >= 0 -> r <= kl_upper r level <= 1.
@@ -87,7 +91,8 @@ Theorem binomial_law (Omega : Space) (k n p : R) (X : R -> Omega -> R) :
   (forall i, whole i -> ~ (1 <= i <= n) \/ P (fun w => X i w = 1) = p) ->
   P (fun w => walk X n w <= k) = binomial_cdf k n p.
 Proof.
-  intros Hk Hn _ nonneg within HX coins bias. naturals. rewrite binomial_cdf_fewer by now apply INR_le.
+  intros Hk Hn _ nonneg within HX coins bias. naturals.
+  rewrite binomial_cdf_fewer by now apply INR_le.
   destruct (coins_fewer X p _ HX) as [_ <-]; [| apply P_ext; intros w; rewrite S_INR; lra].
   intros i Hi. split; [intros w; exact (guarded (T := integers) (coins w) i Hi) |].
   exact (guarded (T := integers) bias i Hi).

@@ -114,7 +114,7 @@ ORACLE = """theorem oracle
   random jhat : index  random fhat : int
   assume n >= 1, 0 < alpha < 1, forall j: M[j] >= 1, forall j: 0 < w[j] <= 1, sum(j: w[j]) <= 1
   define p[j] = {}*penalty(n=n, alpha=alpha, size=M[j], weight=w[j])
-  assume always 1 <= fhat <= M[jhat]
+  assume 1 <= fhat <= M[jhat]
   assume forall j, int 1 <= f <= M[j]: Rhat[jhat, fhat] + p[jhat] <= Rhat[j, f] + p[j]
   show P(R[jhat, fhat] <= inf(j, int 1 <= f <= M[j]: R[j, f] + 2*p[j])) >= 1 - alpha
 """

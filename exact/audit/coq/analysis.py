@@ -1,24 +1,24 @@
 """The kernel's rules that compute, each as a Coq term. Coq checks them, so they are not trusted."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from flint import fmpq
 
+from exact.audit.coq.brackets import Span, brackets
 from exact.audit.coq.deduction import Lemmas, placeholders
 from exact.audit.coq.notation import ATOM, Notation, integer, symbol_of
 from exact.audit.coq.script import Lemma, Scope
-from exact.audit.coq.sentences import Sentence, Untranslatable
+from exact.audit.coq.sentences import Sentence
 from exact.kernel.algebra import constant_sum, is_arithmetic
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import RuleError
 from exact.kernel.rules import Terms, sides
-from exact.terms.term import FALSE, ONE, Term, apply, fold, number, substitute, subterms, unknowns
+from exact.terms.term import FALSE, ONE, Term, apply, fold, number, substitute, unknowns
 
 _CONSTRUCTORS = {"neg": "Neg", "+": "Add", "-": "Sub", "*": "Mul", "/": "Div"}
 _CONSTRUCTORS |= {"<=": "Le", "<": "Lt", "=": "Eq", ">=": "Ge", ">": "Gt"}
 _SLOPES = {"neg": "neg", "+": "add", "-": "sub", "*": "mul", "/": "div", "^": "power"}
-_SLOPES |= {"exp": "exp", "log": "log", "sqrt": "sqrt"}
 _SPARE_BITS = 32
 """Interval's functions lose a few more bits than Arb's."""
 
@@ -91,8 +91,6 @@ def _slack(claim: Term, added: Sequence[tuple[Term, Term]], nonzero: Collection[
 
 def enclose(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
     """A lemma of its own over new variables, so that Interval sees no hypothesis but the box."""
-    if special := [node.op for node in subterms(claim) if node.symbol.numerics]:
-        raise Untranslatable(f"Coq cannot evaluate {special[0]}")
     notation, holes = scope.notation, placeholders(unknowns(claim))
     names, claim = [notation.text(hole) for hole in holes.values()], substitute(claim, holes)
     bounds = list(zip(premises[::2], premises[1::2], strict=True))
@@ -101,26 +99,36 @@ def enclose(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
         f"{notation.text(high.claim.args[1])} -> "
         for x, (low, high) in zip(names, bounds, strict=True)
     )
-    precision = f"{int(terms[0].value) + _SPARE_BITS}%positive"
+    whole = {
+        hole: (low.claim.args[0].value, high.claim.args[1].value)
+        for hole, (low, high) in zip(holes.values(), bounds, strict=True)
+    }
+    cuts = (substitute(cut, holes) for cut in terms[1:])
     tactics = [f"intros {x} ?" for x in names]
-    tactics += _bisection([substitute(cut, holes) for cut in terms[1:]], notation)
-    script = "; ".join([*tactics, f"settle {precision}"])
+    script = "; ".join([*tactics, _bisection(claim, whole, cuts, int(terms[0].value), notation)])
     box = Sentence(f"{scope.name}_box", statement + notation.text(claim), f"ltac:({script})")
     pairs = zip(holes, bounds, strict=True)
     given = (f"{scope.term(x)} (conj {scope.use(lo)} {scope.use(hi)})" for x, (lo, hi) in pairs)
     return " ".join([scope.cite(box), *given])
 
 
-def _bisection(cuts: Terms, notation: Notation) -> list[str]:
-    """The tactic that leaves one goal for each part of the box, if it has several."""
-    parts: list[str] = []
-    for cut in reversed(cuts):
-        if cut is FALSE:
-            parts.append("idtac")
+def _bisection(
+    claim: Term, whole: Mapping[Term, Span], cuts: Iterator[Term], bits: int, notation: Notation
+) -> str:
+    """The tactic that cuts the box as the kernel did, and settles the claim on each part."""
+    pending: list[Mapping[Term, Span] | str] = [whole]
+    script = []
+    while pending:
+        if isinstance(box := pending.pop(), str):
+            script.append(box)
+        elif (cut := next(cuts, FALSE)) is FALSE:
+            script.append("; ".join(["idtac", *brackets(claim, box, bits, notation)]))
         else:
-            x, at = (notation.text(arg, ATOM) for arg in cut.args)
-            parts.append(f"(cut_at {x} {at}; [{parts.pop()} | {parts.pop()}])")
-    return [part for part in parts if part != "idtac"]
+            x, at = cut.args
+            script.append(f"(cut_at {notation.text(x, ATOM)} {notation.text(at, ATOM)}; [")
+            lower, upper = {**box, x: (box[x][0], at.value)}, {**box, x: (at.value, box[x][1])}
+            pending += ["])", upper, " | ", lower]
+    return f"{''.join(script)}; settle {bits + _SPARE_BITS}%positive"
 
 
 def mean_value(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str:
@@ -139,7 +147,7 @@ def mean_value(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str
             return "(slope_variable low high)"
         if not any(args):
             return None
-        rule, x, y = _SLOPES[node.op], node.args[0], node.args[-1]
+        rule, x, y = _SLOPES.get(node.op, node.op), node.args[0], node.args[-1]
         given = [
             proof or f"(slope_constant low high {scope.term(arg)})"
             for proof, arg in zip(args, node.args, strict=True)
@@ -151,13 +159,8 @@ def mean_value(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str
                 rule, given = "constant_mul", [scope.term(x), given[1]]
             case "^":
                 given = [integer(y.value.p), given[0]]
-            case "/":
-                given.append(between(continuous[apply("!=", y, 0)], closed))
-            case "log":
-                given.append(between(continuous[apply(">", x, 0)], closed))
-            case "sqrt":
-                given.append(between(continuous[apply(">=", x, 0)], closed))
-                given.append(between(smooth[apply(">", x, 0)], closed + strict))
+        given += [between(continuous[c], closed) for c in node.symbol.domain(*node.args)]
+        given += [between(smooth[c], closed + strict) for c in node.symbol.smooth(*node.args)]
         return f"(slope_{rule} low high {' '.join(given)})"
 
     sloped = fold(f, slope) or f"(slope_constant low high {scope.term(f)})"

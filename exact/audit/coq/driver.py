@@ -8,7 +8,7 @@ from exact.audit.coq.checking import Checked, Checker, failed, shares
 from exact.audit.coq.outcome import Outcome, Replay
 from exact.audit.coq.programs import Exhausted, Programs, Rejected, installation, unusable
 from exact.audit.coq.project import check_folder, write_project
-from exact.audit.coq.sentences import Sentence, Untranslatable
+from exact.audit.coq.sentences import Sentence
 from exact.audit.coq.translation import Translation
 from exact.audit.results import Audit, StepResult
 from exact.audit.theorems import Step
@@ -88,8 +88,8 @@ def _translated(found: StepResult, translation: Translation) -> Sentence | Outco
             case "unknown" | "given", _:
                 return Outcome("skipped", "it has no evidence")
         return Outcome("rejected", "it has no certificate")
-    except Untranslatable as error:
-        return Outcome("untranslated", str(error))
+    except Exhausted as error:
+        return failed(error)
     except (ExactError, ValueError, LookupError, TypeError, AttributeError) as error:
         # Only a fault of the kernel lets through an inference that has not the shape of its rule.
         return Outcome("rejected", f"the certificate is ill-formed: {brief(error, 200)}")

@@ -11,12 +11,11 @@ from exact.audit.theorems import Step
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, worst
 from exact.base.showing import ShownAsPage
 
-Result = Literal["replayed", "rejected", "unfinished", "untranslated", "skipped"]
+Result = Literal["replayed", "rejected", "unfinished", "skipped"]
 _STATUS: dict[Result, int] = {
     "replayed": PASSED,
     "rejected": FAILED,
     "unfinished": UNDECIDED,
-    "untranslated": UNDECIDED,
     "skipped": PASSED,
 }
 _DENIAL = "Coq proved the opposite; the point that meets the assumptions is the kernel's alone"
@@ -70,6 +69,7 @@ class Replay(ShownAsPage):
                     row["coq"]["name"] = self.names[found.step]
         counts = Counter(outcome.result for outcome in self.steps.values())
         document["coq"] = {result: str(counts[result]) for result in _STATUS} | {
+            "untranslated": "0",
             "rows": {name: outcome.to_json() for name, outcome in self.rows.items()},
             "theory": {name: outcome.to_json() for name, outcome in self.theory.items()},
             "axioms": list(self.axioms),

@@ -3,12 +3,6 @@
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exact.base.errors import ExactError
-
-
-class Untranslatable(ExactError):
-    """The evidence uses something of which the theory does not speak."""
-
 
 @dataclass(frozen=True, eq=False)
 class Sentence:

@@ -9,7 +9,7 @@ from exact.audit.coq.deduction import Lemmas
 from exact.audit.coq.notation import Notation, symbol_of
 from exact.audit.coq.obligations import Goal, RowAt
 from exact.audit.coq.script import Lemma, Scope
-from exact.audit.coq.sentences import Sentence, Untranslatable
+from exact.audit.coq.sentences import Sentence
 from exact.kernel.certificate import Proof, in_order
 from exact.kernel.lemmas import LEMMAS
 from exact.kernel.rules import Terms
@@ -89,8 +89,6 @@ class Translation:
     def _inference(self, scope: Scope, proof: Proof, premises: Lemmas) -> str:
         if proof.rule in _RULES:
             return _RULES[proof.rule](scope, proof.claim, premises, proof.terms)
-        if proof.rule not in LEMMAS:
-            raise Untranslatable(f"the theory has no rule {proof.rule!r}")
         row = LEMMAS[proof.rule]
         lemma = row.fitting(proof.terms)
         sort = row.sorts[[*row.lemmas()].index(lemma)]

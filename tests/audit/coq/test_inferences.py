@@ -69,10 +69,44 @@ MORE = {
         ("(-2)^floor(x) < 0", "1.2 <= x & x <= 1.5", "64; false"),
         ("log(1) = 0", "", "64; false"),
         ("exp(0) = 1", "", "64; false"),
+        *(
+            (claim, "", "64; false")
+            for claim in (
+                *("factorial(5) = 120", "log(factorial(300)) > 1414.9", "choose(3, 5) = 0"),
+                *("choose(10, 7) = 120", "choose(1000, 400) > 1e290", "choose(4, -1) = 0"),
+                *("binary_kl(0.1, 0.2) < 0.03669001403475059", "binary_kl(0, 0.5) > 0.69"),
+                *("binary_kl(1, 0.5) > 0.69", "binary_kl(1, 1) = 0", "binary_kl(0, 0) = 0"),
+                *("binary_kl(0.5, 0.5 + 1e-9) > 1e-18", "binary_kl(0.3, 0.3) < 1e-9"),
+                *("kl_upper(0.1, log(20)/100) < 0.1889", "kl_upper(0.5, 0) = 0.5"),
+                *("kl_upper(1, 3) = 1", "kl_upper(0, 1) > 0.63", "kl_upper(0.5, 1000) > 0.9"),
+                *("kl_lower(0.5, 0.2) > 0.2129", "kl_lower(0, 1) = 0", "kl_lower(0.1, 20) > 0"),
+                *("binomial_cdf(1, 3, 0.1) < 0.9721", "binomial_cdf(3, 3, 0.4) = 1"),
+                *("binomial_cdf(2, 3, 0) = 1", "binomial_cdf(1, 5, 1) = 0"),
+                *("binomial_cdf(60, 100, 0.999) > 0", "binomial_cdf(3, 1000000, 1e-6) < 0.99"),
+                *("binomial_upper(1, 49, 0.025) < 0.1086", "binomial_upper(4, 4, 0.1) = 1"),
+                *("binomial_lower(0, 9, 0.1) = 0", "binomial_lower(5, 1000000, 0.05) > 1.9e-6"),
+                *("normal_cdf(0) = 0.5", "normal_cdf(1.96) > 0.975", "normal_cdf(-12) > 1e-33"),
+                *("normal_quantile(0.975) < 1.96", "normal_quantile(1e-20) < -9"),
+                "kl_upper(binomial_cdf(ceil(pi), 10, 0.5), normal_cdf(-2)) < 0.49",
+            )
+        ),
+        ("kl_upper(x, y) < 0.6", "0.1 <= x & x <= 0.2 & 0.1 <= y & y <= 0.3", "64; false"),
+        ("binary_kl(x, 1 - x) < 0.9", "0.45 <= x & x <= 0.6", "64; x <= 0.55; false; false"),
+        ("binomial_cdf(2, n, x/2) > 0.9", "5 <= n & n <= 5 & 0.1 <= x & x <= 0.4", "64; false"),
     ],
     "mean_value": [
         ("a*sum(k: R[k]) <= b*sum(k: R[k])", "a <= b & 1*sum(k: R[k]) >= 0", "t*sum(k: R[k]); t"),
         ("0^3 <= n^3", "0 <= n & 3*t^2*1 >= 0", "t^3; t"),
+        (
+            "normal_cdf(a) <= normal_cdf(b)",
+            "a <= b & 1*(exp(-t^2/2)/sqrt(2*pi)) >= 0",
+            "normal_cdf(t); t",
+        ),
+        (
+            "normal_quantile(a) <= normal_quantile(b)",
+            "a <= b & 1/(exp(-normal_quantile(t)^2/2)/sqrt(2*pi)) >= 0 & 0 < t & t < 1",
+            "normal_quantile(t); t",
+        ),
     ],
 }
 

@@ -119,14 +119,14 @@ def test_each_kind_of_evidence_is_reported_for_what_it_is(compiled):
 
 
 def test_a_step_that_cannot_be_replayed_is_undecided(compiled):
-    special = "binomial_cdf(1, 2, 0.5) < 0.8"
+    special = "log(factorial(100000)) > 1"
     slow = infer("enclose", "pi < 3.2", terms="262144; false")
     blocks = exact.audit_text(f"theorem t show {special}").theorems
     audit = Audit((*blocks, *by_hand(proved("show pi < 3.2", slow))))
     replayed = replay(audit, timeout=5)
     assert (audit.status, replayed.status) == (0, 3)
     first, second = replayed.steps.values()
-    assert first == Outcome("untranslated", "Coq cannot evaluate binomial_cdf")
+    assert first == Outcome("unfinished", "a value is too large or too small for Coq to write out")
     assert (second.result, "ran out of" in second.reason) == ("unfinished", True)
     assert all(outcome.result == "replayed" for outcome in replayed.rows.values())
 
