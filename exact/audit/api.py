@@ -8,7 +8,7 @@ from exact.audit.claims import theorem_of
 from exact.audit.language import parse
 from exact.audit.library import citable, library, parse_files
 from exact.audit.results import Audit, TheoremResult
-from exact.audit.workers import Progress
+from exact.audit.scheduling.workers import Progress
 from exact.base import limits
 from exact.base.arguments import several
 from exact.base.errors import InputError, LimitError

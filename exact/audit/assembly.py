@@ -1,11 +1,11 @@
-"""What the findings of a block's steps add up to. Trusted."""
+"""What the decisions of a block's steps add up to. Trusted."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from exact.audit.chains import exact_links, supposing
-from exact.audit.deciding import kernel_lock
-from exact.audit.results import Finding, StepResult, TheoremResult
+from exact.audit.results import Decision, StepResult, TheoremResult
+from exact.audit.scheduling.deciding import kernel_lock
 from exact.audit.theorems import Step, Theorem
 from exact.kernel.rules import check
 from exact.kernel.witness import Point
@@ -13,21 +13,21 @@ from exact.kernel.witness import Point
 
 def assembled(
     theorem: Theorem,
-    findings: Mapping[Step, Finding],
+    decisions: Mapping[Step, Decision],
     equations: Mapping[Step, int],
     instance: Point | None,
 ) -> TheoremResult:
     """`equations` are the steps that an assumed equation is defined, with its place."""
-    own = {step: findings[step] for step in theorem.steps}
+    own = {step: decisions[step] for step in theorem.steps}
     # The steps share their assumptions, so one step's contradiction is that of all.
     if clash := next((found for found in own.values() if found.verdict == "vacuous"), None):
         own = {step: replace(clash, seconds=found.seconds) for step, found in own.items()}
-    faulty = {step: findings[step] for step in equations}
+    faulty = {step: decisions[step] for step in equations}
     faulty = {s: found for s, found in faulty.items() if found.verdict in ("undefined", "unknown")}
     for equation in (step for step, found in faulty.items() if found.verdict == "undefined"):
         note = f"it rests on the equation of line {equation.line}, which is not always defined"
         own |= {
-            step: Finding(seconds=found.seconds, notes=(note,))
+            step: Decision(seconds=found.seconds, notes=(note,))
             for step, found in own.items()
             if equations[equation] in found.rests_on
         }

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cache, partial
 
 from exact.audit.assembly import assembled
-from exact.audit.channel import Shared
-from exact.audit.deciding import Decider, Proved, checked, kernel_lock
-from exact.audit.doubts import doubts
-from exact.audit.equations import equation_steps
+from exact.audit.defining_equations import equation_steps
+from exact.audit.evidence.store import stored
+from exact.audit.explain.doubts import doubts
 from exact.audit.library import as_open_theorem, open_theorems
-from exact.audit.messages import Job, Offer, ProvedStep, ProvedTheorem, Question
-from exact.audit.results import Audit, Finding, TheoremResult
-from exact.audit.store import stored
+from exact.audit.results import Audit, Decision, TheoremResult
+from exact.audit.scheduling.channel import Shared
+from exact.audit.scheduling.deciding import Decider, Proved, checked, kernel_lock
+from exact.audit.scheduling.messages import Job, Offer, ProvedStep, ProvedTheorem, Question
+from exact.audit.scheduling.workers import Progress, Worker, run_jobs, start_ahead
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import confirm_instance
-from exact.audit.workers import Progress, Worker, run_jobs, start_ahead
 from exact.base import arguments
 from exact.kernel.certificate import Certificate
 from exact.kernel.quantifiers import free_variables
@@ -28,7 +28,7 @@ SEARCH = "exact.search.decide:find_evidence"
 TIMEOUT = 10.0
 _LOOK_BACK = 8
 """The steps before it in which the cause of a failed step is looked for."""
-_SETUP = "exact.audit.tasks:setup"
+_SETUP = "exact.audit.scheduling.tasks:setup"
 
 
 def start_search() -> None:
@@ -94,7 +94,7 @@ class _Block:
     ) -> None:
         self.theorem, self.blocks, self.search, self.timeout = theorem, blocks, search, timeout
         self.equations = equation_steps(theorem)
-        self.futures = {step: Future[Finding]() for step in (*self.equations, *theorem.steps)}
+        self.futures = {step: Future[Decision]() for step in (*self.equations, *theorem.steps)}
         self.numbers = {step: number for number, step in enumerate(theorem.steps)}
         self.assumptions = Shared(theorem.steps[0].problem.assumptions)
         self.abbreviations = Shared(theorem.abbreviations)
@@ -103,22 +103,22 @@ class _Block:
         self.instance: Point | None = None
         self.result, self.proved = cache(self._result), cache(self._proved)
 
-    def decide(self, step: Step, worker: Worker) -> Finding:
+    def decide(self, step: Step, worker: Worker) -> Decision:
         if step.given:
-            return Finding(verdict="given")
+            return Decision(verdict="given")
         cited = [self.blocks[theorem] for theorem in step.cited]
-        finding = self._stored(step) or self._searched(step, cited, worker)
-        return _citing(finding, (block.result() for block in cited))
+        decision = self._stored(step) or self._searched(step, cited, worker)
+        return _citing(decision, (block.result() for block in cited))
 
-    def _stored(self, step: Step) -> Finding | None:
+    def _stored(self, step: Step) -> Decision | None:
         saved = self.open and stored(open_theorems()[self.open], self.theorem.name)
         if saved and (own := next((s for s in saved.steps if s.problem == step.problem), None)):
-            finding = checked(step.problem, Offer(own.verdict, own.evidence, saved.instance))
-            self._note_instance(finding)
-            return finding if finding.verdict == "proved" and self.instance is not None else None
+            decision = checked(step.problem, Offer(own.verdict, own.evidence, saved.instance))
+            self._note_instance(decision)
+            return decision if decision.verdict == "proved" and self.instance is not None else None
         return None
 
-    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Finding:
+    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Decision:
         problem, is_equation = step.problem, step in self.equations
         job = Job(
             self.search,
@@ -132,44 +132,44 @@ class _Block:
         decider, number = Decider(job, worker, self.timeout), self.numbers.get(step, 0)
         if step.builds_on or (step.builds_on is None and number):
             earlier = partial(self._earlier, step)
-            finding = decider.building_on(earlier, cited=bool(step.builds_on))
+            decision = decider.building_on(earlier, cited=bool(step.builds_on))
         else:
-            finding = decider.alone(self.timeout)
+            decision = decider.alone(self.timeout)
         if not is_equation:
-            self._note_instance(finding)
-        reasons = doubts(self.theorem, step) if finding.verdict in ("refuted", "undefined") else ()
-        if question := self._question(step, finding, repairs=not reasons):
-            finding = decider.explained(finding, question)
+            self._note_instance(decision)
+        reasons = doubts(self.theorem, step) if decision.verdict in ("refuted", "undefined") else ()
+        if question := self._question(step, decision, repairs=not reasons):
+            decision = decider.explained(decision, question)
         if reasons:
-            return replace(finding, verdict="unknown", doubts=reasons, causes=(), uncited=())
-        return finding
+            return replace(decision, verdict="unknown", doubts=reasons, causes=(), uncited=())
+        return decision
 
     def _earlier(self, step: Step) -> Proved:
         steps = step.builds_on or self.theorem.steps[: self.numbers[step]]
         found = ((other, self.futures[other].result().evidence) for other in steps)
         return [(other, proof) for other, proof in found if isinstance(proof, Certificate)]
 
-    def _note_instance(self, finding: Finding) -> None:
+    def _note_instance(self, decision: Decision) -> None:
         """Keep the first point that the kernel finds to meet the assumptions."""
-        point = {} if finding.offered_instance is None else finding.offered_instance
+        point = {} if decision.offered_instance is None else decision.offered_instance
         if self.instance is None:
             with kernel_lock, suppress(Exception):
                 confirm_instance(self.assumptions.value, point)
                 self.instance = point
 
-    def _question(self, step: Step, finding: Finding, *, repairs: bool) -> Question | None:
+    def _question(self, step: Step, decision: Decision, *, repairs: bool) -> Question | None:
         """What to ask about the verdict, if there may be anything to say."""
-        claim, proved = step.problem.claim, finding.verdict == "proved"
+        claim, proved = step.problem.claim, decision.verdict == "proved"
         emptiness = self.emptiness.get(step) if proved else None
         has_values = not claim.scopes and not free_variables(claim)
-        if finding.verdict == "vacuous" or (proved and not (emptiness or has_values)):
+        if decision.verdict == "vacuous" or (proved and not (emptiness or has_values)):
             return None
         number = self.numbers.get(step, 0)
         before = self.theorem.steps[max(number - _LOOK_BACK, 0) : number]
         return Question(
-            finding.verdict,
-            self.instance if emptiness else finding.point,
-            finding.failure.statement if finding.failure else claim,
+            decision.verdict,
+            self.instance if emptiness else decision.point,
+            decision.failure.statement if decision.failure else claim,
             tuple(other.problem.claim for other in before),
             self.abbreviations,
             repairs and not self.theorem.counterexample,
@@ -177,8 +177,8 @@ class _Block:
         )
 
     def _result(self) -> TheoremResult:
-        findings = {step: future.result() for step, future in self.futures.items()}
-        return assembled(self.theorem, findings, self.equations, self.instance)
+        decisions = {step: future.result() for step, future in self.futures.items()}
+        return assembled(self.theorem, decisions, self.equations, self.instance)
 
     def _proved(self) -> Shared[ProvedTheorem] | None:
         """The theorem for a search that cites it. Its `given` steps come as assumptions."""
@@ -205,11 +205,11 @@ def _emptiness(chain: Sequence[Step]) -> Term | None:
     return apply("<=", low, 0) if high.op == "P" and low.op not in ("P", "num") else None
 
 
-def _citing(finding: Finding, cited: Iterable[TheoremResult]) -> Finding:
+def _citing(decision: Decision, cited: Iterable[TheoremResult]) -> Decision:
     """A step that cites an unproved theorem is not proved, even if it could do without."""
     unproved = [other for other in cited if other.verdict not in ("proved", "given")]
     notes = [f"it cites {other.name}, which is not proved ({other.verdict})" for other in unproved]
-    if notes and finding.verdict == "proved":
+    if notes and decision.verdict == "proved":
         notes.append("it holds without that: remove the citation")
-        finding = Finding(seconds=finding.seconds)
-    return replace(finding, notes=(*finding.notes, *notes))
+        decision = Decision(seconds=decision.seconds)
+    return replace(decision, notes=(*decision.notes, *notes))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from exact.audit.language import Reader, check
+from exact.audit.language import check
 from exact.audit.library import citable
 from exact.audit.theorems import Theorem, linked
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.kernel.quantifiers import free_variables
 from exact.syntax.blocks import Assumption, Block, Link
+from exact.syntax.derivations import DerivationParser
 from exact.syntax.tokens import Problems, Source, Token
 from exact.terms import sorts
 from exact.terms import term as terms
@@ -41,7 +42,7 @@ def theorem_of(
             from exact.latex.inline import statement_to_plain
 
             source = statement_to_plain(source, word, names, spellings)
-        reader = Reader(source, declared=False)
+        reader = DerivationParser(source, declared=False)
         reader.block, reader.names = block, names
         (reader.assume if word == "assume" else reader.show)()
         while source.written and reader.accept("show"):  # LaTeX may hold several chains

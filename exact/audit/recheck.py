@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 from exact.audit import verdicts
-from exact.audit.outcomes import in_words
-from exact.audit.saved import SavedStep, SavedTheorem, loads
+from exact.audit.evidence.saved import SavedStep, SavedTheorem, loads
+from exact.audit.explain.outcomes import in_words
 from exact.base import arguments, limits
 from exact.base.errors import ExactError, InputError, LimitError
 from exact.base.files import Location, read_text

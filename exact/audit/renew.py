@@ -6,12 +6,11 @@ Only steps without a good certificate are searched. Delete `proofs/FILE.json` to
 import sys
 from importlib.resources import files
 
-from exact.audit import store
 from exact.audit.auditor import audit
+from exact.audit.evidence import store
 from exact.audit.library import bundled, open_theorems
-from exact.audit.report import describe
 from exact.audit.results import Audit
-from exact.audit.workers import close_idle
+from exact.audit.scheduling.workers import close_idle
 
 _TIMEOUT = 30.0
 
@@ -33,5 +32,5 @@ def renew(file: str) -> Audit:
 if __name__ == "__main__":
     chosen = sys.argv[1:] or dict.fromkeys(open_theorems().values())
     faulty = [block for file in chosen for block in renew(file) if not block]
-    print("\n\n".join(map(describe, faulty)) or "Every block passes.")
+    print("\n\n".join(map(str, faulty)) or "Every block passes.")
     sys.exit(bool(faulty))

@@ -6,13 +6,13 @@ from itertools import groupby, pairwise
 from typing import Any, Literal
 
 from exact.audit import verdicts
+from exact.audit.evidence.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.explain.causes import CAUSES
-from exact.audit.outcomes import named_values
-from exact.audit.saved import SavedStep, SavedTheorem, dumps
+from exact.audit.explain.outcomes import named_values
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import Evidence, Verdict
 from exact.base.files import Location, write_text
-from exact.base.showing import ShownAsHtml, ShownAsPage
+from exact.base.showing import ShownAsHtml, ShownAsPage, ShownAsReport
 from exact.kernel.certificate import Denial
 from exact.kernel.witness import Point
 from exact.syntax.blocks import Assumption, Origin
@@ -26,7 +26,7 @@ MAY_CONTRADICT = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class Decision:
     """A verdict that the kernel has accepted, with what explains it."""
 
     verdict: Verdict = "unknown"
@@ -82,12 +82,12 @@ class Finding:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StepResult(Finding):
+class StepResult(Decision):
     step: Step
 
 
 @dataclass(frozen=True, repr=False)
-class TheoremResult(ShownAsHtml):
+class TheoremResult(ShownAsReport, ShownAsHtml):
     """The verdicts of one block. It is true only if the block passed."""
 
     theorem: Theorem
@@ -199,11 +199,6 @@ class TheoremResult(ShownAsHtml):
     def __bool__(self) -> bool:
         return self.status == verdicts.PASSED
 
-    def __str__(self) -> str:
-        from exact.audit.report import describe
-
-        return describe(self)
-
     def __repr__(self) -> str:
         return f"<{self.theorem.kind} {self.name}: {self.verdict}>"
 
@@ -243,7 +238,7 @@ def _saved(block: TheoremResult) -> Iterator[SavedTheorem]:
 
 
 @dataclass(frozen=True)
-class Audit(ShownAsPage):
+class Audit(ShownAsReport, ShownAsPage):
     """The blocks of an audit, in the order of their files. It is true only if all passed."""
 
     theorems: tuple[TheoremResult, ...]
@@ -269,8 +264,3 @@ class Audit(ShownAsPage):
 
     def __bool__(self) -> bool:
         return self.status == verdicts.PASSED
-
-    def __str__(self) -> str:
-        from exact.audit.report import summary
-
-        return "\n\n".join([*map(str, self), summary(self)])

@@ -18,6 +18,24 @@ class ShownAsLatex:
         return methods.in_jupyter(self)
 
 
+class ShownAsReport:
+    __slots__ = ()
+
+    def __str__(self: Any) -> str:
+        from exact.display import audit_report
+
+        return audit_report.report(self)
+
+
+class ShownAsCoqReport:
+    __slots__ = ()
+
+    def __str__(self: Any) -> str:
+        from exact.display import coq_report
+
+        return coq_report.with_coq(self)
+
+
 class ShownAsHtml:
     __slots__ = ()
 

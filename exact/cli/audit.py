@@ -7,10 +7,10 @@ import click
 
 from exact.audit.api import audit_files
 from exact.audit.auditor import TIMEOUT
-from exact.audit.overview import overview
-from exact.audit.report import describe, summary
 from exact.cli.outputs import OUTPUT, Writing
 from exact.cli.terminal import paint, progress_line
+from exact.display.audit_report import report
+from exact.display.overview import overview
 
 
 @click.command("audit", cls=Writing)
@@ -67,11 +67,11 @@ def command(
         result = audit if replayed is None else replayed
         if as_json:
             click.echo(json.dumps(result.to_json(), indent=2))
-        elif not (files or verbose):
-            by_coq = [] if replayed is None else replayed.summary(paint)
-            click.echo("\n".join([overview(audit, paint), *by_coq]))
         elif replayed is None:
-            click.echo("\n\n".join([*(describe(t, paint) for t in audit), summary(audit)]))
+            click.echo((report if files or verbose else overview)(audit, paint))
         else:
-            click.echo(replayed.described(paint))
+            from exact.display.coq_report import coq_summary, with_coq
+
+            short = [overview(audit, paint), *coq_summary(replayed, paint)]
+            click.echo(with_coq(replayed, paint) if files or verbose else "\n".join(short))
     sys.exit(result.status)

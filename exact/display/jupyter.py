@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from exact.audit import report
 from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, TheoremResult
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import FAILED, PASSED
 from exact.base.text import brief
-from exact.display import steps
+from exact.display import audit_report, steps
+from exact.display.coq_report import coq_summary
 from exact.display.labels import event_status, rounded
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
 
@@ -112,7 +112,7 @@ def audit(result: Audit | Replay) -> str:
     replay = result if isinstance(result, Replay) else None
     whole = result.audit if isinstance(result, Replay) else result
     blocks = list(whole)
-    totals = _lines([report.summary(whole), *(() if replay is None else replay.summary())])
+    totals = _lines([audit_report.summary(whole), *(() if replay is None else coq_summary(replay))])
     if sum(len(block.steps) for block in blocks) <= _STEPS and len(blocks) <= _ROWS:
         return _output(map(_block, blocks), tag("p", totals))
     rows = [
@@ -134,14 +134,14 @@ def _block(block: TheoremResult) -> Content:
         clashing = block.assumptions(block.steps[0].rests_on)
         listed = (steps.assumption(block.theorem, x, paper=False) for x in clashing[:_ROWS])
         more = ["..."] * (len(clashing) > _ROWS)
-        return heading, [tag("div", line) for line in (f"{report.CLASH}:", *listed, *more)]
+        return heading, [tag("div", line) for line in (f"{audit_report.CLASH}:", *listed, *more)]
     kept = {
         found.step for found in sorted(block.steps, key=lambda f: f.verdict == "proved")[:_STEPS]
     }
     rows = [
         [
             str(found.step.line),
-            (_claim(block.theorem, found.step), _lines(report.explained(block, found))),
+            (_claim(block.theorem, found.step), _lines(audit_report.explained(block, found))),
             step_badge(block, found),
         ]
         for found in block.steps
@@ -151,7 +151,7 @@ def _block(block: TheoremResult) -> Content:
     return (
         heading,
         _table(["line", "step", "verdict"], rows),
-        _lines([*more, *report.remarks(block)]),
+        _lines([*more, *audit_report.remarks(block)]),
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from html import escape
 
-from exact.audit.report import verdict_of
 from exact.audit.results import StepResult, TheoremResult
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, status
+from exact.display.audit_report import verdict_of
 from exact.display.labels import visible
 
 _COLOURS = {PASSED: "#1a7f37", FAILED: "#c62828", UNDECIDED: "#8a6100"}

@@ -6,13 +6,13 @@ from importlib.resources import files
 from itertools import groupby, zip_longest
 from pathlib import PureWindowsPath
 
-from exact.audit import report
 from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Theorem, abbreviated
 from exact.audit.verdicts import PASSED
 from exact.base.files import Location, refuse_overwriting, write_text
-from exact.display import steps, trust
+from exact.display import audit_report, steps, trust
+from exact.display.coq_report import coq_summary
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
 from exact.syntax.blocks import Assumption
 from exact.terms.term import apply, variable
@@ -41,8 +41,8 @@ def to_html(result: Audit | Replay, file: Location | None = None, *, source: boo
     written = [_source(b.theorem, following[b.theorem]) if source else None for b in blocks]
     body = (
         tag("h1", title),
-        (tag("p", line) for line in report.summary(audit).splitlines()),
-        (tag("p", line) for line in (() if replay is None else replay.summary())),
+        (tag("p", line) for line in audit_report.summary(audit).splitlines()),
+        (tag("p", line) for line in (() if replay is None else coq_summary(replay))),
         tag("p", f"Checked by exact {version('exact-bounds')}.", class_="faint"),
         _contents(blocks) if len(blocks) > 1 else (),
         (_block(block, place, written[place], replay) for place, block in enumerate(blocks)),
@@ -94,7 +94,7 @@ def _block(block: TheoremResult, place: int, written: Html | None, replay: Repla
     clash: Content = ()
     if block.verdict == "vacuous":
         clashing = block.assumptions(block.steps[0].rests_on)
-        clash = tag("h3", report.CLASH), _assumed(theorem, clashing)
+        clash = tag("h3", audit_report.CLASH), _assumed(theorem, clashing)
     return tag(
         "section",
         tag("h2", f"{title} ", block_badge(block)),
@@ -104,7 +104,7 @@ def _block(block: TheoremResult, place: int, written: Html | None, replay: Repla
         clash,
         tag("h3", "Steps"),
         (_step(block, found, found.step in firsts, replay) for found in block.steps),
-        (tag("p", remark) for remark in report.remarks(block)),
+        (tag("p", remark) for remark in audit_report.remarks(block)),
         tag("details", tag("summary", "As it was written"), written) if written else (),
         id=f"block-{place}",
     )
@@ -135,7 +135,7 @@ def _definitions(theorem: Theorem) -> Iterator[Html]:
 
 def _assumed(theorem: Theorem, assumptions: Iterable[Assumption]) -> Iterator[Html]:
     for (where, label), alike in groupby(
-        assumptions, lambda given: (report.place(given.line, given.origin), given.label)
+        assumptions, lambda given: (audit_report.place(given.line, given.origin), given.label)
     ):
         formulas = (steps.assumption(theorem, a) for a in alike)
         listed = ",&emsp;".join(tag("span", formula, class_="group") for formula in formulas)
@@ -144,7 +144,7 @@ def _assumed(theorem: Theorem, assumptions: Iterable[Assumption]) -> Iterator[Ht
 
 def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay | None) -> Html:
     step, theorem = found.step, block.theorem
-    lines = [] if block.verdict == "vacuous" else report.explained(block, found)
+    lines = [] if block.verdict == "vacuous" else audit_report.explained(block, found)
     if found.verdict == "refuted" and len(step.problem.usable) < len(theorem.assumptions):
         usable = {*step.problem.usable}
         others = {a.label: None for i, a in enumerate(theorem.assumptions) if i not in usable}
@@ -161,7 +161,7 @@ def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay |
     # A link at fault shows both of its sides, so that it can be read alone.
     continued = not first and found.verdict == "proved"
     return _row(
-        report.place(step.line, step.origin),
+        audit_report.place(step.line, step.origin),
         steps.claim(theorem, step, continued=continued),
         step_badge(block, found),
         tag("ul", items) if items else (),

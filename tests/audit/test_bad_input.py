@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact.audit.claims import theorem_of
+from exact.audit.evidence.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.language import parse
-from exact.audit.saved import SavedStep, SavedTheorem, dumps
 from exact.base import limits
 from exact.base.errors import LimitError
 
@@ -86,7 +86,7 @@ def test_the_limit_on_nesting_comes_before_pythons(outer, inner, plain):
         (b"theorem t show $1 < 2", "1:16: LaTeX needs a dollar sign at each end"),
         (rb"theorem t show \frac12 < 1", "1:16: LaTeX needs a dollar sign at each end"),
         (rb"theorem t show \begin{align} 1 < 2", "1:16: this environment is never ended"),
-        (rb"theorem t show \begin{cases} 1 < 2 \end{cases}", r"1:16: \begin starts no term"),
+        (rb"theorem t show \begin{cases} 1 < 2 \end{cases}", "cases are not"),
         (b"theorem t show $1 <\n 2$ show y < 1", "2:10: y is not declared"),
     ],
 )

@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exact import InputError, audit_files, audit_text
-from exact.audit.channel import Channel
+from exact.audit.evidence.saved import loads
 from exact.audit.language import parse
 from exact.audit.recheck import recheck
-from exact.audit.saved import loads
+from exact.audit.scheduling.channel import Channel
 from exact.audit.verdicts import worst
 from exact.kernel.certificate import Proof, in_order
 from exact.terms.term import FALSE
@@ -140,7 +140,7 @@ def test_rechecking_imports_no_search():
     done = subprocess.run([sys.executable, "-c", code, "recheck", FIXTURE], capture_output=True)
     modules = done.stderr.decode().split()
     assert "exact.kernel.rules" in modules
-    banned = "exact.search", "sympy", "numpy", "highspy", "mpmath", "exact.audit.workers"
+    banned = "exact.search", "sympy", "numpy", "highspy", "mpmath", "exact.audit.scheduling.workers"
     assert [name for name in modules if name.startswith(banned)] == []
 
 

@@ -12,12 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
-from exact.audit.language import Reader, parse
+from exact.audit.language import parse
 from exact.base.errors import InputError
 from exact.bounds.catalogue import QUANTITIES
 from exact.latex.inline import to_plain
 from exact.latex.names import Names
 from exact.numbers.reading import plain_formula
+from exact.syntax.derivations import DerivationParser
 from exact.syntax.parser import parse_term
 from exact.syntax.tokens import ParseError, Source
 from exact.terms.latex import to_latex
@@ -39,9 +40,12 @@ def declarations(declared):
 
 
 def read(text, declared=DECLARED):
-    reader = Reader(Source.of(f"{declared} show 0 < 1", "names"))
+    reader = DerivationParser(Source.of(f"{declared} show 0 < 1", "names"))
     reader.blocks()
-    names, reader = reader.names, Reader(to_plain(Source.of(text, "f"), declarations(declared)))
+    names, reader = (
+        reader.names,
+        DerivationParser(to_plain(Source.of(text, "f"), declarations(declared))),
+    )
     reader.names = names
     found = [reader.term_or_statement()]
     while reader.accept(","):

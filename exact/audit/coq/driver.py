@@ -11,8 +11,8 @@ from exact.audit.coq.project import check_folder, write_project
 from exact.audit.coq.sentences import Sentence
 from exact.audit.coq.translation import Translation
 from exact.audit.results import Audit, StepResult
+from exact.audit.scheduling.workers import Progress
 from exact.audit.theorems import Step
-from exact.audit.workers import Progress
 from exact.base import arguments
 from exact.base.errors import ExactError, InputError
 from exact.base.files import Location

@@ -1,18 +1,17 @@
-"""What Coq made of an audit, as Python values, as text and as JSON."""
+"""What Coq made of an audit, as Python values and as JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from exact.audit.report import Paint, describe, summary
-from exact.audit.results import Audit, StepResult, TheoremResult
+from exact.audit.results import Audit, StepResult
 from exact.audit.theorems import Step
 from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, worst
-from exact.base.showing import ShownAsPage
+from exact.base.showing import ShownAsCoqReport, ShownAsPage
 
 Result = Literal["replayed", "rejected", "unfinished", "skipped"]
-_STATUS: dict[Result, int] = {
+STATUS: dict[Result, int] = {
     "replayed": PASSED,
     "rejected": FAILED,
     "unfinished": UNDECIDED,
@@ -29,18 +28,14 @@ class Outcome(NamedTuple):
 
     @property
     def status(self) -> int:
-        return _STATUS[self.result]
-
-    def described(self, paint: Paint = lambda text, status: text) -> str:
-        word = self.result if self.result == "skipped" else paint(self.result, self.status)
-        return word + (self.reason and f": {self.reason}")
+        return STATUS[self.result]
 
     def to_json(self) -> dict[str, str]:
         return {"result": self.result} | ({"reason": self.reason} if self.reason else {})
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(ShownAsPage):
+class Replay(ShownAsCoqReport, ShownAsPage):
     """An audit with Coq's word on it. It is true only if both the audit and Coq passed."""
 
     audit: Audit
@@ -68,7 +63,7 @@ class Replay(ShownAsPage):
                 if found.step in self.names:
                     row["coq"]["name"] = self.names[found.step]
         counts = Counter(outcome.result for outcome in self.steps.values())
-        document["coq"] = {result: str(counts[result]) for result in _STATUS} | {
+        document["coq"] = {result: str(counts[result]) for result in STATUS} | {
             "untranslated": "0",
             "rows": {name: outcome.to_json() for name, outcome in self.rows.items()},
             "theory": {name: outcome.to_json() for name, outcome in self.theory.items()},
@@ -76,41 +71,10 @@ class Replay(ShownAsPage):
         }
         return document
 
-    def described(self, paint: Paint = lambda text, status: text) -> str:
-        blocks = ("\n".join([describe(b, paint), *self._block(b, paint)]) for b in self.audit)
-        return "\n\n".join([*blocks, "\n".join([summary(self.audit), *self.summary(paint)])])
-
     def outcome(self, found: StepResult) -> Outcome:
         outcome = self.steps[found.step]
         denied = (found.verdict, outcome.result) == ("refuted", "replayed")
         return outcome._replace(reason=_DENIAL) if denied else outcome
 
-    def _block(self, block: TheoremResult, paint: Paint) -> Iterator[str]:
-        lines: dict[Outcome, list[str]] = {}
-        for found in block.steps:
-            lines.setdefault(self.outcome(found), []).append(str(found.step.line))
-        for outcome, numbers in lines.items():
-            which = f"line{'s' * (len(set(numbers)) > 1)} {', '.join(dict.fromkeys(numbers))}"
-            yield f"  Coq, {which}: {outcome.described(paint)}"
-
-    def summary(self, paint: Paint = lambda text, status: text) -> Iterator[str]:
-        totals = []
-        for kind, outcomes in (("table row", self.rows), ("theorem", self.theory)):
-            faults: dict[Outcome, list[str]] = {}
-            for name, outcome in outcomes.items():
-                if outcome.status != PASSED:
-                    faults.setdefault(outcome, []).append(name)
-            for outcome, names in faults.items():
-                which = f"{kind} {names[0]}" if len(names) == 1 else f"{len(names)} {kind}s"
-                yield f"Coq, {which}: {outcome.described(paint)}"
-            proved = len(outcomes) - sum(map(len, faults.values()))
-            totals.append(f"{proved} of {len(outcomes)} {kind}s")
-        counts = Counter(outcome.result for outcome in self.steps.values())
-        steps = ", ".join(f"{counts[result]} {result}" for result in _STATUS if counts[result])
-        yield f"Coq, steps: {steps or 'none'}. Proved: {', '.join(totals)}."
-
     def __bool__(self) -> bool:
         return self.status == PASSED
-
-    def __str__(self) -> str:
-        return self.described()

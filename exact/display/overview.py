@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from exact.audit.report import Paint, describe, summary_of_counts, verdict_of
 from exact.audit.results import Audit, TheoremResult
-from exact.terms.names import names_in
+from exact.display.audit_report import Paint, describe, summary_of_counts, verdict_of
+from exact.terms.mentions import names_in
 
 
 def overview(audit: Audit, paint: Paint = lambda text, status: text) -> str:

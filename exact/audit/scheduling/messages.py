@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from exact.audit.channel import Shared
+from exact.audit.scheduling.channel import Shared
 from exact.audit.verdicts import Evidence, Verdict
 from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.witness import Point

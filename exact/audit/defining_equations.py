@@ -11,12 +11,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, count
 from typing import NamedTuple
 
-from exact.audit.clauses import Clause, clauses
 from exact.audit.theorems import Step, Theorem
 from exact.kernel.certificate import Problem
 from exact.terms.binders import for_every_outcome
+from exact.terms.clauses import Clause, clauses
 from exact.terms.domain import conditions
-from exact.terms.names import has_chance, names_in, random_members
+from exact.terms.mentions import has_chance, names_in, random_members
 from exact.terms.term import RELATIONS, Term, apply, substitute, variable
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from exact.audit.evidence_json import LazyTables, TableReader, TableWriter, pick
-from exact.audit.point_json import point_row, read_point
+from exact.audit.evidence.point_rows import point_row, read_point
+from exact.audit.evidence.rows import LazyTables, TableReader, TableWriter, pick
 from exact.audit.verdicts import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
 from exact.base.text import brief

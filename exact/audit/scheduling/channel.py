@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from exact.audit.evidence_json import TableReader, TableWriter
+from exact.audit.evidence.rows import TableReader, TableWriter
 from exact.base.errors import InputError
 from exact.kernel.certificate import Proof
 from exact.terms.term import Term
@@ -41,7 +41,7 @@ class Channel:
     def packed(self, message: object) -> bytes:
         """The bytes to send, which must reach the other end before any that are packed later."""
         body, writer = io.BytesIO(), self._writer
-        _Pickler(body, self._reference).dump(message)
+        _RowPickler(body, self._reference).dump(message)
         rows = writer.terms[self._sent[0] :], writer.inferences[self._sent[1] :]
         self._sent = len(writer.terms), len(writer.inferences)
         data = pickle.dumps((*rows, body.getvalue()))
@@ -51,7 +51,7 @@ class Channel:
         """The next message. Raises `InputError` if it is ill-formed."""
         terms, inferences, body = pickle.loads(read(int.from_bytes(read(_HEADER))))
         self._reader.extend(terms, inferences)
-        return _Unpickler(body, self._referred).load()
+        return _RowUnpickler(body, self._referred).load()
 
     def _reference(self, item: object) -> object:
         if isinstance(item, Term):
@@ -75,7 +75,7 @@ class Channel:
         return self._shared[number]
 
 
-class _Pickler(pickle.Pickler):
+class _RowPickler(pickle.Pickler):
     def __init__(self, body: io.BytesIO, reference: Callable[[object], object]) -> None:
         super().__init__(body)
         self._reference = reference
@@ -84,7 +84,7 @@ class _Pickler(pickle.Pickler):
         return self._reference(item)
 
 
-class _Unpickler(pickle.Unpickler):
+class _RowUnpickler(pickle.Unpickler):
     def __init__(self, body: bytes, referred: Callable[[Any], object]) -> None:
         super().__init__(io.BytesIO(body))
         self._referred = referred

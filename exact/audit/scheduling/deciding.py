@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 
 from exact.audit.chains import without_steps
 from exact.audit.explain.values import with_names
-from exact.audit.messages import Job, Offer, Question, Suggestion
-from exact.audit.results import Finding
+from exact.audit.results import Decision
+from exact.audit.scheduling.messages import Job, Offer, Question, Suggestion
+from exact.audit.scheduling.workers import TaskFailed, TaskStopped, Worker
 from exact.audit.theorems import Step, written_out
 from exact.audit.verdicts import confirm
-from exact.audit.workers import TaskFailed, TaskStopped, Worker
 from exact.base.errors import ExactError
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Problem
@@ -38,7 +38,7 @@ kernel_lock = threading.Lock()
 Proved = Sequence[tuple[Step, Certificate]]
 
 
-def checked(problem: Problem, offer: Offer) -> Finding:
+def checked(problem: Problem, offer: Offer) -> Decision:
     """What the kernel makes of an offer. Whatever goes wrong gives `unknown`."""
     started, evidence = time.perf_counter(), offer.evidence
     try:
@@ -47,8 +47,8 @@ def checked(problem: Problem, offer: Offer) -> Finding:
             rests_on, failure = confirm(problem, offer.verdict, evidence)
     except Exception as error:
         note = f"the kernel rejected the evidence for '{offer.verdict}': {brief(error, 200)}"
-        return Finding(seconds=offer.seconds, notes=(note,))
-    finding = Finding(
+        return Decision(seconds=offer.seconds, notes=(note,))
+    decision = Decision(
         verdict=offer.verdict,
         evidence=evidence,
         seconds=offer.seconds + time.perf_counter() - started,
@@ -58,12 +58,12 @@ def checked(problem: Problem, offer: Offer) -> Finding:
         offered_instance=offer.instance,
     )
     if offer.verdict != "unknown":
-        return finding
+        return decision
     written = {unfold(c.statement): c.statement for c in conditions(problem.claim)}
     condition = offer.open_condition and written.get(offer.open_condition)
     goal = _as_written(offer.open_goal, problem.claim) if offer.open_goal else None
     goal = None if condition or goal is problem.claim else goal
-    return replace(finding, stopped=offer.stopped, open_condition=condition, open_goal=goal)
+    return replace(decision, stopped=offer.stopped, open_condition=condition, open_goal=goal)
 
 
 def _as_written(goal: Term, claim: Term) -> Term:
@@ -80,38 +80,38 @@ class Decider:
     worker: Worker
     timeout: float
 
-    def alone(self, seconds: float, rounds: int | None = None) -> Finding:
+    def alone(self, seconds: float, rounds: int | None = None) -> Decision:
         """Search with the assumptions and the theorems, and no earlier step."""
         offer = self._offer(self.job, seconds, rounds)
-        return offer if isinstance(offer, Finding) else checked(self.job.problem, offer)
+        return offer if isinstance(offer, Decision) else checked(self.job.problem, offer)
 
-    def building_on(self, earlier: Callable[[], Proved], *, cited: bool) -> Finding:
+    def building_on(self, earlier: Callable[[], Proved], *, cited: bool) -> Decision:
         """Search with the earlier steps that are proved, first if they are `cited`.
 
         Otherwise a short search goes first, as most steps need no other and so need not wait.
         """
-        first = Finding() if cited else self.alone(self.timeout / 2, _ALONE)
+        first = Decision() if cited else self.alone(self.timeout / 2, _ALONE)
         if first.verdict != "unknown":
             return first
         spent = first.seconds
         if proved := earlier():
-            finding = self._with(proved, (self.timeout - spent) * 2 / 3)
-            spent += finding.seconds
-            if finding.verdict == "proved":
-                return replace(finding, seconds=spent)
-        finding = self.alone(max(self.timeout - spent, self.timeout / 10))
-        return replace(finding, seconds=spent + finding.seconds)
+            decision = self._with(proved, (self.timeout - spent) * 2 / 3)
+            spent += decision.seconds
+            if decision.verdict == "proved":
+                return replace(decision, seconds=spent)
+        decision = self.alone(max(self.timeout - spent, self.timeout / 10))
+        return replace(decision, seconds=spent + decision.seconds)
 
-    def _with(self, proved: Proved, seconds: float) -> Finding:
+    def _with(self, proved: Proved, seconds: float) -> Decision:
         facts = tuple(for_every_outcome(step.problem.claim) for step, _ in proved)
         job, count = self.job._replace(facts=facts), len(self.job.assumptions.value)
-        if isinstance(offer := self._offer(job, seconds, None), Finding):
+        if isinstance(offer := self._offer(job, seconds, None), Decision):
             return offer
-        finding = checked(job.problem, offer) if offer.verdict == "proved" else None
-        if not finding or not isinstance(certificate := finding.evidence, Certificate):
-            return Finding(seconds=offer.seconds)
+        decision = checked(job.problem, offer) if offer.verdict == "proved" else None
+        if not decision or not isinstance(certificate := decision.evidence, Certificate):
+            return Decision(seconds=offer.seconds)
         # With the proofs of the earlier steps in place, the kernel checks the step as it stands.
-        used = [proved[place - count] for place in finding.rests_on if place >= count]
+        used = [proved[place - count] for place in decision.rests_on if place >= count]
         earlier = [(step.problem.claim, own) for step, own in used]
         with kernel_lock:
             proofs = *certificate.defined, certificate.true
@@ -120,23 +120,23 @@ class Decider:
         offer = offer._replace(evidence=Certificate(tuple(defined), true))
         return replace(checked(self.job.problem, offer), built_on=tuple(step for step, _ in used))
 
-    def _offer(self, job: Job, seconds: float, rounds: int | None) -> Offer | Finding:
+    def _offer(self, job: Job, seconds: float, rounds: int | None) -> Offer | Decision:
         """The offer, or else why there is none."""
         self.worker.prepare()
-        started, task = time.perf_counter(), "exact.audit.tasks:search"
+        started, task = time.perf_counter(), "exact.audit.scheduling.tasks:search"
         try:
             offers: list[Offer]
             offers = [*self.worker.run(task, job, seconds, rounds, seconds=seconds + GRACE)]
             return offers[0]
         except TaskStopped:
-            return Finding(seconds=time.perf_counter() - started, stopped="time")
+            return Decision(seconds=time.perf_counter() - started, stopped="time")
         except TaskFailed as failure:
             note = f"the search failed: {failure}"
-            return Finding(seconds=time.perf_counter() - started, notes=(note,))
+            return Decision(seconds=time.perf_counter() - started, notes=(note,))
 
-    def explained(self, finding: Finding, question: Question) -> Finding:
-        """The finding with what the child can add in time. A suggested step is checked too."""
-        task, allowed = "exact.audit.tasks:explain", self.timeout + _EXPLAINING + GRACE
+    def explained(self, decision: Decision, question: Question) -> Decision:
+        """The decision with what the child can add in time. A suggested step is checked too."""
+        task, allowed = "exact.audit.scheduling.tasks:explain", self.timeout + _EXPLAINING + GRACE
         replies = []
         with suppress(TaskFailed):
             for reply in self.worker.run(task, self.job, question, self.timeout, seconds=allowed):
@@ -144,14 +144,14 @@ class Decider:
         for reply in replies:
             if isinstance(reply, Suggestion):
                 with suppress(ExactError):
-                    finding = self._suggested(finding, reply, question.abbreviations.value)
+                    decision = self._suggested(decision, reply, question.abbreviations.value)
             else:
-                finding = replace(finding, **{key: reply[key] for key in _EXPLAINED & {*reply}})
-        return finding
+                decision = replace(decision, **{key: reply[key] for key in _EXPLAINED & {*reply}})
+        return decision
 
     def _suggested(
-        self, finding: Finding, suggestion: Suggestion, abbreviations: Mapping[str, Term]
-    ) -> Finding:
+        self, decision: Decision, suggestion: Suggestion, abbreviations: Mapping[str, Term]
+    ) -> Decision:
         problem = self.job.problem
         everything = tuple(range(len(problem.assumptions)))
         if suggestion.kind == "repair":
@@ -161,11 +161,11 @@ class Decider:
         with kernel_lock:
             used, _ = confirm(problem, "proved", suggestion.certificate)
         if suggestion.kind == "repair":
-            return replace(finding, repair=str(suggestion.claim))
+            return replace(decision, repair=str(suggestion.claim))
         if suggestion.kind == "uncited":
-            return replace(finding, uncited=tuple(i for i in used if i not in self.job.usable))
-        return replace(finding, says_nothing=suggestion.claim)
+            return replace(decision, uncited=tuple(i for i in used if i not in self.job.usable))
+        return replace(decision, says_nothing=suggestion.claim)
 
 
 _EXPLAINED = {"model", "probabilities", "values", "causes"}
-"""The fields of a finding that are taken from the child as they come. No verdict rests on them."""
+"""The fields of a decision that are taken from the child as they come. No verdict rests on them."""

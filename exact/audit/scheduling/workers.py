@@ -12,7 +12,7 @@ from concurrent.futures import Future, as_completed, wait
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
-from exact.audit.channel import Channel
+from exact.audit.scheduling.channel import Channel
 from exact.base.errors import ExactError
 from exact.base.processes import Child, ChildEnded, ChildTimeout, cores, python_child
 from exact.base.text import brief

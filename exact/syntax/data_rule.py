@@ -18,10 +18,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exact.audit.clauses import Clause, clauses
 from exact.syntax.blocks import Block, Span
 from exact.terms.binders import OUTCOME, guarded_at
-from exact.terms.names import has_chance, names_in, names_under_chance, random_members
+from exact.terms.clauses import Clause, clauses
+from exact.terms.mentions import has_chance, names_in, names_under_chance, random_members
 from exact.terms.term import (
     INEQUALITIES,
     RELATIONS,

@@ -1,4 +1,4 @@
-"""Results as text for a person."""
+"""The results of an audit as text for a person."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,6 +21,12 @@ _EXISTS = {
     "integrable": "an expectation exists",
 }
 CLASH = "no point meets these assumptions"
+
+
+def report(result: Audit | TheoremResult, paint: Paint = lambda text, status: text) -> str:
+    if isinstance(result, TheoremResult):
+        return describe(result, paint)
+    return "\n\n".join([*(describe(block, paint) for block in result), summary(result)])
 
 
 def describe(result: TheoremResult, paint: Paint = lambda text, status: text) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-from exact.audit.saved import SavedTheorem, index
+from exact.audit.evidence.saved import SavedTheorem, index
 
 
 def stored(file: str, name: str) -> SavedTheorem | None:

@@ -1,7 +1,7 @@
 """When a point does not convict a step, because the block says less than its paper does."""
 
 from exact.audit.theorems import Step, Theorem
-from exact.terms.names import names_in
+from exact.terms.mentions import names_in
 
 
 def doubts(theorem: Theorem, step: Step) -> tuple[str, ...]:

@@ -10,12 +10,19 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 from exact.audit.chains import exact_links, from_hypotheses, joined, supposing
-from exact.audit.channel import Shared
+from exact.audit.evidence.store import stored
+from exact.audit.explain.outcomes import in_words
 from exact.audit.explain.repairs import repair
 from exact.audit.explain.values import probabilities, sides
-from exact.audit.messages import Job, Offer, ProvedStep, ProvedTheorem, Question, Suggestion
-from exact.audit.outcomes import in_words
-from exact.audit.store import stored
+from exact.audit.scheduling.channel import Shared
+from exact.audit.scheduling.messages import (
+    Job,
+    Offer,
+    ProvedStep,
+    ProvedTheorem,
+    Question,
+    Suggestion,
+)
 from exact.audit.verdicts import Evidence, Verdict, confirm_instance
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
@@ -138,7 +145,7 @@ def search(job: Job, seconds: float, rounds: int | None) -> Iterator[Offer]:
 
 
 def explain(job: Job, question: Question, seconds: float) -> Iterator[dict[str, Any] | Suggestion]:
-    """Fields of a `Finding`, and suggestions. The cheapest come first, so a stall loses least."""
+    """Fields of a `Decision`, and suggestions. The cheapest come first, so a stall loses least."""
     problem, point, end = job.problem, question.point, time.monotonic() + seconds
 
     def attempt(other: Problem) -> Evidence:

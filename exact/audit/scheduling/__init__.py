@@ -1,0 +1,1 @@
+"""The child processes that search, and the checking of what they offer."""
