@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from hypothesis import settings
-from kernel.enumeration import assert_steps, worlds
+from kernel.enumeration import assert_steps, in_worlds
 from kernel.worlds import World
 from reference import Undefined
 
@@ -50,8 +50,10 @@ WORLDS = settings().max_examples
 
 
 def assert_row(lemma, count=WORLDS):
-    for world in worlds(lemma.premises, [lemma.conclusion], count):
+    def check(world):
         assert world.holds(lemma.conclusion), f"it fails at {world.values}"
+
+    in_worlds(lemma.premises, [lemma.conclusion], count, check)
 
 
 @pytest.mark.parametrize("name", ROWS)
@@ -59,7 +61,8 @@ def test_a_row_holds(name):
     if name.startswith("not_elim "):  # its premises cannot be met, which is what it says
         assert not any(World.meeting(Random(seed), ROWS[name].premises) for seed in range(20))
     else:
-        assert_row(ROWS[name], WORLDS // (5 if "independent" in str(ROWS[name]) else 2))
+        dear = "independent" in str(ROWS[name]) or name.split()[0] in NARROWED
+        assert_row(ROWS[name], WORLDS // (5 if dear else 2))
 
 
 SAMPLE = "f(random X, n: int, a, b, m, t): sample(X, n, a, b, m), a < b, "
@@ -100,6 +103,11 @@ SUMMABLE = "f(G[any]: statement, f[any], t: any): summable(any k if G[k]: f[k]),
 def test_a_false_row_would_be_noticed(row):
     with pytest.raises((AssertionError, Undefined)):
         assert_row(lemmas.read_row(row), 1000)
+
+
+def test_premises_that_are_seldom_met_fail_the_test():
+    with pytest.raises(pytest.fail.Exception, match="only 0 worlds"):
+        assert_row(lemmas.read_row("f(x): x > 100 => x < 0"), 2)
 
 
 @pytest.mark.parametrize("theorem", THEOREMS, ids=lambda theorem: theorem.name)

@@ -1,11 +1,13 @@
 """Whatever inference the kernel accepts, Coq accepts, and from the same suppositions."""
 
 import pytest
+from flint import fmpq
 from kernel.inferences import RIGHT, inference, rows
 from kernel.notation import infer, read
 
-from exact.audit.coq import translation
+from exact.audit.coq import brackets, translation
 from exact.audit.coq.obligations import Goal
+from exact.audit.coq.programs import Rejected
 from exact.audit.coq.sentences import in_order
 from exact.kernel import rules
 from exact.kernel.certificate import Proof
@@ -169,3 +171,20 @@ def test_a_proof_may_mention_what_its_statement_does_not(accept):
     split = infer("le_total", f"{idle} <= 0 or {idle} >= 0", terms=f"{idle}; 0")
     branch = infer("linear", "0 < 1")
     accept(Proof("cases", branch.claim, (split, branch, branch)))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        *("factorial(5)", "choose(9, 4)", "binary_kl(0.1, 0.2)", "binary_kl(0.9, 0.2)"),
+        *("kl_upper(0.1, 0.2)", "kl_lower(0.6, 0.2)", "binomial_cdf(1, 9, 0.2)"),
+        *("binomial_cdf(7, 9, 0.2)", "binomial_upper(1, 9, 0.2)", "binomial_lower(4, 9, 0.2)"),
+        *("normal_cdf(-1)", "normal_quantile(0.7)"),
+    ],
+)
+@pytest.mark.parametrize("error", [fmpq(1, 10**15), fmpq(-1, 10**15)], ids=["above", "below"])
+def test_a_wrong_bound_from_arb_is_refused(accept, monkeypatch, term, error):
+    right = brackets._range
+    monkeypatch.setattr(brackets, "_range", lambda *given: [end + error for end in right(*given)])
+    with pytest.raises(Rejected):
+        accept(infer("enclose", f"{term} > 0", terms="64; false"))

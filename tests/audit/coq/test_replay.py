@@ -144,6 +144,10 @@ def test_each_planted_kernel_fault_is_caught(compiled, monkeypatch):
         proved("assume x <= y show x < y", infer("linear", "x < y", "x <= y", terms="1")),
         proved("assume x <= y show y <= x", infer("linear", "y <= x", "x <= y", terms="-1")),
         proved("show pi > 3.1416", infer("enclose", "pi > 3.1416", terms="64; false")),
+        *(
+            proved(f"show {claim}", infer("enclose", claim, terms="64; false"))
+            for claim in ("normal_cdf(0) > 0.5", "normal_cdf(1.96) > 0.97501")
+        ),
         proved("show x > 0", infer("suppose", "x > 0")),
         proved("assume a: x > 0 assume b: y > 0 show x > 0 by b", infer("suppose", "x > 0")),
         proved("show x = y", infer("rewrite", "x = y")),

@@ -90,6 +90,29 @@ def same(coq, printed, expected):
             """forall (Omega : Space) (X : Omega -> R) (m : R),
                sample (fun w => X w) 5 0 1 m -> P (fun w => X w > m) <= 1""",
         ),
+        (
+            "random X : real show E(X) < 1",
+            """forall (Omega : Space) (X : Omega -> R), random_variable (fun w => X w) ->
+               Integral.integrable (fun w => X w) /\\
+               (Integral.integrable (fun w => X w) -> Integral.E (fun w => X w) < 1)""",
+        ),
+        (
+            "random X : int -> real show independent(int 1 <= i <= 3: X[i] > i)",
+            """forall (Omega : Space) (X : R -> Omega -> R),
+               (forall i, whole i -> random_variable (fun w => X i w)) ->
+               independent_int (fun i => 1 <= i /\\ i <= 3) (fun i w => indicator (X i w > i))""",
+        ),
+        (
+            "let H : set let j : index show count(k in H: k != j) > 0",
+            """forall (I : Indices) (H : I -> Prop) (j : I),
+               summable (fun k => H k /\\ ~ rank k = rank j) (fun _ => 1) /\\
+               (summable (fun k => H k /\\ ~ rank k = rank j) (fun _ => 1) ->
+                Products.count (fun k => H k /\\ ~ rank k = rank j) > 0)""",
+        ),
+        (
+            "let f : real -> real show exists real x > 0: f(x) = normal_cdf(x)",
+            "forall f : R -> R, exists x, x > 0 /\\ f x = Normal.normal_cdf x",
+        ),
     ],
 )
 def test_against_a_statement_written_by_hand(coq, source, expected):
