@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from exact.audit.chains import exact_links, supposing
+from exact.audit.domains import DomainCheck
 from exact.audit.results import Decision, StepResult, TheoremResult
 from exact.audit.scheduling.deciding import kernel_lock
 from exact.audit.theorems import Step, Theorem
@@ -14,25 +15,22 @@ from exact.kernel.witness import Point
 def assembled(
     theorem: Theorem,
     decisions: Mapping[Step, Decision],
-    equations: Mapping[Step, int],
+    checks: Mapping[Step, DomainCheck],
     instance: Point | None,
 ) -> TheoremResult:
-    """`equations` are the steps that an assumed equation is defined, with its place."""
+    """The steps among `checks` are reported only if they fail."""
     own = {step: decisions[step] for step in theorem.steps}
+    faulty = {s: decisions[s] for s in checks if decisions[s].verdict in ("undefined", "unknown")}
     # The steps share their assumptions, so one step's contradiction is that of all.
     if clash := next((found for found in own.values() if found.verdict == "vacuous"), None):
-        own = {step: replace(clash, seconds=found.seconds) for step, found in own.items()}
-    faulty = {step: decisions[step] for step in equations}
-    faulty = {s: found for s, found in faulty.items() if found.verdict in ("undefined", "unknown")}
-    for equation in (step for step, found in faulty.items() if found.verdict == "undefined"):
-        note = f"it rests on the equation of line {equation.line}, which is not always defined"
+        own, faulty = {s: replace(clash, seconds=found.seconds) for s, found in own.items()}, {}
+    for failed in (step for step, found in faulty.items() if found.verdict == "undefined"):
+        note = f"it rests on the assumption of line {failed.line}, which is not always defined"
         own |= {
             step: Decision(seconds=found.seconds, notes=(note,))
             for step, found in own.items()
-            if equations[equation] in found.rests_on
+            if checks[failed].place in found.rests_on
         }
-    if any(found.verdict == "vacuous" for found in own.values()):
-        faulty = {}
     results = tuple(StepResult(**vars(found), step=step) for step, found in (faulty | own).items())
     proved = {found.step for found in results if found.verdict == "proved"}
     return TheoremResult(theorem, results, tuple(_conclusions(theorem, proved)), instance)

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cache, partial
 
 from exact.audit.assembly import assembled
-from exact.audit.defining_equations import equation_steps
+from exact.audit.domains import domain_steps
 from exact.audit.evidence.store import stored
 from exact.audit.explain.doubts import doubts
 from exact.audit.library import as_open_theorem, open_theorems
 from exact.audit.results import Audit, Decision, TheoremResult
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.deciding import Decider, Proved, checked, kernel_lock
-from exact.audit.scheduling.messages import Job, Offer, ProvedStep, ProvedTheorem, Question
+from exact.audit.scheduling.messages import SHORT, Job, Offer, ProvedStep, ProvedTheorem, Question
 from exact.audit.scheduling.workers import Progress, Worker, run_jobs, start_ahead
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import confirm_instance
@@ -93,8 +93,8 @@ class _Block:
         self, theorem: Theorem, blocks: Mapping[Theorem, "_Block"], search: str, timeout: float
     ) -> None:
         self.theorem, self.blocks, self.search, self.timeout = theorem, blocks, search, timeout
-        self.equations = equation_steps(theorem)
-        self.futures = {step: Future[Decision]() for step in (*self.equations, *theorem.steps)}
+        self.checks = domain_steps(theorem)
+        self.futures = {step: Future[Decision]() for step in (*self.checks, *theorem.steps)}
         self.numbers = {step: number for number, step in enumerate(theorem.steps)}
         self.assumptions = Shared(theorem.steps[0].problem.assumptions)
         self.abbreviations = Shared(theorem.abbreviations)
@@ -108,6 +108,8 @@ class _Block:
             return Decision(verdict="given")
         cited = [self.blocks[theorem] for theorem in step.cited]
         decision = self._stored(step) or self._searched(step, cited, worker)
+        if decision is None:
+            return Decision(verdict="proved")  # a check of a domain that is not needed or reported
         return _citing(decision, (block.result() for block in cited))
 
     def _stored(self, step: Step) -> Decision | None:
@@ -118,26 +120,32 @@ class _Block:
             return decision if decision.verdict == "proved" and self.instance is not None else None
         return None
 
-    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Decision:
-        problem, is_equation = step.problem, step in self.equations
+    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Decision | None:
+        problem, is_check = step.problem, step in self.checks
         job = Job(
             self.search,
-            Shared(problem.assumptions) if is_equation else self.assumptions,
+            Shared(problem.assumptions) if is_check else self.assumptions,
             problem.usable,
             problem.claim,
             tuple(filter(None, (block.proved() for block in cited))),
             _library(),
             [*open_theorems(), None].index(self.open),
         )
+        if is_check and (edge := self.checks[step].only_if):
+            short = Decider(job._replace(claim=edge.claim), worker, self.timeout)
+            if short.alone(self.timeout, SHORT).verdict != "proved":
+                return None
         decider, number = Decider(job, worker, self.timeout), self.numbers.get(step, 0)
         if step.builds_on or (step.builds_on is None and number):
             earlier = partial(self._earlier, step)
             decision = decider.building_on(earlier, cited=bool(step.builds_on))
         else:
             decision = decider.alone(self.timeout)
-        if not is_equation:
+        if not is_check:
             self._note_instance(decision)
-        reasons = doubts(self.theorem, step) if decision.verdict in ("refuted", "undefined") else ()
+        with kernel_lock:
+            accused = decision.verdict in ("refuted", "undefined")
+            reasons = doubts(self.theorem, step, decision.point) if accused else ()
         if question := self._question(step, decision, repairs=not reasons):
             decision = decider.explained(decision, question)
         if reasons:
@@ -178,7 +186,7 @@ class _Block:
 
     def _result(self) -> TheoremResult:
         decisions = {step: future.result() for step, future in self.futures.items()}
-        return assembled(self.theorem, decisions, self.equations, self.instance)
+        return assembled(self.theorem, decisions, self.checks, self.instance)
 
     def _proved(self) -> Shared[ProvedTheorem] | None:
         """The theorem for a search that cites it. Its `given` steps come as assumptions."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, Literal
 
 from exact.audit import verdicts
@@ -59,7 +59,7 @@ class Decision:
     open_goal: Term | None = None
     """The smallest part of an unknown step that stayed unproved, if that is not the whole."""
     doubts: tuple[str, ...] = ()
-    """Why the point at which an unknown step fails may be no counterexample to its paper."""
+    """Why the point at which an unknown step fails may be no counterexample to what is meant."""
     open_condition: Term | None = None
     """What an unknown step needs in order to be defined, and was not proved."""
     offered_instance: Point | None = field(default=None, repr=False)
@@ -134,15 +134,7 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            f"line {step.line} goes on from the printed digits, not from the value they round"
-            for chain in self.theorem.chains
-            for before, step in pairwise(chain)
-            if before.problem.claim.op == "~"
-        ]
-        if self.verdict == "proved" and self.instance is None:
-            notes.append(MAY_CONTRADICT)
-        return notes
+        return [MAY_CONTRADICT] if self.verdict == "proved" and self.instance is None else []
 
     def assumptions(self, places: tuple[int, ...]) -> list[Assumption]:
         return [self.theorem.assumptions[place] for place in places]
@@ -223,7 +215,7 @@ def _listed(assumptions: list[Assumption]) -> list[dict[str, str | None]]:
 
 
 def _saved(block: TheoremResult) -> Iterator[SavedTheorem]:
-    """The step that an equation is defined has assumptions of its own, so it is saved apart."""
+    """The step that an assumption is defined has assumptions of its own, so it is saved apart."""
     theorem = block.theorem
     for assumptions, results in groupby(block.steps, lambda x: x.step.problem.assumptions):
         steps = [

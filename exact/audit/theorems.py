@@ -37,6 +37,8 @@ class Step:
     cited: tuple[Theorem, ...] = field(default=(), repr=False)
     builds_on: tuple[Step, ...] | None = field(default=(), repr=False)
     """The earlier steps that it cites. None if it has no `by`, and so may use any of them."""
+    stated_later: tuple[int, ...] = ()
+    """The assumptions that it may not use because they stand between it and a later step."""
 
     @classmethod
     def of(cls, link: Link, problem: Problem) -> Step:
@@ -154,12 +156,23 @@ def linked(
     statements = tuple(assumption.statement for assumption in assumptions)
     shown: dict[str | None, list[Step]] = {}
     citations = iter(found)
+    between = [
+        place
+        for place, assumption in enumerate(block.assumptions)
+        if 0 < assumption.chains_before < len(block.chains) and not block.counterexample
+    ]
 
-    def step(link: Link) -> Step:
+    def step(number: int, link: Link) -> Step:
         cited, count = next(citations)
         names = dict.fromkeys(token.text for token in link.by)
         earlier = tuple(step for name in names for step in shown.get(name, ()))
-        usable = tuple(range(count))
+        # An assumption between two steps reads as made for the later one alone.
+        later = tuple(
+            place
+            for place in between
+            if assumptions[place].chains_before > number and assumptions[place].label not in names
+        )
+        usable = tuple(i for i in range(count) if i not in later) if later else tuple(range(count))
         # A counterexample must meet every assumption, and so must one to a step that builds on
         # another, whose terms may need them all in order to be defined.
         if names and not (earlier or block.counterexample):
@@ -170,6 +183,7 @@ def linked(
         made = replace(
             Step.of(link, Problem(statements, usable, link.claim)),
             cited=cited,
+            stated_later=later,
             builds_on=earlier if names else None,
         )
         if not link.given:
@@ -182,7 +196,7 @@ def linked(
         source,
         block.line,
         tuple(assumptions),
-        tuple(tuple(map(step, chain)) for chain in block.chains),
+        tuple(tuple(step(i, link) for link in chain) for i, chain in enumerate(block.chains)),
         block.abbreviations,
         block.title,
         block.origin,

@@ -112,7 +112,7 @@ def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:
     claim = result.step.problem.claim
     yield from (f"cause: {CAUSES[name]}" for name in result.causes)
     if result.doubts:
-        yield "it fails as it is stated here, which may not be as the paper means it"
+        yield "it fails as it is stated here, which may not be all that is meant"
         yield from result.doubts
     if result.denied:
         yield "its opposite is proved, and a point meets the assumptions"

@@ -145,10 +145,10 @@ def _assumed(theorem: Theorem, assumptions: Iterable[Assumption]) -> Iterator[Ht
 def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay | None) -> Html:
     step, theorem = found.step, block.theorem
     lines = [] if block.verdict == "vacuous" else audit_report.explained(block, found)
-    if found.verdict == "refuted" and len(step.problem.usable) < len(theorem.assumptions):
-        usable = {*step.problem.usable}
-        others = {a.label: None for i, a in enumerate(theorem.assumptions) if i not in usable}
-        lines.append(f"it does not cite, so the point need not meet: {', '.join(map(str, others))}")
+    unusable = {*range(len(step.problem.assumptions))} - {*step.problem.usable, *step.stated_later}
+    if found.verdict == "refuted" and unusable:
+        others = dict.fromkeys(a.label or a.text for a in block.assumptions((*sorted(unusable),)))
+        lines.append(f"it does not cite, so the point need not meet: {', '.join(others)}")
     items = [tag("li", line) for line in lines]
     # The text abridges a long value, and a reader needs all of it to check the point.
     witness = [f"{name} = {x}" for name, x in (found.witness or {}).items()]

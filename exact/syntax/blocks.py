@@ -61,6 +61,8 @@ class Assumption(NamedTuple):
     """The word that introduced it. `random` brings the assumption that a name is measurable."""
     link: Link | None = None
     """Where it was read, if it is the text of a statement."""
+    chains_before: int = 0
+    """How many chains of steps stand above it."""
     theorem: str | None = None
     """For a `given` step that comes with a citation, the block in which it stands."""
 

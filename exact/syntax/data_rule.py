@@ -90,6 +90,8 @@ class _Rule:
         equations = [body for body in bodies if body.op == "="]
         self.means = names_in(*(body for body in equations if has_chance(body)))
         """The fixed names that stand for an expectation, as `m` does in `E(X) = m`."""
+        self.candidates = {x.value for x in random_members(*bodies) if random_members(*x.args)}
+        """The random families from which a member is chosen."""
         self.dependent = set(self.data)
         """The data, and the names that are related to them."""
         self.ranges: dict[str, list[Term]] = defaultdict(list)
@@ -147,7 +149,9 @@ class _Rule:
             return None
         relations = (node for node in subterms(body) if node.op in RELATIONS)
         sides = [side for node in relations for side in node.args if random_members(side)]
-        return members[0] if names_in(*sides) <= names_in(members[0]) | self.means else None
+        # Of one variable `abs(X - m) <= b` is a range. Of candidates it is the good event.
+        means = set() if members[0].value in self.candidates else self.means
+        return members[0] if names_in(*sides) <= names_in(members[0]) | means else None
 
     def _is_unrelated(self, clause: Clause) -> bool:
         """Whether it relates several `random` names, none of which has to do with the data."""

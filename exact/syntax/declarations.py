@@ -134,6 +134,13 @@ class DeclarationParser(StatementParser):
         self.block.abbreviations |= {} if bindings else {name: body}
         self._defined |= {t: span for t, span in self.spans.items() if t not in self._defined}
 
+    def _note_equation(self, assumed: Term) -> None:
+        """A name that an equation fixes can be captured just as a defined one can."""
+        for name, value in (assumed.args, assumed.args[::-1]) if assumed.op == "=" else ():
+            if name.op == "var" or (name.op, name.args) == ("at", (OUTCOME,)):
+                free = names_in(value).difference(self.bound)
+                self._mentions.setdefault(name.value, set()).update(free)
+
     def _atom(self) -> Term:
         token = self.peek()
         if token.kind != "name" or token.text in self.bound:

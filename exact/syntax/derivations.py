@@ -148,8 +148,9 @@ class DerivationParser(DeclarationParser):
                     statement = for_every_outcome(under("forall", bound, link.claim))
                     text, line = prefix + link.text, link.relation.line
                     self.block.assumptions.append(
-                        Assumption(statement, text, label, line, kind, link)
+                        Assumption(statement, text, label, line, kind, link, len(self.block.chains))
                     )
+                    self._note_equation(link.claim)
 
     def _refuse_joined_lines(self, start: int, *, spaced_too: bool) -> None:
         """Refuse a line such as `-1 <= x` after `n >= 1`, which could be a statement of its own.
@@ -214,9 +215,14 @@ class DerivationParser(DeclarationParser):
 
     def _chain(self, first: Token, left: Term, left_text: str, cites: bool) -> list[Link]:
         links: list[Link] = []
+        rounded: tuple[Term, str] | None = None
         while not links or self.at_relation():
             start, relation, before, self.spans = self._place, self.peek(), self.spans, {}
+            if rounded and relation.text != "=":
+                # In `x ~ 1.41 <= 1.41`, what a reader takes away is about x, not about the digits.
+                (left, left_text), rounded = rounded, None
             claim, right_text = self.link(left), self._text(start + 1)
+            rounded = (left, left_text) if claim.op == "~" else rounded
             span = first if first.line == relation.line else relation, self.previous()
             by, origin = self._citations(cites), self._origin()
             spans = ChainMap(before, self.spans, self._defined)

@@ -54,6 +54,16 @@ def test_an_earlier_step_about_every_outcome_bears_on_a_probability():
     assert (last.verdict, lines(last.built_on)) == ("proved", [2])
 
 
+@pytest.mark.parametrize(
+    ("first", "verdict"),
+    [("x > 0", "unknown"), ("x > 0 by big", "proved"), ("x < 1", "refuted")],
+)
+def test_an_assumption_between_two_steps_is_for_the_later_one(first, verdict):
+    result = block(f"let x : real show {first} assume big: x > 0 show x > -1")
+    assert verdicts(result) == [verdict, "proved"]
+    assert ("move it up" in str(result)) == (result.steps[0].verdict == "unknown")
+
+
 def test_a_false_step_is_not_built_on():
     result = block("let x : real show wrong: x > 1 show x > 0 by wrong show x > -1")
     assert verdicts(result) == ["refuted"] * 3
@@ -129,13 +139,16 @@ def test_a_step_is_not_accused_on_what_was_not_read(body, verdict):
         (r"$s = \sqrt{p(p - 1)}$, 0 <= p <= 1", "undefined"),
         ("s = sqrt(p*(p - 1)), u = sqrt(p*(p - 1)), 0 <= p <= 1", "undefined"),
         ("forall k: v[k] = sqrt(-w[k]^2), s = v[j]", "undefined"),
+        ("s <= sqrt(p*(p - 1)), 0 <= p <= 1", "undefined"),
+        ("0 <= p <= 1 define r = (p^2 - p)^0.5 assume -r <= s <= r", "undefined"),
+        ("s <= -sqrt(p), p <= 1", "proved"),
         ("s = sqrt(p*(1 - p))/100, 0 <= p <= 1", "proved"),
         ("s = -sqrt(u), u = log(p), p >= 1", "proved"),
         ("(forall k: w[k] > 0 and v[k] = -sqrt(w[k])), s = v[j]", "proved"),
         ("s = sum(k: w[k]^2), s <= 0", "proved"),
     ],
 )
-def test_an_equation_that_fixes_a_name_must_be_defined(assumptions, verdict, tmp_path):
+def test_an_assumption_does_not_shrink_the_claim_by_its_domain(assumptions, verdict, tmp_path):
     names = "let p, s, u : real let j : index let v, w : index -> real"
     result = audit_text(f"theorem t {names} assume {assumptions} show s <= 1/100", timeout=AMPLE)
     assert result["t"].verdict == verdict

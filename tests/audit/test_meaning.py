@@ -94,6 +94,7 @@ RESTRICTIONS = [
     "jhat in H, forall k: Rhat[jhat] <= Rhat[k]",
     "jhat = j, forall k in H: Rhat[jhat] <= Rhat[k]",
     "sum(k in H: Z[k]) = 1",
+    "forall k: E(Z[k]) = R[k], forall k: abs(Z[k] - R[k]) <= t, forall k: Z[jhat] <= Z[k]",
     "Rhat[jhat] <= Rhat[j] - eps",
     "forall k: Rhat[jhat] <= Rhat[k], forall k: R[jhat] <= R[k]",
 ]
@@ -144,6 +145,8 @@ def test_always_is_not_reserved():
             "e was defined",
         ),
         ("define d = R[j] define e[j] = d show e[i] > 0", "d was defined"),
+        ("assume D = abs(Rhat[j] - R[j]) show P(exists j: D > t) <= eps", "D was defined"),
+        ("assume R[j] = m show sum(j: m*w[j]) > 0", "m was defined"),
         ("define d = 1/n show sum(n >= 1: d^2) > 0", r"define d\[int n\]"),
         ("define d[k] = R[k] - R[j] assume forall j: d[j] > 0 show t > 0", "d was defined"),
         ("define a = 2 define b = 1/a show sum(1 <= a <= n: b) > 0", "b was defined"),

@@ -271,10 +271,14 @@ def test_order_and_verdicts_hold_across_workers_and_threads():
             assert [(theorem.name, theorem.verdict) for theorem in result] == expected
 
 
-def test_a_chain_that_goes_on_from_printed_digits_says_so():
-    result = block("show sqrt(2) ~ 1.41 <= 1.41")
-    assert result.conclusions == ()
-    assert "goes on from the printed digits" in str(result)
+@pytest.mark.parametrize(
+    ("rest", "verdict"),
+    [("<= 1.41", "refuted"), ("< 1.42", "proved"), ("= 1 + 0.41 <= 1.41", "refuted")],
+)
+def test_a_chain_goes_on_from_the_value_and_not_from_its_printed_digits(rest, verdict):
+    *rounding, last = block(f"show sqrt(2) ~ 1.41 {rest}").steps
+    assert {step.verdict for step in rounding} == {"proved"}
+    assert (last.step.left, last.verdict) == ("sqrt(2)", verdict)
 
 
 def test_a_rounded_number_stated_as_equal_is_repaired_to_a_rounding():

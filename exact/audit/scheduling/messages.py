@@ -9,6 +9,9 @@ from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.witness import Point
 from exact.terms.term import Term
 
+SHORT = 2
+"""The rounds of a search on the side. They are counted, so its result always repeats."""
+
 
 class ProvedStep(NamedTuple):
     claim: Term

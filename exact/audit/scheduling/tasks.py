@@ -16,6 +16,7 @@ from exact.audit.explain.repairs import repair
 from exact.audit.explain.values import probabilities, sides
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.messages import (
+    SHORT,
     Job,
     Offer,
     ProvedStep,
@@ -33,9 +34,6 @@ from exact.search.counterexamples.mistakes import find_mistakes
 from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt, is_plain_step
 from exact.terms.domain import unfold
 from exact.terms.term import RELATIONS, Term
-
-_SHORT = 2
-"""The rounds of a search that only explains. They are counted, so its result always repeats."""
 
 
 class _Applicable:
@@ -150,7 +148,7 @@ def explain(job: Job, question: Question, seconds: float) -> Iterator[dict[str, 
 
     def attempt(other: Problem) -> Evidence:
         left = end - time.monotonic()
-        return _offered(_find(job, other, left, _SHORT))[1] if left > 0 else None
+        return _offered(_find(job, other, left, SHORT))[1] if left > 0 else None
 
     model = None if point is None else Model(problem, point)
     if model and question.verdict != "proved":

@@ -1,8 +1,11 @@
-"""Equations that fix a name, such as `assume t = sqrt(x)`. Trusted.
+"""Assumptions whose domain must follow from the others. Trusted.
 
-An assumption holds only where it is defined, so a slip in such an equation would quietly shrink
-the claim to the few points where it has a value. Like a `define`, its other side must instead be
-defined wherever the rest of the assumptions hold. That is a further step of the block.
+An assumption holds only where it is defined, so a slip in one can quietly shrink the claim to the
+few points where it has a value. Two kinds therefore give their block a further step, that they are
+defined wherever the rest of the assumptions hold:
+
+- an equation that fixes a name, such as `t = sqrt(x)`, since a `define` is held to that;
+- any with a root whose argument the others keep at most 0, since only that edge is left.
 """
 
 from collections.abc import Iterator
@@ -13,9 +16,10 @@ from typing import NamedTuple
 
 from exact.audit.theorems import Step, Theorem
 from exact.kernel.certificate import Problem
+from exact.syntax.blocks import Link
 from exact.terms.binders import for_every_outcome
 from exact.terms.clauses import Clause, clauses
-from exact.terms.domain import conditions
+from exact.terms.domain import Condition, conditions
 from exact.terms.mentions import has_chance, names_in, random_members
 from exact.terms.term import RELATIONS, Term, apply, substitute, variable
 
@@ -28,8 +32,42 @@ class _Equation(NamedTuple):
     value: Term
 
 
-def equation_steps(theorem: Theorem) -> dict[Step, int]:
-    """For each such equation: the step that its value is defined, and the place of the equation."""
+class DomainCheck(NamedTuple):
+    place: int
+    """That of the assumption in its block."""
+    only_if: Problem | None = None
+    """For a root: that its argument is at most 0. Unless that is proved, the step is not needed."""
+
+
+def domain_steps(theorem: Theorem) -> dict[Step, DomainCheck]:
+    """The steps that assumptions of the block are defined."""
+    equations = dict(_equation_steps(theorem))
+    return equations | dict(_root_steps(theorem, {check.place for check in equations.values()}))
+
+
+def _step(link: Link, problem: Problem) -> Step:
+    text = f"the terms of {link.text} are defined"
+    return replace(Step.of(link, problem), text=text, left=text, right="")
+
+
+def _root_steps(theorem: Theorem, done: set[int]) -> Iterator[tuple[Step, DomainCheck]]:
+    roots: dict[Condition, list[int]] = {}
+    for place, assumption in enumerate(theorem.assumptions):
+        for found in conditions(assumption.statement) if assumption.kind != "given" else ():
+            if found.statement.op == ">=" and found.subterm.op in ("sqrt", "^"):
+                roots.setdefault(found, []).append(place)
+    for (root, need), places in roots.items():
+        link = theorem.assumptions[places[0]].link
+        if link and names_in(need) and done.isdisjoint(places):
+            others = tuple(
+                a.statement for i, a in enumerate(theorem.assumptions) if i not in places
+            )
+            problem = Problem(others, tuple(range(len(others))), apply("=", root, root))
+            at_most_0 = replace(problem, claim=apply("<=", *need.args))
+            yield _step(link, problem), DomainCheck(places[0], at_most_0)
+
+
+def _equation_steps(theorem: Theorem) -> Iterator[tuple[Step, DomainCheck]]:
     found = [
         equation
         for place, assumption in enumerate(theorem.assumptions)
@@ -37,16 +75,13 @@ def equation_steps(theorem: Theorem) -> dict[Step, int]:
         for clause in clauses(assumption.statement)
         for equation in _equations(place, clause)
     ]
-    ordered, steps = _in_order(found), {}
+    ordered = _in_order(found)
     for number, equation in enumerate(ordered):
         # Two equations must not vouch for each other.
         later = {other.place for other in ordered[number:]}
         others = [a.statement for i, a in enumerate(theorem.assumptions) if i not in later]
         if link := theorem.assumptions[equation.place].link:
-            step = Step.of(link, _problem(theorem, equation, others))
-            text = f"both sides of {link.text} are defined"
-            steps[replace(step, text=text, left=text, right="")] = equation.place
-    return steps
+            yield _step(link, _problem(theorem, equation, others)), DomainCheck(equation.place)
 
 
 def _equations(place: int, clause: Clause) -> Iterator[_Equation]:
