@@ -14,7 +14,7 @@ from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_value
 from exact.tables.headings import Hint, hint, key, misspelt, words
-from exact.tables.numerals import TRUTHS, is_value, standard_cell
+from exact.tables.numerals import TRUTHS, category, is_value, standard_cell
 from exact.tables.request import Request
 from exact.tables.roles import SAMPLE, Preview
 
@@ -22,6 +22,8 @@ _SHOWN = 60
 _HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
 _NO_RESULT = {"train", "training", "std", "stderr", "diff", "rank", "time", "param", "params"}
 _KEPT_ROLES = ("size", "weight", "n", "scale", "variance", "penalty", "true_risk")
+_METRICS = {"acc", "accuracy", "correct", "exactmatch", "score", "loss", "error"}
+"""Headings that name no candidate, so that a similar one beside them is another metric."""
 _SURELY_SCORES = {"acc", "accuracy", "correct", "match", "pass", "passed", "scores"}
 
 
@@ -125,8 +127,9 @@ class _Guess:
         """Return the readings with a row for each example, or for each example and candidate."""
         names = [at for at in self._hinted(Hint.NAME) if self._kinds[at] < self._rows][:1]
         names = self._mapped("name") or names
-        ids = self._mapped("id") or self._id(names)
         labels = self._mapped("label") or sorted(self._hinted(Hint.LABEL), key=self._is_answer)
+        alike = [at for at in self._cells if labels and self._share_a_value(at, labels[0])]
+        ids = self._mapped("id") or self._id(names + [x for x in alike if not self._hints[x]])
         plain = [x for x in self._hinted(Hint.LOSS, Hint.SCORE, None) if x not in (*ids, *names)]
         plain = [at for at in plain if at in self._numeric]
         values = self._mapped("loss", "accuracy") or self._results(plain, bool(labels))
@@ -152,13 +155,17 @@ class _Guess:
         pairs = product(names, (at for at in usable if self._hints[at] is None))
         return next(([*pair] for pair in pairs if self._tell_apart(*pair)), [])
 
+    def _share_a_value(self, place: int, other: int) -> bool:
+        classes = set(map(category, self._cells[place]))
+        return not classes.isdisjoint(map(category, self._cells[other]))
+
     def _tell_apart(self, *places: int) -> bool:
         return len(set(zip(*(self._cells[at] for at in places), strict=True))) == self._rows
 
     def _of_predictions(self, ids: list[int], label: int) -> list[Reading]:
         others = [at for at in self._cells if at not in (*ids, label)]
         others = [at for at in others if self._hints[at] not in (Hint.ID, Hint.OTHER)]
-        alike = [at for at in others if {*self._cells[at]} & {*self._cells[label]}]
+        alike = [at for at in others if self._share_a_value(at, label)]
         chosen = [at for at in alike if self._hints[at] is Hint.PREDICTION] or alike
         if not chosen:
             return []
@@ -196,12 +203,12 @@ class _Guess:
             return Reading(condition, True, columns | {wildcard: role}, ignore)
         return Reading(condition, True, columns | dict.fromkeys(titles, role))
 
-    def _id(self, names: list[int]) -> list[int]:
+    def _id(self, taken: list[int]) -> list[int]:
         """Prefer a column that repeats, since repeats must not count as new examples."""
         texts = [at for at in self._hinted(None) if self._table.holds_text(at)]
         texts += self._table.named("name")
         for group in (self._hinted(Hint.ID), texts):
-            if varied := [at for at in group if at not in names and self._kinds[at] > 1]:
+            if varied := [at for at in group if at not in taken and self._kinds[at] > 1]:
                 repeated = [at for at in varied if self._kinds[at] < self._rows]
                 repeated = [at for at in repeated if self._hints[at] or len(varied) == 1]
                 return [max(repeated or varied, key=self._kinds.__getitem__)]
@@ -221,7 +228,7 @@ class _Guess:
         if labelled:  # beside a label, a score may be a predicted probability
             scores = [at for at in scores if _SURELY_SCORES & {*words(self._titles[at])}]
         found = [at for at in plain if self._hints[at] is Hint.LOSS] or scores
-        return [at for at in found if len(words(self._titles[at])) == 1][:1] or found
+        return [at for at in found if key(self._titles[at]) in _METRICS][:1] or found
 
     def _directions(self, place: int) -> list[str]:
         if self._hints[place] is Hint.LOSS:

@@ -40,13 +40,15 @@ _HEADINGS = {
     Hint.OTHER: r"(sample )?weight|risk|date|timestamp"
     r"|(seed|epoch|step|run|trial|attempt|rep|repeat|repetition)( id| idx| index)?",
     Hint.ID: r"(.* )?(id|idx|index|uid|uuid|qid)|i|#|no|nr"
-    r"|(row|obs|observation|example|sample|item|case|question|prompt)( ?(id|no|number))?",
+    r"|(row|obs|observation|example|sample|item|case|question|prompt|problem|query|doc|patient)"
+    r"( ?(id|no|number))?",
     Hint.LOSS: r"(.* )?(loss(es)?|err(ors?)?|mistakes?|wrong|incorrect|wer|risk|mse|mae)( .*)?",
     Hint.PREDICTION: r"(.* )?(y?pred(s|icted|ictions?)?\d*|y ?hat|prob(s|a|ability)?)( .*)?",
-    Hint.LABEL: r"(.* )?(labels?|targets?|truth|true|gold|gt|actual|answer|class|outcome)"
-    r"|(true|gold|actual|expected|reference|groundtruth)( .*)?|y ?(true|test|val|valid|obs)?",
-    Hint.SCORE: r"(.* )?(acc(uracy|uracies)?\d*|correct(ness)?|scores?|match|em|pass(ed)?|f1|auc"
-    r"|top ?\d|rewards?|success|solved|resolved|right|hits?|wins?|precision|recall)( .*)?",
+    Hint.LABEL: r".*(labels?|truth)|(.* )?(targets?|true|gold|gt|actual|answer|class|outcome)"
+    r"|(true|gold|actual|expected|reference)( .*)?|y ?(true|test|val|valid|obs)?",
+    Hint.SCORE: r".*(accura(cy|cies|te)|correct|score).*"
+    r"|(.* )?(acc\d*|match|em|pass(ed)?|f1|auc|top ?\d|rewards?|success|solved|resolved|right|hits?"
+    r"|wins?|precision|recall|bleu|rouge\d?|dice|iou)( .*)?",
 }
 
 

@@ -78,12 +78,12 @@ def _check_unnamed_candidates(table: Preview, layout: LossLayout, free: list[int
     """Columns are candidates by default only if no heading suggests another reading."""
     held = Hint.SCORE if layout.higher_is_better else Hint.LOSS
     held = Hint.PREDICTION if layout.labels else held
-    axes = {"x", "y"} <= set(table.header)
+    letters = "x" in table.header and max(map(len, table.header)) == 1
     for place in layout.values:
         heading, cells = table.header[place], table.samples[place]
         if not heading:
             raise ColumnsError(f"column {place + 1} has no name")
-        if (found := hint(heading)) and found is not held and not (axes and heading == "y"):
+        if (found := hint(heading)) and found is not held and not (letters and heading == "y"):
             raise ColumnsError(f"{_column(table, place)} seems to hold {found.value}")
         if len(cells) >= 10 and counts_up(cells):
             raise ColumnsError(f"{_column(table, place)} seems to count the rows")

@@ -3,8 +3,6 @@
 import math
 import re
 from collections.abc import Hashable, Iterator
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_value, describe
-from exact.selection.loss_blocks import LossBlock, LossRange
+from exact.selection.loss_blocks import LossRange
 from exact.selection.named import LossSelection
 from exact.selection.scales import Scales
 from exact.selection.tally import LossTally
@@ -20,7 +18,8 @@ from exact.tables.advice import advised
 from exact.tables.headings import words
 from exact.tables.loss_layout import LossLayout, loss_layout
 from exact.tables.loss_source import Batch, LossSource
-from exact.tables.numerals import ABSENT, category
+from exact.tables.numerals import ABSENT
+from exact.tables.predictions import Classes
 from exact.tables.repeats import Numbering, Repeats
 from exact.tables.request import Request
 from exact.tables.roles import ColumnsError
@@ -122,40 +121,18 @@ class _Reader:
         predictions = layout.values if layout.labels else []
         needed = [*layout.ids, *layout.names, *layout.labels, *predictions]
         others = sorted({*needed, *watch.places})
-        classes = _Classes(source)
+        classes = Classes(source)
         for batch in source.batches([] if predictions else layout.values, others, self._allowed):
             watch.see(batch)
             for place in (place for place in needed if not ABSENT.isdisjoint(batch.cells[place])):
                 at = next(at for at, cell in enumerate(batch.cells[place]) if cell in ABSENT)
                 raise source.refuse(batch.rows[at], place, "the value is missing")
             if predictions:
-                label, *guesses = (classes.codes(batch, x) for x in (*layout.labels, *predictions))
-                wrong = np.column_stack(guesses) != label[:, np.newaxis]
-                batch = batch._replace(losses=[LossBlock(wrong.astype(np.uint64))])
+                batch.losses.append(classes.losses(batch, layout.labels[0], predictions))
             yield batch
         watch.refuse_pooling(layout.constant)
         watch.refuse_repeats()
-
-
-class _Classes:
-    """Numbers the labels and predictions, so that 1, 1.0 and True are one class."""
-
-    def __init__(self, source: LossSource) -> None:
-        self._source, self._code = source, cache(self._new_code)
-        self._known: dict[Hashable, int] = {}
-
-    def codes(self, batch: Batch, place: int) -> NDArray[np.int64]:
-        cells = batch.cells[place]
-        found = np.fromiter(map(self._code, cells), np.int64, len(cells))
-        if found.min() < 0:
-            at = int(found.argmin())
-            reason = f"needed a class, found {brief(cells[at])}; to use another loss, compute it"
-            raise self._source.refuse(batch.rows[at], place, reason)
-        return found
-
-    def _new_code(self, cell: Any) -> int:
-        found = category(str(cell))
-        return -1 if found is None else self._known.setdefault(found, len(self._known))
+        classes.refuse_near_misses()
 
 
 class _Watch:
@@ -179,7 +156,10 @@ class _Watch:
             seen.update(map(str, batch.cells[place]) if len(seen) <= _FEW_NAMES else ())
         for place in self._margin:
             cells = batch.cells[place]
-            text = "\n".join(["", *cells, ""]) if isinstance(cells[0], str) and all(cells) else ""
+            try:
+                text = "\n".join(["", *cells, ""])
+            except TypeError:  # an array of numbers
+                continue
             if (found := _SUMMARY.search(text)) and found[0].strip() in cells:
                 row = batch.rows[cells.index(found[0].strip())]
                 raise InputError(

@@ -254,9 +254,19 @@ def _leave_out_unused(table: Table, given: dict[str, Any], request: Request) -> 
     if request.bound != "bernstein" and given.pop("variance", None):
         notes.append("the column variance is not read: only --bound bernstein uses it")
     if "penalty" in given:
-        if unused := [name for name in ("n", "alpha", "weight") if given.pop(name, None)]:
+        if "alpha" in given:
+            raise InputError(
+                "a column penalty leaves no use for alpha, and gives no probability; leave out "
+                "alpha, or --ignore the column"
+            )
+        if unused := [name for name in ("n", "weight") if given.pop(name, None)]:
             notes.append(f"the penalties are given, which leaves out {', '.join(unused)}")
     elif missing := [name for name in ("n", "alpha") if name not in given]:
         raise InputError(f"select needs {missing[0]}=VALUE after the table, or a column penalty")
     elif "n" in request.settings and "n" in table.columns:
-        notes.append(f"the column n is used, and n={brief(request.settings['n'])} is not")
+        stated = exactly(as_number(request.settings["n"], "n"))
+        if any(n != stated for n in given["n"]):
+            raise InputError(
+                f"the column n disagrees with n={describe(stated)}; leave out the setting, or "
+                "--ignore the column"
+            )

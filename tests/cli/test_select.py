@@ -103,8 +103,7 @@ def test_range_and_sample_sizes():
     [
         (CLEAN.replace("0.5", "0.5000000000001"), "divided by their sum"),
         (CLEAN.replace("0.32", "1").replace("0.28", "1").replace("0.27", "1"), "no better"),
-        (with_column("n", 5, 5, 5), "n=100 is not"),
-        (with_column("penalty", 0, 0, 0), "leaves out n, alpha, weight"),
+        (with_column("variance", 0, 0, 0), "only --bound bernstein"),
         (with_column("comment", "x", "y", "z"), "comment is not read"),
         ("Results\n" + CLEAN, "row 1 is taken for a title"),
     ],
@@ -144,6 +143,8 @@ def test_a_column_can_be_ignored():
     ("table", "message"),
     [
         (CLEAN.replace("weight", "wieght"), "unknown column wieght; did you mean weight?"),
+        (with_column("n", 100, 5000, 100), "the column n disagrees with n=100"),
+        (with_column("penalty", 0, 0, 0), "leaves no use for alpha"),
         (CLEAN.replace("weight", "prior"), "unknown column prior"),
         (CLEAN.replace("weight", ""), "unknown column column4"),
         (CLEAN.replace("risk", "rsik"), "did you mean risk?"),

@@ -152,6 +152,7 @@ def long(*rows):
         (long((0, "a", 0)), {"columns": {"id": "q"}}, "write your heading first"),
         (long((0, "a", 0)), {"columns": {"lml": "name"}}, "no column lml; did you mean llm"),
         ({"y": [0, 1], "a": [0, 0.93]}, {"columns": {"y": "label"}}, "needed a class"),
+        ({"y": ["a", "b"], "a": ["a", "B."]}, {"columns": {"y": "label"}}, "may mean the label b"),
         ({"y": ["cat"], "a": [0]}, {"columns": {"y": "label"}}, "no value in common"),
         ({"y": [0, 1], "label": [0, 1]}, {"columns": {"y": "label"}}, "label seems to hold"),
         (list(np.ma.masked_equal([[0.5, 0]] * 2, 0)), {"columns": {}}, "column 1: .* masked"),

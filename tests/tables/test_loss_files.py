@@ -213,6 +213,7 @@ def test_a_bad_cell_is_refused_by_row_and_column(start, cell):
         ("Title\n0,1\n0,0\n", "", "add --header or --no-header"),
         ("method,loss\nsvm,0\nknn,1\n", "", "must not be pooled"),
         (after("", *"wxyz") + "Mean,0.2,0.4\n", "", "row 6: Mean looks like a summary"),
+        (after("note", "", "", "", "Total"), "", "row 5: Total looks like a summary"),
         ("a;b\n1.234;7\n", "loss_range=2000", "may mean 1234 or 1.2340"),
         (LONG.replace(",", "\t") + "1.234\t0\n", "loss_range=2000", "may mean 1234"),
         ("a\n95%\n", "loss_range=100", "leave out loss_range=100"),
