@@ -1,5 +1,6 @@
-"""`exact check` and `exact vectors`, start-up included, beside the time that they are allowed."""
+"""`exact check`, `vectors` and `coverage`, start-up included, beside the time that they are allowed."""
 
+import math
 import resource
 import subprocess
 import sys
@@ -11,9 +12,7 @@ _IMPLEMENTATIONS = Path(__file__).resolve()
 
 
 def right(n, alpha, size, weight, loss_range, sides):
-    from math import log, sqrt
-
-    return loss_range * sqrt(log(sides * size / (alpha * weight)) / (2 * n))
+    return loss_range * math.sqrt(math.log(sides * size / (alpha * weight)) / (2 * n))
 
 
 def unexplained(n, alpha, size, weight, loss_range, sides):
@@ -31,6 +30,10 @@ def two_sided_upper(k, n, alpha):
     from scipy.special import betaincinv
 
     return 1.0 if k == n else betaincinv(k + 1, n - k, 1 - alpha / 2)
+
+
+def at_every_n(k, n, alpha):
+    return k / n + math.sqrt(math.log(n * (n + 1) / alpha) / (2 * n))
 
 
 def least_risk(risks, n, alpha, sizes, weights):
@@ -59,12 +62,8 @@ def rows() -> list[Row]:
     for quantity, function, what, allowed in jobs:
         taken = seconds("check", quantity, "--python", f"{_IMPLEMENTATIONS}:{function}")
         table.append(Row(f"Check {quantity}, {what}", taken, "allowed", allowed, 1))
-    return [
-        *table,
-        Row(
-            "Vectors of binomial_upper",
-            seconds("vectors", "binomial_upper"),
-            "allowed for a check",
-            10,
-        ),
-    ]
+    taken, plain = (seconds("vectors", name) for name in ("binomial_upper", "penalty"))
+    table.append(Row("Vectors of binomial_upper", taken, "those of penalty", plain, 1 / 3))
+    function = f"{_IMPLEMENTATIONS}:at_every_n"
+    taken = seconds("coverage", "--python", function, "--anytime", "n=1000", "alpha=0.05")
+    return [*table, Row("Coverage at every n up to 1,000", taken, "allowed", 10, 1)]

@@ -57,6 +57,7 @@ def test_shrinking_finds_a_threshold_that_no_tier_has():
     found = report.counterexample
     assert (found.inputs, found.side) == ({"n": 31416, "alpha": 0.05}, "below")
     assert found.error == pytest.approx(-0.5)
+    assert report.notes == ("Every fault that was found has n >= 31416.",)
     assert found.expected == true_penalty(31416, 0.05)
 
 

@@ -252,9 +252,11 @@ def test_an_expression_that_cannot_be_called_is_refused(source, call, message):
         outcomes(as_target(source, call=call))
 
 
-@pytest.mark.parametrize("vectorised", [False, True])
-def test_a_pair_comes_from_one_call(vectorised):
-    target = as_target("math", call="(n, -n)", vectorised=vectorised)
+@pytest.mark.parametrize(
+    ("call", "vectorised"), [("(n, -n)", False), ("(n, -n)", True), ("array([[n], [-n]])", False)]
+)
+def test_a_pair_comes_from_one_call(call, vectorised):
+    target = as_target("numpy", call=call, vectorised=vectorised)
     target.shape = (2,)
     assert outcomes(target, CASES[:3]) == [1, -1, 2, -2, 3, -3]
 

@@ -19,7 +19,7 @@ from flint import arb, fmpq
 from exact.base.errors import ExactError
 from exact.numbers.balls import OPERATIONS, Unsettled, at_precision, special_function
 from exact.terms.domain import unfold
-from exact.terms.term import SIGNATURE, Term, subterms
+from exact.terms.term import SIGNATURE, Term, number, subterms
 
 Exact = int | float | Fraction
 _Corners = tuple[arb, ...]
@@ -31,6 +31,7 @@ _STEP_SLACK = 1e-9
 """Code may snap a number this close to a whole one before it takes the ceiling or the floor."""
 
 _ZERO, _ONE = arb(0), arb(1)
+_TWO = number(2)
 _AROUND_ZERO = (-arb(5e-324), _ZERO, arb(5e-324))
 _KEEP_EXACT = ("neg", "abs", "min", "max", "ceil", "floor")
 _FUNCTIONS: dict[str, Callable[..., arb]] = {
@@ -101,7 +102,7 @@ class Noisy:
                     results.append(result)
         if not results:
             return ()
-        if len(results) == 1 and (op in _KEEP_EXACT or self._is_unrounded(results[0])):
+        if len(results) == 1 and (op in _KEEP_EXACT or self._is_unrounded(node, results[0])):
             return (results[0].mid(),)
         middles = [result.mid() for result in results]
         low, high = min(middles), max(middles)
@@ -113,9 +114,10 @@ class Noisy:
             absolute = unit / 4 * min(1.0, float(args[1][-1] * high))
         return _widened((low, high), unit, absolute)
 
-    def _is_unrounded(self, x: arb) -> bool:
+    def _is_unrounded(self, node: Term, x: arb) -> bool:
         """Another order of operations may round what is exact here, unless a step depends on it."""
-        return _is_float(x) and (self._has_steps or x.is_integer())
+        doubling = node.op in ("*", "/") and node.args[node.op == "/"] is _TWO
+        return _is_float(x) and (self._has_steps or doubling or x.is_integer())
 
 
 def _tried(corners: _Corners) -> _Corners:

@@ -1,6 +1,7 @@
 """One check from start to end: ask, judge, diagnose, shrink and report."""
 
 from collections.abc import Callable, Mapping, Sequence
+from statistics import median
 from typing import Any, Literal
 
 from exact.base.arguments import by_name, real, switch, words
@@ -129,7 +130,12 @@ def _run(
         baselined=baseline is not None,
         not_varied=_not_varied(subject, answers),
         tried=_tried(subject, shown.findings) if subject.is_formula else {},
-        notes=(*found.notes, *notes, *_advice(shown)),
+        notes=(
+            *found.notes,
+            *notes,
+            *([] if found.cause else _region(shown, smallest)),
+            *_advice(shown),
+        ),
         test=snippet.test(meant.subject_of(example), target, example),
     )
 
@@ -143,6 +149,19 @@ def _not_varied(subject: Subject, answers: Sequence[Answers]) -> dict[str, Any]:
 def _tried(subject: Subject, findings: Sequence[Finding]) -> dict[str, tuple[Any, Any]]:
     columns = {name: [f.inputs[name] for f in findings if f.ordinary] for name in subject.scales}
     return {name: (min(xs), max(xs)) for name, xs in columns.items() if len({*xs}) > 1}
+
+
+def _region(judged: Judgement, smallest: Mapping[Kind, Finding]) -> list[str]:
+    """Where no cause is known, it helps to know that the faults lie at one end of a range."""
+    notes, subject = [], judged.subjects[0]
+    for name in subject.scales if len(judged.faults) >= 10 and not subject.lists else ():
+        middle = median(f.inputs[name] for f in judged.findings if f.ordinary)
+        faulty = [f.inputs[name] for f in (*judged.faults, *smallest.values())]
+        if min(faulty) > middle:
+            notes.append(f"Every fault that was found has {name} >= {min(faulty)}.")
+        elif max(faulty) < middle:
+            notes.append(f"Every fault that was found has {name} <= {max(faulty)}.")
+    return notes
 
 
 def _advice(judged: Judgement) -> list[str]:

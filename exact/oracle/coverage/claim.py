@@ -46,14 +46,15 @@ class Claim(ShownAsPicture):
     def _title(self, subject: str = "") -> str:
         subject = subject or f"{self.label} as the {_BOUND[self.side]}"
         when = f"every n up to {self.n} at once" if self.anytime else f"n = {self.n}"
-        given = (
-            "" if self.given_alpha is self.alpha else f" (it is given {shown(self.given_alpha)})"
-        )
-        return f"{subject} at {when}, alpha = {shown(self.alpha)}{given}"
+        fields = self._fields()
+        given = f" (it is given {fields['given_alpha']})" * (self.given_alpha is not self.alpha)
+        return f"{subject} at {when}, alpha = {fields['alpha']}{given}"
 
     def _fields(self) -> dict[str, Any]:
-        levels = {"alpha": shown(self.alpha), "given_alpha": shown(self.given_alpha)}
-        return {"n": str(self.n), **levels, "side": self.side, "anytime": self.anytime}
+        levels = {"alpha": self.alpha, "given_alpha": self.given_alpha}
+        plain = self.given_alpha is self.alpha
+        texts = {name: shown(x if plain else float(x)) for name, x in levels.items()}
+        return {"n": str(self.n), **texts, "side": self.side, "anytime": self.anytime}
 
 
 def read_levels(alpha: Any, convention: Any) -> tuple[Value, Value]:

@@ -10,10 +10,11 @@ from importlib import resources
 from typing import Any
 
 from exact.base.arguments import by_name, plain, words
-from exact.base.errors import InputError, LimitError, UndecidedError, suggestion
+from exact.base.errors import DomainError, InputError, LimitError, UndecidedError, suggestion
 from exact.base.text import brief, quoted
 from exact.bounds.quantity import Quantity
 from exact.numbers.rounding import Mode
+from exact.numbers.value import Value, as_value
 from exact.oracle.cases.findings import Finding, case_id, to_float32
 from exact.oracle.cases.lookup import Specification
 from exact.oracle.cases.quantity_subject import QuantitySubject
@@ -21,6 +22,7 @@ from exact.oracle.cases.selector_subject import SelectorSubject
 from exact.oracle.cases.subject import TIERS, Settings, Subject
 from exact.oracle.cases.variants import Variant
 from exact.oracle.targets import Case
+from exact.terms.term import subterms
 
 SCHEMA = "exact-vectors/1"
 DIGITS, MOST_DIGITS = 25, 1_000
@@ -177,10 +179,9 @@ def _cell(given: Any) -> str:
 
 def _rounded(subject: QuantitySubject, case: Case, digits: int) -> dict[str, dict[str, str]]:
     arguments = subject.arguments(case)
-    value = subject.quantity(**arguments)
-    decimals = [value.digits(digits, mode) for mode in _MODES]
-    floats = [value.float64(mode) for mode in _MODES]
-    if not _confirmed(subject, arguments, digits, decimals, floats):
+    decimals, floats = _roundings(subject.quantity(**arguments), digits)
+    # mpmath keeps many spare digits for cancellation, and mostly agrees without them.
+    if not any(_confirmed(subject, arguments, digits, x, decimals, floats) for x in (-50, 10)):
         raise UndecidedError(
             f"mpmath does not confirm {subject.name} at {case}, so nothing is written; "
             "please report this"
@@ -191,19 +192,43 @@ def _rounded(subject: QuantitySubject, case: Case, digits: int) -> dict[str, dic
     }
 
 
+def _roundings(value: Value, digits: int) -> tuple[list[Decimal], list[float]]:
+    """To decimals and to floats, in each mode."""
+
+    def of(x: Value) -> tuple[list[Decimal], list[float]]:
+        return [x.digits(digits, mode) for mode in _MODES], [x.float64(mode) for mode in _MODES]
+
+    # A special function is costly, and one ball settles all six unless it holds a boundary.
+    costly = any(node.symbol.numerics for node in subterms(value.term))
+    ball = value.ball(24 + 4 * max(digits, 20)) if costly else None
+    if ball is not None and 1e-300 < abs(ball) < 1e300:
+        middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+        if (found := of(as_value(middle - radius))) == of(as_value(middle + radius)):
+            return found
+    return of(value)
+
+
 def _confirmed(
     subject: QuantitySubject,
     arguments: Case,
     digits: int,
+    extra: int,
     decimals: list[Decimal],
     floats: list[float],
 ) -> bool:
-    """Whether mpmath's value lies between each `down` and `up`, and nearer to `nearest`."""
+    """Whether mpmath's value lies between each `down` and `up`, and nearer to `nearest`.
+
+    It is asked for `extra` digits more than are written.
+    """
     from exact.numbers.second_opinion import evaluate
 
     precision = max(digits, 17) + 10
-    theirs = evaluate(subject.quantity.definition.body, arguments, precision)
+    try:
+        theirs = evaluate(subject.quantity.definition.body, arguments, max(digits, 17) + extra)
+    except (DomainError, UndecidedError):
+        return False
     mp = theirs.context
+    mp.dps = max(mp.dps, precision + 10)  # the comparison itself must not round
     slack = abs(theirs) * mp.mpf(10) ** -precision
     for nearest, down, up in ([mp.mpf(str(x)) for x in decimals], map(mp.mpf, floats)):
         between = down - slack <= theirs <= up + slack and nearest in (down, up)
