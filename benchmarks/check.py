@@ -1,4 +1,4 @@
-"""`exact check`, `vectors` and `coverage`, start-up included, beside the time that they are allowed."""
+"""`check`, `vectors` and `coverage`, start-up included, beside the time that they are allowed."""
 
 import math
 import resource

@@ -21,7 +21,7 @@ from exact.bounds.catalogue import QUANTITIES, penalty
 from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
 from exact.numbers.value import as_value, compose
-from exact.oracle.cases.scales import VOCABULARY
+from exact.oracle.cases.input_ranges import VOCABULARY
 from exact.terms.term import ONE, RELATIONS, ZERO, Term, fold, substitute, unknowns
 
 __all__ = ["parameters", "selection_problems"]

@@ -34,9 +34,9 @@ class Writing(click.Command):
 
 
 def _files(argument: object) -> Iterator[str]:
-    """What an argument may name: also a word of a command, or the file or module of FILE:NAME."""
+    """What an argument may name: also a word of a command, or the file or module of a target."""
     for value in argument if isinstance(argument, tuple) else [argument]:
         if isinstance(text := getattr(value, "name", value), str):
-            place = text.rpartition(":")[0]
+            place = text.rpartition(":")[0] or text
             words = re.findall(r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')|[^\s"']+""", text)
-            yield from (text, *words, *([place, f"{place.replace('.', '/')}.py"] if place else ()))
+            yield from (text, *words, place, f"{place.replace('.', '/')}.py")

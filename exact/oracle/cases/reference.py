@@ -12,8 +12,8 @@ from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
 from exact.numbers.value import Value
 from exact.oracle.cases.findings import End
+from exact.oracle.cases.input_ranges import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, Scale
 from exact.oracle.cases.noise import Exact
-from exact.oracle.cases.scales import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, Scale
 from exact.oracle.cases.subject import Settings, Subject, refuse_unknown
 from exact.oracle.targets import Case
 from exact.terms.domain import unfold

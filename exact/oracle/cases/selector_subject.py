@@ -10,8 +10,8 @@ from exact.base.errors import DomainError, InputError
 from exact.bounds.formulas import formula
 from exact.oracle.cases import variants
 from exact.oracle.cases.findings import Finding, failed, relative_error
+from exact.oracle.cases.input_ranges import VOCABULARY, Scale, one_of
 from exact.oracle.cases.quantity_subject import QuantitySubject
-from exact.oracle.cases.scales import VOCABULARY, Scale, one_of
 from exact.oracle.cases.subject import Fit, Settings, Subject, refuse_unknown
 from exact.oracle.cases.variants import Variant
 from exact.oracle.targets import Case, Failure, Outcome

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from exact.base.errors import ExactError, InputError, suggestion
 from exact.base.text import brief
 from exact.oracle.cases.findings import End, Finding, Tolerance
-from exact.oracle.cases.scales import Scale
+from exact.oracle.cases.input_ranges import Scale
 from exact.oracle.cases.variants import Variant
 from exact.oracle.targets import Case, Outcome
 

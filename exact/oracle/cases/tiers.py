@@ -9,8 +9,8 @@ from typing import Any
 from flint import arb
 
 from exact.numbers.balls import Program, at_precision
+from exact.oracle.cases.input_ranges import Number, at_ordinal, one_of, ordinal
 from exact.oracle.cases.reference import Reference
-from exact.oracle.cases.scales import Number, at_ordinal, one_of, ordinal
 from exact.oracle.targets import Case
 from exact.terms.term import Term, subterms
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from flint import fmpq
 
 from exact.base.text import brief
-from exact.oracle.cases.scales import Scale
+from exact.oracle.cases.input_ranges import Scale
 from exact.oracle.targets import Case
 from exact.terms.term import ONE, Term, apply, log, number, rebuild, sqrt, substitute, subterms
 

@@ -9,6 +9,8 @@ from fractions import Fraction
 from importlib import resources
 from typing import Any
 
+from flint import arb
+
 from exact.base.arguments import by_name, plain, words
 from exact.base.errors import DomainError, InputError, LimitError, UndecidedError, suggestion
 from exact.base.text import brief, quoted
@@ -27,6 +29,8 @@ from exact.terms.term import subterms
 SCHEMA = "exact-vectors/1"
 DIGITS, MOST_DIGITS = 25, 1_000
 _MODES: tuple[Mode, ...] = ("nearest", "down", "up")
+_LEAST_RADIUS = arb((1, -5_000))
+"""A smaller one might be too long to write out as a fraction."""
 _FLAGS = {
     "one-side-for-two": "one tail is paid for where two are needed",
     "two-sides-for-one": "two tails are paid for where one is enough",
@@ -202,7 +206,7 @@ def _roundings(value: Value, digits: int) -> tuple[list[Decimal], list[float]]:
     costly = any(node.symbol.numerics for node in subterms(value.term))
     ball = value.ball(24 + 4 * max(digits, 20)) if costly else None
     if ball is not None and 1e-300 < abs(ball) < 1e300:
-        middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+        middle, radius = ball.mid().fmpq(), max(ball.rad(), _LEAST_RADIUS).fmpq()
         if (found := of(as_value(middle - radius))) == of(as_value(middle + radius)):
             return found
     return of(value)
