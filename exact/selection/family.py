@@ -246,7 +246,7 @@ def comparer(limit: Value) -> Callable[[Value], int]:
     return side
 
 
-def enclosure(value: Value) -> arb:
+def enclosure(value: Value, more_bits: int = 0) -> arb:
     """A ball that contains the value, if need be the whole line."""
-    ball = value.ball(_BITS)
+    ball = value.ball(_BITS + more_bits)
     return arb(0, "inf") if ball is None else ball

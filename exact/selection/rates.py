@@ -1,25 +1,23 @@
 """The rate example: scale j has a best risk of at most A*j^-a and a log size of at most c*j^b."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from math import ceil, isqrt
+from math import ceil
 from typing import Any
 
-from flint import arb
-
 from exact.base import limits
-from exact.base.errors import InputError, LimitError, UndecidedError
+from exact.base.errors import InputError, LimitError
 from exact.base.showing import ShownAsLatex, ShownAsPicture
 from exact.bounds.catalogue import oracle_bound
 from exact.bounds.formulas import formula
-from exact.numbers.balls import at_precision, ball_sign
 from exact.numbers.value import Value, as_number, as_value, describe
-from exact.selection.columns import Number
-from exact.selection.family import comparer
+from exact.selection.columns import Number, exactly
+from exact.selection.family import comparer, enclosure
+from exact.selection.turning_points import SlopeTerms, local_minima
 from exact.selection.weight_series import Series, own_formula, series_named
 
-_MOST_INTERVALS = 100_000
 _HIGHEST_ROOT, _DIGITS_OF_A_ROOT = 100, 30
 _TOTAL = "{fit} + 2*{width}"
 
@@ -44,7 +42,7 @@ class BestScale(ShownAsPicture):
 
     def bound_at(self, scale: int) -> Value:
         """The oracle bound of any scale."""
-        return _example(self.inputs)(_TOTAL)(scale) + as_value(self.inputs["eta"])
+        return _example(self.inputs)(_TOTAL + " + eta")(scale)
 
     def rate(self) -> "Rate":
         """The `best_rate` of the same example."""
@@ -110,33 +108,27 @@ def best_scale(
     given |= {"weights": weights, "ratio": ratio, "eta": eta}
     at = _example(given)
     approximation, penalty, total = at("{fit}"), at("{width}"), at(_TOTAL)
-    # j times the derivative of the total is push/penalty - pull. The first two never fall as j
-    # rises, the third never rises, and all are positive.
-    push, pull = at("(c*b*j^b + {growth})/(2*n)"), at("a*{fit}")
+    parts = at("(c*b*j^b + {growth})/(2*n)"), penalty, at("a*{fit}"), at("c*b*b*j^b/(2*n)")
 
-    def trend(low: int, high: int) -> int:
-        """1 if the total surely rises from `low` to `high`, -1 if it surely falls, else 0."""
-        bits = 128 + high.bit_length()
-        for sign, near, far in ((1, low, high), (-1, high, low)):
-            balls = [x.ball(bits) for x in (push(near), penalty(far), pull(near))]
-            if at_precision(bits, _slope_sign, *balls) == sign:
-                return sign
-        return 0
+    def terms_at(j: int) -> SlopeTerms:
+        return SlopeTerms(*(enclosure(part(j), j.bit_length()) for part in parts))
 
-    first, *others = _local_minima(trend, _horizon(approximation, at("2*{width}"), total))
+    last = _horizon(approximation, at("2*{width}"), total)
+    first, *others = local_minima(terms_at, enclosure(as_value(a)), last)
     least = [first]
     for j in others:
         side = comparer(total(least[0]))(total(j))
         least = [j] if side < 0 else [*least, j] if side == 0 else least
-    bound = total(j := least[0]) + eta
-    return BestScale(j, least, bound, approximation(j), penalty(j), bound >= 1, given)
+    bound = at(_TOTAL + " + eta")(j := least[0])
+    trivial = comparer(as_value(1))(bound) >= 0
+    return BestScale(j, least, bound, approximation(j), penalty(j), trivial, given)
 
 
 def _example(given: dict[str, Any]) -> Callable[[str], _At]:
     """What turns a formula, which may use {fit}, {width} and {growth}, into a function of j."""
     series, inputs = series_named(given["weights"], given["ratio"])
     inputs |= {name: _positive(given[name], name) for name in "Aacb"}
-    inputs |= {name: as_number(given[name], name) for name in ("n", "alpha")}
+    inputs |= {name: as_number(given[name], name) for name in ("n", "alpha", "eta")}
     width = f"sqrt((c*j^b + {series.cost} + log(2/alpha))/(2*n))"
 
     def at(text: str) -> _At:
@@ -148,47 +140,25 @@ def _example(given: dict[str, Any]) -> Callable[[str], _At]:
 
 
 def _positive(given: Any, name: str) -> Number:
-    if not as_value(x := as_number(given, name)) > 0:
+    if not exactly(x := as_number(given, name)) > 0:
         raise InputError(f"the rate example needs {name} > 0, but {name} = {describe(x)}")
     return x
 
 
-def _slope_sign(push: arb | None, penalty: arb | None, pull: arb | None) -> int | None:
-    if push is None or penalty is None or pull is None:
-        return None
-    return ball_sign(push / penalty - pull)
-
-
 def _horizon(approximation: _At, twice_penalty: _At, total: _At) -> int:
     """A scale whose penalty alone, like each later one, outweighs the total of an earlier scale."""
-    best, last = total(1), 2**limits.SCALE_BITS
-    # Each total in reach exceeds the last approximation error, and no penalty exceeds the last.
-    hopeless = twice_penalty(last) < approximation(last)
-    for bits in () if hopeless else range(1, limits.SCALE_BITS + 1):
-        side = comparer(best)
-        if side(twice_penalty(2**bits)) > 0:
+
+    def penalty_leads(bits: int) -> bool:
+        return bool(enclosure(twice_penalty(2**bits)) > enclosure(approximation(2**bits)))
+
+    most = limits.SCALE_BITS
+    # The two terms of the total meet near its minimum. Past there, the penalty soon outweighs it.
+    start = bisect_left(range(most), True, key=penalty_leads)
+    sides = [comparer(total(2**bits)) for bits in (max(start - 1, 0), start)]
+    for bits in range(start, most + 1):
+        if any(side(twice_penalty(2**bits)) > 0 for side in sides):
             return int(2**bits)
-        if side(total(2**bits)) < 0:
-            best = total(2**bits)
     raise LimitError(f"the best scale is sought up to 2^{limits.SCALE_BITS}, but may lie beyond")
-
-
-def _local_minima(trend: Callable[[int, int], int], last: int) -> Iterator[int]:
-    """In order, the scales up to `last` that are not shown to lose to a neighbour."""
-    waiting, before = [(1, last)], -1
-    for _ in range(_MOST_INTERVALS):
-        if not waiting:
-            yield from [last] * (before <= 0)
-            return
-        low, high = waiting.pop()
-        if (sign := trend(low, high)) or high == low + 1:
-            if before <= 0 <= sign:
-                yield low
-            before = sign
-        else:
-            middle = isqrt(low * high) if high > 4 * low else (low + high) // 2
-            waiting += [(middle, high), (low, middle)]
-    raise UndecidedError(f"undecided: {_MOST_INTERVALS:,} intervals do not isolate the best scale")
 
 
 def best_rate(

@@ -11,7 +11,7 @@ from exact.base.errors import InputError, suggestion
 from exact.base.text import quoted
 from exact.bounds.formulas import formula
 from exact.numbers.value import Value, as_number, as_value, describe
-from exact.selection.columns import Number
+from exact.selection.columns import Number, exactly
 from exact.terms.literals import check_bits
 
 
@@ -49,7 +49,7 @@ def series_named(name: Any, ratio: Any) -> tuple[Series, dict[str, Number]]:
             raise InputError("only geometric weights have a ratio")
         return SERIES[name], {}
     ratio = as_number("1/2" if ratio is None else ratio, "ratio")
-    if not 0 < as_value(ratio) < 1:
+    if not 0 < exactly(ratio) < 1:
         raise InputError(f"geometric weights need 0 < ratio < 1, but ratio = {describe(ratio)}")
     return SERIES[name], {"ratio": ratio}
 
