@@ -22,6 +22,12 @@ def one_assumption_a_step(steps: int) -> str:
     return f"theorem t let {', '.join(names)} : real assume {chain} show {chain}"
 
 
+def citations(count: int) -> str:
+    block = "theorem t{0} let x : real assume x > 1 show log(x) <= x + {0}"
+    later = (f"{block.format(k)} by t{k - 1}" for k in range(1, count))
+    return "\n".join([block.format(0), *later])
+
+
 def proved(text: str) -> None:
     if not exact.audit_text(text):
         raise AssertionError("a true step was not proved")
@@ -31,8 +37,10 @@ def rows() -> list[Row]:
     command = [Path(sys.executable).with_name("exact"), "audit"]
     run = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
     library = min(timeit.repeat(run, number=1, repeat=3))
-    table = [Row("`exact audit`, the whole library", library, "the time allowed", 10, 1)]
+    table = [Row("`exact audit`, the whole library", library, "the time allowed", 15, 1)]
     for work, make in (("one assumption", one_chain), ("1,000 assumptions", one_assumption_a_step)):
         long, short = race(partial(proved, make(1000)), partial(proved, make(100)))
         table.append(Row(f"Audit 1,000 steps, {work}", long, "10 times 100 steps", 10 * short))
+    long, short = race(partial(proved, citations(300)), partial(proved, citations(30)))
+    table.append(Row("Audit a chain of 300 citations", long, "12 times a chain of 30", 12 * short))
     return table

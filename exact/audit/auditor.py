@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import groupby
 
 from exact.audit.assembly import assembled
 from exact.audit.domains import domain_steps
@@ -110,7 +111,8 @@ class _Block:
         decision = self._stored(step) or self._searched(step, cited, worker)
         if decision is None:
             return Decision(verdict="proved")  # a check of a domain that is not needed or reported
-        return _citing(decision, (block.result() for block in cited))
+        # The citations of a draft are guesses, so only what the proof uses of them matters.
+        return decision if step.origin else _citing(decision, (block.result() for block in cited))
 
     def _stored(self, step: Step) -> Decision | None:
         saved = self.open and stored(open_theorems()[self.open], self.theorem.name)
@@ -127,7 +129,7 @@ class _Block:
             Shared(problem.assumptions) if is_check else self.assumptions,
             problem.usable,
             problem.claim,
-            tuple(filter(None, (block.proved() for block in cited))),
+            tuple(block.proved() for block in cited),
             _library(),
             [*open_theorems(), None].index(self.open),
         )
@@ -135,12 +137,8 @@ class _Block:
             short = Decider(job._replace(claim=edge.claim), worker, self.timeout)
             if short.alone(self.timeout, SHORT).verdict != "proved":
                 return None
-        decider, number = Decider(job, worker, self.timeout), self.numbers.get(step, 0)
-        if step.builds_on or (step.builds_on is None and number):
-            earlier = partial(self._earlier, step)
-            decision = decider.building_on(earlier, cited=bool(step.builds_on))
-        else:
-            decision = decider.alone(self.timeout)
+        decider = Decider(job, worker, self.timeout)
+        decision = self._found(step, decider)
         if not is_check:
             self._note_instance(decision)
         with kernel_lock:
@@ -151,6 +149,16 @@ class _Block:
         if reasons:
             return replace(decision, verdict="unknown", doubts=reasons, causes=(), uncited=())
         return decision
+
+    def _found(self, step: Step, decider: Decider) -> Decision:
+        if step.origin and step.cited:  # so that it rests on no more than it must
+            own = tuple(i for i in step.problem.usable if not self.theorem.assumptions[i].theorem)
+            bare = replace(decider, job=decider.job._replace(usable=own, cited=()))
+            if (decision := bare.alone(self.timeout / 4, SHORT)).verdict == "proved":
+                return decision
+        if step.builds_on or (step.builds_on is None and self.numbers[step]):
+            return decider.building_on(partial(self._earlier, step), cited=bool(step.builds_on))
+        return decider.alone(self.timeout)
 
     def _earlier(self, step: Step) -> Proved:
         steps = step.builds_on or self.theorem.steps[: self.numbers[step]]
@@ -188,16 +196,15 @@ class _Block:
         decisions = {step: future.result() for step, future in self.futures.items()}
         return assembled(self.theorem, decisions, self.checks, self.instance)
 
-    def _proved(self) -> Shared[ProvedTheorem] | None:
-        """The theorem for a search that cites it. Its `given` steps come as assumptions."""
-        if self.result().verdict not in ("proved", "given"):
-            return None
+    def _proved(self) -> Shared[ProvedTheorem]:
+        """Its runs of proved links, for a search that cites it. Givens come as assumptions."""
         proved = {
             found.step: ProvedStep(found.step.problem.claim, found.evidence)
             for found in self.result().steps
             if isinstance(found.evidence, Certificate)
         }
-        chains = [[*map(proved.__getitem__, c)] for c in self.theorem.chains if not c[0].given]
+        runs = (run for chain in self.theorem.chains for run in groupby(chain, proved.__contains__))
+        chains = [[proved[step] for step in steps] for is_proved, steps in runs if is_proved]
         return Shared(ProvedTheorem(self.theorem.name, self.assumptions.value, chains))
 
 

@@ -24,6 +24,8 @@ class Rechecked(NamedTuple):
     theorem: SavedTheorem
     objections: list[str | None]
     """For each step, why the kernel rejects its evidence, or None."""
+    is_trusting: bool
+    """Whether a proof rests on a step that is taken on trust."""
     can_be_met: bool
     """Whether the file has a point that the kernel finds to meet the assumptions."""
 
@@ -33,15 +35,15 @@ class Rechecked(NamedTuple):
         if any(self.objections):
             return None
         verdict = verdicts.overall(step.verdict for step in self.theorem.steps)
-        return "given" if verdict == "proved" and self.theorem.given else verdict
+        return "given" if verdict == "proved" and self.is_trusting else verdict
 
     @property
     def status(self) -> int:
         if self.verdict is None:
             return verdicts.FAILED
         # Versions 1 and 2 had no place for such a point, and keep the status that they had.
-        is_met = self.can_be_met or self.verdict != "proved" or self.theorem.version < 3
-        founded = is_met and not self.theorem.given
+        is_met = self.can_be_met or self.theorem.version < 3
+        founded = is_met if self.verdict == "proved" else not self.theorem.given
         return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     def shown(self) -> "Shown":
@@ -139,8 +141,18 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def _rechecked(text: str, name: str) -> list[Rechecked]:
-    theorems = loads(text, name)
-    return [Rechecked(x, [*map(_objection, x.steps)], _can_be_met(x)) for x in theorems]
+    return [*map(_block, loads(text, name))]
+
+
+def _block(theorem: SavedTheorem) -> Rechecked:
+    objections, used = list[str | None](), set[int]()
+    for step in theorem.steps:
+        try:
+            used.update(verdicts.confirm(step.problem, step.verdict, step.evidence)[0])
+            objections.append(None)
+        except ExactError as error:
+            objections.append(f"saved as {step.verdict}, but {_printable(brief(error, 200))}")
+    return Rechecked(theorem, objections, not used.isdisjoint(theorem.given), _can_be_met(theorem))
 
 
 def _can_be_met(theorem: SavedTheorem) -> bool:
@@ -149,14 +161,6 @@ def _can_be_met(theorem: SavedTheorem) -> bool:
         verdicts.confirm_instance(theorem.steps[0].problem.assumptions, point)
         return True
     return False
-
-
-def _objection(step: SavedStep) -> str | None:
-    try:
-        verdicts.confirm(step.problem, step.verdict, step.evidence)
-    except ExactError as error:
-        return f"saved as {step.verdict}, but {_printable(brief(error, 200))}"
-    return None
 
 
 def _printable(text: str) -> str:

@@ -104,21 +104,26 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
     @property
     def verdict(self) -> Verdict:
         verdict = verdicts.overall(step.verdict for step in self.steps)
-        return "given" if verdict == "proved" and self.theorem.given else verdict
+        return "given" if verdict == "proved" and self.given else verdict
 
     @property
     def status(self) -> int:
-        founded = not self.theorem.given and (self.verdict != "proved" or self.instance is not None)
+        proved = self.verdict == "proved"
+        founded = self.instance is not None if proved else not self.theorem.given
         return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     @property
     def given(self) -> list[tuple[Assumption, list[StepResult]]]:
-        """Each step that the block takes on trust, with the proved steps that rest on it."""
-        return [
+        """Each step that the block takes on trust, with the proved steps that rest on it.
+
+        One that comes with a cited theorem counts only if something rests on it.
+        """
+        found = (
             (assumption, [step for step in self.steps if place in step.rests_on])
             for place, assumption in enumerate(self.theorem.assumptions)
             if assumption.kind == "given"
-        ]
+        )
+        return [(given, users) for given, users in found if users or not given.theorem]
 
     @property
     def witness(self) -> dict[str, str] | None:
@@ -130,6 +135,7 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
         """The assumptions that no step of a proved block needed."""
         used = {place for step in self.steps for place in step.rests_on}
         idle = [a for place, a in enumerate(self.theorem.assumptions) if place not in used]
+        idle = [assumption for assumption in idle if not assumption.theorem]
         return written(idle) if self.verdict == "proved" else []
 
     @property

@@ -173,9 +173,9 @@ def linked(
             if assumptions[place].chains_before > number and assumptions[place].label not in names
         )
         usable = tuple(i for i in range(count) if i not in later) if later else tuple(range(count))
-        # A counterexample must meet every assumption, and so must one to a step that builds on
-        # another, whose terms may need them all in order to be defined.
-        if names and not (earlier or block.counterexample):
+        # A counterexample must meet every assumption. So must one to a step from a paper, whose
+        # `by` is a guess, or to a step that builds on another, which may need them to be defined.
+        if names and not (earlier or link.origin or block.counterexample):
             allowed = None, *names
             usable = tuple(
                 i for i in usable if assumptions[i].label in allowed or assumptions[i].theorem
@@ -184,7 +184,7 @@ def linked(
             Step.of(link, Problem(statements, usable, link.claim)),
             cited=cited,
             stated_later=later,
-            builds_on=earlier if names else None,
+            builds_on=earlier or (() if names and not link.origin else None),
         )
         if not link.given:
             shown.setdefault(link.label, []).append(made)

@@ -193,7 +193,7 @@ def summary_of_counts(audit: Audit) -> str:
 def _standing(title: str, blocks: Sequence[TheoremResult]) -> str:
     """Such as "Theorem 2 follows from 2 given steps; 12 proved"."""
     steps = [found for block in blocks for found in block.steps]
-    given = {(a.theorem or b.name, a.line, a.text) for b in blocks for a in b.theorem.given}
+    given = {(a.theorem or b.name, a.line, a.text) for b in blocks for a, _ in b.given}
     counts = []
     for verdict in reversed(VERDICTS):
         places = [place(x.step.line, x.step.origin) for x in steps if x.verdict == verdict]

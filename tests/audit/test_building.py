@@ -102,6 +102,19 @@ def test_what_rests_on_a_given_step_is_named_and_never_passes(tmp_path):
     assert [(t.verdict, t.status) for t in recheck(tmp_path / "saved.json")] == [("given", 3)] * 2
 
 
+def test_a_step_from_a_paper_rests_only_on_what_it_uses_of_its_citations(tmp_path):
+    text = """
+      theorem partly let x : real  assume x > 1  show x < 2*x < x  given x > 2
+      theorem alone  let x : real  assume a: x > 1  show x > 0 by partly from "p.tex:3"
+      theorem mine   let x : real  assume x > 1  show x > 0 by partly
+    """
+    result = audit_text(text, timeout=AMPLE)
+    expected = [("refuted", 1), ("proved", 0), ("unknown", 3)]
+    assert [(t.verdict, t.status) for t in result] == expected
+    result.save(tmp_path / "saved.json")
+    assert [(t.verdict, t.status) for t in recheck(tmp_path / "saved.json")] == expected
+
+
 def test_a_given_step_serves_only_later_steps_and_only_under_its_assumptions():
     assert verdicts(block("let x : real show x > 0 given x > 1")) == ["refuted", "given"]
     other = audit_text(TRUSTING.replace("assume r > 0\n  show R <= 4", "show R <= 4"))["main"]
