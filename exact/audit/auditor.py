@@ -23,7 +23,7 @@ from exact.base import arguments
 from exact.kernel.certificate import Certificate
 from exact.kernel.quantifiers import free_variables
 from exact.kernel.witness import Point
-from exact.terms.term import INEQUALITIES, Term, apply
+from exact.terms.term import INEQUALITIES, ONE, ZERO, Term, apply
 
 SEARCH = "exact.search.decide:find_evidence"
 TIMEOUT = 10.0
@@ -215,9 +215,9 @@ def _emptiness(chain: Sequence[Step]) -> Term | None:
     if not signs or any(claim.op == "~" for claim in claims):
         return None
     low, high = (claims[0].args[0], claims[-1].args[1])[:: 1 if signs[0][0] == "<" else -1]
-    if low.op == "P" and high.op not in ("P", "num"):
+    if low.op == "P" and high.op != "P" and high is not ONE:
         return apply(">=", high, 1)
-    return apply("<=", low, 0) if high.op == "P" and low.op not in ("P", "num") else None
+    return apply("<=", low, 0) if high.op == "P" and low.op != "P" and low is not ZERO else None
 
 
 def _citing(decision: Decision, cited: Iterable[TheoremResult]) -> Decision:
