@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from exact.audit.auditor import TIMEOUT, audit, start_search
+from exact.audit.auditor import audit
 from exact.audit.claims import theorem_of
 from exact.audit.language import parse
 from exact.audit.library import citable, library, parse_files
 from exact.audit.results import Audit, TheoremResult
-from exact.audit.scheduling.workers import Progress
+from exact.audit.scheduling.workers import TIMEOUT, Progress, start_search
 from exact.base import limits
 from exact.base.arguments import several
 from exact.base.errors import InputError, LimitError

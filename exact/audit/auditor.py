@@ -16,7 +16,7 @@ from exact.audit.results import Audit, Decision, TheoremResult
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.deciding import Decider, Proved, checked, kernel_lock
 from exact.audit.scheduling.messages import SHORT, Job, Offer, ProvedStep, ProvedTheorem, Question
-from exact.audit.scheduling.workers import Progress, Worker, run_jobs, start_ahead
+from exact.audit.scheduling.workers import SEARCH, TIMEOUT, Progress, Worker, run_jobs, start_search
 from exact.audit.theorems import Step, Theorem
 from exact.audit.verdicts import confirm_instance
 from exact.base import arguments
@@ -25,16 +25,8 @@ from exact.kernel.quantifiers import free_variables
 from exact.kernel.witness import Point
 from exact.terms.term import INEQUALITIES, ONE, ZERO, Term, apply
 
-SEARCH = "exact.search.decide:find_evidence"
-TIMEOUT = 10.0
 _LOOK_BACK = 8
 """The steps before it in which the cause of a failed step is looked for."""
-_SETUP = "exact.audit.scheduling.tasks:setup"
-
-
-def start_search() -> None:
-    """Let the search load in its process while this one reads the input."""
-    start_ahead((_SETUP, SEARCH))
 
 
 def audit(
@@ -45,7 +37,7 @@ def audit(
 ) -> Audit:
     """Decide every step. Theorems that are only cited are audited too, and not reported."""
     timeout = arguments.seconds(timeout)
-    start_ahead((_SETUP, search))
+    start_search(search)
     blocks: dict[Theorem, _Block] = {}
     for theorem in _with_cited(theorems):
         blocks[theorem] = _Block(theorem, blocks, search, timeout)
@@ -55,7 +47,7 @@ def audit(
         for block in blocks.values()
         for step, future in block.futures.items()
     }
-    run_jobs(jobs, (_SETUP, search), progress)
+    run_jobs(jobs, search, progress)
     return Audit(tuple(blocks[theorem].result() for theorem in theorems))
 
 

@@ -5,12 +5,8 @@ import sys
 
 import click
 
-from exact.audit.api import audit_files
-from exact.audit.auditor import TIMEOUT
+from exact.audit.scheduling.workers import TIMEOUT, start_search
 from exact.cli.outputs import OUTPUT, Writing
-from exact.cli.terminal import paint, progress_line
-from exact.display.audit_report import report
-from exact.display.overview import overview
 
 
 @click.command("audit", cls=Writing)
@@ -46,6 +42,12 @@ def command(
       exact audit lemmas.proof paper.proof --save paper.json
       exact audit paper.proof --coq --html report.html
     """
+    start_search()  # it loads while this process imports the rest
+    from exact.audit.api import audit_files
+    from exact.cli.terminal import paint, progress_line
+    from exact.display.audit_report import report
+    from exact.display.overview import overview
+
     if coq := coq or coq_dir is not None:
         from exact.audit import coq as checker
 

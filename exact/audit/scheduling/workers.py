@@ -21,6 +21,11 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Told how many steps are done, and how many there are."""
 
+SEARCH = "exact.search.decide:find_evidence"
+"""A search goes by its name, since only a child imports it."""
+TIMEOUT = 10.0
+
+_SETUP = "exact.audit.scheduling.tasks:setup"
 _SHORT_RUN = 0.3
 """Seconds before more children start, which is about what starting one takes."""
 _MANY_JOBS = 100
@@ -56,10 +61,10 @@ class TaskStopped(TaskFailed):
 
 
 class Worker:
-    """One child at a time, replaced when it is lost. `setup` is the first task of each."""
+    """One child at a time, replaced when it is lost. Each first loads the search."""
 
-    def __init__(self, setup: tuple[str, ...]) -> None:
-        self._setup, self._lock, self._closed = setup, threading.Lock(), False
+    def __init__(self, search: str) -> None:
+        self._search, self._lock, self._closed = search, threading.Lock(), False
         self._child: Child | None = None
         self._is_set_up, self.channel = False, Channel()
 
@@ -69,7 +74,7 @@ class Worker:
             if not self._closed and not (self._child and self._child.status is None):
                 self._end()
                 self._child, self._is_set_up, self.channel = python_child(serve), False, Channel()
-                self._child.send(self.channel.packed((self._setup[0], self._setup[1:])))
+                self._child.send(self.channel.packed((_SETUP, [self._search])))
 
     def prepare(self) -> None:
         """Return once a child is ready, so that the time of a task is its own."""
@@ -115,7 +120,7 @@ class Worker:
             child.end()
 
 
-_idle: dict[tuple[int, tuple[str, ...]], Worker] = {}
+_idle: dict[tuple[int, str], Worker] = {}
 """A child kept for the next call. The process id stops a forked copy from sharing its pipes."""
 
 
@@ -125,19 +130,19 @@ def close_idle() -> None:
         _idle.pop(key).close()
 
 
-def start_ahead(setup: tuple[str, ...]) -> None:
+def start_search(search: str = SEARCH) -> None:
     """Let the first child of the next run load while this process reads its input."""
-    _idle.setdefault((os.getpid(), setup), Worker(setup)).start()
+    _idle.setdefault((os.getpid(), search), Worker(search)).start()
 
 
 def run_jobs(
     jobs: Mapping[Future[T], Callable[[Worker], T]],
-    setup: tuple[str, ...],
+    search: str,
     progress: Progress | None,
 ) -> None:
     """Complete each future with its job. Jobs start in order, so one may wait for earlier ones."""
-    queue, key = deque(jobs.items()), (os.getpid(), setup)
-    workers = [_idle.pop(key, None) or Worker(setup)]
+    queue, key = deque(jobs.items()), (os.getpid(), search)
+    workers = [_idle.pop(key, None) or Worker(search)]
 
     def work(worker: Worker) -> None:
         worker.start()
@@ -158,7 +163,7 @@ def run_jobs(
         threads[0].start()
         wait(jobs, _SHORT_RUN if len(jobs) < _MANY_JOBS else 0)
         for _ in range(min(cores() - 1, len(queue))):
-            workers.append(Worker(setup))
+            workers.append(Worker(search))
             threads.append(threading.Thread(target=work, args=workers[-1:], daemon=True))
             threads[-1].start()
         for done, future in enumerate(as_completed(jobs), 1):
