@@ -118,6 +118,12 @@ Qed.
 Lemma binomial_term_nonneg n k p : 0 <= p <= 1 -> 0 <= binomial_term n p (1 - p) k.
 Proof. intros range. repeat apply Rmult_le_pos; [apply pos_INR | apply pow_le; lra ..]. Qed.
 
+Lemma binomial_term_pos n k p : (k <= n)%nat -> 0 < p < 1 -> 0 < binomial_term n p (1 - p) k.
+Proof.
+  intros. repeat apply Rmult_lt_0_compat; [| apply pow_lt; lra ..]. rewrite pascal_C by easy.
+  apply Rdiv_lt_0_compat; auto using Rmult_lt_0_compat, INR_fact_lt_0.
+Qed.
+
 Lemma fewer_gap n k p q : 0 <= q <= 1 ->
   (forall j, fewer n j q <= fewer n j p) ->
   fewer (S n) (S k) q + (q - p) * binomial_term n p (1 - p) k <= fewer (S n) (S k) p.
@@ -141,9 +147,7 @@ Proof.
   assert (p < r < q) by (unfold r; lra).
   pose proof (fewer_antitone (S n) p r ltac:(lra) ltac:(lra) (S k)).
   pose proof (fewer_gap n k r q ltac:(lra) (fewer_antitone n r q ltac:(lra) Hq)).
-  enough (0 < binomial_term n r (1 - r) k) by nra.
-  repeat apply Rmult_lt_0_compat; [| apply pow_lt; lra ..]. rewrite pascal_C by lia.
-  apply Rdiv_lt_0_compat; auto using Rmult_lt_0_compat, INR_fact_lt_0.
+  pose proof (binomial_term_pos n k r ltac:(lia) ltac:(lra)). nra.
 Qed.
 
 Lemma fewer_ends n : forall k, fewer n (S k) 0 = 1 /\ ((k <= n)%nat -> fewer n k 1 = 0).

@@ -240,6 +240,14 @@ Proof.
   intros HX [_ [c small]] below. split; [easy |]. exists c. now apply (mean_at_most_le _ _ _ small).
 Qed.
 
+Lemma dominated X Y m :
+  random_variable X -> expects Y m -> (forall w, 0 <= X w <= Y w) -> integrable X /\ E X <= m.
+Proof.
+  intros HX HY range. assert (finite : integrable X).
+  { apply (integrable_le X Y HX); [apply HY |]. intros w. specialize (range w). split_Rabs; lra. }
+  split; [easy |]. apply (expects_le X Y); [easy .. | apply range].
+Qed.
+
 Lemma integrable_parts X : integrable X ->
   integrable (fun w => pos_part (X w)) /\ integrable (fun w => neg_part (X w)) /\
   integrable (fun w => Rabs (X w)).

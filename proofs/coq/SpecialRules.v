@@ -2,6 +2,7 @@
 
 From Coq Require Import Reals Lra Lia.
 From Exact Require Import Finite Ranges Vocabulary Sorts.
+From Exact Require Bentkus Bernstein.
 Local Open Scope R_scope.
 
 Ltac naturals :=
@@ -112,6 +113,49 @@ Theorem binomial_lower_eq (k n alpha : R) :
   whole k -> whole n -> n >= 1 -> 0 <= k -> k <= n -> 0 < alpha -> alpha < 1 ->
   binomial_lower k n alpha = 1 - binomial_upper (n - k) n alpha.
 Proof. reflexivity. Qed.
+
+(** * Two published bounds *)
+
+Theorem bentkus (Omega : Space) (X : Omega -> R) (n m k : R) :
+  whole n -> whole k -> sample X n 0 1 m -> 0 <= k -> k <= n ->
+  P (fun w => n * X w <= k) <= exp 1 * binomial_cdf k n m.
+Proof.
+  intros _ Hk (size & -> & HX) nonneg within. naturals. apply INR_le in within.
+  rewrite binomial_cdf_fewer by easy. now apply Bentkus.bentkus.
+Qed.
+
+Theorem maurer_pontil (Omega : Space) (n m v alpha : R) (X : R -> Omega -> R) (M V : Omega -> R) :
+  whole n -> n >= 2 -> 0 < alpha -> alpha < 1 -> independent (range 1 n) X ->
+  (forall w i, whole i -> ~ (1 <= i <= n) \/ 0 <= X i w <= 1) ->
+  (forall i, whole i -> ~ (1 <= i <= n) \/ E (X i) = m) ->
+  (forall i, whole i -> ~ (1 <= i <= n) \/ E (fun w => power (X i w - E (X i)) 2) = v) ->
+  (forall w, M w = sum (range 1 n) (fun i => X i w) / n) ->
+  (forall w, V w = sum (range 1 n) (fun i => power (X i w - M w) 2) / (n - 1)) ->
+  P (fun w => m > M w + sqrt (2 * V w * ln (2 / alpha) / n) + 7 * ln (2 / alpha) / (3 * (n - 1)))
+    <= alpha.
+Proof.
+  intros Hn two positive small HX ranges means variances HM HV.
+  pose proof (finite_members _ (range_summable 1 n _ (whole_IZR 1) Hn)) as listed.
+  set (l := members _) in listed.
+  pose proof (fun f => proj2 (sums_to_list _ f l listed)) as totals.
+  assert (size : Bernstein.size l = n).
+  { unfold Bernstein.size. rewrite <- totals, range_sum_const by (auto using whole_IZR || lra).
+    ring. }
+  assert (ratio : 1 < 2 / alpha) by (apply (Rmult_lt_reg_r alpha); [| field_simplify]; lra).
+  eapply Rle_trans; [| eapply Rle_trans;
+    [apply (Bernstein.maurer_pontil _ X m v HX) with (l := l) (level := ln (2 / alpha)) |]].
+  - apply P_mono. intros w. rewrite Bernstein.variance_centred, size, HV, HM, !totals by lra.
+    now rewrite (total_congr (fun i => power _ 2) _ l (fun _ _ => power_two _)).
+  - intros k w. apply (guarded (T := integers) (ranges w)).
+  - intros k Hk.
+    rewrite <- (guarded (T := integers) variances k Hk), (guarded (T := integers) means k Hk).
+    split; [easy |]. apply f_equal, FunctionalExtensionality.functional_extensionality. intros.
+    now rewrite power_two.
+  - split; apply listed.
+  - lra.
+  - rewrite <- ln_1. apply ln_increasing; lra.
+  - rewrite exp_Ropp, exp_ln by lra. right. field. lra.
+Qed.
 
 (** * The normal distribution *)
 

@@ -24,6 +24,7 @@ NARROWED = {
     "sum_le_of_partial_sums": [("=>", ", c <= 10 =>")],
     "independent_sums": [("=>", ", summable(any k if G[k]: 1) =>")],
     # Drawn freely, a variable is too seldom 0.
+    "maurer_pontil": [("0 <= X[i] and X[i] <= 1", "X[i] = 0 or X[i] = 1")],
     "expectation_null": [("=>", ", X = 0 or X = 1 =>")],
 }
 

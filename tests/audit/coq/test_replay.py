@@ -32,6 +32,7 @@ HEADLINES = [
     *("Oracle.kraft_oracle_inequality", "Forecast.oracle_inequality"),
     *("Chernoff.kl_upper_valid", "Chernoff.kl_lower_valid"),
     *("Divergence.pinsker", "Divergence.kl_upper_le_hoeffding"),
+    *("Bentkus.bentkus", "Bernstein.maurer_pontil", "Coins.coins_mutually_independent"),
 ]
 
 
