@@ -73,8 +73,11 @@ def _in_rounds(
     prover = Prover(problem, deadline, known)
     finder = points if plain else models
 
-    def point(find: Callable[..., Point | None]) -> Point | None:
-        more = () if plain else (partial(_closed, deadline, known, depth + 2, 2 * work),)
+    postponed: list[Term] = []
+
+    def point(find: Callable[..., Point | None], proving: bool = True) -> Point | None:
+        closed = partial(_closed, deadline, known, depth + 2, work) if proving else postponed.append
+        more = () if plain else (closed,)
         with suppress(LimitError):
             return None if effort is None else find(problem, effort, deadline, *more)
         return None
@@ -86,13 +89,21 @@ def _in_rounds(
                 found = Found(found.evidence, point(finder.find_instance))
             if found.instance is None and (clash := prover.contradiction(depth, work)):
                 return Found(Contradiction(clash), None)
-            if not found.evidence and (witness := point(finder.find_counterexample)) is not None:
+            # A counterexample that needs a proof of its own waits until the step's has been tried.
+            postponed.clear()
+            if (
+                not found.evidence
+                and (witness := point(finder.find_counterexample, False)) is not None
+            ):
                 found = Found(FalseAt(witness), found.instance)
             defined = prover.is_defined(depth, work)
             if not defined and (witness := point(finder.find_undefined)) is not None:
                 return Found(UndefinedAt(witness), witness)
             if defined and not found.evidence:
                 found = Found(prover.certificate(depth, work), found.instance)
+            waited = postponed and not found.evidence
+            if waited and (witness := point(finder.find_counterexample)) is not None:
+                found = Found(FalseAt(witness), found.instance)
             if defined and not found.evidence:
                 found = Found(prover.denial(depth, work, found.instance), found.instance)
             if isinstance(found.evidence, Certificate) and not shared:

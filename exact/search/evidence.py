@@ -51,7 +51,7 @@ class Known(NamedTuple):
     cited: bool = True
     """Whether the step names it. The others are tried only when the step proves hard."""
     hypotheses: tuple[Term, ...] = ()
-    """The assumptions of its block, with abbreviations written out."""
+    """Its assumptions, written out. They spare loading the proof of a theorem that cannot apply."""
 
 
 def whole_block(problem: Problem) -> Problem:

@@ -1,6 +1,6 @@
 """Short ways to write the kernel's inferences. None of them checks anything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from flint import fmpq, fmpz
@@ -56,6 +56,13 @@ def rewrite(term: Term, equations: Sequence[Proof]) -> Proof:
 
 def weaken(claim: Term, premise: Proof) -> Proof:
     return premise if premise.claim is claim else Proof("weaken", claim, (premise,))
+
+
+def conjuncts(proof: Proof) -> Iterator[Proof]:
+    while proof.claim.op == "and" and proof.claim.args:
+        yield from conjuncts(lemma("and_left", proof.claim.args, proof))
+        proof = lemma("and_right", proof.claim.args, proof)
+    yield proof
 
 
 def signed(term: Term, strict: bool) -> Term:

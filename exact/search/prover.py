@@ -15,7 +15,8 @@ from exact.search.instances import choices
 from exact.search.logic.dispatch import LogicProver
 from exact.terms.domain import unfold
 from exact.terms.signature import BINDERS
-from exact.terms.term import Term, negation, subterms
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import Term, negation, subterms, unknowns
 
 
 class Prover:
@@ -29,7 +30,9 @@ class Prover:
         self.claim, self.conditions = unfold(problem.claim), obligations(problem.claim)
         self.defined: list[Proof] = []
         cited = (theorem for theorem in known if theorem.cited)
-        self._plain = is_plain_step(problem) and all(map(is_about_numbers, cited))
+        written = subterms(*problem.assumptions, problem.claim)
+        recursive = any(t.op in ("factorial", "choose") and unknowns(t) for t in written)
+        self._plain = is_plain_step(problem) and all(map(is_about_numbers, cited)) and not recursive
         self._provers: dict[tuple[object, ...], ArithmeticProver | LogicProver] = {}
 
     def contradiction(self, depth: int, work: float) -> Proof | None:
@@ -49,7 +52,7 @@ class Prover:
 
     def denial(self, depth: int, work: float, instance: Point | None) -> Denial | None:
         """A proof that the step is false, where it ranges over more than a point can evaluate."""
-        endless = any(t.op in BINDERS and t.value == "int" for t in subterms(self.claim))
+        endless = any(t.op in BINDERS and t.value in NUMBERS for t in subterms(self.claim))
         if instance is None or not endless:
             return None
         proof = self._from_usable().prove(negation(self.claim), depth, work)
@@ -91,7 +94,7 @@ class Prover:
 
 
 def _says_something(statement: Term) -> bool:
-    return any(t.op in ("var", "at", "bound", "summable") for t in subterms(statement))
+    return any(t.op in ("var", "at", "fun") for t in subterms(statement))
 
 
 def _instances(statements: Sequence[Term], indices: Sequence[Term]) -> list[Proof]:

@@ -10,17 +10,9 @@ from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.goals import Bound, OutOfWork
 from exact.search.arithmetic.learning import add, as_bound
 from exact.search.arithmetic.polynomials import Atom, Poly
+from exact.search.retrieval import rows_on
 from exact.terms.term import ONE, ZERO, Term, apply, number
 
-_ALWAYS = {
-    "abs": ("le_abs", "neg_le_abs"),
-    "min": ("min_le_left", "min_le_right"),
-    "max": ("le_max_left", "le_max_right"),
-    "floor": ("floor_le", "lt_floor_add_one"),
-    "exp": ("exp_pos", "add_one_le_exp"),
-    "sqrt": ("sqrt_nonneg", "sqrt_pos"),
-    "log": ("log_le_sub_one",),
-}
 _COMPARED = 8
 
 
@@ -44,9 +36,10 @@ def _facts(ctx: Context, atom: Atom) -> Iterator[Proof | None]:
     if not atom.variables:
         yield from rational_bounds(atom.term)
         return
-    for name in _ALWAYS.get(atom.op, ()):
-        if not (name == "sqrt_pos" and ctx.samples.signs(atom.arguments[0].above).zero):
-            yield ctx.lemma(name, *atom.term.args)
+    for rule in rows_on(atom.op):
+        if rule.conclusion.op != "=" or atom.term.symbol.numerics:
+            proof = ctx.apply(rule, atom.term)
+            yield from by.conjuncts(proof) if proof else ()
     x = atom.term.args[0]
     if atom.op in ("log", "exp"):
         points = [ONE if atom.op == "log" else ZERO]

@@ -30,6 +30,7 @@ from exact.search.arithmetic.samples import Samples
 from exact.search.counterexamples.sampling import sample
 from exact.search.deadline import Deadline
 from exact.search.fresh import fresh
+from exact.search.retrieval import Rule
 from exact.terms.term import (
     FALSE,
     INEQUALITIES,
@@ -73,11 +74,13 @@ class ArithmeticSearch:
     asides: int = 0
     """How many side conditions are being pursued, one inside another."""
     work_left: float = float("inf")
+    spent: float = 0
 
     def spend(self, work: float) -> None:
         """Count work, in units of about one goal."""
         self.deadline.left()
         self.work_left -= work
+        self.spent += work
         if self.work_left < 0:
             raise OutOfWork
 
@@ -251,6 +254,10 @@ class Context:
                 return None
             proofs.append(proof)
         return by.lemma(name, terms, *proofs)
+
+    def apply(self, rule: Rule, application: Term) -> Proof | None:
+        """One of `rows_on` at the arguments of a function, if its premises can be proved."""
+        return self.lemma(str(rule.source), *application.args)
 
     def fact(self, name: str, *terms: Term) -> Proof:
         if proof := self.lemma(name, *terms):

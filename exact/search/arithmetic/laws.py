@@ -22,6 +22,8 @@ from exact.search.arithmetic.polynomials import (
     monomial,
     ordered,
 )
+from exact.search.retrieval import rows_on
+from exact.terms.binders import replaced
 from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, sqrt
 
 EXPANDED = 12
@@ -185,6 +187,19 @@ def _power(ctx: Context, term: Term, x: Ratio, y: Ratio) -> _Step:
     return ctx.lemma("zero_pow", base, exponent) or [(x.above, True)]
 
 
+def by_definition(ctx: Context, term: Term, *args: Ratio) -> _Step:
+    """For any other function: a row that gives its value, or the signs that would choose one."""
+    undecided = []
+    for rule in rows_on(term.op):
+        if rule.conclusion.op == "=" and rule.conclusion.args[0].op == term.op:
+            if proof := ctx.apply(rule, term):
+                return proof
+            values = dict(zip(rule.parameters, term.args, strict=True))
+            cases = (replaced(premise, values) for premise in rule.premises if premise.op == "=")
+            undecided += [(ctx.ratio(by.gap(case)).above, True) for case in cases]
+    return undecided
+
+
 STEPS: dict[str, Callable[..., _Step]] = {
     "/": _quotient,
     "^": _power,
@@ -192,8 +207,6 @@ STEPS: dict[str, Callable[..., _Step]] = {
     "min": _extreme,
     "max": _extreme,
     "floor": _floor,
-    "ceil": lambda ctx, term, x: ctx.lemma("ceil_eq_neg_floor_neg", x.term),
-    "log2": lambda ctx, term, x: ctx.lemma("log2_eq_log_div", x.term),
     "log": _log,
     "sqrt": _sqrt,
     "exp": _exp,

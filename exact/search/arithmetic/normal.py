@@ -9,7 +9,7 @@ from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.arithmetic.context import Context
 from exact.search.arithmetic.goals import NormalForm
-from exact.search.arithmetic.laws import EXPANDED, STEPS, oriented
+from exact.search.arithmetic.laws import EXPANDED, STEPS, by_definition, oriented
 from exact.search.arithmetic.polynomials import (
     NIL,
     UNIT,
@@ -173,7 +173,7 @@ def _application(ctx: Context, term: Term) -> NormalForm:
     ratios = [form.ratio for form in forms]
     if forms and rebuild(term, [ratio.term for ratio in ratios]) is not term:
         return _then(ctx, by.rewrite(term, [form.proof for form in forms]))
-    step = STEPS[term.op](ctx, term, *ratios) if term.op in STEPS else []
+    step = STEPS.get(term.op, by_definition)(ctx, term, *ratios) if ratios else []
     if isinstance(step, Proof):
         return _then(ctx, step)
     if term not in ctx.search.atoms:

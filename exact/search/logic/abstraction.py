@@ -19,7 +19,7 @@ from exact.terms.term import FALSE, Term, fold, rebuild, substitute, unknowns
 _REMEMBERED = 2**12
 _SIMPLIFYING = 300
 
-_answers: dict[tuple[object, ...], Proof | None] = {}
+_answers: dict[tuple[object, ...], tuple[Proof | None, float]] = {}
 """The steps of a block ask much the same questions. No answer depends on what was asked before."""
 
 
@@ -42,8 +42,11 @@ def follows(
     effort: tuple[int, float],
     deadline: Deadline,
     whole: bool = False,
-) -> Proof | None:
-    """A proof of the claim from the facts. `effort` is the depth and the work of the search."""
+) -> tuple[Proof | None, float]:
+    """A proof of the claim from the facts, if one is found, and the work that the search took.
+
+    `effort` is the depth and the work that it may use.
+    """
     names = _names([claim, *(fact.claim for fact in facts)], whole)
     given = {_abstracted(fact.claim, names, whole): fact for fact in facts}
     goal, sources = _abstracted(claim, names, whole), [*map(by.suppose, given)]
@@ -51,15 +54,17 @@ def follows(
         if len(_answers) > _REMEMBERED:
             _answers.clear()
         if _seems_false(goal, sources):
-            _answers[key] = None
+            _answers[key] = None, 0
         else:
-            _answers[key] = ArithmeticProver(sources, goal, deadline, known).prove(goal, *effort)
-    if not (proof := _answers[key]):
-        return None
+            prover = ArithmeticProver(sources, goal, deadline, known)
+            _answers[key] = prover.prove(goal, *effort), prover.search.spent
+    proof, spent = _answers[key]
+    if not proof:
+        return None, spent
     supposed = {step.claim for step in in_order(proof) if step.rule == "suppose"}
     used = (fact for statement, fact in given.items() if statement in supposed)
     terms = tuple(term for atom, name in names.items() for term in (name, atom))
-    return Proof("instantiate", claim, (proof, *used), terms)
+    return Proof("instantiate", claim, (proof, *used), terms), spent
 
 
 def _seems_false(claim: Term, sources: Sequence[Proof]) -> bool:

@@ -2,12 +2,12 @@
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import derived
+from exact.search.logic import derived, witnesses
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
-from exact.search.logic.scope import Attempts, Scope, is_implication, range_ends, some
-from exact.search.logic.series import ends
+from exact.search.logic.scope import Attempts, Scope, is_implication, some
 from exact.terms.binders import args_at, forall, range_of
-from exact.terms.term import FALSE, ONE, RELATIONS, ZERO, Term, either, negation, subterms
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import FALSE, RELATIONS, Term, either, negation, subterms
 
 _ALTERNATIVES = 3
 
@@ -48,8 +48,9 @@ def disjunction(scope: Scope, goal: Term) -> Attempts:
 
 def existence(scope: Scope, goal: Term) -> Attempts:
     values = scope.candidates(goal)[::-1]
-    if goal.value == "int":
-        values += [*filter(None, range_ends(goal)), ZERO, ONE]
+    if goal.value in NUMBERS:
+        guesses = witnesses.guesses(goal, scope.search.depth > 2)
+        values = values + guesses if goal.value == "int" else guesses + values
     for value in dict.fromkeys(values or [some("index")]):
         proof = scope.prove(*args_at(goal, value))
         yield proof and derived.witnessed(goal, value, proof)
@@ -67,18 +68,9 @@ def unproved_part(scope: Scope, goal: Term) -> Term:
     return goal
 
 
-def _at_issue(scope: Scope) -> list[Term]:
+def at_issue(scope: Scope) -> list[Term]:
     """What has been supposed, or before that what is assumed."""
     return scope.supposed if scope.level else [fact.claim for fact in scope.relations]
-
-
-def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
-    """The infimum of a finite range is one of its values."""
-    for node in dict.fromkeys(t for s in _at_issue(scope) for t in atoms(s) if t.op == "inf"):
-        low, high = ends(node)
-        if low and high and scope.splits < scope.search.depth:
-            least = scope.rule("inf_range_attained", low, high, node.args[1])
-            yield least and _split(scope, least, goal)
 
 
 def indirectly(scope: Scope, goal: Term) -> Attempts:
@@ -91,7 +83,7 @@ def contradiction(scope: Scope, goal: Term) -> Attempts:
     yield scope.calculate(FALSE)
     # Inside a proof it is seldom a sum or a probability that gives one.
     suspects = ("inf",) if scope.level else COMPOUND
-    for relation in _at_issue(scope):
+    for relation in at_issue(scope):
         if relation.op in RELATIONS and any(atom.op in suspects for atom in atoms(relation)):
             proof = scope.prove(derived.opposite(relation))
             yield proof and scope.calculate(FALSE, [proof])
@@ -102,7 +94,7 @@ def supposing(scope: Scope, statement: Term, goal: Term, case: Proof | None = No
     inner = scope.assuming(statement, case)
     own = [x for x in inner.alternatives if x not in scope.alternatives and _is_plain_case(x)]
     if own and goal not in inner.known:
-        return _split(inner, own[0], goal)
+        return split(inner, own[0], goal)
     # The same goal is a new one in another scope.
     pursued, scope.search.pursued = scope.search.pursued, scope.search.pursued - {goal, FALSE}
     try:
@@ -134,7 +126,7 @@ def by_cases(scope: Scope, goal: Term) -> Attempts:
 
     if scope.splits < scope.search.depth - 1:
         for alternative in [*filter(useful, reversed(scope.alternatives))][:_ALTERNATIVES]:
-            yield _split(scope, alternative, goal)
+            yield split(scope, alternative, goal)
 
 
 def _has_a_range(alternative: Proof) -> bool:
@@ -144,7 +136,7 @@ def _has_a_range(alternative: Proof) -> bool:
     return bool(taken_at and guard.op == "not" and range_of(guard.args[0], taken_at)[0])
 
 
-def _split(scope: Scope, alternative: Proof, goal: Term) -> Proof | None:
+def split(scope: Scope, alternative: Proof, goal: Term) -> Proof | None:
     claim = alternative.claim
     if claim.op == "exists":
         inner, name = scope.inside(claim.value)

@@ -1,12 +1,12 @@
 """Derived rules for connectives and binders. None of them searches or checks anything."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.terms.binders import args_at, forall, implies
+from exact.terms.binders import args_at, forall, guarded_at, implies
 from exact.terms.term import (
     OPPOSITE,
     RELATIONS,
@@ -33,11 +33,12 @@ def local(node: Term) -> Term:
     return fresh("local", node.value, node.scopes)
 
 
-def conjuncts(proof: Proof) -> Iterator[Proof]:
-    while proof.claim.op == "and" and proof.claim.args:
-        yield by.lemma("and_left", proof.claim.args, proof)
-        proof = by.lemma("and_right", proof.claim.args, proof)
-    yield proof
+@lru_cache(maxsize=2**12)
+def core(statement: Term) -> Term:
+    """What a statement says under its leading quantifiers and their guards."""
+    while statement.op in ("forall", "exists"):
+        statement = guarded_at(statement, local(statement))[1]
+    return statement
 
 
 def cases(options: Proof, claim: Term, branches: Sequence[Proof]) -> Proof:

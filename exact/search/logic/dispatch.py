@@ -11,11 +11,14 @@ from exact.search.arithmetic.goals import OutOfWork
 from exact.search.arithmetic.instantiation import is_about_numbers
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.logic import citing, connectives, estimates, events, infima, sums
+from exact.search.logic import cases, citing, connectives, estimates, events, infima, sums
+from exact.search.logic.backchaining import by_rules
 from exact.search.logic.scope import LogicSearch, Scope, Tactic
 from exact.terms.term import FALSE, RELATIONS, Term, negation
 
 _PREPARATION = 100
+_QUESTIONS = 8
+"""The work for one goal, as a multiple of that for one question to the arithmetic prover."""
 
 _STRUCTURAL: dict[str, Tactic] = {
     "forall": connectives.for_all,
@@ -23,17 +26,30 @@ _STRUCTURAL: dict[str, Tactic] = {
     "or": connectives.disjunction,
     "not": connectives.denial,
 }
+_ON_RELATIONS: Sequence[Tactic] = [
+    estimates.relation,
+    cases.congruence,
+    cases.branches,
+    cases.both_ways,
+    infima.at_a_minimum,
+    cases.induction,
+    cases.open_conditions,
+]
 _DIRECT: dict[str, Sequence[Tactic]] = {
     "exists": [
-        connectives.at_a_minimum,
+        partial(by_rules, only=lambda rule: isinstance(rule.source, str)),
+        infima.at_a_minimum,
         connectives.existence,
         infima.attained,
+        by_rules,
         connectives.indirectly,
     ],
-    "summable": [partial(sums.summable, majorants=estimates.majorants)],
+    "summable": [partial(sums.summable, estimates=estimates.estimated)],
     "has_inf": [infima.exists],
     "measurable": [events.measurable],
-    **{op: [estimates.relation] for op in RELATIONS},
+    "at": [cases.congruence],
+    **dict.fromkeys(RELATIONS, _ON_RELATIONS),
+    "!=": [estimates.relation, connectives.indirectly],
 }
 
 
@@ -45,10 +61,10 @@ def _by_citation(scope: Scope, goal: Term) -> Iterator[Proof | None]:
 
 def _methods(goal: Term) -> Sequence[Tactic]:
     if goal is FALSE:
-        return [connectives.contradiction, connectives.by_cases]
+        return [connectives.contradiction, cases.congruence, connectives.by_cases]
     if goal.op in _STRUCTURAL:
         return [_by_citation, _STRUCTURAL[goal.op]]
-    return [_by_citation, *_DIRECT.get(goal.op, ()), connectives.by_cases]
+    return [_by_citation, *_DIRECT.get(goal.op, [by_rules]), connectives.by_cases]
 
 
 class LogicProver:
@@ -60,7 +76,8 @@ class LogicProver:
         self.given, self.claim = given, claim
         self._formulas = [theorem for theorem in known if is_about_numbers(theorem)]
         theorems = [theorem for theorem in known if theorem.cited]
-        self.search = LogicSearch(deadline, _methods, theorems=theorems)
+        library = tuple(theorem for theorem in known if not theorem.cited)
+        self.search = LogicSearch(deadline, _methods, theorems=theorems, library=library)
         self.search.stated = {claim, negation(claim)}
         self._scopes: dict[bool, Scope] = {}
         self._proved: list[Proof] = []
@@ -75,7 +92,7 @@ class LogicProver:
         with suppress(OutOfWork, LimitError, RecursionError):
             scope = self._scope()
             scope.learn(*self._proved)
-            search.work = search.work_left = work
+            search.work, search.work_left = work, _QUESTIONS * work
             if proof := scope.prove(goal):
                 self._proved.append(proof)
                 return proof
@@ -90,7 +107,7 @@ class LogicProver:
         if (deep := self.search.depth > 2) not in self._scopes:
             scope = Scope(self.search, [*map(by.suppose, self.given)])
             scope.notice(self.claim)
-            self.search.work_left = self.search.work = _PREPARATION
+            self.search.work, self.search.work_left = _PREPARATION, _QUESTIONS * _PREPARATION
             with suppress(OutOfWork):
                 scope.learn(*filter(None, sums.term_bounds(scope)))
             self._scopes[deep] = scope

@@ -3,52 +3,109 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
-from exact.search.logic import derived, series
+from exact.search import inferences as by
+from exact.search.logic import derived, sums, witnesses
+from exact.search.logic.backchaining import part_of
+from exact.search.logic.connectives import at_issue, split
 from exact.search.logic.relevance import atoms, connected
 from exact.search.logic.scope import Attempts, Scope, some
-from exact.search.logic.shapes import threshold
+from exact.search.logic.shapes import bounds_in, threshold
 from exact.terms.binders import args_at, function
-from exact.terms.term import RELATIONS, ZERO, Term, subterms
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import RELATIONS, ZERO, Term, apply, rebuild, subterms
 
 _GUESSES = 8
 
 
-def lower(scope: Scope, node: Term, goal: Term) -> Attempts:
+def lower(scope: Scope, node: Term, asked: Term | None) -> Attempts:
     """The lower bound that the goal asks for, then those that the facts suggest."""
-    asked = goal.op in RELATIONS and node in atoms(goal) and threshold(scope, goal, node)
     guesses = [asked, *islice(_lower_bounds(scope, node), _GUESSES)] if asked else [ZERO]
     for bound in dict.fromkeys(guesses):
         yield scope.rule("le_inf", *node.args, bound)
 
 
 def upper(scope: Scope, node: Term) -> Attempts:
-    """A scope has these bounds by itself once it knows that the infimum exists."""
-    if (goal := derived.recast("has_inf", node)) not in scope.known and scope.prove(goal):
-        for value in scope.candidates(node):
+    """At the values that have come up, and then at those where a formula may be least."""
+    if scope.prove(derived.recast("has_inf", node)):
+        for value in dict.fromkeys([*scope.candidates(node), *_guesses(scope, node)]):
             yield scope.rule("inf_le", *node.args, value)
+
+
+def _guesses(scope: Scope, node: Term) -> list[Term]:
+    return witnesses.guesses(node, scope.search.depth > 2) if node.value in NUMBERS else []
+
+
+def _least(scope: Scope, node: Term) -> Proof | None:
+    """That the infimum exists and is one of the values, if there are finitely many."""
+    finite = node.value != "real" and sums.is_finite(scope, node)
+    return scope.rule("inf_finite", *node.args) if finite else None
+
+
+def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
+    """Name the place at which an infimum over a finite set is attained."""
+    statements = [goal, *at_issue(scope)] if goal.op in RELATIONS else at_issue(scope)
+    for node in dict.fromkeys(t for s in statements for t in atoms(s) if t.op == "inf"):
+        named = any(s.op == "=" and s.args[1] is node for s in scope.supposed)
+        wanted = goal.op not in RELATIONS or node in atoms(goal)
+        may_split = wanted and not named and scope.splits < scope.search.depth
+        if may_split and (least := _least(scope, node)):
+            yield split(scope, [*by.conjuncts(least)][1], goal)
+            return
 
 
 def exists(scope: Scope, goal: Term) -> Attempts:
     node = derived.recast("inf", goal)
-    low, high = series.ends(node)
-    if low and high:
-        yield scope.rule("has_inf_range", low, high, node.args[1])
+    yield part_of(_least(scope, node), goal)
     for bound in [*dict.fromkeys(_lower_bounds(scope, node))][:_GUESSES]:
-        proof = scope.rule("le_inf", *node.args, bound)
-        yield proof and next(derived.conjuncts(proof))
+        yield part_of(scope.rule("le_inf", *node.args, bound), goal)
 
 
 def _lower_bounds(scope: Scope, node: Term) -> Iterator[Term]:
     yield ZERO
     for relation in [s for s in scope.seen if s.op in RELATIONS and node in atoms(s)]:
-        yield from filter(None, [threshold(scope, relation, node)])
+        yield from filter(None, [threshold(relation, node)])
     inner, name, body = scope.under(node)
-    for fact in connected(inner.relations, [body]):
-        if fact.claim.op in RELATIONS and name in subterms(fact.claim):
-            for side in (x for x in fact.claim.args if name not in subterms(x)):
-                yield -side if body.op == "neg" else side
-    yield from (args_at(node, value)[1] for value in scope.candidates(node))
+    yield from filter(None, [_enclosed(inner, name, body, False)])
+    sides_known = [
+        side
+        for fact in connected(inner.relations, [body])
+        if fact.claim.op in RELATIONS and name in subterms(fact.claim)
+        for side in fact.claim.args
+        if name not in subterms(side)
+    ]
+    yield from (-side if body.op == "neg" else side for side in sides_known)
+    values = [*_guesses(scope, node)[:2], *scope.candidates(node)]
+    yield from (args_at(node, value)[1] for value in values)
+
+
+def _enclosed(scope: Scope, name: Term, term: Term, up: bool) -> Term | None:
+    """A bound that is free of `name`, by interval arithmetic on the bounds that are stated."""
+    if name not in subterms(term):
+        return term
+    stated = (x for fact in scope.relations for x in bounds_in(fact.claim, term, up))
+    if bound := next((x for x in stated if name not in subterms(x)), None):
+        return bound
+    if term.op in ("abs", "*", "^") and (up or term.op == "*"):
+        ends = [_enclosed(scope, name, x, way) for x in term.args for way in (True, False)]
+        sizes = [apply("abs", x) for x in ends if x]
+        if len(sizes) < len(ends):
+            return None
+        largest = [apply("max", *pair) for pair in zip(sizes[::2], sizes[1::2], strict=True)]
+        size = largest[0] ** term.args[1] if term.op == "^" else rebuild(term, largest)
+        return size if up else -size
+    if term.op in ("abs", "^", "sqrt", "exp") and not up:
+        return ZERO
+    if term.op == "inf":
+        inner, other, body = scope.under(term)
+        bound = _enclosed(inner, other, body, up)
+        return bound and _enclosed(scope, name, bound, up)
+    if term.op not in ("+", "-", "neg", "/", "min", "max", "sqrt", "exp", "log"):
+        return None
+    flips = [term.op == "neg" or (term.op in ("-", "/") and place == 1) for place in range(2)]
+    args = [_enclosed(scope, name, x, up ^ flip) for x, flip in zip(term.args, flips, strict=False)]
+    return rebuild(term, [*filter(None, args)]) if all(args) else None
 
 
 def attained(scope: Scope, goal: Term) -> Attempts:

@@ -7,9 +7,15 @@ from exact.kernel.certificate import Proof
 from exact.kernel.rules import disjuncts, sides
 from exact.terms.term import INEQUALITIES, RELATIONS, SIGNATURE, Term, subterms
 
-COMPOUND = ("P", "sum", "inf")
-_SPECIAL = [op for op, symbol in SIGNATURE.items() if symbol.numerics]
-ATOMS = frozenset((*COMPOUND, *_SPECIAL, "var", "at", "rank"))
+_SPECIAL = [op for op, symbol in SIGNATURE.items() if symbol.numerics and op != "binary_kl"]
+COMPOUND = tuple(
+    dict.fromkeys(
+        ("P", "E", "sum", "prod", "count", "inf", "indicator", "factorial", "choose", *_SPECIAL)
+    )
+)
+"""The operations that the arithmetic prover does not look into, and that rules give bounds on."""
+
+ATOMS = frozenset((*COMPOUND, "var", "at", "rank"))
 WHOLE = ATOMS | {"sqrt", "log", "log2", "exp"}
 
 

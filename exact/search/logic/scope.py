@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from exact.kernel.certificate import Proof
@@ -14,10 +16,12 @@ from exact.search.arithmetic.goals import OutOfWork
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
 from exact.search.fresh import fresh
-from exact.search.logic import abstraction, derived, relevance
-from exact.search.logic.relevance import atoms, is_arithmetic
-from exact.terms.binders import args_at, guarded_at, range_of
-from exact.terms.sorts import Sort
+from exact.search.logic import abstraction, derived, ranges, relevance, witnesses
+from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
+from exact.search.matching import match, variables
+from exact.search.retrieval import Rule, conjuncts_of, rules_about
+from exact.terms.binders import args_at, bind_guarded, guarded_at
+from exact.terms.sorts import NUMBERS, Sort, fits
 from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms
 
 T = TypeVar("T")
@@ -27,7 +31,10 @@ Tactic = Callable[["Scope", Term], Attempts]
 _GENERATIONS = 2
 """An instance may name a new index, and that index give a new instance, this many times."""
 
-_MAX_LEVEL = 16
+_QUESTION = 4
+"""The work that it takes to put a question to the arithmetic prover, in its units."""
+
+_MAX_LEVEL = 24
 _BRIEFLY = 1, 100
 
 
@@ -41,17 +48,43 @@ class LogicSearch:
     """Earlier theorems about numbers alone, which the arithmetic prover applies."""
     theorems: Sequence[Known] = ()
     """The cited theorems."""
+    library: tuple[Known, ...] = ()
+    """The others, which are found by the head of their conclusion."""
     depth: int = 2
     work: float = 0
-    """For each question to the arithmetic prover, and also the number of such questions."""
+    """For each question to the arithmetic prover."""
     work_left: float = 0
     stated: set[Term] = field(default_factory=set)
     """The goals that cited theorems are meant for."""
     pursued: set[Term] = field(default_factory=set)
+    methods_in_use: set[str] = field(default_factory=set)
+    """The methods that must not be nested in themselves."""
+    nesting: int = 0
+    """How many goals are gathering bounds, each on behalf of the one before."""
 
-    def spend(self) -> None:
+    def nested(self, found: Iterator[T]) -> Iterator[T]:
+        """The same items, each computed with one more level of nesting."""
+        while True:
+            self.nesting += 1
+            try:
+                item = next(found)
+            except StopIteration:
+                return
+            finally:
+                self.nesting -= 1
+            yield item
+
+    @contextmanager
+    def using(self, method: str) -> Iterator[None]:
+        self.methods_in_use.add(method)
+        try:
+            yield
+        finally:
+            self.methods_in_use.discard(method)
+
+    def spend(self, work: float) -> None:
         self.deadline.left()
-        self.work_left -= 1
+        self.work_left -= work
         if self.work_left < 0:
             raise OutOfWork
 
@@ -72,7 +105,7 @@ class Scope:
         self.values: dict[Term, int] = {}
         """What a bound variable may be taken at, with the generation of each."""
         self.seen: dict[Term, None] = {}
-        """The sums and infima that have come up, and the relations that hold one."""
+        """The compound atoms that have come up, and the relations that hold one."""
         self._proved: dict[Term, Proof] = {}
         """Goals that were met. Nothing more is drawn from them."""
         self._universals: list[Proof] = []
@@ -86,7 +119,7 @@ class Scope:
     def _forget(self) -> None:
         self._memory: dict[tuple[object, ...], object] = {}
         self._children: dict[tuple[object, ...], Scope] = {}
-        self._failed: dict[Term, tuple[int, int]] = {}
+        self._failed: dict[Term, tuple[int, tuple[int, ...]]] = {}
 
     def _child(self, key: tuple[object, ...], prepare: Callable[[Scope], object]) -> Scope:
         if key not in self._children:
@@ -148,6 +181,13 @@ class Scope:
     def stated(self, op: str) -> list[Term]:
         return [claim for claim in self.known if claim.op == op]
 
+    def statements(self, op: str) -> list[Term]:
+        """As `stated`, with a `forall` of a conjunction also taken apart."""
+        return [part for claim in self.stated(op) for part in _distributed(claim)]
+
+    def rules(self, head: str) -> list[Rule]:
+        return rules_about(head, self.search.library)
+
     # Learning
 
     def learn(self, *proofs: Proof) -> None:
@@ -166,12 +206,15 @@ class Scope:
         for node in subterms(term):
             places = node.args if node.op == "at" else ()
             named = (node,) if node.sort in ("index", "outcome") else ()
+            if not node.loose and node.op == "at" and (same := ranges.respelled(node)):
+                self._add(same, generation)
+                continue
             for value in (*places, *named) if generation <= _GENERATIONS else ():
                 if not value.loose:
                     self.values[value] = min(generation, self.values.get(value, generation))
             if node.op == "rank" and not node.loose and generation <= _GENERATIONS:
                 self._add(by.lemma("one_le_rank", node.args), _GENERATIONS + 1)
-            compound = node.op in ("sum", "inf") or (node.op in RELATIONS and node.scopes)
+            compound = node.op in COMPOUND or (node.op in RELATIONS and node.scopes)
             if compound and not node.loose:
                 self.seen[node] = None
 
@@ -192,7 +235,7 @@ class Scope:
             yield derived.absurd(proof, denial)
         match claim:
             case Term("and", (_, _)):
-                yield from derived.conjuncts(proof)
+                yield from by.conjuncts(proof)
             case Term("not", (inner,)) if inner in self.known:
                 yield derived.absurd(self.known[inner], proof)
             case Term("not"):
@@ -226,7 +269,7 @@ class Scope:
                         generation = self.values.get(value, 0) + 1
                         self._add(derived.specialized(universal, value), generation)
             for rule in self._waiting[:] if len(self.known) == size else ():
-                if premise := self._evident(rule.claim.args[0].args[0]):
+                if premise := self.evident(rule.claim.args[0].args[0]):
                     self._waiting.remove(rule)
                     self.alternatives = [x for x in self.alternatives if x is not rule]
                     ages = (self.values.get(t, 0) for t in subterms(rule.claim.args[0]))
@@ -236,23 +279,27 @@ class Scope:
 
     def candidates(self, quantified: Term) -> list[Term]:
         """Values worth giving to the variable of a quantifier."""
-        values = [value for value in self.values if value.sort == quantified.value]
-        if quantified.value == "int" and not any(t.op == "at" for t in subterms(quantified)):
+        sort, deep = quantified.value, self.search.depth > 2
+        values = [value for value in self.values if fits(value.sort, sort)]
+        if sort == "real":
+            values += _triggered(quantified, self.seen)
+        if sort in NUMBERS and not _is_a_place(quantified):
             spoken = (atom for term in self._noticed for atom in atoms(term) if not term.scopes)
-            values += sorted({x for x in spoken if x.sort == "int"} - {*values}, key=str)
+            values += sorted({x for x in spoken if x.sort == sort} - {*values}, key=str)
+            values += witnesses.guesses(quantified, True) if deep and sort == "real" else []
         # A forall says something even of what does not depend on its variable, such as n >= 1.
-        if self.search.depth > 2 or (not values and _is_a_range_of_samples(quantified)):
-            values += [*filter(None, range_ends(quantified))] if quantified.value == "int" else []
-            values += [] if values else [some(quantified.value)]
+        if deep or (not values and _is_a_range_of_samples(quantified)):
+            values += [*filter(None, ranges.outer_ends(quantified))] if sort == "int" else []
+            values += [] if values else [some(sort)]
         return values
 
-    def _evident(self, statement: Term) -> Proof | None:
+    def evident(self, statement: Term) -> Proof | None:
         """A proof by lookup and simple arithmetic alone, which learns nothing on the way."""
         if proof := self.lookup(statement):
             return proof
         if statement.op == "and":
-            first = self._evident(statement.args[0])
-            second = first and self._evident(statement.args[1])
+            first = self.evident(statement.args[0])
+            second = first and self.evident(statement.args[1])
             return first and second and by.lemma("and_intro", statement.args, first, second)
         if statement.op not in RELATIONS:
             return None
@@ -264,10 +311,9 @@ class Scope:
         if (statement, len(simple)) in self._doubted:
             return None
         self._doubted.add((statement, len(simple)))
+        deadline = self.search.deadline
         for facts, whole in relevance.selections(simple, statement, (), wide=False):
-            if proof := abstraction.follows(
-                statement, facts, (), _BRIEFLY, self.search.deadline, whole
-            ):
+            if proof := abstraction.follows(statement, facts, (), _BRIEFLY, deadline, whole)[0]:
                 self.remember(proof)
                 return proof
         return None
@@ -285,10 +331,10 @@ class Scope:
         self.notice(goal)
         if proof := self.lookup(goal) or self.known.get(FALSE):
             return by.weaken(goal, proof)
-        tried = search.depth, len(self.relations)
-        if self._failed.get(goal) == tried or goal in search.pursued or self.level > _MAX_LEVEL:
+        effort = search.depth, -search.nesting, -len(search.methods_in_use)
+        if goal in search.pursued or self.level > _MAX_LEVEL or self._has_failed(goal, effort):
             return None
-        search.deadline.left()
+        search.spend(1)
         search.pursued.add(goal)
         try:
             attempts = (found for method in search.methods(goal) for found in method(self, goal))
@@ -296,12 +342,17 @@ class Scope:
         finally:
             search.pursued.remove(goal)
         if not proof:
-            self._failed[goal] = search.depth, len(self.relations)
+            self._failed[goal] = len(self.relations), effort
         elif goal.op in ("summable", "has_inf"):
             self.learn(proof)
         else:
             self.remember(proof)
         return proof
+
+    def _has_failed(self, goal: Term, effort: tuple[int, ...]) -> bool:
+        """Whether it was tried in vain from the same relations, with at least this effort."""
+        count, spent = self._failed.get(goal, (-1, ()))
+        return count == len(self.relations) and spent >= effort
 
     def rule(self, name: str, *terms: Term) -> Proof | None:
         """A row of the table, if its premises can be proved."""
@@ -318,14 +369,16 @@ class Scope:
         about = [*(self.supposed if claim is FALSE else ()), *(fact.claim for fact in extra)]
         wide, effort = search.depth > 2, (search.depth, search.work)
         for chosen, whole in relevance.selections(facts, claim, about, wide):
-            search.spend()
+            search.spend(_QUESTION + len(chosen))
             known = () if whole else search.formulas
-            if proof := abstraction.follows(claim, chosen, known, effort, search.deadline, whole):
+            proof, spent = abstraction.follows(claim, chosen, known, effort, search.deadline, whole)
+            search.work_left -= spent
+            if proof:
                 return proof
         return None
 
     def simplified(self, term: Term, *supposed: Term) -> Term:
-        self.search.spend()
+        self.search.spend(_QUESTION)
         facts = relevance.near(self.relations, [term])
         statements = [*supposed, *(fact.claim for fact in facts)]
         return abstraction.simplified(term, statements, self.search.deadline)
@@ -336,9 +389,34 @@ def some(sort: Sort) -> Term:
     return fresh("some", sort)
 
 
-def range_ends(quantified: Term) -> tuple[Term | None, Term | None]:
-    name = derived.local(quantified)
-    return range_of(guarded_at(quantified, name)[0], name)
+def _is_a_place(quantified: Term) -> bool:
+    """Whether some family is taken at a bound variable."""
+    return any(
+        t.op == "at" and any(x.loose and x.sort != "outcome" for x in t.args)
+        for t in subterms(quantified)
+    )
+
+
+def _triggered(quantified: Term, seen: Iterable[Term]) -> list[Term]:
+    """The values at which an atom of the body becomes one that has come up."""
+    body = guarded_at(quantified, name := derived.local(quantified))[1]
+    fixed = {x: x for x in variables(body) if x is not name}
+    patterns = (
+        [x for x in atoms(body) if x.op in COMPOUND and name in subterms(x)]
+        if is_arithmetic(body)
+        else []
+    )
+    found = (m for x in patterns for atom in seen for m in match(x, atom, fixed))
+    return [binding[name] for binding in found if name in binding]
+
+
+@lru_cache(maxsize=2**10)
+def _distributed(statement: Term) -> list[Term]:
+    if statement.op != "forall":
+        return conjuncts_of(statement)
+    guard, body = guarded_at(statement, name := derived.local(statement))
+    parts = (bind_guarded("forall", name, guard, part) for part in _distributed(body))
+    return [*dict.fromkeys([statement, *parts])]
 
 
 def _is_a_range_of_samples(statement: Term) -> bool:

@@ -1,111 +1,140 @@
-"""Sums over whole numbers: finite ranges, and the series whose values the table gives."""
+"""Guesses for sums of a formula: a known series to compare with, or a way to telescope."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+
+from flint import fmpq
 
 from exact.search import inferences as by
+from exact.search import symbolic
+from exact.search.fresh import fresh
 from exact.search.logic import derived
+from exact.search.logic.monomials import difference
+from exact.search.logic.ranges import ends, is_formula, outer_ends, spelling
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.terms.binders import args_at, bind, range_of
-from exact.terms.term import ONE, Term, apply, both, number, substitute, subterms
-
-_WRITTEN_OUT = 64
-"""The most terms that are taken off a sum one by one."""
-
-_FEW = 4
-"""The same for terms that hold a probability or a sum, each of which needs a search of its own."""
+from exact.search.logic.shapes import threshold
+from exact.search.matching import Binding, variables
+from exact.search.retrieval import Rule
+from exact.terms.binders import args_at, bind, function, replaced
+from exact.terms.sorts import Arrow
+from exact.terms.term import ONE, Term, apply, log, number, substitute, subterms
 
 
-def _known_series(j: Term) -> dict[Term, str]:
-    return {1 / (j * (j + 1)): "sum_telescoping", 1 / j**2: "sum_inverse_squares"}
+def is_closed_form(rule: Rule) -> bool:
+    """Whether it speaks of the sum of one formula, and not of an unknown function."""
+    return not any(isinstance(name.sort, Arrow) for name in rule.parameters)
 
 
-def ends(node: Term) -> tuple[Term | None, Term | None]:
-    """The ends of a guard that is a range and nothing more."""
-    if node.value != "int":
-        return None, None
-    guard = args_at(node, j := derived.local(node))[0]
-    low, high = range_of(guard, j)
-    return (low, high) if low and guard is between(low, j, high) else (None, None)
-
-
-def between(low: Term, j: Term, high: Term | None) -> Term:
-    return both(apply("<=", low, j), apply("<=", j, high)) if high else apply(">=", j, low)
-
-
-def is_formula(term: Term, j: Term) -> bool:
-    """Whether it depends on a whole number through arithmetic alone."""
-    return j.sort == "int" and [atom for atom in atoms(term) if j in subterms(atom)] == [j]
+def _known_series(scope: Scope, j: Term) -> dict[Term, Term]:
+    """The term of each series whose value a rule gives outright, with the sum itself."""
+    valued = (rule.conclusion.args[0] for rule in scope.rules("sum") if not rule.parameters)
+    return {args_at(node, j)[1]: node for node in valued if (node.op, node.value) == ("sum", "int")}
 
 
 def likely_terms(scope: Scope, piece: Term, j: Term) -> Iterator[Term]:
     """Terms of known series that the piece may be a multiple of."""
-    if not is_formula(piece, j):
+    if j.sort != "int" or not is_formula(piece, j):
         return
     if any(t.op in ("^", "exp") and j in subterms(t.args[-1]) for t in subterms(piece)):
         ratio = scope.simplified(substitute(piece, {j: j + 1}) / piece, apply(">", piece, 0))
         yield from [] if j in subterms(ratio) else [ratio**j]
-    yield from _known_series(j)
+    yield from _known_series(scope, j)
 
 
-def whole_series(node: Term) -> Term | None:
-    """The same terms, summed from where the table sums them or from the start of the guard."""
-    guard, body = args_at(node, j := derived.local(node))
-    if not is_formula(body, j):
-        return None
-    start = ONE if body in _known_series(j) else range_of(guard, j)[0]
-    return start and bind("sum", j, apply(">=", j, start), body)
+def whole_series(scope: Scope, node: Term) -> Term | None:
+    """The same terms, summed as a rule sums them, or from the start of the guard if geometric."""
+    body, low = args_at(node, j := derived.local(node))[1], outer_ends(node)[0]
+    if low and body.op == "^" and body.args[1] is j:
+        return bind("sum", j, apply(">=", j, low), body)
+    return _known_series(scope, j).get(body)
 
 
-def values(scope: Scope, node: Term) -> Attempts:
-    """That the sum converges, and equations that give its value."""
-    low, high = ends(node)
-    body, fun = args_at(node, j := derived.local(node))[1], node.args[1]
-    if low and high:
-        yield scope.rule("summable_range", low, high, fun)
-        if j not in subterms(body):
-            yield scope.rule("sum_range_const", low, high, body)
-        elif low.op == high.op == "num" and (not body.scopes or high.value - low.value < _FEW):
-            yield from _peeled(scope, node, number(high.value + 1))
-            yield scope.rule("sum_range_empty", number(max(low.value, high.value + 1)), high, fun)
-    elif low and body.op == "^" and body.args[1] is j and j not in subterms(body.args[0]):
-        yield scope.rule("sum_geometric", low, body.args[0])
-    elif low and (name := _known_series(j).get(body)):
-        yield scope.rule(name)
-        if low is not ONE and (whole := whole_series(node)):
-            yield scope.rule("summable_rest", ONE, low, fun)
-            yield from _peeled(scope, whole, low)
-
-
-def _peeled(scope: Scope, node: Term, stop: Term) -> Attempts:
-    """Equations that take the terms before `stop` off the front of a sum."""
-    (low, high), fun = ends(node), node.args[1]
-    if not low or (count := scope.simplified(stop - low)).op != "num":
-        return
-    for step in range(1, int(count.value) + 1) if count.value <= _WRITTEN_OUT else ():
-        after = (
-            stop if step == count.value else number(low.value + 1) if low.op == "num" else low + 1
-        )
-        if high:
-            yield scope.rule("sum_range_first", low, after, high, fun)
-        else:
-            yield scope.rule("sum_first", low, after, fun)
-        low = after
-
-
-def shifts(scope: Scope, one: Term, other: Term) -> Attempts:
-    """Equations between two sums of the same terms whose ranges differ by a few of them."""
-    (low, high), (start, stop) = ends(one), ends(other)
-    if low and start and one.args[1] is other.args[1]:
-        if high is stop:
-            yield from _peeled(scope, one, start)
-        elif low is start and high and stop:
-            yield scope.rule("sum_range_last", low, stop, high, one.args[1])
+def usual_majorants(body: Term, j: Term) -> list[Term]:
+    if j.sort != "int" or not is_formula(body, j):
+        return []
+    factors = body.args[: 2 if body.op == "*" else 1] if body.op in ("*", "/") else ()
+    return [*(x for x in factors if j in subterms(x)), number(fmpq(1, 2)) ** j, 1 / j**2]
 
 
 def summable_from_elsewhere(scope: Scope, goal: Term) -> Attempts:
+    """Where a series starts has no bearing on its convergence."""
     low, high = ends(goal)
-    for other in scope.stated("summable") if low and not high else ():
+    if not low or high:
+        return
+    whole = whole_series(scope, goal)
+    for other in (
+        *scope.stated("summable"),
+        *([derived.recast("summable", whole)] if whole else []),
+    ):
         start, stop = ends(other)
-        if low and start and not stop and other.args[1] is goal.args[1]:
-            yield by.lemma("summable_rest", (start, low, goal.args[1]), scope.known[other])
+        if start and not stop and other.args[1] is goal.args[1] and (known := scope.prove(other)):
+            yield by.lemma("summable_rest", (start, low, goal.args[1]), known)
+
+
+@dataclass
+class Guesses:
+    """Values for the one parameter of a rule about `node` that matching has left open.
+
+    `asked` is the bound that the goal asks for, if any, and `up` tells whether it is an upper one.
+    """
+
+    scope: Scope
+    node: Term
+    asked: Term | None
+    up: bool
+
+    def __call__(self, rule: Rule, binding: Binding, name: Term) -> Iterator[Term]:
+        if name.sort == "real":
+            yield from self._numbers(rule, binding, name)
+        elif name.sort == self.node.value and name in _places(rule.conclusion):
+            yield from self.scope.candidates(self.node)
+        elif name.sort == Arrow("int", "real") and self.node.op == "sum" and ends(self.node)[0]:
+            j = derived.local(self.node)
+            if any(name in variables(x) for x in rule.premises if x.op == "summable"):
+                compared = any(x.op == "exists" for x in rule.premises)
+                guesses = self._test_series(j) if compared else iter(())
+            elif any(name in variables(x) for x in atoms(rule.conclusion) if x.op == "sum"):
+                return
+            else:
+                guesses = self._antidifferences(j)
+            yield from (function([j], g) for g in guesses)
+
+    def _numbers(self, rule: Rule, binding: Binding, name: Term) -> Iterator[Term]:
+        """The value at which the rule gives just what is asked."""
+        if self.asked and name in variables(rule.conclusion):
+            claim = replaced(rule.conclusion, binding | {name: (x := fresh("wanted"))})
+            yield from filter(None, [threshold(substitute(claim, {self.node: self.asked}), x)])
+
+    def _test_series(self, j: Term) -> Iterator[Term]:
+        if is_formula(args_at(self.node, j)[1], j):
+            yield 1 / j**2
+            yield from (1 / j ** (1 + ONE / d) for d in (2, 100))
+            yield 1 / (j * log(j) ** 2)
+
+    def _antidifferences(self, j: Term) -> Iterator[Term]:
+        """Functions g such that g(j + 1) - g(j) is near the summand, on the side that is wanted."""
+        body, (low, high) = args_at(self.node, j)[1], ends(self.node)
+        if not is_formula(body, j) or self.scope.search.depth < 3:
+            return
+        if exact := symbolic.antidifferences(body, j):
+            yield from exact
+            return
+        for integral in symbolic.antiderivatives(body, j):
+            # A term that falls is below the integral up to j and above that from j on.
+            yield from (integral, substitute(integral, {j: j - 1}))
+        if self.asked and low:
+            # The bound that is asked for may itself telescope, from either end.
+            yield from (-g for g in _moved(self.asked, low, j))
+            yield from _moved(self.asked, high + 1, j) if high else ()
+
+
+def _moved(bound: Term, end: Term, j: Term) -> Iterator[Term]:
+    """The bound as a function of j, such that j = end gives it back."""
+    for x in atoms(end):
+        if x.sort == "int" and x in subterms(bound) and (offset := difference(end, x)) is not None:
+            yield substitute(bound, {x: spelling(j - number(offset))})
+
+
+def _places(statement: Term) -> list[Term]:
+    return [place for term in subterms(statement) if term.op == "at" for place in term.args]

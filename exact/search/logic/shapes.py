@@ -1,87 +1,101 @@
-"""Reads a term for guesses: which way it moves with an atom, and where it crosses zero."""
+"""Estimates whether a term rises or falls with an atom, and where it is 0. These are hints."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 
-from exact.kernel.rules import disjuncts
-from exact.search import inferences as by
-from exact.search.logic.relevance import COMPOUND
-from exact.search.logic.scope import Scope
-from exact.terms.term import ONE, ZERO, Term, substitute, subterms
+from exact.kernel.rules import disjuncts, sides
+from exact.search.logic.relevance import ATOMS, COMPOUND
+from exact.search.logic.witnesses import linear_root
+from exact.terms.term import INEQUALITIES, RELATIONS, Term, apply, exp, log, sqrt, subterms
 
-Wish = tuple[Term, bool]
-"""A sum, infimum or probability, and whether it is an upper bound on it that would help."""
+Need = tuple[Term, bool]
+"""An atom such as a sum, and whether it is an upper bound on it that would help, or a lower."""
+
+_INVERSES: dict[str, Callable[[Term], Term]] = {"log": exp, "exp": log, "sqrt": lambda y: y**2}
 
 
-def wishes(statement: Term) -> list[Wish]:
-    """For proving the statement. A factor that is no literal is taken to be positive."""
-    found: list[Wish] = []
+def needs(statement: Term, ops: Collection[str] = COMPOUND) -> list[Need]:
+    """The bounds that would prove the statement. They are also those that it gives, once proved."""
+    found: list[Need] = []
     for relation in disjuncts(statement):
         left, right = relation.args
         ways = {"<": [True], ">": [False]}.get(relation.op[0], [True, False])
-        found += [w for up in ways for w in (*moving(left, up), *moving(right, not up))]
+        found += [x for up in ways for x in (*moving(left, up, ops), *moving(right, not up, ops))]
     return list(dict.fromkeys(found))
 
 
-def moving(term: Term, up: bool) -> Iterator[Wish]:
-    """For bounding the term from above, or from below."""
-    if term.op in COMPOUND:
+def moving(term: Term, up: bool, ops: Collection[str] = COMPOUND) -> Iterator[Need]:
+    """The bounds that would bound the term. A factor that is no literal is taken to be positive."""
+    if term.op in ops:
         yield term, up
-    elif term.scopes:
-        negative = term.op in "*/" and any(x.op == "num" and x.value < 0 for x in term.args)
+    elif term.op not in ATOMS:
+        negative = term.op in ("*", "/") and any(map(_looks_negative, term.args))
+        even = term.op == "^" and term.args[1].op == "num" and term.args[1].value in (2, 4)
         for place, arg in enumerate(term.args):
             flips = term.op == "neg" or (term.op in ("-", "/") and place == 1)
-            yield from moving(arg, up ^ flips ^ negative)
-            if term.op == "abs":
-                yield from moving(arg, not up)
+            flips |= term.op == "^" and place == 0 and _looks_negative(term.args[1])
+            yield from moving(arg, up ^ flips ^ (negative and not _looks_negative(arg)), ops)
+            if term.op == "abs" or even:
+                yield from moving(arg, not up, ops)
 
 
-def threshold(scope: Scope, relation: Term, part: Term) -> Term | None:
-    """The value of `part` at which the two sides meet, if they are linear in it."""
-    if relation.op == "!=":
+def _looks_negative(term: Term) -> bool:
+    if term.op in ("*", "/"):
+        return _looks_negative(term.args[0]) != _looks_negative(term.args[1])
+    return (term.op == "neg" and not term.scopes) or (term.op == "num" and term.value < 0)
+
+
+def bounds_in(statement: Term, part: Term, up: bool) -> Iterator[Term]:
+    """The bound that a relation gives to a part of it, if it seems to give one."""
+    if statement.op not in (*INEQUALITIES, "=") or part not in subterms(statement, whole=ATOMS):
+        return
+    if statement.op in INEQUALITIES:
+        high, low = sides(statement)
+        if low.op == "abs" and low is not part and part not in subterms(high):
+            for inside in low.args[0], -low.args[0]:
+                yield from bounds_in(apply("<=", inside, high), part, up)
+            return
+    if (part, up) in needs(statement, (part.op,)):
+        left, right = statement.args
+        bare = threshold(statement, part) if part in statement.args else None
+        yield from filter(None, [bare or linear_root(left - right, part)])
+
+
+def threshold(relation: Term, part: Term) -> Term | None:
+    """The value of `part` at which the two sides meet, if it occurs linearly or only once."""
+    if relation.op not in RELATIONS or relation.op == "!=":
         return None
     for side, other in relation.args, relation.args[::-1]:
         if side is part and part not in subterms(other):
             return other
-    gap = by.gap(relation)
-    rest = substitute(gap, {part: ZERO})
-    slope = scope.simplified(substitute(gap, {part: ONE}) - rest)
-    if slope is ZERO:
+    left, right = relation.args
+    return linear_root(left - right, part) or _isolated(left - right, part, None)
+
+
+def _isolated(term: Term, part: Term, value: Term | None) -> Term | None:
+    """Solve `term = value` for the part. No value stands for 0."""
+    if term is part:
+        return value
+    places = [place for place, arg in enumerate(term.args) if part in subterms(arg)]
+    if len(places) != 1:
         return None
-    return -rest if slope is ONE else -rest / slope
-
-
-def pieces(term: Term, name: Term) -> list[tuple[Term, Term]]:
-    """The term as a sum of coefficients, which are free of `name`, times other terms."""
-
-    def scaled(x: Term, op: str, c: Term) -> list[tuple[Term, Term]]:
-        return [(a / c if op == "/" else _times(c, a), b) for a, b in pieces(x, name)]
-
-    def free(x: Term) -> bool:
-        return name not in subterms(x)
-
-    match term:
-        case _ if free(term):
-            return [(term, ONE)]
-        case Term("+", (x, y)):
-            return pieces(x, name) + pieces(y, name)
-        case Term("-", (x, y)):
-            return pieces(x, name) + scaled(y, "*", -ONE)
-        case Term("neg", (x,)):
-            return scaled(x, "*", -ONE)
-        case Term("*" | "/" as op, (x, c)) if free(c):
-            return scaled(x, op, c)
-        case Term("*", (c, x)) if free(c):
-            return scaled(x, "*", c)
-        case Term("*" | "/" as op, (x, y)):
-            match pieces(x, name), pieces(y, name):
-                case [(a, p)], [(b, q)]:
-                    return [(_times(a, b), _times(p, q)) if op == "*" else (_over(a, b), p / q)]
-    return [(ONE, term)]
-
-
-def _times(x: Term, y: Term) -> Term:
-    return y if x is ONE else x if y is ONE else x * y
-
-
-def _over(x: Term, y: Term) -> Term:
-    return x if y is ONE else x / y
+    inside, other = term.args[places[0]], term.args[places[0] - 1]
+    match term.op, places[0], value:
+        case _, _, None:
+            solved = other
+        case "+", _, Term():
+            solved = value - other
+        case "-", _, Term():
+            solved = other - value if places[0] else value + other
+        case "neg", _, Term():
+            solved = -value
+        case "*", _, Term():
+            solved = value / other
+        case "/", _, Term():
+            solved = other / value if places[0] else value * other
+        case "^", 0, Term() if other.op == "num" and other.value == 2:
+            solved = sqrt(value)
+        case op, _, Term() if op in _INVERSES:
+            solved = _INVERSES[op](value)
+        case _:
+            return None
+    return _isolated(inside, part, solved)

@@ -1,97 +1,121 @@
 """Convergence of sums, and bounds on them: by linearity, by inclusion and by comparison."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, series
+from exact.search.logic import derived, ranges, series
+from exact.search.logic.backchaining import by_rules
+from exact.search.logic.monomials import difference, pieces
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import pieces
+from exact.search.retrieval import conjuncts_of
 from exact.terms.binders import args_at, bind, function
-from exact.terms.term import (
-    ONE,
-    TRUE,
-    ZERO,
-    Term,
-    apply,
-    binder,
-    rank,
-    substitute,
-    subterms,
-)
+from exact.terms.term import ONE, TRUE, ZERO, Term, apply, binder, rank, substitute, subterms
 
-Majorants = Callable[[Scope, Term], Iterable[Term]]
+Estimates = Callable[[Scope, Term, bool], Iterable[Term]]
+"""Guesses terms that are at least a given one, or at most."""
 
-_MAJORANTS = 4
+_ESTIMATES = 4
+
+_WRITTEN_OUT = 128
+"""The most terms of a range that are written out one by one."""
+
+_FEW = 4
+"""The same for terms that hold a probability or a sum, each of which needs a search of its own."""
 
 
 def _with_body(node: Term, name: Term, body: Term) -> Term:
     return bind("sum", name, args_at(node, name)[0], body)
 
 
+def _converges(scope: Scope, node: Term) -> Proof | None:
+    return scope.prove(derived.recast("summable", node))
+
+
 def _parts(proofs: Iterable[Proof | None]) -> Iterator[Proof]:
-    return (part for proof in proofs if proof for part in derived.conjuncts(proof))
+    return (part for proof in proofs if proof for part in by.conjuncts(proof))
 
 
 def equations(scope: Scope, node: Term) -> list[Proof]:
-    """The value of a sum, or its expansion in simpler sums, and that it converges."""
-    found = [*_parts(series.values(scope, node))]
-    solved = any(fact.claim.op == "=" and fact.claim.args[0] is node for fact in found)
-    return found if solved else [*found, *_parts([_expanded(scope, node)])]
+    """The value of a short sum, or the expansion of any in simpler sums and that it converges."""
+    if written := _written_out(scope, node):
+        return [written]
+    splits = dict.fromkeys(_split(scope, node, distribute) for distribute in (True, False))
+    return [*_parts(islice(filter(None, (_expanded(scope, node, x) for x in splits)), 1))]
 
 
-def _expanded(scope: Scope, node: Term) -> Proof | None:
+def _written_out(scope: Scope, node: Term) -> Proof | None:
+    (low, high), f = ranges.ends(node), node.args[1]
+    span = difference(high, low) if low and high else None
+    if not (low and high) or span is None or span >= (_FEW if f.scopes > 1 else _WRITTEN_OUT):
+        return None
+    steps, total = [], ZERO
+    for _ in range(int(span) + 1):
+        before = ranges.spelling(high - 1)
+        premises = map(by.linear, (apply("=", high, before + 1), apply("<=", low, high)))
+        steps.append(by.lemma("sum_range_last", (low, before, high, f), *premises))
+        high, total = before, total + args_at(f, high)[0]
+    empty = by.lemma("sum_range_empty", (low, high, f), by.linear(apply("<", high, low)))
+    return by.linear(apply("=", node, total), empty, *steps)
+
+
+def _split(scope: Scope, node: Term, distribute: bool) -> tuple[tuple[Term, Term], ...]:
+    """The summand as multiples of others: those of the sums at hand, where it can be."""
     inner, name, body = scope.under(node)
-    stated = [args_at(s, name)[1] for s in _stated_sums(scope, name)]
-    stated += [ONE] if all(series.ends(node)) else []
-    split = [_multiple(inner, name, stated, c, piece) for c, piece in pieces(body, name)]
-    if [basis for _, basis in split] == [body] or body is ZERO:
-        return None
-    guard = node.args[0]
-    converges, total = derived.conjuncts(by.lemma("sum_zero", (guard,)))
-    added: list[Proof] = [total]
-    value = ZERO
-    for c, basis in split:
-        part = _with_body(node, name, basis)
-        if not (also := scope.prove(derived.recast("summable", part))):
-            return None
-        terms = guard, converges.claim.args[1], c, part.args[1]
-        step = by.lemma("sum_add_mul", terms, converges, also)
-        converges, total = derived.conjuncts(step)
-        added, value = [*added, total], value + c * part
-    scope.remember(converges)
-    added_up = converges.claim.args[1]
-    if not (same := scope.rule("sum_congr", *node.args, added_up)):
-        return None
-    summable, total = derived.conjuncts(same)
-    total = by.linear(apply("=", node, value), total, *added)
-    return by.lemma("and_intro", (summable.claim, total.claim), summable, total)
+    stated = [args_at(s, name)[1] for s in scope.seen if s.op == "sum" and s.value == name.sort]
+    # Only earlier sums without a coefficient serve, so that no two are expanded in each other.
+    earlier = takewhile(lambda other: other is not body, stated)
+    stated = [x for x in earlier if [c for c, _ in pieces(x, name, False)] == [ONE]]
+    split = pieces(body, name, distribute)
+    return tuple(_multiple(inner, name, stated, c, piece) for c, piece in split)
 
 
 def _multiple(
     inner: Scope, name: Term, stated: list[Term], c: Term, piece: Term
 ) -> tuple[Term, Term]:
     """c*piece as a multiple of the terms of a sum that more is known of, if there is one."""
-    if piece is ONE or piece in stated:
+    if piece is ONE:
         return c, piece
-    own = set(atoms(piece))
-    bases = (b for b in stated if all(a in own for a in atoms(b) if name in subterms(a)))
-    for basis in chain(bases, series.likely_terms(inner, piece, name)):
+    own = {atom for atom in atoms(piece) if name in subterms(atom)}
+    bases = (b for b in stated if own == {atom for atom in atoms(b) if name in subterms(atom)})
+    for basis in chain(series.likely_terms(inner, piece, name), bases):
         if basis is piece:
-            break
+            return c, piece
         factor = inner.simplified(c * piece / basis, apply(">", basis, 0))
         if name not in subterms(factor):
             return factor, basis
+    # A logarithm or a root of a product comes apart in the normal form.
+    if any(t.op in ("sqrt", "exp") and len(atoms(t)) > 1 for t in subterms(piece)):
+        match pieces(inner.simplified(piece), name, False):
+            case [(factor, basis)] if atoms(factor):
+                return c * factor, basis
     return c, piece
 
 
-def _stated_sums(scope: Scope, name: Term) -> list[Term]:
-    spoken = (atom for fact in scope.relations for atom in atoms(fact.claim) if atom.op == "sum")
-    return [node for node in dict.fromkeys(spoken) if node.value == name.sort]
+def _expanded(scope: Scope, node: Term, split: tuple[tuple[Term, Term], ...]) -> Proof | None:
+    _, name, body = scope.under(node)
+    if [basis for _, basis in split] == [body] or body is ZERO:
+        return None
+    guard = node.args[0]
+    converges, total = by.conjuncts(by.lemma("sum_zero", (guard,)))
+    added, value = [total], ZERO
+    for c, basis in split:
+        part = _with_body(node, name, basis)
+        if not (also := _converges(scope, part)):
+            return None
+        terms = guard, converges.claim.args[1], c, part.args[1]
+        converges, total = by.conjuncts(by.lemma("sum_add_mul", terms, converges, also))
+        added, value = [*added, total], value + c * part
+    scope.remember(converges)
+    if not (same := scope.rule("sum_congr", *node.args, converges.claim.args[1])):
+        return None
+    summable, total = by.conjuncts(same)
+    total = by.linear(apply("=", node, value), total, *added)
+    return by.lemma("and_intro", (summable.claim, total.claim), summable, total)
 
 
 def term_bounds(scope: Scope) -> Attempts:
@@ -101,7 +125,7 @@ def term_bounds(scope: Scope) -> Attempts:
         for high, node in [ends, ends[::-1]][: 1 + (fact.claim.op == "=")]:
             if node.op == "sum" and not high.scopes and not node.bodies[1].scopes:
                 inner, name, body = scope.under(node)
-                if part := inner.rule("le_sum", *node.args, name):
+                if name in subterms(body) and (part := inner.rule("le_sum", *node.args, name)):
                     claim, guard = apply("<=", body, high), args_at(node, name)[0]
                     if proof := inner.calculate(claim, [part]):
                         yield derived.generalized(name, derived.implication(guard, claim, proof))
@@ -109,55 +133,66 @@ def term_bounds(scope: Scope) -> Attempts:
 
 def inclusions(scope: Scope, node: Term) -> Attempts:
     """That a sum converges and is at most one with more terms."""
-    name = derived.local(node)
-    wider = [other for other in scope.stated("summable") if other.bodies[1] is node.bodies[1]]
+    guard, body = args_at(node, name := derived.local(node))
+    wider = [other for other in scope.stated("summable") if other.args[1] is node.args[1]]
+    if guard.op == "and" and guard.args and not all(ranges.ends(node)):
+        wider += [bind("sum", name, part, body) for part in guard.args]
     if name.sort == "index":
         wider.append(binder("sum", "index", TRUE, node.bodies[1]))
-    elif whole := series.whole_series(node):
+    elif whole := series.whole_series(scope, node):
         wider.append(whole)
     for other in wider:
-        if other.value == node.value and other.args != node.args:
-            yield _included(scope, node, other)
+        if other.args != node.args and scope.under(node)[0].prove(
+            args_at(other, name := scope.under(node)[1])[0]
+        ):
+            yield scope.rule("sum_subset", node.args[0], *other.args)
     if name.sort == "index" and rank(name) in subterms(summand := args_at(node, name)[1]):
         j = fresh("rank", "int")
         if name not in subterms(by_rank := substitute(summand, {rank(name): j})):
             yield scope.rule("sum_rank", function([j], by_rank))
 
 
-def _included(scope: Scope, node: Term, wider: Term) -> Proof | None:
-    """That the terms of `wider` have at most its sum over the range of `node`."""
-    inner, name, _ = scope.under(node)
-    if not inner.prove(args_at(wider, name)[0]):
-        return None
-    return scope.rule("sum_subset", node.args[0], *wider.args)
+def comparable(
+    scope: Scope, node: Term, up: bool, estimates: Estimates, asked: Term | None = None
+) -> Iterator[Term]:
+    """Convergent sums over the same range whose terms are at least as large, or at most.
 
-
-def larger(scope: Scope, node: Term, majorants: Majorants) -> Iterator[Term]:
-    """Convergent sums over the same range whose terms seem to be at least as large."""
+    If the sum is `asked` to stay within some bound, one guess gives each term an equal share.
+    """
     inner, name, body = scope.under(node)
-    guesses = chain(islice(majorants(inner, body), _MAJORANTS), _usual_majorants(body, name))
-    for guess in guesses:
+    if name not in subterms(body) and not body.scopes:
+        return
+    shares = [asked / ranges.size(node)] if asked and is_finite(scope, node) else []
+    usual = series.usual_majorants(body, name) if up and not is_finite(scope, node) else []
+    for guess in chain(islice(estimates(inner, body, up), _ESTIMATES), shares, usual):
         other = _with_body(node, name, guess)
-        if other is not node and inner.prove(apply("<=", body, guess)):
-            yield from [other] if scope.prove(derived.recast("summable", other)) else []
+        if other is not node and inner.prove(
+            apply("<=", *((body, guess) if up else (guess, body)))
+        ):
+            yield from [other] if _converges(scope, other) else []
 
 
-def _usual_majorants(body: Term, j: Term) -> list[Term]:
-    if not series.is_formula(body, j):
-        return []
-    factors = body.args[: 2 if body.op == "*" else 1] if body.op in ("*", "/") else ()
-    return [*(x for x in factors if j in subterms(x)), (ONE / 2) ** j, 1 / j**2]
+def is_finite(scope: Scope, node: Term) -> bool:
+    """Whether the guard of a binder has a range, or a part that is known to be finite."""
+    guard = args_at(node, name := derived.local(node))[0]
+    parts = (bind("summable", name, part, ONE) for part in (guard, *conjuncts_of(guard)))
+    return all(ranges.outer_ends(node)) or any(map(scope.lookup, parts))
 
 
-def summable(scope: Scope, goal: Term, majorants: Majorants) -> Attempts:
+def summable(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
     node = derived.recast("sum", goal)
+    low, high = ranges.ends(node)
+    if low and high:
+        yield scope.rule("summable_range", low, high, node.args[1])
+    counts = node is ranges.ones(node)
+    if not counts and is_finite(scope, node):
+        yield scope.rule("summable_finite", *node.args)
 
     def dominated(others: Iterable[Term]) -> Attempts:
         inner, name, body = scope.under(node)
         for other in others:
             if inner.prove(apply("<=", body, args_at(other, name)[1])):
-                terms = *node.args, other.args[1]
-                yield scope.rule("comparison", *terms)
+                yield scope.rule("comparison", *node.args, other.args[1])
 
     def alike(others: Iterable[Term]) -> Iterator[Term]:
         """The terms of other sums, over the range of this one."""
@@ -165,51 +200,42 @@ def summable(scope: Scope, goal: Term, majorants: Majorants) -> Attempts:
         return iter({apply("sum", node.args[0], s.args[1]): None for s in kin})
 
     def attempts() -> Attempts:
-        low, high = series.ends(node)
-        if low and high:
-            yield scope.rule("summable_range", low, high, node.args[1])
+        endless = [s for s in scope.stated("summable") if not is_finite(scope, s)]
+        seen = [s for s in scope.seen if s.op == "sum" and not is_finite(scope, s)]
+        if counts:
+            yield from inclusions(scope, node)
+            yield from dominated(alike(s for s in seen if s.args[0] is node.args[0]))
+            return
         yield from series.summable_from_elsewhere(scope, goal)
         # Terms that hold a probability or a sum are seldom a multiple of known ones.
         if compound := node.bodies[1].scopes:
-            yield from dominated(alike(s for s in scope.stated("summable") if s.bodies[1].scopes))
+            yield from dominated(alike(s for s in endless if s.bodies[1].scopes))
         else:
+            yield from by_rules(scope, goal, only=series.is_closed_form)
             yield from scope.once(equations, node)
         yield from inclusions(scope, node)
-        yield from dominated(larger(scope, node, majorants))
+        yield from dominated(comparable(scope, node, True, estimates))
         if compound:
             yield from scope.once(equations, node)
-        yield from dominated(
-            alike([*(s for s in scope.seen if s.op == "sum"), *scope.stated("summable")])
-        )
+        yield from dominated(alike([*seen, *endless]))
+        yield from by_rules(scope, goal, series.Guesses(scope, node, None, True))
 
-    yield from (part for part in _parts(attempts()) if part.claim is goal)
-
-
-def compare(scope: Scope, low: Term, high: Term, equal: bool) -> Attempts:
-    if low.value != high.value:
-        return
-    (guard, f), (wider, g) = low.args, high.args
-    if guard is not wider:
-        yield from series.shifts(scope, low, high)
-        yield from series.shifts(scope, high, low)
-        yield _included(scope, low, high)
-    if f is not g:
-        same = scope.rule("sum_congr", guard, f, g) if equal else None
-        yield same or scope.rule("sum_le_sum", guard, f, g)
+    yield from (part for part in _parts(scope.search.nested(attempts())) if part.claim is goal)
 
 
-def upper(scope: Scope, node: Term, majorants: Majorants) -> Attempts:
-    yield from inclusions(scope, node)
-    for other in larger(scope, node, majorants):
-        yield from compare(scope, node, other, equal=False)
-
-
-def lower(scope: Scope, node: Term) -> Attempts:
-    guard, body = node.args
-    nothing, zero = derived.conjuncts(by.lemma("sum_zero", (guard,)))
-    scope.remember(nothing)
-    [_, zeros] = nothing.claim.args
-    if positive := scope.rule("sum_le_sum", guard, zeros, body):
-        yield by.linear(apply(">=", node, 0), positive, zero)
-        for value in scope.candidates(node):
-            yield scope.rule("le_sum", guard, body, value)
+def compared(
+    scope: Scope, node: Term, up: bool, estimates: Estimates, asked: Term | None
+) -> Attempts:
+    """Bounds by other sums, and the lower bound 0."""
+    if up and not all(ranges.ends(node)):
+        yield from inclusions(scope, node)
+    if not up:
+        nothing, zero = by.conjuncts(by.lemma("sum_zero", node.args[:1]))
+        scope.remember(nothing)
+        if positive := scope.rule("sum_le_sum", *nothing.claim.args, node.args[1]):
+            yield by.linear(apply(">=", node, 0), positive, zero)
+    for other in comparable(scope, node, up, estimates, asked):
+        low, high = (node, other) if up else (other, node)
+        yield scope.rule("sum_le_sum", *low.args, high.args[1])
+    if up and all(ranges.ends(node)):
+        yield from inclusions(scope, node)

@@ -1,0 +1,166 @@
+"""Methods that restate a relation before bounds are gathered: cases, induction and congruence."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from exact.kernel.certificate import Proof
+from exact.kernel.rules import sides
+from exact.search import inferences as by
+from exact.search.fresh import fresh
+from exact.search.logic import derived, ranges
+from exact.search.logic.connectives import split
+from exact.search.logic.relevance import COMPOUND, atoms
+from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.shapes import needs
+from exact.search.matching import variables
+from exact.search.retrieval import conjuncts_of
+from exact.terms.binders import args_at, function, implies
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import (
+    INEQUALITIES,
+    Term,
+    apply,
+    negation,
+    rank,
+    rebuild,
+    substitute,
+    subterms,
+)
+
+_MAX_PAIRS = 24
+
+
+def _is_compound(term: Term) -> bool:
+    return any(atom.op in COMPOUND for atom in atoms(term))
+
+
+def both_ways(scope: Scope, goal: Term) -> Attempts:
+    if goal.op == "=" and _is_compound(goal):
+        yield scope.rule("le_antisymm", *goal.args)
+
+
+def branches(scope: Scope, goal: Term) -> Attempts:
+    """Prove an inequality with each branch in place of an `abs`, `min` or `max` around a sum."""
+    for node, up in needs(goal, ("abs", "min", "max")) if goal.op in INEQUALITIES else ():
+        if _is_compound(node):
+            values = (node.args[0], -node.args[0]) if node.op == "abs" else node.args
+            found = (scope.prove(substitute(goal, {node: value})) for value in values)
+            if up == (node.op == "min"):
+                yield from (scope.calculate(goal, [proof]) for proof in found if proof)
+            elif (first := next(found)) and (second := next(found)):
+                yield scope.calculate(goal, [first, second])
+            return
+
+
+def open_conditions(scope: Scope, goal: Term) -> Attempts:
+    """Split on a statement that decides the value of an atom, as emptiness does that of a sum."""
+    for statement in _conditions(goal) if scope.splits < scope.search.depth else ():
+        if not (scope.prove(statement) or scope.prove(negation(statement))):
+            yield split(scope, by.lemma("excluded_middle", (statement,)), goal)
+            return
+
+
+def _conditions(goal: Term) -> Iterator[Term]:
+    for atom in atoms(goal):
+        if atom.op == "indicator":
+            yield atom.args[0]
+        elif atom.op == "P":
+            [event] = args_at(atom, outcome := derived.local(atom))
+            yield from (part for part in conjuncts_of(event) if outcome not in subterms(part))
+        elif atom.op in ("sum", "prod"):
+            low, high = ranges.ends(atom)
+            yield from [apply("<=", low, high)] if low and high else []
+
+
+def induction(scope: Scope, goal: Term) -> Attempts:
+    """Show the goal for each value of a whole number from its least up to the one at hand."""
+    if "induction" in scope.search.methods_in_use:
+        return
+    for n in _counters(scope, goal):
+        if not (least := _least(scope, n)):
+            continue
+        m = fresh("counter", "int")
+        claim = function([m], implies(apply("<=", m, n), substitute(goal, {n: m})))
+        with scope.search.using("induction"):
+            every = scope.rule("induction", claim, least)
+        if every and (reached := scope.prove(apply(">=", n, least))):
+            at_n = derived.detached(derived.specialized(every, n), reached)
+            yield derived.detached(at_n, by.linear(apply("<=", n, n)))
+
+
+def _counters(scope: Scope, goal: Term) -> list[Term]:
+    """The whole numbers in which some atom of the goal has a recurrence."""
+    recurrent = {
+        x.function
+        for statement in scope.stated("forall")
+        for x, y in combinations(subterms(derived.core(statement)), 2)
+        if x.function and x.function is y.function and x.args[0].sort == "int"
+    }
+    places: list[Term] = []
+    for atom in atoms(goal):
+        if atom.op in ("sum", "prod", "count"):
+            places += filter(None, ranges.outer_ends(atom)[1:])
+        elif atom.op in ("factorial", "choose") or (atom.function and atom.function in recurrent):
+            places.append(atom.args[0])
+    names = (name for place in places for name in variables(place))
+    return [*dict.fromkeys(name for name in names if name.sort == "int")]
+
+
+def _least(scope: Scope, n: Term) -> Term | None:
+    """A stated lower bound: one that is no literal, or else the greatest."""
+    pairs = [(*sides(f.claim), f.claim.op) for f in scope.relations if f.claim.op in INEQUALITIES]
+    lows = [
+        ranges.spelling(low + 1) if op in ("<", ">") else low
+        for high, low, op in pairs
+        if high is n and low.sort == "int" and n not in subterms(low) and not low.scopes
+    ]
+    literals = [low for low in lows if low.op == "num"]
+    return max(literals, key=lambda low: low.value) if literals else next(iter(lows), None)
+
+
+def congruence(scope: Scope, goal: Term) -> Attempts:
+    """A function has equal values at arguments that known equations make equal."""
+    equated = {t for f in scope.relations if f.claim.op == "=" for t in subterms(f.claim)}
+    statements = [goal, *(fact.claim for fact in scope.relations)]
+    statements += [x for x in scope.known if x.op == "at"]
+    members = [
+        t for t in subterms(*statements) if t.op in ("at", "factorial", "choose") and not t.loose
+    ]
+    pairs = [
+        (x, y)
+        for x, y in combinations(members, 2)
+        if (x.op, x.function) == (y.op, y.function)
+        and all(
+            a is b or not equated.isdisjoint({*variables(a), *variables(b), a, b})
+            for a, b in zip(x.args, y.args, strict=True)
+        )
+    ]
+    found = [proof for x, y in pairs[:_MAX_PAIRS] if (proof := _transported(scope, x, y))]
+    if new := [proof for proof in found if proof.claim not in scope.known]:
+        scope.learn(*new)
+        yield scope.lookup(goal) or (scope.calculate(goal, new) if goal.op != "at" else None)
+
+
+def _transported(scope: Scope, x: Term, y: Term) -> Proof | None:
+    """That two members are equal, or that one holds since the other does."""
+    if x.sort == "statement":
+        x, y = (x, y) if x in scope.known else (y, x)
+        proof = scope.known.get(x)
+    else:
+        proof = by.reflexive(x if x.sort in NUMBERS else rank(x))
+    current = [*x.args]
+    for place, (old, new) in enumerate(zip(x.args, y.args, strict=True)):
+        if old is new or not proof:
+            continue
+        if old.sort == "outcome":
+            return None
+        same = apply("=", old, new) if old.sort in NUMBERS else apply("=", rank(old), rank(new))
+        if not (equal := scope.evident(same)):
+            return None
+        current[place] = name = fresh("place", old.sort if old.sort == new.sort else "real")
+        moved = rebuild(x, current)
+        if x.sort != "statement":
+            moved = apply("=", proof.claim.args[0], moved if x.sort in NUMBERS else rank(moved))
+        proof = by.lemma("congruence", (function([name], moved), old, new), equal, proof)
+        current[place] = new
+    return proof
