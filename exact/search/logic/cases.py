@@ -74,7 +74,7 @@ def _conditions(goal: Term) -> Iterator[Term]:
 
 def induction(scope: Scope, goal: Term) -> Attempts:
     """Show the goal for each value of a whole number from its least up to the one at hand."""
-    if "induction" in scope.search.methods_in_use:
+    if "induction" in scope.search.methods_in_use or scope.search.leeway < 1:
         return
     for n in _counters(scope, goal):
         if not (least := _least(scope, n)):

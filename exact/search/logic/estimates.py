@@ -66,7 +66,7 @@ class _Gathering:
         self.scope, self.goal, self.wanted = scope, goal, needs(goal)
         self.stated = [*dict.fromkeys(self.wanted + _offered(scope))]
         self.needs = [*self.stated]
-        self.leeway = scope.search.depth - 1 - scope.search.nesting
+        self.leeway = scope.search.leeway
         """How many rules in a row may bring in new atoms."""
         self.outermost = not scope.search.nesting
         self.targets = {atom: goal for atom, _ in self.wanted}
@@ -280,11 +280,11 @@ def _known_ends(scope: Scope, atom: Term, up: bool) -> Iterator[Term]:
         for other, way in _offered(scope):
             if other.op == "P" and not way and other is not atom:
                 yield from [other] if events.compare(scope, atom, other) else []
+    if atom.op == "sum":
+        for rule, binding, _ in bounding(scope, (atom, up), ()):
+            if series.is_closed_form(rule):
+                for fact in _relations(rule.applied(binding, scope.prove)):
+                    yield from bounds_in(fact.claim, atom, up)
     if atom.op in COMPOUND:
         for group in _own_bounds(scope, atom, up):
             yield from bounds_in(group[0].claim, atom, up)
-        if atom.op == "sum":
-            for rule, binding, _ in bounding(scope, (atom, up), ()):
-                if series.is_closed_form(rule):
-                    for fact in _relations(rule.applied(binding, scope.prove)):
-                        yield from bounds_in(fact.claim, atom, up)

@@ -34,6 +34,7 @@ _GENERATIONS = 2
 _QUESTION = 4
 """The work that it takes to put a question to the arithmetic prover, in its units."""
 
+_SHARE = 0.5
 _MAX_LEVEL = 24
 _BRIEFLY = 1, 100
 
@@ -61,6 +62,11 @@ class LogicSearch:
     """The methods that must not be nested in themselves."""
     nesting: int = 0
     """How many goals are gathering bounds, each on behalf of the one before."""
+
+    @property
+    def leeway(self) -> int:
+        """How many guesses in a row a goal may make here."""
+        return self.depth - 1 - self.nesting
 
     def nested(self, found: Iterator[T]) -> Iterator[T]:
         """The same items, each computed with one more level of nesting."""
@@ -336,10 +342,21 @@ class Scope:
             return None
         search.spend(1)
         search.pursued.add(goal)
+        # A goal that may be a wrong guess gets a share of the work, lest it starve the rest.
+        speculative = (
+            search.nesting and goal.scopes and goal.op in (*RELATIONS, "summable", "exists")
+        )
+        held = min(search.work_left, 1e5) * (1 - _SHARE) if speculative else 0
+        search.work_left -= held
         try:
             attempts = (found for method in search.methods(goal) for found in method(self, goal))
             proof = next(filter(None, attempts), None)
+        except OutOfWork:
+            if not held:
+                raise
+            proof = None
         finally:
+            search.work_left += held
             search.pursued.remove(goal)
         if not proof:
             self._failed[goal] = len(self.relations), effort

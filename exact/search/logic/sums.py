@@ -10,7 +10,7 @@ from exact.search.fresh import fresh
 from exact.search.logic import derived, ranges, series
 from exact.search.logic.backchaining import by_rules
 from exact.search.logic.monomials import difference, pieces
-from exact.search.logic.relevance import atoms
+from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.retrieval import conjuncts_of
 from exact.terms.binders import args_at, bind, function
@@ -162,7 +162,8 @@ def comparable(
     inner, name, body = scope.under(node)
     if name not in subterms(body) and not body.scopes:
         return
-    shares = [asked / ranges.size(node)] if asked and is_finite(scope, node) else []
+    plain = asked and all(x.op != "sum" or x is ranges.ones(x) for x in atoms(asked))
+    shares = [asked / ranges.size(node)] if asked and plain and is_finite(scope, node) else []
     usual = series.usual_majorants(body, name) if up and not is_finite(scope, node) else []
     for guess in chain(islice(estimates(inner, body, up), _ESTIMATES), shares, usual):
         other = _with_body(node, name, guess)
@@ -209,7 +210,7 @@ def summable(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
         yield from series.summable_from_elsewhere(scope, goal)
         # Terms that hold a probability or a sum are seldom a multiple of known ones.
         if compound := node.bodies[1].scopes:
-            yield from dominated(alike(s for s in endless if s.bodies[1].scopes))
+            yield from dominated(alike(s for s in endless if _ops(s) == _ops(node)))
         else:
             yield from by_rules(scope, goal, only=series.is_closed_form)
             yield from scope.once(equations, node)
@@ -221,6 +222,10 @@ def summable(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
         yield from by_rules(scope, goal, series.Guesses(scope, node, None, True))
 
     yield from (part for part in _parts(scope.search.nested(attempts())) if part.claim is goal)
+
+
+def _ops(node: Term) -> set[str]:
+    return {term.op for term in subterms(node.bodies[1]) if term.op in COMPOUND}
 
 
 def compared(
