@@ -1,6 +1,7 @@
 """Derivations and certificate files that are damaged or past the limits."""
 
 import json
+from contextlib import suppress
 
 import pytest
 from audit.damage import assert_read_or_refused_with_a_position
@@ -8,9 +9,12 @@ from commands import run
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exact import InputError
 from exact.audit.claims import theorem_of
 from exact.audit.evidence.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.language import parse
+from exact.audit.recheck import recheck
+from exact.audit.verdicts import worst
 from exact.base import limits
 from exact.base.errors import LimitError
 
@@ -157,4 +161,5 @@ def test_damaged_terms_in_a_certificate_file_never_crash_or_pass(saved, edits, v
         document["terms"][place][column : column + 1] = [] if cell is None else [cell]
     document["theorems"][0]["steps"][-1] |= {"verdict": verdict, "point": point}
     saved.write_text(json.dumps(document))
-    assert run("recheck", saved).exit_code in (1, 2, 3)
+    with suppress(InputError):
+        assert worst(result.shown().status for result in recheck(saved)) in (1, 3)

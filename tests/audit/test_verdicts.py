@@ -264,7 +264,7 @@ def test_the_stored_certificates_are_current():
 
 
 def test_order_and_verdicts_hold_across_workers_and_threads():
-    text = "".join(f"theorem t{i} {POSITIVE} show x + {i % 3} > 1\n" for i in range(60))
+    text = "".join(f"counterexample t{i} {POSITIVE} show x + {i % 3} > 1\n" for i in range(60))
     expected = [(f"t{i}", "proved" if i % 3 else "refuted") for i in range(60)]
     with ThreadPoolExecutor(2) as threads:
         for result in threads.map(audited, [text] * 2):
