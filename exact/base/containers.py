@@ -3,6 +3,7 @@
 A plain conversion to NumPy drops labels and masks, and gives all columns one type. This keeps them.
 """
 
+import io
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ def unwrapped(given: Any, name: str) -> Any:
         return list(given.values())
     if isinstance(given, Set | bytes | bytearray):
         raise InputError(f"{name}: needed numbers in order, got a {type(given).__name__}")
+    if type(getattr(given, "dtype", None)).__name__ == "Struct":  # NumPy would drop its field names
+        return list(given)
     if hasattr(given, "__array__"):
         return np.asanyarray(given)
     return list(given) if isinstance(given, Iterable) else given
@@ -100,6 +103,23 @@ class Frame(NamedTuple):
     def column(self, place: int) -> NDArray[Any]:
         return self.parts[place][:, 0] if len(self.parts) > 1 else self.parts[0][:, place]
 
+    def flattened(self) -> "Frame":
+        """Return the table with a column such as `a.b` for each key of a column `a` of mappings."""
+        if all(part.dtype != object or not len(part) for part in self.parts):
+            return self
+        header, parts = list[Hashable](), list[NDArray[Any]]()
+        for place, heading in enumerate(self.header):
+            column = self.column(place)
+            if not isinstance(column[0], Mapping):
+                header.append(heading)
+                parts.append(column[:, np.newaxis])
+                continue
+            records = [x if isinstance(x, Mapping) else {} for x in column]
+            for key in dict.fromkeys(key for record in records for key in record):
+                header.append(f"{heading}.{key}")
+                parts.append(_matrix([record.get(key) for record in records], str(key), 1))
+        return self if header == self.header else Frame(header, parts, *self[2:]).flattened()
+
     def with_labels(self) -> "Frame":
         """Return the table with the labels of its rows as a first column without a heading."""
         columns = [self.column(place)[:, np.newaxis] for place in range(len(self.header))]
@@ -108,13 +128,17 @@ class Frame(NamedTuple):
 
 def read_frame(given: Any, name: str) -> Frame:
     """Read a data frame, a record array, a mapping of columns, a matrix, or a list of rows."""
+    if isinstance(given, io.TextIOBase) or type(given).__name__ == "LazyFrame":
+        raise InputError(f"{name}: needed a table in memory or a path, got {type(given).__name__}")
     if isinstance(given, Sequence) and any(labels_of(row) is not None for row in given):
         rows, labels = aligned({f"row {place}": row for place, row in enumerate(given)})
         return Frame(list(labels), [_matrix(list(rows.values()), name, 2)])
     header = _header(given)
     if header is None:
         matrix = _matrix(given, name, 2)
-        return Frame(list(range(matrix.shape[1])), [matrix], labels_of(given))
+        title = getattr(given, "name", None)  # that of a Series
+        header = [title] if title and isinstance(title, str) else [*range(matrix.shape[1])]
+        return Frame(header, [matrix], labels_of(given))
     if len(set(header)) < len(header):
         twice = next(heading for heading in header if header.count(heading) > 1)
         raise InputError(f"{name}: two columns are named {brief(twice)}")

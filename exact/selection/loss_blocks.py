@@ -129,12 +129,13 @@ class LossRange:
                 raise refuse(0, 0, f"needed numbers, got {array.dtype}")
             block, left = LossBlock(np.zeros(array.shape, np.uint64)), np.ones(array.shape, bool)
         elif machine.dtype.kind != "f":
-            block, left = self.sift(LossBlock(machine.astype(np.uint64)), machine >= 0)
+            block = LossBlock(machine.astype(np.uint64))
+            if self._plainly_allowed(machine, block):
+                return block
+            block, left = self.sift(block, machine >= 0)
         else:
             block = LossBlock(floats := machine.astype(np.float64, copy=False))
-            most = float(floats.max())
-            in_range = floats.min() >= 0 and most < np.inf and exactly(most) <= self.top
-            if in_range and (not self.ends_only or self.only_ends(block)):
+            if self._plainly_allowed(floats, block):
                 return block
             known = np.isfinite(floats) & (floats >= 0)
             block, left = self.sift(LossBlock(np.where(known, floats, 0)).whole(), known)
@@ -152,11 +153,17 @@ class LossRange:
             return False
         digits = block.digits
         if digits.dtype.kind == "u":
-            return bool(self._at_an_end(block).all())
+            in_whole_ranges = self.top == 1 and list(block.powers) == [0] and not block.tails
+            return in_whole_ranges or bool(self._at_an_end(block).all())
         most = digits.item(int(digits.argmax()))
         if most != 0 and exactly(most) * fmpq(block.base) ** block.powers[0] != self.top:
             return False
         return bool(((digits == 0) | (digits == most)).all())
+
+    def _plainly_allowed(self, array: NDArray[Any], block: LossBlock) -> bool:
+        most = array.max().item()
+        in_range = array.min() >= 0 and most < np.inf and exactly(most) <= self.top
+        return bool(in_range and (not self.ends_only or self.only_ends(block)))
 
     def _at_an_end(self, block: LossBlock) -> Mask:
         found: Mask = (block.digits == 0) | (block.digits == self._limit_of_each(block, 1))

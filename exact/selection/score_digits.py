@@ -29,7 +29,7 @@ class _Intervals(NamedTuple):
 def score_digits(
     risks: Family, penalties: Family, scores: Family, count: int, *, one_sided: bool
 ) -> tuple[list[Decimal], list[Decimal], list[Decimal]]:
-    """Round the risks to nearest and the others up, to `count` digits. No input may be a float."""
+    """Round the risks to nearest and the others up, to `count` digits."""
     down, up = _context(count + _SPARE, ROUND_FLOOR), _context(count + _SPARE, ROUND_CEILING)
     risk = _enclosed(risks, down)
     if one_sided:

@@ -91,6 +91,7 @@ class Selection(ShownAsPicture):
 
     def digits(self, count: int) -> tuple[list[Decimal], list[Decimal], list[Decimal]]:
         """Return all the risks rounded to nearest, and the penalties and scores rounded up."""
+        self.bound.digits(count, "up")  # for its checks of the count and of the floats
         method = self._method
         families = self._shown(method.risk), self._shown(method.penalty), self._shown(method.score)
         return score_digits(*families, count, one_sided=method.oracle is None)

@@ -89,7 +89,7 @@ class LossTally:
         bins = (block.slots * width + np.arange(width)).ravel()
         for kind, (degree, shift, drop, terms) in enumerate(self._terms(block)):
             if len(block.powers) == 1:
-                totals = terms.sum(axis=0, keepdims=True)
+                totals = np.einsum("ij->j", terms)[np.newaxis]
             else:
                 totals = np.zeros((len(block.powers), width), np.uint64)
                 np.add.at(totals.ravel(), bins, terms.ravel())

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from glob import escape
-from itertools import product, takewhile
+from itertools import islice, product, takewhile
 
 from exact.base.errors import InputError
 from exact.base.text import brief
@@ -269,7 +269,7 @@ class _Guess:
         return [place for theirs in named for place in self._table.named(theirs)]
 
     def _numbers(self, place: int) -> Iterator[float]:
-        for cell in set(self._cells[place][:SAMPLE]):
+        for cell in set(islice(self._cells[place], SAMPLE)):
             with suppress(InputError):
                 text = TRUTHS.get(cell.casefold()) or standard_cell(cell, None, whole=False)
                 yield float(as_value(text)) / (100 if "%" in self._titles[place] else 1)

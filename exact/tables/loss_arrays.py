@@ -12,7 +12,6 @@ from exact.base.errors import InputError
 from exact.selection.columns import BLOCK
 from exact.selection.loss_blocks import LossBlock, LossRange
 from exact.tables import npy
-from exact.tables.headings import refuse_cross_validation
 from exact.tables.loss_source import Batch, LossSource
 from exact.tables.numerals import cells_of
 from exact.tables.roles import SAMPLE, Preview
@@ -21,6 +20,19 @@ Parts = list[NDArray[Any]]
 """Some rows, as `Frame.parts` holds them."""
 
 _CELLS = 2**22
+
+
+class _Sample(Sequence[str]):
+    """The first cells of a column, written as text only when they are looked at."""
+
+    def __init__(self, column: NDArray[Any]) -> None:
+        self._column = column
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def __getitem__(self, row: Any) -> Any:
+        return str(cells_of(self._column[[row]])[0])
 
 
 class ArrayLosses(LossSource):
@@ -33,14 +45,13 @@ class ArrayLosses(LossSource):
             raise InputError("needed at least one observation")
         self._chunks, self._start, self.header = chain([first], chunks), start, header
         self.counting = "" if start else " (from 0)"
-        columns = (column for part in first for column in part[:SAMPLE].T)
-        samples = [[*map(str, cells_of(column))] for column in columns]
+        samples = [_Sample(column) for part in first for column in part[:SAMPLE].T]
         self.preview = Preview([*map(str, header)], samples, indices)
+        self.preview.unnamed = list(header) == list(range(len(header)))
 
     @classmethod
     def of_container(cls, given: Any) -> "ArrayLosses":
-        frame = read_frame(getattr(given, "cv_results_", given), "losses")
-        refuse_cross_validation([str(getattr(given, "name", ""))][: len(frame.header) == 1])
+        frame = read_frame(getattr(given, "cv_results_", given), "losses").flattened()
         if not frame.header:
             raise InputError("needed a column of losses for each candidate, found none")
         # Labels that are distinct have nothing to add.
@@ -51,7 +62,9 @@ class ArrayLosses(LossSource):
     @classmethod
     def of_file(cls, stream: io.BufferedReader) -> "ArrayLosses":
         array = npy.ArrayFile(stream)
-        return cls(array.header, array.chunks(), 1, None)
+        source = cls(array.header, array.chunks(), 1, None)
+        source.preview.unnamed = not array.dtype.names
+        return source
 
     def batches(self, losses: list[int], others: list[int], allowed: LossRange) -> Iterator[Batch]:
         start, width = self._start, len(self.header)

@@ -33,6 +33,8 @@ class LossLayout:
 
 def loss_layout(table: Preview, request: Request, notes: list[str]) -> LossLayout:
     """Return the layout that the request states, or refuse if the headings speak against it."""
+    if table.unnamed and not (request.columns or request.ignore):
+        return LossLayout([], [], [], list(range(len(table.header))), request.higher_is_better)
     refuse_cross_validation(table.header)
     ignored = table.ignored(request.ignore, notes)
     roles = table.roles(request.columns, ignored)

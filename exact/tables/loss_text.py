@@ -1,8 +1,10 @@
 """Losses in a text file, read as a stream: plain decimals in bulk, and other cells one by one."""
 
+import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import itemgetter
 
 import numpy as np
 from flint import fmpq
@@ -12,11 +14,14 @@ from exact.selection.loss_blocks import LossBlock, LossRange, slotted
 from exact.tables import numerals
 from exact.tables.decimals import Decimals, read_decimals
 from exact.tables.headings import counts_up
-from exact.tables.layout import Row
+from exact.tables.layout import Row, is_blank
 from exact.tables.loss_source import Batch, LossSource
 from exact.tables.request import Request
 from exact.tables.roles import SAMPLE, Preview
 from exact.tables.sheet import Sheet
+
+_Cell = Callable[[int, int], str]
+"""Gives the text at a row of a block and a column of its losses."""
 
 _CELLS = 2**14
 """Cells in a block: few enough for its arrays to stay in the cache."""
@@ -69,59 +74,56 @@ class TextLosses(LossSource):
             self._notes.append(note)
 
     def _from_lines(self, block: str) -> Batch | None:
-        """The quick way, for lines that need no more than cutting at the delimiter."""
+        """The quick way, for lines that are each one full row. Returns None for any others."""
         delimiter, width = self._sheet.delimiter, len(self.header)
-        if not (delimiter and self._losses and block.endswith("\n")):
+        if not (delimiter and block.endswith("\n")):
             return None
         text = _unquoted(block, delimiter)
-        if '"' in text:
+        if '"' not in text and " " in text:
+            text = text.replace(f"{delimiter} ", delimiter)
+        if '"' not in text and 2 * len(self._losses) > width:
+            return self._from_wide_lines(text, delimiter)
+        if (column := _cut(text, delimiter, width)) is None:
             return None
-        text = text.replace(f"{delimiter} ", delimiter) if " " in text else text
-        wide = 2 * len(self._losses) > width
-        found = (self._cut_wide if wide else self._cut_narrow)(text, delimiter, width)
-        if found is None:
-            return None
-        decimals, cells = found
-        # A row without a plain number may be an empty one, or a drawn line.
-        if not decimals.plain.all() and not decimals.plain.any(axis=1).all():
-            return None
-        if not text.isascii() or any(space in text for space in " \t" if space != delimiter):
-            cells = {place: [*map(str.strip, column)] for place, column in cells.items()}
-        rows = range(self._sheet.line, self._sheet.line + len(decimals.digits))
-        lines = lru_cache(lambda: text.split("\n"))
-        losses = self._checked(decimals, rows, lambda at: lines()[at].split(delimiter))
-        return Batch(rows, [losses], cells)
+        rows = range(self._sheet.line, self._sheet.line + text.count("\n"))
+        losses = [column(place) for place in self._losses]
+        cells = _stripped({place: column(place) for place in self._others}, text)
+        if not losses:
+            blank = any(is_blank([cell]) for cell in {*cells[self._others[-1]]})
+            return None if blank else Batch(rows, [], cells)
+        return self._batch(rows, self._joined(losses), lambda row, at: losses[at][row], cells)
 
-    def _cut_wide(
-        self, text: str, delimiter: str, width: int
-    ) -> tuple[Decimals, dict[int, list[str]]] | None:
+    def _from_wide_lines(self, text: str, delimiter: str) -> Batch | None:
         """Read every cell as a number, and cut only as far into each line as the others lie."""
-        if (found := self._decimals(text, delimiter, width)) is None:
+        if (found := self._decimals(text, delimiter, len(self.header))) is None:
             return None
+        places, lines = self._losses, cache(lambda: text.split("\n")[:-1])
         cuts = max(self._others, default=-1) + 1
-        starts = [line.split(delimiter, cuts) for line in text.split("\n")[:-1]] if cuts else []
-        cells = {place: [start[place] for start in starts] for place in self._others}
-        return found.columns(self._losses) if len(self._losses) < width else found, cells
+        starts = [line.split(delimiter, cuts) for line in lines()] if cuts else []
+        cells = _stripped(
+            {place: [start[place] for start in starts] for place in self._others}, text
+        )
+        found = found.columns(places) if len(places) < len(self.header) else found
+        rows = range(self._sheet.line, self._sheet.line + len(found.digits))
+        record = cache(lambda row: lines()[row].split(delimiter))
+        return self._batch(rows, found, lambda row, at: record(row)[places[at]], cells)
 
-    def _cut_narrow(
-        self, text: str, delimiter: str, width: int
-    ) -> tuple[Decimals, dict[int, list[str]]] | None:
-        """Cut out every cell, and read only the losses as numbers."""
-        flat, step = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter), width + 1
-        flat.pop()
-        if len(flat) != text.count("\n") * step or {*flat[width::step]} != {"\n"}:
+    def _batch(
+        self, rows: range, found: Decimals, cell: _Cell, others: dict[int, list[str]]
+    ) -> Batch | None:
+        # A row without a plain number may be an empty one, or a drawn line.
+        if not found.plain.all() and not found.plain.any(axis=1).all():
             return None
-        found = self._joined([flat[place::step] for place in self._losses])
-        return found, {place: flat[place::step] for place in self._others}
+        return Batch(rows, [self._checked(found, rows, cell)], others)
 
     def _from_rows(self, rows: list[Row]) -> Batch:
         lines, records = zip(*rows, strict=True)
         columns = list(zip(*records, strict=True))
-        cells = {place: list(columns[place]) for place in self._others}
-        if not self._losses:
-            return Batch(lines, [], cells)
-        found = self._joined([columns[place] for place in self._losses])
-        return Batch(lines, [self._checked(found, lines, records.__getitem__)], cells)
+        batch = Batch(lines, [], {place: list(columns[place]) for place in self._others})
+        if losses := [columns[place] for place in self._losses]:
+            block = self._checked(self._joined(losses), lines, lambda row, at: losses[at][row])
+            batch.losses.append(block)
+        return batch
 
     def _joined(self, columns: Sequence[Sequence[str]]) -> Decimals:
         shape = len(columns[0]), len(columns)
@@ -135,19 +137,13 @@ class TextLosses(LossSource):
         mark = self._mark or (delimiter if self._may_group else ".")
         return read_decimals(text, delimiter, mark, width)
 
-    def _checked(
-        self, found: Decimals, lines: Sequence[int], cells_of: Callable[[int], list[str]]
-    ) -> LossBlock:
+    def _checked(self, found: Decimals, lines: Sequence[int], cell: _Cell) -> LossBlock:
         """Check the plain decimals in bulk, then read the other cells in the order of the file."""
         block = LossBlock(found.digits, 10, *slotted(found.powers), found.tails)
         block, left = self._allowed.sift(block, found.plain)
         if not left.any():
             return block
-        records = {row: cells_of(row) for row in np.flatnonzero(left.any(axis=1)).tolist()}
-        texts = {
-            (row, column): records[row][self._losses[column]].strip()
-            for row, column in np.argwhere(left).tolist()
-        }
+        texts = {(row, at): cell(row, at).strip() for row, at in np.argwhere(left).tolist()}
         self._mark = self._mark or numerals.decimal_mark(set(texts.values()))
         others = []
         for (row, column), text in texts.items():
@@ -160,6 +156,28 @@ class TextLosses(LossSource):
     def _read_loss(self, text: str, mark: str | None) -> fmpq:
         truth, unsure = numerals.TRUTHS.get(text.casefold()), self._may_group and mark is None
         return self._allowed.checked(truth or numerals.standard_cell(text, mark, whole=unsure))
+
+
+def _cut(text: str, delimiter: str, width: int) -> Callable[[int], list[str]] | None:
+    """Return what gives the column at a place, if each line has `width` cells."""
+    count = text.count("\n")
+    if '"' not in text:
+        flat = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
+        whole = len(flat) == count * (width + 1) and {*flat[width :: width + 1]} == {"\n"}
+        return (lambda place: flat[place :: width + 1]) if whole else None
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        records = [] if delimiter == " " else list(reader)
+    except csv.Error:
+        return None
+    whole = len(records) == count and {*map(len, records)} == {width}
+    return (lambda place: [*map(itemgetter(place), records)]) if whole else None
+
+
+def _stripped(cells: dict[int, list[str]], text: str) -> dict[int, list[str]]:
+    if text.isascii() and " " not in text and "\t" not in text:
+        return cells
+    return {place: [*map(str.strip, column)] for place, column in cells.items()}
 
 
 def _unquoted(block: str, delimiter: str) -> str:

@@ -64,7 +64,7 @@ def category(text: str) -> str | None:
 def cells_of(column: NDArray[Any]) -> list[Any]:
     """Return the elements of an array as text or machine numbers, with "" for a missing one."""
     cells = column.tolist()  # which gives None for what is masked
-    if column.dtype.kind in "iubU" and None not in cells:
+    if {*map(type, cells)} <= {int, bool, str}:
         return list(cells)
     return [*map(_cell, cells)]
 

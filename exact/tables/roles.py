@@ -16,6 +16,9 @@ SAMPLE = 200
 class Preview:
     """The header of a table, and the first cells of each column as text."""
 
+    unnamed = False
+    """Whether this is a bare matrix, of which every column is a candidate."""
+
     def __init__(
         self, header: Sequence[str], samples: Sequence[Sequence[str]], indices: int | None = None
     ) -> None:
@@ -32,10 +35,10 @@ class Preview:
 
     def holds_text(self, place: int) -> bool:
         """Whether the column has cells, of which none is a number or was meant as one."""
-        filled = [cell for cell in self.samples[place] if cell]
-        if not filled or any(is_value(cell, or_missing=True) for cell in filled):
+        cells = self.samples[place]
+        if any(is_value(cell, or_missing=True) for cell in cells if cell):
             return False
-        return not all(map(is_spoilt, filled))
+        return not all(is_spoilt(cell) for cell in cells if cell)
 
     def named(self, word: str) -> list[int]:
         """Return the columns with this heading, or else with it but for case and spaces."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from exact.base.arguments import by_name, switch, words
+from exact.base.arguments import by_name, several, switch
 from exact.base.errors import InputError
 from exact.bounds.catalogue import penalty
 from exact.numbers.value import as_number
@@ -111,7 +111,7 @@ def _request(
         scales=scales,
         weights=weights,
         columns={theirs: str(ours) for theirs, ours in by_name("columns", columns).items()},
-        ignore=words("ignore", ignore),
+        ignore=[] if ignore is None else [*map(str, several(ignore))],
         **{name: switch(name, x) for name, x in switches.items()},
     )
 

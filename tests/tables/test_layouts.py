@@ -56,7 +56,8 @@ def test_the_rows_of_an_id_are_averaged_exactly(data, ids, kinds, most_repeats):
     several = st.lists(cell, min_size=1, max_size=most_repeats)
     cells = {(q, name): data.draw(several) for q in range(ids) for name in "ab"}
     records = [{"q": q, "llm": name, "x": x} for (q, name), xs in cells.items() for x in xs]
-    records = data.draw(st.permutations(records))
+    remark = st.sampled_from(["", 'a, "b"', "two\nlines"][: data.draw(st.integers(1, 3))])
+    records = [x | {"remark": data.draw(remark)} for x in data.draw(st.permutations(records))]
     choice = in_small_pieces(data.draw(st.sampled_from(FORMS[:2]))(records), columns=LONG)
     for place, name in enumerate(choice.names):
         means = [statistics.mean(map(value, cells[q, name])) for q in range(ids)]
@@ -97,7 +98,7 @@ def test_predictions_have_the_zero_one_loss(form, classes):
     labels, guesses = classes
     rows = [(0, 0, 1), (1, 1, 1), (1, 0, 0), (0, 0, 1)]
     records = [{"a": guesses[a], "truth": labels[y], "b": guesses[b]} for y, a, b in rows]
-    choice = select_losses(form(records), "0.1", columns={"truth": "label"})
+    choice = in_small_pieces(form(records * 20), columns={"truth": "label"})
     assert (choice.names, choice.risks) == (["a", "b"], ["1/4", "3/4"])
 
 
@@ -110,6 +111,13 @@ def test_paths_into_objects_and_keys_that_come_late():
     records[-1]["scores"]["c"] = 1
     with pytest.raises(InputError, match=r"row 12, column scores\.c: the first rows lack it"):
         in_small_pieces(as_json_lines(records), **options)
+
+
+@pytest.mark.parametrize("form", FORMS[1:])
+def test_objects_in_any_container(form):
+    records = [{"id": q, "eval": {"scores": {"a": q % 2, "b": 1}}} for q in range(4)]
+    choice = select_losses(form(records), "0.1", columns={"eval.*": "accuracy"})
+    assert (choice.selected, choice.risks) == ("eval.scores.b", ["1/2", 0])
 
 
 def test_an_index_is_kept():
@@ -156,6 +164,8 @@ def long(*rows):
         ({"y": ["cat"], "a": [0]}, {"columns": {"y": "label"}}, "no value in common"),
         ({"y": [0, 1], "label": [0, 1]}, {"columns": {"y": "label"}}, "label seems to hold"),
         (list(np.ma.masked_equal([[0.5, 0]] * 2, 0)), {"columns": {}}, "column 1: .* masked"),
+        (pd.Series([0, 1], name="tree_acc"), {"columns": {}}, "seems to hold scores"),
+        (pl.LazyFrame({"a": [0]}), {}, "needed a table in memory"),
         (pl.DataFrame({"a": [0, None]}), {"columns": {}}, "row 1 .*missing"),
     ],
 )

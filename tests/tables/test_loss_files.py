@@ -8,11 +8,19 @@ import pytest
 import reference
 from commands import run
 
+from exact.tables import sheet
+
 CLEAN = "a,b\n0.25,1\n0.5,0\n0.125,0\n0,0.5\n"
 ARRAY = np.array([[0.25, 1], [0.5, 0], [0.125, 0], [0, 0.5]])
 RISKS = ["0.21875", "0.375"]
 LINES = "".join(json.dumps({"a": a, "b": b}) + "\n" for a, b in ARRAY.tolist())
-LONG = "a,b\n" + "0,1\n" * 100_000
+LONG = "a,b\n" + "0,1\n" * 2_000
+
+
+@pytest.fixture(autouse=True)
+def short_head(monkeypatch):
+    """So that most of LONG is read in bulk, as the later rows of a large file are."""
+    monkeypatch.setattr(sheet, "_HEAD", 2**12)
 
 
 def select(table, *words):
@@ -170,7 +178,7 @@ def test_scales_by_pattern():
         (after("id", 5, 6, 7, 8), "they hold text or ids: id"),
         (CLEAN.replace("0.5,0\n", ",\n"), "the first is row 3"),
         (CLEAN.replace("0.5,0\n", "--,--\n"), "the first is row 3"),
-        (LONG + ",\n0,1\n", "the first is row 100002"),
+        (LONG + ",\n0,1\n", "the first is row 2002"),
     ],
     ids=short,
 )
@@ -217,8 +225,8 @@ def test_a_bad_cell_is_refused_by_row_and_column(start, cell):
         ("a;b\n1.234;7\n", "loss_range=2000", "may mean 1234 or 1.2340"),
         (LONG.replace(",", "\t") + "1.234\t0\n", "loss_range=2000", "may mean 1234"),
         ("a\n95%\n", "loss_range=100", "leave out loss_range=100"),
-        (LONG + "0,1,1\n", "", "row 100002 has 3 cells"),
-        (LONG + "0,0.5\n", "--bound binomial", "row 100002, column b: the binomial bound"),
+        (LONG + "0,1,1\n", "", "row 2002 has 3 cells"),
+        (LONG + "0,0.5\n", "--bound binomial", "row 2002, column b: the binomial bound"),
         (CLEAN, "n=5", "4 observations, but n=5"),
         (CLEAN, "--scale s=a", "b is in no scale"),
         ("a,b\n", "", "no observation"),
