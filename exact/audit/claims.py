@@ -54,14 +54,17 @@ def theorem_of(
 
     spellings: dict[str, tuple[str, str]] = {}
     for text in (x for x in assuming if isinstance(x, str)):
-        read(text, "assumption", "assume")
+        count, own = len(block.assumptions), read(text, "assumption", "assume")
+        block.assumptions[count:] = (_from(own, x) for x in block.assumptions[count:])
     if isinstance(claim, str):
         source = read(claim, "claim", "show")
     else:
         source = Source("claim", tuple(map(str, shown)))
         block.chains += ([_link(relation, line)] for line, relation in enumerate(shown, 1))
     assumed += _stated([*given, *claimed])
-    block.assumptions += (Assumption(statement, str(statement), None, 1) for statement in assumed)
+    for statement in assumed:
+        written = Assumption(statement, str(statement), None, 1, link=_link(statement, 1))
+        block.assumptions.append(_from(Source("assumption", (written.text,)), written))
     if unused := sorted({*map(str, integers)} - {*map(str, free_variables(*block.statements()))}):
         raise InputError(f"{unused[0]!r} is in integers, but it is no variable of the statements")
     for index in (variable(str(name), "index") for name in bound):
@@ -140,6 +143,10 @@ def _link(relation: Term, line: int) -> Link:
     whole = Token("text", "", line, 0, len(str(relation)))
     left, right = relation.args if relation.op in RELATIONS else (relation, "")
     return Link(relation, str(left), str(right), (whole, whole), {}, whole)
+
+
+def _from(source: Source, assumption: Assumption) -> Assumption:
+    return assumption._replace(link=assumption.link and assumption.link._replace(source=source))
 
 
 def _for_all(index: Term, assumption: Assumption) -> Assumption:

@@ -8,6 +8,7 @@ defined wherever the rest of the assumptions hold:
 - any with a root whose argument the others keep at most 0, since only that edge is left.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -102,7 +103,10 @@ def _is_existence(condition: Term) -> bool:
 
 def _in_order(equations: list[_Equation]) -> list[_Equation]:
     """Each after those that fix the names in its value."""
-    needs = {e: [x for x in equations if x.name in names_in(e.value)] for e in equations}
+    fixing = defaultdict(list)
+    for equation in equations:
+        fixing[equation.name].append(equation)
+    needs = {e: [x for name in sorted(names_in(e.value)) for x in fixing[name]] for e in equations}
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError:

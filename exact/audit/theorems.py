@@ -34,6 +34,8 @@ class Step:
     origin: Origin | None = None
     label: str | None = None
     given: bool = False
+    source: Source | None = field(default=None, repr=False)
+    """The text that `span` points into, if it is not that of its block."""
     cited: tuple[Theorem, ...] = field(default=(), repr=False)
     builds_on: tuple[Step, ...] | None = field(default=(), repr=False)
     """The earlier steps that it cites. None if it has no `by`, and so may use any of them."""
@@ -43,7 +45,8 @@ class Step:
     @classmethod
     def of(cls, link: Link, problem: Problem) -> Step:
         written = link.text, link.left, link.right, link.span, link.spans
-        return cls(problem, *written, link.relation.line, link.origin, link.label, link.given)
+        marks = link.origin, link.label, link.given, link.source
+        return cls(problem, *written, link.relation.line, *marks)
 
 
 @dataclass(frozen=True, eq=False)

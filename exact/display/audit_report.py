@@ -105,7 +105,7 @@ def _heading(block: TheoremResult, result: StepResult) -> str:
     span, what = step.span, brief(step.text, 200)
     if result.failure:
         span, what = step.spans.get(result.failure.subterm, span), next(_needs(block, result))
-    return theorem.source.point_at(*span, f"{result.verdict}{paper}: {what}")
+    return (step.source or theorem.source).point_at(*span, f"{result.verdict}{paper}: {what}")
 
 
 def _details(block: TheoremResult, result: StepResult) -> Iterator[str]:

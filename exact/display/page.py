@@ -85,7 +85,7 @@ def _contents(blocks: Sequence[TheoremResult]) -> Content:
 def _block(block: TheoremResult, place: int, written: Html | None, replay: Replay | None) -> Html:
     theorem = block.theorem
     assumed = (a for a in theorem.assumptions if a.kind != "given" or a.theorem)
-    given = [*_definitions(theorem), *_assumed(theorem, assumed)]
+    given = [*_definitions(theorem), *_assumed(theorem, assumed), *_not_read(theorem)]
     where = f"{_file(theorem.source.name, written is not None)}, line {theorem.line}"
     if theorem.title:
         where = f"{theorem.name} in {where}"
@@ -137,9 +137,16 @@ def _assumed(theorem: Theorem, assumptions: Iterable[Assumption]) -> Iterator[Ht
     for (where, label), alike in groupby(
         assumptions, lambda given: (audit_report.place(given.line, given.origin), given.label)
     ):
-        formulas = (steps.assumption(theorem, a) for a in alike)
+        formulas = (("always " * (a.kind == "always"), steps.assumption(theorem, a)) for a in alike)
         listed = ",&emsp;".join(tag("span", formula, class_="group") for formula in formulas)
         yield _row(where, Html(listed), tag("code", label or ""))
+
+
+def _not_read(theorem: Theorem) -> Iterator[Html]:
+    if theorem.opaque:
+        yield _row("opaque", f"nothing else is known of {', '.join(sorted(theorem.opaque))}")
+    for text, _, origin in theorem.unread:
+        yield _row(origin.name if origin else "", f"not read, and not used: {text}")
 
 
 def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay | None) -> Html:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
-from exact.syntax.tokens import Token
+from exact.syntax.tokens import Source, Token
 from exact.terms.term import Term
 
 Span = tuple[Token, Token]
@@ -46,6 +46,8 @@ class Link(NamedTuple):
     label: str | None = None
     given: bool = False
     """Whether it is taken on trust."""
+    source: Source | None = None
+    """Its text, if that is not its block's, as for an assumption that is a Python argument."""
 
     @property
     def text(self) -> str:

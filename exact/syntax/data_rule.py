@@ -8,6 +8,7 @@ happen, or in which a fixed candidate is always the best. So only these forms ar
 | ------------------------------------- | ------------------------------------------- |
 | The range of a `random` name          | `0 <= X[i] <= 1`, `jhat in H`               |
 | A `random` name that is a best choice | `forall k: Rhat[jhat] <= Rhat[k] + eps`     |
+| A `random` name that fits perfectly   | `Rhat[jhat] = 0`                            |
 | A `random` name given by other things | `S = X + Y`, `abs(Y - X) <= eps`            |
 
 The data are the samples, and the `random` names whose distribution an assumption describes. What
@@ -92,6 +93,13 @@ class _Rule:
         """The fixed names that stand for an expectation, as `m` does in `E(X) = m`."""
         self.candidates = {x.value for x in random_members(*bodies) if random_members(*x.args)}
         """The random families from which a member is chosen."""
+        self.ends = {
+            name: {_LOWER: body.args[2], _UPPER: body.args[3]}
+            for body in bodies
+            if body.op == "sample"
+            for name in names_under_chance(body.args[0])
+        }
+        """The range of each sample."""
         self.dependent = set(self.data)
         """The data, and the names that are related to them."""
         self.ranges: dict[str, list[Term]] = defaultdict(list)
@@ -105,7 +113,13 @@ class _Rule:
         while joined := [g for g in groups if g & self.dependent and g - self.dependent]:
             self.dependent = self.dependent.union(*joined)
         others = [i for i, clause in enumerate(said) if groups[i] and not self._is_range(clause)]
-        forms = self._is_unrelated, self._is_choice, self._is_bound, self._is_case
+        forms = (
+            self._is_at_an_end,
+            self._is_unrelated,
+            self._is_choice,
+            self._is_bound,
+            self._is_case,
+        )
         return [i for i in others if not any(form(said[i]) for form in forms)]
 
     def _without_definitions(self, said: Sequence[Clause]) -> Sequence[Clause]:
@@ -130,7 +144,10 @@ class _Rule:
 
     def _is_range(self, clause: Clause) -> bool:
         """Whether it compares one `random` thing, as such, with what is fixed."""
-        if random_members(*clause.guards) or not (member := self._ranged(clause.body)):
+        # The variable of a `forall` may have random ends, as in `1 <= i <= N`.
+        in_a_case = any(x.sort == "real" for x in random_members(*clause.guards))
+        in_a_case |= bool(random_members(*clause.guards)) and not clause.bound
+        if in_a_case or not (member := self._ranged(clause.body)):
             return False
         self.ranges[member.value].append(clause.body)
         sides = dict(_bounds_on(member, clause.body)) or {_LOWER: None, _UPPER: None}
@@ -152,6 +169,17 @@ class _Rule:
         # Of one variable `abs(X - m) <= b` is a range. Of candidates it is the good event.
         means = set() if members[0].value in self.candidates else self.means
         return members[0] if names_in(*sides) <= names_in(members[0]) | means else None
+
+    def _is_at_an_end(self, clause: Clause) -> bool:
+        """Whether it repeats a sample's range, or chooses a perfect fit: `Rhat[jhat] = 0`."""
+        for member in (x for x in clause.body.args if x.op == "at" and x.value in self.ends):
+            said, ends = dict(_bounds_on(member, clause.body)), self.ends[member.value]
+            if said and clause.body.op in ("<=", ">=") and said.items() <= ends.items():
+                return True
+            is_chosen = _random(*member.args) and _random(*member.args) <= self.declared
+            if is_chosen and clause.body.op in ("=", "<=") and said.get(_UPPER) is ends[_LOWER]:
+                return True
+        return False
 
     def _is_unrelated(self, clause: Clause) -> bool:
         """Whether it relates several `random` names, none of which has to do with the data."""
@@ -208,18 +236,20 @@ class _Rule:
 
     def _selectors(self, term: Term, other: Term, rivals: Sequence[Term]) -> set[str] | None:
         """The selectors in `term`, if it is `other` with them in place of rivals."""
-        if term is other:
-            return set()
-        if (term.op, term.value, len(term.args)) != (other.op, other.value, len(other.args)):
-            return {term.value} if other in rivals and self._may_select(term, other) else None
         selectors: set[str] = set()
-        for x, y in zip(term.args, other.args, strict=True):
+        stack = [(term, other, False)]
+        while stack:
+            x, y, is_place = stack.pop()
+            if x is y:
+                continue
+            if x.args and (x.op, x.value, len(x.args)) == (y.op, y.value, len(y.args)):
+                stack += ((*pair, x.op == "at") for pair in zip(x.args, y.args, strict=True))
             # In a place of a family, the rival may also be a fixed candidate.
-            found = self._selectors(x, y, [*rivals, y] if term.op == "at" else rivals)
-            if found is None:
+            elif (is_place or y in rivals) and self._may_select(x, y):
+                selectors.add(x.value)
+            else:
                 return None
-            selectors |= found
-        return selectors if term.args else None
+        return selectors
 
     def _may_select(self, term: Term, rival: Term) -> bool:
         is_declared = OUTCOME in term.args and term.value in self.declared

@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import pytest
@@ -48,6 +49,15 @@ def test_prove(claim, options, verdict):
     result = prove(claim, **options)
     assert (result.verdict, bool(result)) == (verdict, verdict == "proved")
     assert str(result).startswith(f"theorem claim: {verdict}\n")
+
+
+@pytest.mark.parametrize(
+    "equation", [Eq(y, sympy.sqrt(x**2 - x)), "\n\ny = sqrt(x^2 - x)", r"$y = \sqrt{x^2 - x}$"]
+)
+def test_an_equation_that_fixes_a_name_must_be_defined(equation):
+    result = prove("y <= 1/100", [equation, "0 <= x <= 1"])
+    assert result.verdict == "undefined"
+    assert re.search(r"assumption:\d+:\d+: undefined: sqrt", str(result))
 
 
 def test_the_witness_is_at_hand():

@@ -38,6 +38,9 @@ RANGES = [
     "jhat in H, Rhat[jhat] = min(k in H: Rhat[k])",
     "E(X) = m, abs(X - m) <= t, abs(Y - E(Y)) <= t",
     "X + Y <= 1",
+    "forall k: 0 <= Rhat[k] <= 1",
+    "E(X) = m, forall int 1 <= f <= fhat: X <= f",
+    "jhat in H, Rhat[jhat] = 0",
     "0 <= X <= Y, X <= t, P(Y > 1) <= t",
 ]
 CHOICES = [
@@ -70,6 +73,9 @@ RESTRICTIONS = [
     "abs(Rhat[jhat] - R[jhat]) <= t",
     "R[jhat] <= Rhat[jhat] + p[jhat]",
     "Rhat[jhat] <= t",
+    "Rhat[j] = 0",
+    "Rhat[j] < 1",
+    "Rhat[j] >= 1",
     "abs(Z[jhat] - R[jhat]) <= t",
     "forall k: abs(Z[k] - R[k]) <= p[k]",
     "D = abs(Rhat[j] - R[j]), D <= t",

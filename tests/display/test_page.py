@@ -131,6 +131,14 @@ def test_comments_and_folders_are_left_out_unless_asked_for():
     assert all(x in audit.to_html(source=True) for x in ("secret remark", "/home/secret/review"))
 
 
+def test_the_page_shows_what_a_block_takes_for_granted():
+    text = """theorem t  opaque norm : real  random X : real  unread "X is small" about X
+      assume always X <= norm  given X < 1  show X < 2"""
+    page = Parsed(exact.audit_text(text).to_html()).text
+    wanted = "always ", "known of norm", "not used: X is small", "follows from 1 given step"
+    assert [words for words in wanted if words not in page] == []
+
+
 def test_the_page_follows_the_order_and_numbering_of_the_paper():
     text = """
     theorem helper "Lemma 3" from "p.tex:90"  show 1 < 2
