@@ -1,19 +1,29 @@
 """Certified selection, checks included, beside uncertified NumPy, SciPy, mpmath and Arb loops."""
 
+import sys
 from functools import partial
 from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import by_hand
 import numpy as np
 from flint import arb, ctx
 from mpmath import mp
-from quantities import PEER, commands
+from quantities import EXACT, PEER, commands, run
 from timing import Row, race
 
 import exact
 
 COUNT, SAMPLE = 10**6, 20_000
 N, ALPHA, VARIANCE = 1000, 0.05, 0.05
+PANDAS = """
+import sys, numpy, pandas
+table = pandas.read_csv(sys.argv[1])
+table["penalty"] = numpy.sqrt(numpy.log(2 * len(table) / 0.05) / 20_000)
+table["score"] = table.risk + table.penalty
+table.to_json(sys.stdout, orient="records", indent=2, double_precision=15)
+"""
 
 
 def penalties(sizes, weights):
@@ -84,6 +94,26 @@ def command(risks):
     return commands(work, lambda path: ["select", path, *words], "select", columns)
 
 
+def reports(risks):
+    """Whole processes: JSON beside a pandas script, and the binomial bound beside the default."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        words = [EXACT, "select", path, "n=10000", f"alpha={ALPHA}"]
+
+        def timed(work, column, values, ours, peer, theirs):
+            path.write_text(
+                f"name,{column}\n" + "".join(f"{k},{x}\n" for k, x in enumerate(values))
+            )
+            times = race(partial(run, [*words, *ours]), partial(run, theirs))
+            return Row(f"`exact select {' '.join(ours)}`, {work}", times[0], peer, times[1], 0.5)
+
+        script, errors = [sys.executable, "-c", PANDAS, path], (risks[: 10**4] * 10**4).astype(int)
+        return [
+            timed("1e5 rows", "risk", risks[: 10**5].round(6), ["--json"], "pandas script", script),
+            timed("1e4 rows", "errors", errors, ["--bound=binomial"], "the default bound", words),
+        ]
+
+
 def countable():
     n = 10**6
 
@@ -139,6 +169,7 @@ def rows() -> list[Row]:
         violations(*counted),
         command(risks[:3]),
         command(risks[:100_000]),
+        *reports(risks),
         countable(),
         best_scale(),
     ]
