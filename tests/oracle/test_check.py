@@ -14,10 +14,14 @@ from scipy import special
 import exact
 from exact.base.errors import InputError
 from exact.oracle.cases.quantity_subject import QuantitySubject
+from exact.oracle.cases.subject import Subject
+from exact.oracle.check import shrinking
 from exact.oracle.targets import Recorded
 from exact.testing import assert_matches
 
 pytestmark = pytest.mark.usefixtures("in_process")
+
+MADE = {}
 
 
 def two(n, alpha):
@@ -33,6 +37,24 @@ def true_penalty(n, alpha):
         return float(mpmath.sqrt(mpmath.log(2 / mpmath.mpf(alpha)) / (2 * n)))
 
 
+@pytest.fixture
+def cases_made_once(monkeypatch):
+    """Many implementations have the same subject, and making its cases is a third of a check."""
+
+    def once(make):
+        def made(subject):
+            key = make, subject.name, *subject.scales.items(), repr(subject.settings)
+            if key not in MADE:
+                MADE[key] = make(subject)
+            return list(MADE[key])
+
+        return made
+
+    monkeypatch.setattr(Subject, "cases", once(Subject.cases))
+    monkeypatch.setattr(shrinking, "proposals", once(shrinking.proposals))
+
+
+@pytest.mark.usefixtures("cases_made_once")
 @pytest.mark.parametrize("name", RIGHT)
 def test_no_false_alarm(name):
     report = exact.check(*RIGHT[name])
@@ -41,6 +63,7 @@ def test_no_false_alarm(name):
     assert len(report.findings) > 500
 
 
+@pytest.mark.usefixtures("cases_made_once")
 @pytest.mark.parametrize(
     ("quantity", "verdict", "fault", "function"), FAULTY, ids=[f"{x[0]} {x[2]}" for x in FAULTY]
 )
