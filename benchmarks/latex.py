@@ -1,11 +1,15 @@
-"""Reading and printing LaTeX, beside SymPy. Its reader needs antlr4-python3-runtime 4.11."""
+"""Reading, printing and drafting LaTeX, beside SymPy. It needs antlr4-python3-runtime 4.11."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import sympy
 from sympy.parsing.latex import parse_latex
 from timing import Row, race
 
+from exact.audit.language import parse
+from exact.latex.papers.drafting import draft
 from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_term
 from exact.terms.latex import to_latex
@@ -16,6 +20,23 @@ FORMULAS = {
     "a penalty": PENALTY,
     "a sum of 50 penalties": " + ".join(PENALTY.replace("2 M", f"{k} M") for k in range(2, 52)),
 }
+PREAMBLE = r"\newtheorem{lemma}{Lemma} \newcommand{\abs}[1]{\left|#1\right|}"
+PAGE = (
+    r"""
+\section{A bound} Let $X_1, \dots, X_n$ be i.i.d. with values in $[0,1]$ and mean $\mu$. Fix
+$\delta \in (0,1)$, and put $S := \frac1n \sum_{i=1}^n X_i$ and $t := \sqrt{\log(2/\delta)/n}$.
+\begin{lemma} With probability at least $1 - \delta$, we have $\abs{S - \mu} \le t$. \end{lemma}
+\begin{proof} Take any $\lambda > 0$. By Markov's inequality and independence,
+\begin{align*}
+  \Pr(S - \mu \ge t) &\le e^{-\lambda n t} \prod_{i=1}^n \mathbb E e^{\lambda (X_i - \mu)} \\
+    &\le \exp\left(-\lambda n t + \frac{n \lambda^2}{8}\right) && \text{(Hoeffding)}
+\end{align*}
+and so \[ \Pr(\abs{S - \mu} \ge t) \le 2 e^{-2 n t^2} \le \delta. \] Moreover
+\[ \mathbb E \abs{S - \mu} = \int_0^1 \Pr(\abs{S - \mu} > u) \, du \le \frac{1}{\sqrt n}. \]
+\end{proof}
+"""
+    + "This sentence has no formula in it, like most of those in a paper. " * 35
+)
 
 
 def _read(latex: str) -> Term:
@@ -30,4 +51,15 @@ def rows() -> list[Row]:
         found.append(Row(f"Read {name}", ours, "SymPy's parse_latex", theirs, 2))
         ours, theirs = race(partial(to_latex, read()), partial(sympy.latex, parse_latex(latex)))
         found.append(Row(f"Print {name}", ours, "SymPy's latex", theirs, 2))
-    return found
+    with TemporaryDirectory() as folder:
+        paper = Path(folder, "paper.tex")
+        paper.write_text(PREAMBLE + PAGE * 100)
+        ours, theirs = race(
+            partial(draft, paper, partial(parse, name="draft")), partial(_parse_displays, 100)
+        )
+    return [*found, Row("Draft 100 pages", ours, "SymPy's parse_latex, on 200 formulas", theirs)]
+
+
+def _parse_displays(pages: int) -> None:
+    for _ in range(2 * pages):
+        parse_latex(PENALTY)

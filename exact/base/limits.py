@@ -75,6 +75,9 @@ TABLE_COLUMNS = 10**6
 LATEX_SYMBOLS = 50_000
 """Letters, numbers, commands and brackets in one LaTeX formula or environment."""
 
+EXPANSION = 2**24
+"""Characters of a paper with its included files, and of every step of expanding its macros."""
+
 SAVED_BYTES = 2**28
 """Size of one file of certificates."""
 

@@ -11,7 +11,7 @@ import click
 
 from exact.base.errors import FloatModeError, InputError, UndecidedError, suggestion
 
-_COMMANDS = ("audit", "check", "coverage", "rate", "recheck", "select", "value", "vectors")
+_COMMANDS = ("audit", "check", "coverage", "draft", "rate", "recheck", "select", "value", "vectors")
 
 
 class _Commands(click.Group):

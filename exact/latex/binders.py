@@ -8,7 +8,7 @@ from exact.latex.factors import FactorReader
 from exact.latex.items import Item, split
 from exact.latex.notation import BIG, QUANTIFIERS, RELATIONS, SET_OPERATORS
 from exact.latex.rows import relates
-from exact.latex.tree import TRUE, Node, free_names, infix, joined, node, over, progression
+from exact.latex.tree import TRUE, Node, free_names, infix, joined, node, over, progression, walk
 
 _LINEAR = ("sum", "summable", "exists", "forall")
 """Binders for which it makes no difference whether they cover a last constant factor."""
@@ -25,7 +25,7 @@ class BinderReader(FactorReader):
             raise command.error(f"say what varies, as in {self.written(command)}_j")
         name = BIG.get(command.text, command.text)
         with self.binding(scripts["_"].items, command, scripts.get("^")) as bindings:
-            first, body = self.peek(), self.product()
+            first, body = self.peek(), self.summand()
             if name not in _LINEAR and self.tail:
                 self._check_reach(command, first, bindings, *self.tail)
         self.last = ""
@@ -64,7 +64,8 @@ class BinderReader(FactorReader):
     ) -> None:
         """A last factor that does not vary may be inside an infimum or outside. Its sign counts."""
         bound = {binding.args[0].text for binding in bindings}
-        varies = bound & {*free_names(factor)} and last.text not in BIG
+        letters = (x.text for x in walk(factor) if x.op == "letter")
+        varies = bound & {*free_names(factor), *letters} and last.text not in BIG
         if not varies and (factor.op != "number" or command.text == r"\prod"):
             head, stop = self.text[command.start : first.start], self.previous().stop
             wide = f"{head}({self.text[first.start : stop]})"
@@ -196,11 +197,13 @@ class BinderReader(FactorReader):
             x.text in QUANTIFIERS for x in group.items[:1]
         ):
             return None
+        if self.names.lenient and self.peek().text == "_" and relates(self.peek(1).items):
+            return self._family(group)
         if group.text == r"\{" and group.holds(":", r"\mid"):
             return self._builder(group)
         if not group.holds(",") or group.holds(*QUANTIFIERS):
             return None
-        if group.holds(r"\ldots") and group.text == r"\{":
+        if group.holds(r"\ldots") and (group.text == r"\{" or self.names.lenient):
             with self.within(group.items, group.stop):
                 return self.dotted()
         members = self.listed(group)
@@ -209,6 +212,13 @@ class BinderReader(FactorReader):
         if group.text == r"\{":
             return node("listed", "", group, *members)
         return node("interval", group.text + group.closer, group, *members)
+
+    def _family(self, group: Item) -> Node:
+        r"""`(X_i)_{i=1}^n`."""
+        _, below, above = self.take(), self.argument(), self.accept("^") and self.argument()
+        with self.binding(below.items, group, above) as bindings:
+            members = self.listed(group)
+        return self.binder(group, "set", bindings, joined("interval", members))
 
     def _builder(self, group: Item) -> Node:
         r"""`\{k \in S : A\}` or `\{f(k) : k \in S\}`."""

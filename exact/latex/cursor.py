@@ -163,8 +163,8 @@ class Cursor:
             length += 1
         run = [self.peek(ahead) for ahead in range(length)]
         word = "".join(item.text for item in run)
-        known = length > 1 and (word in _WORDS or not self.names.is_free(word))
-        if known or (length > 3 and not self.names.declared):
+        known = length > 1 + self.names.lenient and (word in _WORDS or not self.names.is_free(word))
+        if known or (length > 3 + self.names.lenient and not self.names.declared):
             one = "\\" + word if word in _COMMANDS else rf"\mathit{{{word}}}"
             raise ambiguous(self.text, first.start, run[-1].stop, one, r" \cdot ".join(word))
 

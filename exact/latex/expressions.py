@@ -52,7 +52,7 @@ class ArithmeticReader(Cursor, ABC):
             self.names.lapsed = lapsed
 
     def _summands(self) -> Node:
-        parts = [self._summand()]
+        parts = [self.summand()]
         while op := self.accept("+", "-"):
             if op.text == "-" and op.apart and not self.peek().apart:
                 raise op.error("this sign may start another statement: drop the space or add ','")
@@ -60,12 +60,12 @@ class ArithmeticReader(Cursor, ABC):
                 self.expect("+")
                 parts = [self._series(parts, self.product())]
             else:
-                parts.append(node("link", op.text, op, self._summand()))
+                parts.append(node("link", op.text, op, self.summand()))
         if self.peek().text not in _SIDES and self.peek().text in TIGHT | LOOSE - _BETWEEN:
             raise self.unexpected("an operator or the end")
         return self.since(parts[0], "sum", "", *parts) if parts[1:] else parts[0]
 
-    def _summand(self) -> Node:
+    def summand(self) -> Node:
         start = self.place
         try:
             product = self.product()

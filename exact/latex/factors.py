@@ -12,9 +12,19 @@ from exact.latex import sets
 from exact.latex.expressions import COMMANDS, ArithmeticReader
 from exact.latex.items import Item, LatexError, ambiguous, every_item
 from exact.latex.names import Symbol
-from exact.latex.notation import BIG, BRACKETS, FENCES, LINKS, NUMBERS, ORDERS, PREFIXES, SUFFIXES
+from exact.latex.notation import (
+    BIG,
+    BRACKETS,
+    FENCES,
+    LINKS,
+    NORMS,
+    NUMBERS,
+    ORDERS,
+    PREFIXES,
+    SUFFIXES,
+)
 from exact.latex.rows import relates
-from exact.latex.tree import TRUE, Node, free_names, infix, node, walk
+from exact.latex.tree import Node, free_names, infix, node, walk
 from exact.terms.typography import GREEK
 
 _RECURRING = re.compile(r"(\d{0,20})\.(\d{1,20}?)\2{2,}")
@@ -63,7 +73,10 @@ class FactorReader(ArithmeticReader):
             return found
 
     def _raised(self, first: Item) -> Node:
-        base = self._primary()
+        measured = first.text in NORMS or (
+            first.text == "|" and [x.text for x in first.items] == ["|"]
+        )
+        base = self._measure() if measured and self.names.lenient else self._primary()
         self.last = self.last if first.text == "{" else ""
         if not self.accept("^"):
             return base
@@ -78,14 +91,26 @@ class FactorReader(ArithmeticReader):
             else self._power(base, above)
         )
 
+    def _measure(self) -> Node:
+        """A norm or an inner product, with its subscript, as an unknown."""
+        start = self.place
+        self.take()
+        if self.accept("_"):
+            self.argument()
+        return self.unknown(self.items[start : self.place])
+
     def _power(self, base: Node, above: Item | None) -> Node:
         if not above:
             return base
         is_set = sets.is_set(base) or self.names.sort(base.text) == "set"
+        if base == Node("numbers", "real") and self.names.lenient:
+            return base  # vectors are read as numbers, and their products as unknowns
         if is_set or self.names.states(base):
             if [item.text for item in above.items] not in (["c"], ["C"], [r"\complement"]):
                 raise above.error("only a number has a power")
             return self.since(base, "complement", "", base)
+        if above.holds(r"\top"):
+            raise above.error("a transpose is not read")
         exponent, self.last = self.inside(above), ""
         return self.since(base, "power", "", base, node("link", "^", above, exponent))
 
@@ -100,9 +125,7 @@ class FactorReader(ArithmeticReader):
             return self._group(item)
         match item.text:
             case r"\frac":
-                return self._quotient(
-                    item, self.inside(self.argument()), self.inside(self.argument())
-                )
+                return self._fraction(item, self.argument(), self.argument())
             case r"\binom":
                 args = self.inside(self.argument()), self.inside(self.argument())
                 return self.since(item, "call", "choose", *args)
@@ -146,6 +169,12 @@ class FactorReader(ArithmeticReader):
             raise below.error(r"this may or may not take in 0: write _{>0} or _{\ge 0}")
         link = node("link", bound[0], below, node("number", bound[1], below))
         return self.since(item, "numbers", NUMBERS[item.text], link)
+
+    def _fraction(self, at: Item, top: Item, bottom: Item) -> Node:
+        starts = {part.items[0].text for part in (top, bottom) if part.items}
+        if starts in ({"d"}, {r"\partial"}) and bottom.items[1:] and bottom.items[1].ends_a_term():
+            raise LatexError("this may be a derivative, which is not read", at.start, bottom.stop)
+        return self._quotient(at, self.inside(top), self.inside(bottom))
 
     def _quotient(self, at: Item, top: Node, bottom: Node) -> Node:
         return infix("product", self.since(at, "", ""), top, "/", bottom)
@@ -194,7 +223,8 @@ class FactorReader(ArithmeticReader):
         return self._quotient(item, top, bottom)
 
     def _group(self, group: Item) -> Node:
-        if group.text not in (*BRACKETS, *FENCES, "{"):
+        doubled = group.text == "|" and [item.text for item in group.items] == ["|"]  # a norm
+        if doubled or group.text not in (*BRACKETS, *FENCES, "{"):
             raise group.error(
                 f"{brief(self.written(group), 40)} is not read: vectors and cases are not"
             )
@@ -251,12 +281,7 @@ class FactorReader(ArithmeticReader):
     def _count(self, at: Item, of: Node) -> Node:
         if of.op == "name":
             return self.since(at, "call", "count", of)
-        named = of.op == "binder" and len(of.args) == 2
-        name = of.args[0].args[0] if named else node("name", self.names.fresh(), at)
-        values = sets.binding(name, sets.member(name, of))
-        return self.since(
-            at, "binder", "count", values.having(*values.args[:2], TRUE), values.args[2]
-        )
+        return sets.counted("count", of, self.names.fresh())
 
     def _brackets(self) -> Item:
         item = self.peek()

@@ -8,6 +8,7 @@ from exact.base import limits
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.latex.notation import (
+    BIG,
     CLOSERS,
     DEFINING,
     LATTICE,
@@ -31,7 +32,7 @@ _ROWS = r"(?:align|aligned|flalign|equation|eqnarray|split|gather|gathered|multl
 _FONT = r"math(?:it|rm|sf|tt|bbm|bb|ds|op)|text(?:rm|it|up|sf|tt|sc|bf|normal)?|mbox|operatorname"
 _LEXEME = re.compile(
     r"(?P<space>\s+|\\[,!:>]|\\(?:displaystyle|textstyle|(?:no)?limits|nonumber|notag|qedhere"
-    rf"|blacksquare|allowbreak)(?![A-Za-z])|\\(?:label|tag\*?|[hv]?phantom|color)\s*\{{{BRACED}\}}"
+    rf"|blacksquare|allowbreak|footnotemark)(?![A-Za-z])|\\(?:label|tag\*?|[hv]?phantom|color)\s*\{{{BRACED}\}}"
     rf"|\\(?:begin|end)\{{{_ROWS}\*?\}}|\\begin\{{alignat\*?\}}\{{\d+\}}|\\end\{{alignat\*?\}})"
     r"|(?P<gap>~|\\[;\s]|\\q?quad(?![A-Za-z])|\\hspace\*?\{[^{}]*\})"
     r"|(?P<comment>(?<!\d)[%#].*)"
@@ -190,6 +191,8 @@ def _settled(text: str, items: list[Item]) -> list[Item]:
                 kept[-3:] = [Item("symbol", relation, kept[-3].start, item.stop)]
         elif texts[:2] == [r"\underbrace", "{"] and texts[2:3] in (["_"], ["^"]) and texts[3:]:
             kept[-4:] = [kept[-3]]
+        elif texts[-3:-2] == [r"\underset"] and len(item.items) == 1 and item.items[0].text in BIG:
+            kept[-3:] = [item.items[0], Item("symbol", "_", item.start, item.start), kept[-2]]
         elif texts[-2:] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
             kept[-2:] = [Item("symbol", r"\arg" + item.text[1:], kept[-2].start, item.stop)]
     return kept

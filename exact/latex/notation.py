@@ -8,20 +8,20 @@ def _inverted(table: dict[str, str]) -> dict[str, str]:
     return {other: key for key, others in table.items() for other in others.split()}
 
 
-def _set(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 ROW = "\\\\"
-RELATIONS = _set("<= < = >= > != ~ :=")
-SET_RELATIONS = _set(r"\in \notin \subseteq \supseteq")
-OTHER_RELATIONS = _set(r"""\sim \lesssim \gtrsim \asymp \simeq \propto \ll \gg \to \mapsto \preceq
+RELATIONS = words("<= < = >= > != ~ :=")
+SET_RELATIONS = words(r"\in \notin \subseteq \supseteq")
+OTHER_RELATIONS = words(r"""\sim \lesssim \gtrsim \asymp \simeq \propto \ll \gg \to \mapsto \preceq
     \succeq \prec \succ \equiv \perp \gets \cong""")
 """These part a chain into its sides, but the language has no word for them."""
 LINKS = RELATIONS | SET_RELATIONS | OTHER_RELATIONS
-OPERATORS = _set("+ - * /")
-QUANTIFIERS = _set(r"\forall \exists")
-LOGIC = QUANTIFIERS | _set(r"\land \lor \implies \iff \lnot")
+OPERATORS = words("+ - * /")
+QUANTIFIERS = words(r"\forall \exists")
+LOGIC = QUANTIFIERS | words(r"\land \lor \implies \iff \lnot")
 LATTICE = {r"\vee": ("max", r"\lor"), r"\wedge": ("min", r"\land")}
 """What each means between numbers, and between statements."""
 SET_OPERATORS = {r"\cup": "union", r"\cap": "intersection", r"\setminus": "without"}
@@ -33,8 +33,10 @@ PREFIXES = {r"\log": "log", r"\exp": "exp", r"\E": "E", r"\Var": "Var"}
 """Functions whose argument needs no brackets."""
 ORDERS = {"O": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"}
 NUMBERS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "int", r"\mathbb{N}": "natural"}
-BRACKETS = _set(r"( [ \{")
+BRACKETS = words(r"( [ \{")
 FENCES = {"|": "abs", r"\lvert": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
+NORMS = words(r"\| \lVert \langle")
+"""Brackets that make a number of vectors."""
 CLOSERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", r"\lvert": r"\rvert"}
 CLOSERS |= {r"\lceil": r"\rceil", r"\lfloor": r"\rfloor", r"\|": r"\|", r"\lVert": r"\rVert"}
 CLOSERS |= {r"\langle": r"\rangle", r"\begin": r"\end"}
@@ -79,15 +81,15 @@ LETTERS = _inverted({
 })  # fmt: skip
 """Letters that are operators in a certain font."""
 
-DEFINING = _set(r"def def. defn \Delta \triangle \vartriangle")
+DEFINING = words(r"def def. defn \Delta \triangle \vartriangle")
 """What stands over an equals sign that defines."""
 
 TIGHT = (
-    _set(r"""_ ^ ' * / ! \frac \sqrt \binom \log \exp \E \Var \Pr \indicator \top \nabla
+    words(r"""_ ^ ' * / ! \frac \sqrt \binom \log \exp \E \Var \Pr \indicator \top \nabla
     \partial \odot \otimes \circ \sin \cos \tan \tanh \cosh \sinh \det \dim \deg \star \prime""")
     | {*SUFFIXES}
 )
 """Commands that cannot reach past a plus sign, so that a summand with them may be an unknown."""
-LOOSE = _set(r"""+ - \int \iint \lim \limsup \liminf \pm \mp \ldots \bmod \mod \vee \wedge \oplus
+LOOSE = words(r"""+ - \int \iint \lim \limsup \liminf \pm \mp \ldots \bmod \mod \vee \wedge \oplus
     \cup \cap \setminus \bigotimes \#""") | {*BIG}
 """Commands of a term that may, so that only the whole term may be an unknown."""

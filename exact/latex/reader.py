@@ -66,7 +66,8 @@ class Reader(BinderReader):
         lapsed, trailing = self.names.lapsed, self._limit() or self._trailing()
         found = [trailing] if trailing else self._clause()
         while comma := self.accept(","):
-            self._check_comma(comma)
+            if not self.accept(r"\land"):
+                self._check_comma(comma)
             found += self._clause()
         self.names.lapsed = lapsed
         return found

@@ -45,7 +45,7 @@ def _cells(row: list[Item]) -> list[Item]:
         if item.text == "&" or (waiting and item.text == "{" and not item.items):
             marked |= item.text == "&"
             continue
-        aside = item.kind == "by" or item.text in QUANTIFIERS or item.text in LINKS
+        aside = item.kind == "by" or item.text in LOGIC or item.text in LINKS
         if marked and related and not waiting and not aside and cells[-1].text != ",":
             raise item.error(r"a further column may hold only \text{by NAME} or \forall")
         if item.kind == "by" and cells and cells[-1].text in (",", "."):

@@ -95,6 +95,14 @@ def _combined(operation: Node, parts: list[Node]) -> Node:
     return joined(_CONNECTIVES[operation.op], parts)
 
 
+def counted(word: str, of: Node, fresh: str) -> Node:
+    """`count` or `finite` of a set that is no mere name."""
+    named = of.op == "binder" and len(of.args) == 2
+    name = of.args[0].args[0] if named else node("name", fresh, of)
+    values = binding(name, member(name, of))
+    return node("binder", word, of, values.having(*values.args[:2], TRUE), values.args[2])
+
+
 def negated(statement: Node) -> Node:
     if statement.op == "chain" and [link.text for link in statement.args[1:]] == ["="]:
         return infix("chain", statement, statement.args[0], "!=", statement.args[1].args[0])

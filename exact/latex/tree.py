@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Protocol
 
 from exact.latex.items import LatexError
@@ -49,7 +50,7 @@ class Node:
 
 
 TRUE = Node("constant", "true")
-_STATEMENTS = ("chain", "and", "or", "implies", "not", "in", "limit")
+_STATEMENTS = ("chain", "and", "or", "implies", "not", "in", "limit", "typed")
 
 
 def node(op: str, text: str, at: Located, *args: Node) -> Node:
@@ -89,7 +90,7 @@ def operands(infixed: Node) -> list[Node]:
 def is_statement(tree: Node) -> bool:
     """Whether its form shows it to be one. A name may be one too."""
     words: dict[str, tuple[str, ...]] = {
-        "binder": ("forall", "exists", "summable", "has_inf", "independent"),
+        "binder": ("forall", "exists", "summable", "has_inf", "independent", "finite"),
         "constant": ("true", "false"),
     }
     words["call"] = ("finite", "independent", "integrable", "measurable", "sample")
@@ -121,7 +122,14 @@ def free_names(tree: Node) -> dict[str, Node]:
 
 def rewritten(tree: Node, rule: Callable[[Node], Node]) -> Node:
     """The tree with `rule` applied to each node, from the leaves up."""
-    return rule(tree.having(*(rewritten(arg, rule) for arg in tree.args)) if tree.args else tree)
+    if tree.args:
+        args = [rewritten(arg, rule) for arg in tree.args]
+        tree = tree if all(map(is_, args, tree.args)) else tree.having(*args)
+    return rule(tree)
+
+
+def replaced(tree: Node, old: Node, new: Node) -> Node:
+    return rewritten(tree, lambda part: new if part == old else part)
 
 
 def substituted(tree: Node, values: Mapping[str, Node]) -> Node:

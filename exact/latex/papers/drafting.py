@@ -1,0 +1,148 @@
+"""From a paper's file to the text of its draft, and a row for each of its formulas."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from exact.base.errors import InputError, suggestion
+from exact.latex.papers import markdown, tex
+from exact.latex.papers.argument import Argument
+from exact.latex.papers.formulas import Formula
+from exact.latex.papers.macros import expand
+from exact.latex.papers.passages import Heading, Mark, Math, Opening, Sentence, sentences
+from exact.latex.papers.premises import Note, Unit
+from exact.latex.papers.prose import Part
+from exact.latex.papers.usage import Usage
+from exact.latex.papers.writing import Check, Group, Writer, comment
+
+_TEX = (".tex", ".ltx", ".latex")
+_PREFACE = """\
+# A draft, and a guess: read it beside the paper before you rely on its verdicts.
+# Each hypothesis stands under the sentence that it came from, and the types are inferred.
+# A step is never refuted while its block has an `unread` line or an `opaque` name: state what
+# that says, and delete it.
+"""
+_NOTHING = 'theorem no_step "No step was read"\n  given true\n'
+_Piece = Sentence | Heading | Opening | Mark
+
+
+@dataclass(frozen=True)
+class PaperDraft:
+    text: str
+    formulas: list[Formula]
+    steps: int
+    doubted: int
+    """The steps that can be proved but not refuted."""
+    left_out: list[Note]
+    """Files and macros."""
+
+
+def draft(
+    path: Path, check: Check, *, only: str | None = None, folder: Path | None = None
+) -> PaperDraft:
+    """The draft of a paper, or of the theorem or equation `only` with the blocks that it cites.
+
+    `check` is shown each block, and what it refuses is left as a comment.
+    """
+    is_tex = path.suffix.lower() in _TEX
+    source = expand(path, folder or path.parent, tex=is_tex)
+    units: list[Unit] = []
+    formulas: list[Formula] = []
+    for chapter in _chapters(sentences((tex if is_tex else markdown).passages(source))):
+        formulas += _follow(chapter, units)
+    writer = Writer(check)
+    blocks = {unit: writer.blocks(unit) for unit in units}
+    if only is not None:
+        blocks = _only(only, blocks, writer)
+    left_out = [Note(*note) for note in source.notes]
+    parts = [_PREFACE, _comments(left_out)]
+    for unit, groups in blocks.items():
+        spare = [
+            x
+            for x in unit.premises
+            if x.kind in ("define", "assume", "given", "choice", "unread") and x not in writer.used
+        ]
+        shown = {x.sentence for x in unit.premises if x in writer.used}
+        unused = {
+            (x.place, x.sentence): x.kind
+            for x in spare
+            if x.sentence not in shown or x.kind == "unread"
+        }
+        notes = [
+            Note(
+                place,
+                f"{'not read in full' if kind == 'unread' else 'not needed by a step'}: {text}",
+            )
+            for (place, text), kind in unused.items()
+        ]
+        noted = {note.text.rpartition("): ")[2] for note in unit.notes}
+        parts.append(
+            _comments([*unit.notes, *(x for x in notes if x.text.partition(": ")[2] not in noted)])
+        )
+        parts += ["\n".join(writer.lines(group, unit)) + "\n" for group in groups]
+    plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
+    doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in plans)
+    text = "\n".join(filter(None, [*parts, "" if plans else _NOTHING]))
+    return PaperDraft(text, formulas, len(plans), doubted, left_out)
+
+
+def _comments(notes: list[Note]) -> str:
+    return "".join(
+        f"{line}\n" for place, text in sorted({*notes}) for line in comment(f"{place}: {text}")
+    )
+
+
+def _chapters(pieces: Iterator[_Piece]) -> list[list[_Piece]]:
+    """Symbols are used anew in each chapter, and no hypothesis outlasts one."""
+    chapters: list[list[_Piece]] = [[]]
+    for piece in pieces:
+        chapters += [[]] if isinstance(piece, Heading) and not piece.level else []
+        chapters[-1].append(piece)
+    return chapters
+
+
+def _parts(sentence: Sentence) -> Iterator[Part]:
+    for part in sentence.parts:
+        if isinstance(part, str):
+            yield part.lower()
+        elif isinstance(part, Math) and part.text.strip():
+            yield (formula := Formula.scanned(part))
+            yield from (
+                x.lower() if isinstance(x, str) else Formula.scanned(x) for x in formula.notes
+            )
+
+
+def _follow(chapter: list[_Piece], units: list[Unit]) -> list[Formula]:
+    parts = [list(_parts(piece)) if isinstance(piece, Sentence) else [] for piece in chapter]
+    formulas = [x for sentence in parts for x in sentence if isinstance(x, Formula)]
+    usage = Usage()
+    usage.learn([(formula.text, formula.items) for formula in formulas])
+    argument = Argument(usage, units)
+    for piece, sentence in zip(chapter, parts, strict=True):
+        if isinstance(piece, Sentence):
+            for formula in (x for x in sentence if isinstance(x, Formula)):
+                formula.read(usage)
+            argument.sentence(piece, sentence)
+        elif isinstance(piece, Heading):
+            argument.heading(piece)
+        elif isinstance(piece, Opening):
+            argument.opening(piece)
+        else:
+            argument.mark(piece)
+    return formulas
+
+
+def _only(label: str, blocks: dict[Unit, list[Group]], writer: Writer) -> dict[Unit, list[Group]]:
+    chosen = [
+        unit for unit in blocks if label.lower() == unit.title.lower() or label in unit.labels
+    ]
+    wanted = [x for unit in chosen for x in blocks[unit]] or list(writer.citable.get(label, []))
+    if not chosen and not wanted:
+        known = [*writer.citable, *(unit.title for unit in blocks)]
+        raise InputError(
+            f"no theorem or step has the label or title {label}{suggestion(label, known)}"
+        )
+    for group in wanted:
+        wanted += [x for x in group.cited if x not in wanted]
+    kept = {unit: [x for x in groups if x in wanted] for unit, groups in blocks.items()}
+    return {unit: groups for unit, groups in kept.items() if groups or unit in chosen}

@@ -1,0 +1,219 @@
+"""One formula of a paper: its statements, its side notes, and what could not be read."""
+
+import re
+from dataclasses import dataclass, field
+
+from exact.latex.items import Item, LatexError, every_item, items_of, split
+from exact.latex.notation import LINKS, OPERATORS, ROW
+from exact.latex.papers.macros import Place
+from exact.latex.papers.passages import Math
+from exact.latex.papers.usage import Usage, base, symbols
+from exact.latex.reader import Reader
+from exact.latex.rows import relates, statements
+from exact.latex.sets import conjuncts, is_set
+from exact.latex.tree import Node, is_statement, node, replaced, rewritten, variables, walk
+
+_MARGIN = 2
+_CONDITIONS = re.compile(
+    r"(?i)\(?(?:where|with|for|if|when|whenever|provided|w\.p\.|a\.s\.|almost)(?!\w)"
+)
+"""A side note that starts so is a part of the sentence. Any other is the reason for a step."""
+
+
+@dataclass(eq=False)
+class Formula:
+    math: Math
+    items: list[Item] = field(default_factory=list)
+    clauses: list[Node] = field(default_factory=list)
+    notes: list[str | Math] = field(default_factory=list)
+    """The words and formulas of side notes that say when it holds."""
+    faults: list[str] = field(default_factory=list)
+    """Why a part of it is not in the draft."""
+    stems: set[str] = field(default_factory=set)
+    states: bool = False
+    """Whether it asserts something, and is not a mere term."""
+    opaque: bool = False
+    chosen: dict[Node, Node] = field(default_factory=dict)
+    """For each clause that is part of a choice by argmin or argmax: what is chosen."""
+    parts: list["Formula"] = field(default_factory=list)
+    """The formulas that a phrase made it of."""
+
+    @classmethod
+    def scanned(cls, math: Math) -> "Formula":
+        formula = cls(math, states=math.display)
+        try:
+            formula._take_notes(items_of(formula.text, lenient=True))
+        except LatexError as error:
+            formula.faults.append(str(error))
+        formula.states |= relates(formula.items) or bool(formula.faults)
+        return formula
+
+    @property
+    def text(self) -> str:
+        return f"$ {self.math.text} $"
+
+    def place(self, tree: Node | None = None) -> Place:
+        return self.math.place(tree.start - _MARGIN if tree else None)
+
+    def term(self) -> Node | None:
+        """The term or list of terms that it is, if it states nothing."""
+        return self.clauses[0] if self.clauses and not self.states else None
+
+    def refuse(self, reason: str) -> None:
+        self.faults += [reason] * (reason not in self.faults)
+        for part in self.parts:
+            part.refuse(reason)
+
+    def mark_opaque(self, opaque: bool) -> None:
+        self.opaque |= opaque
+
+    def to_json(self) -> dict[str, object]:
+        (file, line), read = self.place(), not self.faults
+        row = {"file": file, "line": line, "display": self.math.display, "read": read}
+        return row | {"opaque": read and self.opaque, "reason": "; ".join(self.faults) or None}
+
+    def labels(self, command: str) -> list[str]:
+        return re.findall(rf"{command}\{{([^{{}}]*)\}}", self.math.text)
+
+    def _take_notes(self, items: list[Item]) -> None:
+        for row in split(items, ROW):
+            start = next((i for i in range(1, len(row)) if _starts_note(row, i)), len(row))
+            self.items += [Item("row", ROW, 0, 0)] * bool(self.items) + row[:start]
+            note = row[start].items if start < len(row) and row[start].text == "(" else row[start:]
+            if note and _CONDITIONS.match(note[0].text):
+                self._add_note(note)
+
+    def _add_note(self, items: list[Item]) -> None:
+        run: list[Item] = []
+        for item in (*items, Item("prose", "", 0, 0)):
+            if item.kind != "prose" and item is not items[0] and item.text != "&":
+                run.append(item)
+                continue
+            self.notes += (
+                [self.math.part(run[0].start - _MARGIN, run[-1].stop - _MARGIN)] if run else []
+            )
+            self.notes += re.findall(r"[\w.]+", item.text)
+            run = []
+
+    def read(self, usage: Usage) -> None:
+        self.stems = {"".join(use[0].parts) for use in symbols(self.text, self.items)}
+        try:
+            rows = [row for row in statements(self.items) if row]
+        except LatexError as error:
+            self.faults.append(str(error))
+            return
+        for row in rows:
+            try:
+                found = _Reader(self.text, usage).whole(row)
+            except LatexError as error:
+                self.faults.append(str(error))
+                continue
+            for clause in _shared(found):
+                parts = conjuncts(rewritten(clause, lambda x: _spelt_out(x, self.text, usage)))
+                self.clauses += parts
+                if any(x.text in (r"\argmin", r"\argmax") and _spans(clause, x) for x in row):
+                    names = (x for x in walk(*parts) if x.op == "name")
+                    first = min(names, key=lambda x: x.start, default=None)
+                    self.chosen |= (
+                        dict.fromkeys(parts, first) if first and is_statement(clause) else {}
+                    )
+        self.states |= any(is_statement(x) or x.op == "maps" for x in self.clauses)
+        self.opaque = any(x.op == "unknown" for x in walk(*map(_without_subscripts, self.clauses)))
+
+
+class _Reader(Reader):
+    def whole(self, items: list[Item]) -> list[Node]:
+        r"""Also `f : A \to B`, of which only `B` is kept."""
+        (head, *rest), last = split(items, ":"), split(items, r"\to")[-1]
+        if len(rest) != 1 or last == items or relates(head) or relates(last) or not head:
+            return super().whole(items)
+        with self.within(head, head[-1].stop):
+            function = self.factor()
+        with self.within(last, items[-1].stop):
+            return [node("maps", "", function, function, self.set())]
+
+
+def _spans(tree: Node, item: Item) -> bool:
+    return any(x.start <= item.start < x.stop for x in walk(tree) if x.op == "binder")
+
+
+def _shared(clauses: list[Node]) -> list[Node]:
+    """`a, b > 0` is said of both names."""
+    for place in reversed(range(len(clauses) - 1)):
+        name, following = clauses[place : place + 2]
+        if name.op == "name" and (is_statement(following) or following.op == "typed"):
+            names = [x for x in walk(following) if x.op == "name"]
+            first = min(names, key=lambda x: x.start, default=None)
+            if first and first.start == min(x.start for x in walk(following)):
+                clauses[place] = replaced(following, first, name)
+    return clauses
+
+
+def _starts_note(row: list[Item], place: int) -> bool:
+    item, before = row[place], next((x for x in reversed(row[:place]) if x.text != "&"), None)
+    if not before or before.text in (*LINKS, *OPERATORS, "_", "^"):
+        return False
+    apart = item.apart or row[place - 1].text in ("&", ",", ".")
+    remark = item.text == "(" and any(x.kind == "prose" for x in every_item(item.items[:3]))
+    remark |= (
+        item.text == "("
+        and bool(item.items)
+        and item.items[0].kind == "word"
+        and not item.items[1:]
+    )
+    labelled = (item.kind == "word" and not relates(row[place:])) or remark
+    return item.kind in ("prose", "by") or (
+        apart and (labelled or _CONDITIONS.fullmatch(item.text) is not None)
+    )
+
+
+def _without_subscripts(tree: Node) -> Node:
+    return rewritten(tree, lambda x: x.args[0] if x.op == "averaged" else x)
+
+
+def _spelt_out(tree: Node, text: str, usage: Usage) -> Node:
+    """`|h|` of a member of a class is its size, and `h(x)` of a bound `h` is its value there."""
+    if (tree.op, tree.text) == ("call", "abs") and tree.args[0].op == "name":
+        stem = usage.stem(tree.args[0].text)
+        if usage.letter(stem) in usage.elements - usage.scalars and " " not in tree.args[0].text:
+            return node("name", "size (", tree, tree.args[0])
+    if tree.op == "name" and any(is_set(x) or usage.sort(x.text) == "set" for x in tree.args):
+        return _of_numbers(tree, text, usage)
+    return applying(tree, variables(tree))
+
+
+def _of_numbers(use: Node, text: str, usage: Usage) -> Node:
+    """No function of the language takes a tuple or a set, so `R(F)` is the name `R_F`."""
+    (name, _, marks), shape, places = use.text.partition(" "), "", list[Node]()
+    for mark, arg in zip(marks, use.args, strict=True):
+        members = arg.args if (arg.op, arg.text) == ("interval", "()") else (arg,)
+        if (
+            arg.op == "name"
+            and not arg.args
+            and usage.sort(arg.text) == "set"
+            and usage.stem(arg.text) not in usage.variables
+        ):
+            name += f"_{arg.text}"
+        elif any(is_set(x) or usage.sort(x.text) == "set" for x in members):
+            letters = dict.fromkeys(
+                usage.letter(x.text) for x in walk(use) if x.op in ("name", "letter")
+            )
+            return node(
+                "unknown", text[use.start : use.stop], use, *(Node("letter", x) for x in letters)
+            )
+        else:
+            shape, places = shape + mark * len(members), [*places, *members]
+    usage.parts[name] = usage.parts.get(base(use.text), [name])
+    return node("name", f"{name} {shape}".strip(), use, *places)
+
+
+def applying(tree: Node, names: list[str]) -> Node:
+    """The tree with `value[f, x]` for `f(x)`, where `f` is one of these variables."""
+
+    def applied(use: Node) -> Node:
+        name, _, shape = use.text.partition(" ")
+        if use.op != "name" or not shape or name not in names:
+            return use
+        return node("name", f"value ({shape}", use, node("name", name, use), *use.args)
+
+    return rewritten(tree, applied) if names else tree

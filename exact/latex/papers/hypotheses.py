@@ -1,0 +1,508 @@
+"""Turns what a sentence defines or assumes into premises, with the quantifiers it leaves out."""
+
+from dataclasses import replace
+
+from exact.latex import sets
+from exact.latex.items import LatexError
+from exact.latex.papers.formulas import applying
+from exact.latex.papers.macros import Place
+from exact.latex.papers.phrases import PROPERTIES_OF
+from exact.latex.papers.premises import (
+    Context,
+    Extent,
+    Note,
+    Premise,
+    Step,
+    Unit,
+    is_definition,
+    ranged,
+)
+from exact.latex.papers.prose import Said, is_list
+from exact.latex.papers.usage import Usage, base
+from exact.latex.tree import (
+    TRUE,
+    Node,
+    free_names,
+    infix,
+    joined,
+    node,
+    operands,
+    over,
+    rewritten,
+    substituted,
+    walk,
+)
+
+CHANCE = ("P", "E", "Var", "independent", "integrable")
+_KINDS = {"iid": ("random", "independent", "identical"), "independent": ("random", "independent")}
+_INDEX = Node("name", "i")
+
+
+def is_chance(tree: Node) -> bool:
+    return tree.op in ("call", "binder") and tree.text in CHANCE
+
+
+def has_chance(*trees: Node) -> bool:
+    return any(map(is_chance, walk(*trees)))
+
+
+def quantified(body: Node, bindings: list[Node]) -> Node:
+    return node("binder", "forall", body, *bindings, body) if bindings else body
+
+
+class Hypotheses:
+    """The premises in force, and the sentence that is being read."""
+
+    def __init__(self, usage: Usage) -> None:
+        self.usage, self.context = usage, Context()
+        self.sentence, self.place, self.local = "", Place("", 0), False
+        self.unit: Unit | None = None
+        self.earlier = self.context
+        """What was in force before the formula that is being added."""
+        self.formula: object = None
+        self.added: list[Premise] = []
+        self.bound: set[str] = set()
+        """The variables that a hypothesis of this sentence has been quantified over."""
+
+    def start(self, sentence: str, place: Place, unit: Unit, *, local: bool) -> None:
+        self.sentence, self.place, self.unit, self.local = sentence, place, unit, local
+        self.added, self.bound = [], set()
+
+    def end_sentence(self) -> None:
+        for premise in self.added:
+            if premise.extent == "sentence" or (premise.about in self.bound and self.local):
+                self._drop(premise, doubted=premise.role == "if" and self.local)
+
+    def end_section(self, *, major: bool, in_book: bool) -> None:
+        """In a book each section has its own hypotheses, as a paper has, but shares definitions."""
+        for premise in list(self.context):
+            passing = in_book and major and premise.kind != "define" and premise.role != "define"
+            if passing or (premise.extent == "section" and (major or premise.kind != "assume")):
+                self._drop(premise, doubted=False)
+
+    def _drop(self, premise: Premise, *, doubted: bool) -> None:
+        """A case that a proof has opened may go on after its sentence."""
+        self.context = self.context.without(
+            lambda x: x is premise, min(premise.subjects, default="")
+        )
+        if doubted:
+            self.context = self.context.having(replace(premise, kind="unread", extent="unit"))
+
+    def _put(
+        self,
+        kind: str,
+        subjects: set[str],
+        extent: Extent,
+        tree: Node = TRUE,
+        role: str = "",
+        about: str = "",
+    ) -> None:
+        premise = Premise(
+            kind, frozenset(subjects), self.sentence, self.place, tree, role, extent, about
+        )
+        self.context = self.context.having(premise)
+        self.added.append(premise)
+        if self.unit:
+            self.unit.premises.append(premise)
+
+    def unread(self, names: set[str], extent: Extent) -> None:
+        self._put("unread", names, extent)
+
+    def grant(self, steps: list[Step], labels: set[str]) -> None:
+        """Keep what a fact states for the steps that cite it, for all values of its variables."""
+        for step in steps:
+            own = [x for x in step.context if x.kind == "assume" and x not in self.context]
+            names = [x.about for x in own if x.role == "for" and x.about]
+            names += [
+                x for x in free_names(step.tree) if x in self.usage.variables - self.usage.ends
+            ]
+            conditions = [x.tree for x in own if not (x.role == "for" and x.about)]
+            outer, self.context = (
+                self.context,
+                step.context.without({x for x in own if x.role != "for"}.__contains__),
+            )
+            body = (
+                over("implies", (joined("and", conditions), step.tree)) if conditions else step.tree
+            )
+            tree, self.context = quantified(body, self._bindings(names, body)), outer
+            self.sentence, self.place = step.sentence, step.place
+            if not step.confidence:
+                self._put("given", {f"[{label.lower()}]" for label in labels}, "chapter", tree)
+
+    def restrict(self, event: Node, extent: Extent) -> None:
+        self.context = self.context.without(lambda x: x.kind == "event", "")
+        self._put("event", set(), extent, sets.event(event))
+
+    def add(self, said: Said, extent: Extent, ranges: list[Said]) -> list[Node]:
+        """Note one thing that is said. Return what it claims: the rest of a defining chain."""
+        formula, tree = said.formula, said.tree
+        if formula is not self.formula:
+            self.formula, self.earlier = formula, self.context
+        try:
+            if tree:
+                return self._add(said, tree, extent, ranges)
+            fault = formula.faults[0] if formula else ""
+        except LatexError as error:
+            fault = str(error)
+        if formula and self.unit:
+            formula.refuse(fault)
+            self.unit.notes.append(
+                Note(formula.place(), f"hypothesis not read ({fault}): {self.sentence}")
+            )
+            stems = formula.stems | {*(free_names(tree) if tree else ())}
+            names = {name for name in (*self.usage.parts, *stems) if self.usage.stem(name) in stems}
+            self.unread(names - self.usage.variables or names, extent)
+        return []
+
+    def _add(self, said: Said, tree: Node, extent: Extent, ranges: list[Said]) -> list[Node]:
+        relations = [link.text for link in tree.args[1:]] if tree.op == "chain" else []
+        if said.role == "unread":
+            if (
+                not self.context.of(tree.text, "define", "choice")
+                and tree.text not in self.usage.variables
+            ):
+                self.unread({tree.text}, extent)
+        elif said.role == "members":
+            self.usage.ends |= {*free_names(tree.args[0])} - {tree.args[0].args[0].text}
+            members = tree.args[-1].args if tree.args[-1].op == "interval" else tree.args[-1:]
+            self._put(
+                "domain", {x.text for x in members if x.op == "name"} or {"?"}, extent, tree.args[0]
+            )
+        elif tree.op == "name" and said.subject:
+            if self.local and tree.text in self.usage.variables:
+                self._put("fixed", {tree.text}, extent, about=tree.text)
+        elif tree.op == "call" and tree.text in PROPERTIES_OF and tree.text != "integrable":
+            self._property(tree.text, tree.args[0], said, extent, ranges)
+        elif tree.op == "maps":
+            self._put(
+                "values",
+                {tree.args[0].text},
+                extent,
+                sets.member(Node("name", "subject"), tree.args[1])
+                if tree.args[1].op != "name"
+                else TRUE,
+            )
+        elif relations == [r"\to"] and tree.args[0].op == "name":
+            self._put("limit", {tree.args[0].text}, extent, operands(tree)[1])
+        elif relations == [r"\sim"]:
+            self._distributed(tree, said, extent)
+        elif self._defines(tree, said):
+            self._define(over("chain", tree.args[:2]), said, extent)
+            return [over("chain", (operands(tree)[1], *tree.args[2:]))] if tree.args[2:] else []
+        else:
+            self._assume(tree, said, extent, ranges)
+        return []
+
+    def _property(
+        self, word: str, subject: Node, said: Said, extent: Extent, ranges: list[Said]
+    ) -> None:
+        if word in ("finite", "nonempty"):
+            if self.usage.sort(subject.text) == "set":
+                member = node("name", "k", subject)
+                some = node(
+                    "binder",
+                    "exists",
+                    subject,
+                    sets.binding(member, TRUE),
+                    sets.member(member, subject),
+                )
+                statement = node("call", "finite", subject, subject) if word == "finite" else some
+                self._put(
+                    "assume",
+                    {subject.text},
+                    extent,
+                    self._generalised(statement, said, ranges),
+                    said.role,
+                )
+            return
+        for kind in _KINDS.get(word, (word,)):
+            self._put(kind, {subject.text}, extent)
+
+    def _distributed(self, tree: Node, said: Said, extent: Extent) -> None:
+        r"""`X \sim D` says that `X` is random. Any law but a mere letter is not read."""
+        drawn, law = operands(tree)
+        if is_list(drawn):
+            drawn = drawn.args[-1]
+        names = {
+            x.text for x in (drawn.args if drawn.op == "interval" else [drawn]) if x.op == "name"
+        }
+        if not names:
+            raise tree.error("this law is not read")
+        iid = said.formula and "iid" in said.formula.math.text.replace(".", "")
+        for kind in (*_KINDS["iid"][: 3 if iid else 1], *["unread"] * bool(law.args)):
+            self._put(kind, names, extent)
+
+    def _defines(self, tree: Node, said: Said) -> bool:
+        if not is_definition(tree) or said.role == "given":
+            return False
+        name = tree.args[0]
+        if tree.args[1].text == ":=":
+            return True
+        free = [
+            x.text
+            for x in name.args
+            if not self._is_fixed(x.text) and not self.context.of(x.text, "choice")
+        ]
+        introduced = (
+            "(" in name.text
+            and not self.context.of(name.text, "assume")
+            and operands(tree)[1].op != "number"
+        )
+        general = len(free) == len(name.args) and (introduced or {*free} <= self.usage.variables)
+        taken = self.context.of(name.text, "define") or name.text in self.usage.variables
+        return (
+            general
+            and not self.context.of(name.text, "random")
+            and (said.role == "let" or not taken)
+        )
+
+    def _define(self, equation: Node, said: Said, extent: Extent) -> None:
+        name, value = operands(equation)
+        if is_list(value):
+            self.usage.tuples[self.usage.letter(name.text)] = {
+                *map(self.usage.letter, free_names(value))
+            }
+            return
+        self.context = self.context.without(
+            lambda x: x.about == name.text and x.role == "for", name.text
+        )
+        parameters = [x.text for x in name.args]
+        value = self.completed(applying(value, parameters), premise=True)
+        if (value.op == "binder" and value.text == "set") or value.op in ("range", "listed"):
+            self.usage.sets.add(self.usage.stem(name.text))
+        equation = infix("chain", equation, name, "=", value)
+        if has_chance(value):
+            # A `define` could not be used at a random place, such as the chosen candidate.
+            loose = [*parameters, *({"i"} & {*free_names(value)})]
+            self._put(
+                "assume",
+                {name.text},
+                extent,
+                quantified(equation, self._bindings(loose, equation)),
+                "define",
+            )
+        else:
+            self._put("define", {name.text}, extent, equation, said.role)
+
+    def _assume(self, tree: Node, said: Said, extent: Extent, ranges: list[Said]) -> None:
+        if not (self.usage.states(tree) or tree.op == "typed"):
+            raise tree.error("it is a term, and states nothing")
+        name = ranged(tree)
+        if (
+            name
+            and said.subject
+            and not name.args
+            and self.usage.stem(name.text) in self.usage.functions
+        ) or (
+            name
+            and said.subject
+            and self.usage.stem(name.text) + "_" in self.usage.functions
+            and "(" not in name.text
+        ):
+            self._put(
+                "values",
+                {name.text},
+                extent,
+                rewritten(tree, lambda x: Node("name", "subject") if x == name else x),
+            )
+            return
+        about = name.text if name and not name.args else ""
+        chosen = said.formula and said.formula.chosen.get(tree)
+        if (
+            about
+            and said.role in ("let", "for")
+            and (about in self.usage.variables or self.local)
+            and extent != "sentence"
+        ):
+            # A symbol that is introduced anew loses its old range.
+            self.context = self.context.without(
+                lambda x: (
+                    x.about == about
+                    and x not in self.added
+                    and x.kind == "assume"
+                    and x.tree.op != "typed"
+                ),
+                about,
+            )
+        tree = self.completed(tree, premise=True)
+        if about not in self.usage.variables:
+            tree = self._generalised(tree, said, ranges)
+        names = _constrained(tree)
+        new = {
+            x
+            for x in names
+            if not self.earlier.of(x, "define", "assume", "choice", "values", "given")
+        }
+        if said.subject and (described := {x for x in names if base(x) == base(said.subject.text)}):
+            new = described | (new if has_chance(tree) else set())
+        subjects = {about} if about in self.usage.variables else new - self.usage.variables or names
+        subjects = {chosen.text} if chosen else subjects
+        kind = "choice" if chosen else "given" if said.role == "given" else "assume"
+        self._put(kind, subjects, extent, tree, said.role, about)
+
+    def _is_fixed(self, variable: str) -> bool:
+        premises = self.context.of(variable, "assume", "fixed", "define")
+        return any(
+            x.extent == "unit" or x.role in ("let", "suppose")
+            for x in premises
+            if x.about == variable or x.kind == "define"
+        )
+
+    def _generalised(self, tree: Node, said: Said, ranges: list[Said]) -> Node:
+        """`w_j > 0` is said of every `j`, unless a particular one has been fixed."""
+        free = free_names(tree)
+        placed = [
+            x for use in walk(tree) if use.op == "name" for arg in use.args for x in free_names(arg)
+        ]
+        indices = [x for x in placed if x in free and x in self.usage.variables - self.usage.ends]
+        loose = [x for x in indices if not self._is_fixed(x)]
+        for item in ranges if said.role not in ("where", "for") else ():
+            name = item.tree and (ranged(item.tree) or item.tree)
+            wide = name and (
+                not item.leading or not self.local or (name.text in indices and said.role != "if")
+            )
+            loose += [name.text] if name and wide and name.text in free and not name.args else []
+        bindings = self._bindings(loose, tree)
+        counted = free_names(rewritten(tree, lambda x: TRUE if x.op == "name" and x.args else x))
+        for place, binding in enumerate(bindings):
+            # A bound such as `M_j <= c*j` is not meant for negative `j`.
+            if binding.args[1:] == (TRUE, TRUE) and binding.args[0].text in {*counted} & {*"ijk"}:
+                bindings[place] = sets.binding(
+                    binding.args[0],
+                    infix("chain", tree, binding.args[0], ">=", Node("number", "1")),
+                    "int",
+                )
+        self.bound.update(x.args[0].text for x in bindings)
+        return quantified(applying(tree, loose), bindings)
+
+    def _bindings(self, variables: list[str], body: Node) -> list[Node]:
+        """A binding for each, after those of the variables that its range depends on."""
+        found: dict[str, Node] = {}
+        for variable in dict.fromkeys(variables):
+            binding = self._binding(node("name", variable, body), body)
+            outer = [
+                x
+                for x in free_names(binding)
+                if x != variable
+                and x in self.usage.variables - self.usage.ends
+                and not self._is_fixed(x)
+            ]
+            found |= {
+                x: self._binding(node("name", x, body), body) for x in outer if x not in found
+            }
+            found.setdefault(variable, binding)
+        return list(found.values())
+
+    def _binding(self, variable: Node, body: Node) -> Node:
+        """The range of the list that it indexes, or else the last one that it was given."""
+        for use in walk(body):
+            if (
+                use.op == "name"
+                and use.args[-1:] == (variable,)
+                and (domain := self.domain(use.text))
+            ):
+                return substituted(domain, {domain.args[0].text: variable})
+        ranges = [
+            x.tree for x in self.context.of(variable.text, "assume") if x.about == variable.text
+        ]
+        return sets.binding(variable, joined("and", ranges))
+
+    def domain(self, family: str) -> Node | None:
+        found = self.context.of(self.usage.observed.get(family, family), "domain")
+        return found[-1].tree if found else None
+
+    def for_all(self, claim: Node, ranges: list[Said]) -> Node:
+        names = [
+            x.text
+            for item in ranges
+            if item.tree and (x := ranged(item.tree) or item.tree).op == "name"
+        ]
+        return quantified(claim, self._bindings(names, claim))
+
+    def completed(self, tree: Node, *, premise: bool = False) -> Node:
+        r"""The tree with what a paper leaves to be understood, such as the range of `\sum_j`."""
+
+        def complete(part: Node) -> Node:
+            if part.op == "binder" and any(
+                x.args[1:] == (TRUE, TRUE) and not x.text for x in part.args[:-1]
+            ):
+                bare = (TRUE, TRUE)
+                return part.having(
+                    *(
+                        self._binding(x.args[0], part) if x.args[1:] == bare and not x.text else x
+                        for x in part.args[:-1]
+                    ),
+                    part.args[-1],
+                )
+            if part.op == "call" and part.text in ("average", "total", "everywhere"):
+                return self._spelt_out(part.text, part.args[0])
+            if part.op == "name" and part.args:
+                return self._observed(part, generic=premise)
+            return part
+
+        if premise and has_chance(tree):
+            tree = rewritten(tree, self._typical)
+        return rewritten(tree, complete)
+
+    def _spelt_out(self, word: str, term: Node) -> Node:
+        if word == "everywhere":
+            return quantified(
+                term,
+                self._bindings([x for x in free_names(term) if x in self.usage.variables], term),
+            )
+        if not term.args or not self.domain(term.text):
+            raise term.error("it is not said how many these are")
+        binding = self._binding(term.args[-1], term)
+        total, (low, _, high) = (
+            node("binder", "sum", term, binding, term),
+            operands(binding.args[1]),
+        )
+        if word == "average" and low.text != "1":
+            raise term.error("an average is read of a list that starts at 1")
+        return total if word == "total" else infix("product", term, total, "/", high)
+
+    def _is_sample(self, name: str) -> bool:
+        return bool(self.context.of(name, "independent") and self.context.of(name, "domain"))
+
+    def _typical(self, tree: Node) -> Node:
+        """Under one law, the mean at a typical observation, `Z` or `Z_1`, is that at each `Z_i`."""
+
+        def indexed(use: Node) -> Node:
+            typical = use.op == "name" and use.args in ((), (Node("number", "1"),))
+            if typical and self._is_sample(use.text) and self.context.of(use.text, "identical"):
+                return node("name", f"{base(use.text)} _", use, _INDEX)
+            return use
+
+        return (
+            rewritten(tree, indexed)
+            if is_chance(tree) and "i" not in {x.text for x in walk(tree)}
+            else tree
+        )
+
+    def _observed(self, use: Node, *, generic: bool) -> Node:
+        """`loss(h, z_i)` is a random family over `h` and `i`, whatever kind of thing `z_i` is."""
+        name, _, shape = use.text.partition(" ")
+        if self.context.of(use.text, "define", "assume"):
+            return use
+        drawn = [x for x in use.args if x.op == "name" and self._is_sample(x.text)]
+        indices = {x.args for x in drawn}
+        if (
+            len(indices) != 1
+            or len(index := indices.pop()) > 1
+            or not (index or generic)
+            or "@" in shape
+        ):
+            return use
+        kept = [(mark, arg) for mark, arg in zip(shape, use.args, strict=True) if arg not in drawn]
+        key = f"{name} {''.join(mark for mark, _ in kept)}@"
+        self.usage.observed[key] = drawn[0].text
+        return node("name", key, use, *(arg for _, arg in kept), *(index or [_INDEX]))
+
+
+def _constrained(tree: Node) -> set[str]:
+    """The free names, but for those that only say where a variable or a member ranges."""
+
+    def bare(part: Node) -> Node:
+        return part.having(part.args[0]) if part.op in ("binding", "in") else part
+
+    return {*free_names(rewritten(tree, bare))} or {*free_names(tree)}

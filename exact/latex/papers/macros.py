@@ -1,0 +1,310 @@
+"""Expands a paper's own macros and included files, and keeps the line that each part came from.
+
+TeX is never run. A macro's text is put at the line of its use, and its arguments keep their own.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from exact.base import limits
+from exact.base.errors import InputError, LimitError
+from exact.base.files import read_text
+
+_TOKEN = r"\\[A-Za-z]+|\\.|#+[1-9]|\n|[ \t]+|[{}\[\]*$=]|[^\\{}\[\]*$=#%\n]+|."
+_VERBATIM = (
+    r"\\verb\*?(?P<mark>[^\w\s]).*?(?P=mark)|\\(?:url|href)\{[^{}\n]*\}|\\begin\{(?P<environment>"
+    r"verbatim|lstlisting|minted|comment)\}(?s:.*?)(?:\\end\{(?P=environment)\}|\Z)"
+)
+_TEX = re.compile(rf"(?P<skipped>%.*\n?[ \t]*|{_VERBATIM})|{_TOKEN}")
+_TEXT = re.compile(rf"(?P<skipped>(?!))|{_TOKEN}")
+_KEPT = frozenset(r"\begin \end \left \right \label \ref \eqref \section \chapter \item".split())  # noqa: SIM905
+"""Commands whose usual meaning is kept, as a new one only changes how they look."""
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+_Token = tuple[str, Place]
+
+
+class _Macro(NamedTuple):
+    body: list[str]
+    arguments: int = 0
+    default: list[str] | None = None
+    """The value of the first argument, if that is optional."""
+    sized: bool = False
+    """Whether a star or a size may come first, as for a paired delimiter."""
+
+
+class Numbering(NamedTuple):
+    r"""What `\newtheorem` says of an environment. Without a `counter` it has no number."""
+
+    title: str
+    counter: str
+    within: str
+
+
+@dataclass
+class Expanded:
+    text: str = ""
+    offsets: list[int] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    """Where the text from each of the `offsets` on was written."""
+    theorems: dict[str, Numbering] = field(default_factory=dict)
+    notes: list[tuple[Place, str]] = field(default_factory=list)
+    """The files and definitions that were left out, and why."""
+
+    def place(self, offset: int) -> Place:
+        return self.places[bisect_right(self.offsets, offset) - 1]
+
+
+def expand(path: Path, folder: Path, *, tex: bool) -> Expanded:
+    """The text of the file. With `tex`, comments go and files below `folder` are included."""
+    return _Expander(path, folder, tex).run()
+
+
+class _Expander:
+    def __init__(self, path: Path, folder: Path, tex: bool) -> None:
+        self.path, self.folder, self.tex = path, Path(os.path.realpath(folder)), tex
+        self.result, self.macros = Expanded(), dict[str, _Macro]()
+        self.pending: list[_Token] = []
+        """The tokens that are still to come, with the next one last."""
+        self.place, self.work, self.packages = Place(path.name, 1), 0, set[Path]()
+        self.commands: dict[str, Callable[[str], None]] = {}
+        for names, command in {
+            "newcommand renewcommand providecommand DeclareRobustCommand": self._new_command,
+            "def gdef edef": self._def,
+            "let": self._let,
+            "DeclareMathOperator": self._operator,
+            "DeclarePairedDelimiter": self._delimiter,
+            "newenvironment renewenvironment": self._environment,
+            "newtheorem": self._theorem,
+            "iffalse ifnum": self._condition,
+            "ensuremath": lambda _: self._push_tokens(self._argument()),
+            "xspace protect relax fi": lambda _: None,
+            **({"input include subfile usepackage RequirePackage": self._include} if tex else {}),
+        }.items():
+            self.commands |= {"\\" + name: command for name in names.split()}
+
+    def run(self) -> Expanded:
+        self._load(self.path)
+        result, parts, length, last = self.result, [""], 0, None
+        result.offsets, result.places = [0], [self.place]
+        while self.pending:
+            text, self.place = self.pending.pop()
+            if text[0] == "\\" and self._expands(text):
+                continue
+            if self.place != last:
+                result.offsets.append(length)
+                result.places.append(last := self.place)
+            # A command and a letter that came apart must stay two tokens.
+            if text[0].isalpha() and parts[-1][:1] == "\\" and parts[-1][-1].isalpha():
+                text = " " + text
+            parts.append(text)
+            length += len(text)
+        result.text = "".join(parts)
+        return result
+
+    def _expands(self, name: str) -> bool:
+        if name in (r"\begin", r"\end"):
+            opening = "".join(text for text, _ in self.pending[:-4:-1])
+            if name + opening in self.macros:
+                del self.pending[-3:]
+                name += opening
+        if macro := self.macros.get(name):
+            self._call(macro)
+        elif command := self.commands.get(name):
+            command(name)
+        return bool(macro or command)
+
+    def _load(self, path: Path) -> None:
+        text = re.sub(r"\r\n?", "\n", read_text(path, limits.FILE_BYTES))
+        tokens, place = [], Place(Path(os.path.relpath(path, self.path.parent)).as_posix(), 1)
+        for match in (_TEX if self.tex else _TEXT).finditer(text):
+            if not match["skipped"]:
+                tokens.append((match[0], place))
+            elif match[0].endswith("\n") and text.startswith("\n", match.end()):
+                tokens.append(("\n", place))  # a blank line after a comment ends the paragraph
+            if "\n" in match[0]:
+                place = Place(place.file, place.line + match[0].count("\n"))
+        self._push_tokens(tokens)
+
+    def _push_tokens(self, tokens: list[_Token]) -> None:
+        self.work += 1 + sum(len(text) for text, _ in tokens)
+        if self.work > limits.EXPANSION:
+            fault = f"macros and included files may expand to {limits.EXPANSION:,} characters"
+            raise LimitError(f"{self.place}: {fault}; does one use itself?")
+        self.pending += reversed(tokens)
+
+    def _next(self) -> str:
+        """The next token that is no space, which is left to be taken."""
+        while self.pending and self.pending[-1][0].isspace():
+            self.pending.pop()
+        return self.pending[-1][0] if self.pending else ""
+
+    def _accept(self, text: str) -> bool:
+        spaces = 1
+        while spaces < len(self.pending) and self.pending[-spaces][0].isspace():
+            spaces += 1
+        if found := bool(self.pending) and self.pending[-spaces][0] == text:
+            del self.pending[-spaces:]
+        return found
+
+    def _until(self, closer: str) -> list[_Token]:
+        """The tokens up to `closer` outside braces."""
+        tokens: list[_Token] = []
+        depth, start = 0, self.place
+        while self.pending:
+            token = self.pending.pop()
+            if token[0] == closer and depth <= 0:
+                return tokens
+            depth += (token[0] == "{") - (token[0] == "}")
+            tokens.append(token)
+        raise InputError(f"{start}: the argument of this command is never closed")
+
+    def _argument(self) -> list[_Token]:
+        if not self._next() or self._next() == "}":
+            return []
+        text, place = self.pending.pop()
+        if text == "{":
+            return self._until("}")
+        if text[0] not in "\\#" and text[1:]:
+            self.pending.append((text[1:], place))
+            text = text[0]
+        return [(text, place)]
+
+    def _optional(self) -> list[_Token] | None:
+        return self._until("]") if self._accept("[") else None
+
+    def _word(self) -> str:
+        return "".join(_texts(self._argument())).strip()
+
+    def _call(self, macro: _Macro) -> None:
+        place, given = self.place, list[list[_Token]]()
+        if macro.sized and not self._accept("*"):
+            self._optional()
+        if macro.default is not None:
+            found = self._optional()
+            given.append([(text, place) for text in macro.default] if found is None else found)
+        given += [self._argument() for _ in range(macro.arguments - len(given))]
+        tokens: list[_Token] = []
+        for text in macro.body:
+            if text[0] == "#" and text[1:].isdigit() and int(text[1:]) <= len(given):
+                tokens += given[int(text[1:]) - 1]
+            else:
+                tokens.append((text.removeprefix("#") if text[:2] == "##" else text, place))
+        self._push_tokens(tokens)
+
+    def _define(self, name: str, macro: _Macro) -> None:
+        if name not in _KEPT:
+            self.macros[name] = macro
+
+    def _signature(self) -> tuple[int, list[str] | None]:
+        count, default = "".join(_texts(self._optional() or [])).strip(), self._optional()
+        return int(count) if count in [*"123456789"] else 0, None if default is None else _texts(
+            default
+        )
+
+    def _new_command(self, command: str) -> None:
+        self._accept("*")
+        name, signature, body = self._word(), self._signature(), _texts(self._argument())
+        if command != r"\providecommand" or name not in self.macros:
+            self._define(name, _Macro(body, *signature))
+
+    def _def(self, _: str) -> None:
+        name, pattern = self._word(), [x.strip() for x in _texts(self._until("{")) if x.strip()]
+        body = _texts(self._until("}"))
+        if pattern == [f"#{i + 1}" for i in range(len(pattern))]:
+            self._define(name, _Macro(body, len(pattern)))
+        else:
+            self.macros.pop(name, None)
+            self.result.notes.append(
+                (self.place, f"{name} has delimited arguments, which are not read")
+            )
+
+    def _let(self, _: str) -> None:
+        name = self._word()
+        self._accept("=")
+        other = self._word()
+        if other in self.macros:
+            self._define(name, self.macros[other])
+        elif other and other not in (r"\relax", r"\undefined", name):
+            # A space after it keeps its present meaning, should it be given a new one.
+            self._define(name, _Macro([other + " " * other[1:].isalpha()]))
+
+    def _operator(self, _: str) -> None:
+        self._accept("*")
+        self._define(self._word(), _Macro([r"\operatorname", "{", *_texts(self._argument()), "}"]))
+
+    def _delimiter(self, _: str) -> None:
+        name, opening, closing = self._word(), _texts(self._argument()), _texts(self._argument())
+        self._define(name, _Macro([r"\left", *opening, "#1", r"\right", *closing], 1, sized=True))
+
+    def _environment(self, _: str) -> None:
+        """One that wraps another is expanded. Any other keeps its name, which says what it is."""
+        self._accept("*")
+        name, signature = self._word(), self._signature()
+        opening, closing = _texts(self._argument()), _texts(self._argument())
+        if {r"\begin", r"\["} & {*opening} and "proof" not in name.lower():
+            self.macros[rf"\begin{{{name}}}"] = _Macro(opening, *signature)
+            self.macros[rf"\end{{{name}}}"] = _Macro(closing)
+
+    def _theorem(self, _: str) -> None:
+        starred, name, shared = self._accept("*"), self._word(), self._optional()
+        title, within = self._word(), "".join(_texts(self._optional() or []))
+        counter = "".join(_texts(shared)) if shared else name
+        if other := self.result.theorems.get(counter):
+            within = other.within
+        self.result.theorems[name] = Numbering(title, "" if starred else counter, within)
+
+    def _condition(self, command: str) -> None:
+        r"""Keep one branch of `\iffalse`, or of an `\ifnum` that compares a macro with a digit."""
+        holds = False
+        if command == r"\ifnum":
+            left, equals, right = self._word(), self._accept("="), self._word()
+            value = "".join(self.macros[left].body) if left in self.macros else left
+            holds = not equals or value.strip() == right
+        branches, depth = [list[_Token]()], 0
+        while self.pending and ((token := self.pending.pop())[0] != r"\fi" or depth):
+            depth += (token[0].startswith(r"\if") and token[0] != r"\iff") - (token[0] == r"\fi")
+            if token[0] == r"\else" and not depth:
+                branches.append([])
+            else:
+                branches[-1].append(token)
+        self._push_tokens([*branches, []][not holds])
+
+    def _include(self, command: str) -> None:
+        package = command in (r"\usepackage", r"\RequirePackage")
+        self._optional()
+        if self._next() == "{" or not self.pending:
+            names = self._word().split(",") if package else [self._word()]
+        else:
+            names = self.pending.pop()[0].split()[:1]
+        for name in reversed([name.strip() for name in names]):
+            spellings = [name + ".sty"] if package else [name + ".tex", name]
+            paths = (self.path.parent / spelling for spelling in spellings)
+            path = next((x for x in paths if os.path.isfile(x)), None)
+            if path and not Path(os.path.realpath(path)).is_relative_to(self.folder):
+                fault = (
+                    "is outside the paper's folder: allow a folder that holds both with --folder"
+                )
+                self.result.notes.append((self.place, f"{name} {fault}"))
+            elif path and path not in self.packages:
+                self.packages |= {path} if package else set()
+                self._load(path)
+            elif not package:
+                self.result.notes.append((self.place, f"{name} was not found"))
+
+
+def _texts(tokens: list[_Token]) -> list[str]:
+    return [text for text, _ in tokens]

@@ -1,0 +1,138 @@
+r"""The English that is read, as tables. All other words are shown to the user and not read.
+
+In a pattern, `#1` is a formula that is a term and `!1` one that is a statement, `a|b` is either
+word, and `word?` may be left out. In the LaTeX that it stands for, `#0` is the subject: the term
+that the sentence last spoke of. `#v` is the variable in `#2`.
+"""
+
+# ruff: noqa: E501
+
+from exact.latex.notation import words
+
+
+def _rows(table: str) -> list[tuple[str, str]]:
+    rows = (row.partition("=>") for row in table.strip().splitlines())
+    return [(pattern.strip(), meaning.strip()) for pattern, _, meaning in rows]
+
+
+FORMULAS = _rows(r"""
+    #1 is|be at most #2                                   => #1 \le #2
+    #1 is|be no larger|greater|more than #2               => #1 \le #2
+    #1 is|be at least #2                                  => #1 \ge #2
+    #1 is|be less|smaller than #2                         => #1 < #2
+    #1 is|be larger|greater than #2                       => #1 > #2
+    #1 in an|the index set #2                             => #1 \in #2
+    #1 exceeds #2                                         => #1 > #2
+    #1 is within #2 of #3                                 => \left|#1 - (#3)\right| \le #2
+    both !1 and !2                                        => #1 \land #2
+    the probability that !1 and !2                        => \Pr(#1 \land #2)
+    the probability that !1 for all|every|each !2         => \Pr(\forall #2 : #1)
+    the probability that !1 for some !2                   => \Pr(\exists #2 : #1)
+    the probability that !1                               => \Pr(#1)
+    #1 has|holds|occurs with? probability at least #2     => \Pr(#1) \ge #2
+    #1 has|holds|occurs with? probability at most #2      => \Pr(#1) \le #2
+    #1 be|is|denote|for the event that !2 for all|every|each !3 => #1 := \{\forall #3 : #2\}
+    #1 be|is|denote|for the event that !2 for some !3     => #1 := \{\exists #3 : #2\}
+    #1 be|is|denote|for the event that !2 and !3          => #1 := \{#2 \land #3\}
+    #1 be|is|denote|for the event that !2 or !3           => #1 := \{#2 \lor #3\}
+    #1 be|is|denote|for the event that no #2 occurs|holds => #1 := \{\operatorname{everywhere}(\lnot #2)\}
+    #1 be|is|denote|for the event that? !2                => #1 := \{#2\}
+    #1 be|is|denote|for their|the sample|empirical? average|mean => #1 := \operatorname{average}(#0)
+    #1 be|is|denote|for their sum                         => #1 := \operatorname{total}(#0)
+    #1 that|which? minimizes|minimize|minimizing #2 over !3 => #1 \in \argmin_{#3} (#2)
+    #1 that|which? minimizes|minimize|minimizing #2 over #3 => #1 \in \argmin_{#v \in #3} (#2)
+    #1 that|which? maximizes|maximize|maximizing #2 over !3 => #1 \in \argmax_{#3} (#2)
+    #1 that|which? maximizes|maximize|maximizing #2 over #3 => #1 \in \argmax_{#v \in #3} (#2)
+    #1 attains|attaining the minimum of #2 over !3        => #1 \in \argmin_{#3} (#2)
+    #1 be|is a|the minimizer of #2 over !3                => #1 \in \argmin_{#3} (#2)
+    #1 be|is a|the minimizer of #2 over #3                => #1 \in \argmin_{#v \in #3} (#2)
+""")
+"""Words that make one formula of others. They are tried again until none applies."""
+
+PROPERTIES = _rows(r"""
+    independent and? identically distributed              => \operatorname{iid}(#0)
+    independent copies|draws|samples                      => \operatorname{iid}(#0)
+    i.i.d.|iid                                            => \operatorname{iid}(#0)
+    pairwise independent                                  => \operatorname{random}(#0), \operatorname{unread}(#0)
+    mutually|jointly? independent|independently           => \operatorname{independent}(#0)
+    share one|a common? law|distribution                  => \operatorname{identical}(#0)
+    with a? common law|distribution #1?                   => \operatorname{identical}(#0)
+    random variable|variables                             => \operatorname{random}(#0)
+    bernoulli random? variable|variables? with mean|parameter #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
+    values|lie|lies|lying|bounded|supported in|on #1      => #0 \in #1
+    takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
+    mean|means|expectation !1                             => #1
+    mean|means|expectation #1                             => \mathbb{E}[#0] = #1
+    mean zero                                             => \mathbb{E}[#0] = 0
+    zero mean                                             => \mathbb{E}[#0] = 0
+    mean-zero|zero-mean|centred|centered                  => \mathbb{E}[#0] = 0
+    finite? variance|variances #1                         => \operatorname{Var}(#0) = #1
+    variance at most #1                                   => \operatorname{Var}(#0) \le #1
+    finite variance                                       => \operatorname{integrable}((#0)^2)
+    square-integrable                                     => \operatorname{integrable}((#0)^2)
+    integrable                                            => \operatorname{integrable}(#0)
+    finite mean|expectation                               => \operatorname{integrable}(#0)
+    finite or countable|countably                         => \operatorname{plain}(#0)
+    finite                                                => \operatorname{finite}(#0)
+    nonempty|non-empty                                    => \operatorname{nonempty}(#0)
+    countable|arbitrary|measurable                        => \operatorname{plain}(#0)
+    strictly? positive                                    => #0 > 0
+    nonnegative|non-negative                              => #0 \ge 0
+    integer|integers                                      => #0 \in \mathbb{Z}
+    whole number|numbers                                  => #0 \in \mathbb{Z}
+    the? number of                                        => #0 \in \mathbb{Z}
+    natural number|numbers                                => #0 \in \mathbb{Z}, #0 \ge 0
+    real|reals number|numbers?                            => \operatorname{plain}(#0)
+""")
+"""Words that describe the subject, or the term that directly follows them."""
+
+PROPERTIES_OF = words("""iid independent identical random integrable finite nonempty plain unread
+    everywhere average total""")
+"""The operators that only the tables above use."""
+
+CUES = {
+    "let": """let, fix, take, choose, define, set, put, write, denote, consider, call, abbreviate,
+        pick, assign, use, defined, from here on, from now on, throughout""",
+    "suppose": "suppose, assume, to prove unless",
+    "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
+        implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
+        observe, shows, conclude, becomes, in particular, see, find, means, giving, which, by""",
+    "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
+    "if": "if, when, whenever, provided, assuming, as long as",
+    "for": "for, every, each, any, given",
+    "where": "where, with, taking, setting, letting, choosing, putting, writing, at",
+}
+"""What the formulas after these words are. The last four kinds cover only what directly follows."""
+
+EVENTS = _rows("""
+    on|under the? event? #1 =>
+    #1 occurs|holds|happens =>
+""")
+"""Words that restrict what follows to an event."""
+LAST_EVENT = (
+    "on the|this|that good|same|complementary|simultaneous|simultaneous-deviation|favourable? event"
+)
+CONFIDENCE = ("with probability at least #1", "with probability #1", "w.p. at? least? #1")
+SURELY = ("almost surely", "a.s.", "with probability one")
+
+HEDGES = words("""otherwise induction inductive inductively contradiction conversely wlog
+    generality eventually asymptotically conditionally conditioned conditional
+    conditioning universal absolute base""")
+"""Words that bring a hypothesis which no formula states. No later step of the proof is accused."""
+LARGE = ("sufficiently large|small", "large|small enough")
+"""So do these, unless "that" follows."""
+UNASSERTED = words("""whether want goal hope suffices form would might exists exist informally
+    roughly intuitively""")
+"""Words that may withdraw a claim that follows them."""
+QUALIFIERS = words("not cannot either or unless only some")
+"""Words that may change a claim beside them."""
+NOUNS = words("loss reward weight")
+"""Words by which a symbol that they introduced is later called: "the loss lies in ..."."""
+OBJECTS = words("function variable sequence vector matrix distribution noise process loss")
+"""Nouns whose adjectives may be hypotheses, as in "a convex function"."""
+HARMLESS = words("""a an the some any all each every our its their this that these those both also
+    is are be has have and of with fixed once known unknown given constant parameter number set
+    class family collection candidate index function variable random sequence observation sample
+    example loss weight level confidence size valued real-valued bounded drawn new two three""")
+"""Words of a description that say nothing which a counterexample could miss."""

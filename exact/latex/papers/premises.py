@@ -1,0 +1,157 @@
+"""What a paper has defined or assumed at one point, and the steps that it takes there."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal, NamedTuple
+
+from exact.latex.notation import RELATIONS
+from exact.latex.papers.formulas import Formula
+from exact.latex.papers.macros import Place
+from exact.latex.papers.usage import Usage, base
+from exact.latex.tree import TRUE, Node, free_names, operands
+
+Extent = Literal["sentence", "unit", "section", "chapter"]
+
+
+@dataclass(frozen=True, eq=False)
+class Premise:
+    """One thing that is known of its `subjects`.
+
+    | `kind` | `tree` |
+    | --- | --- |
+    | define | The equation, with the name and its places on the left |
+    | assume, given, choice, event | The statement. A choice says what a selector minimises |
+    | values | The set that every member of a function lies in |
+    | domain | The binding of the index of a list such as `X_1, ..., X_n` |
+    | random, independent, identical, plain, fixed, limit | Nothing. `plain`: any value is meant |
+    | unread | Nothing. Its subjects have a property that was not read; with none, any name may |
+    """
+
+    kind: str
+    subjects: frozenset[str]
+    sentence: str
+    place: Place
+    tree: Node = TRUE
+    role: str = ""
+    extent: Extent = "chapter"
+    about: str = ""
+    """The name whose range it gives, if that is all it does."""
+    source: "Premise | None" = None
+    """The premise that it follows from, if the paper does not state it."""
+    serial: int = field(default_factory=count().__next__)
+    """Orders the premises as the paper does."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """The premises in force, by the base of each subject. Adding one makes a new context."""
+
+    index: Mapping[str, tuple[Premise, ...]] = field(default_factory=dict)
+
+    def having(self, premise: Premise) -> "Context":
+        keys = {*map(base, premise.subjects)} or {""}
+        return Context({**self.index, **{x: (*self.index.get(x, ()), premise) for x in keys}})
+
+    def without(self, ended: Callable[[Premise], bool], name: str | None = None) -> "Context":
+        """Without the premises that have ended, or only those of them that `name` has."""
+        among = self.index.values() if name is None else [self.index.get(base(name), ())]
+        gone = {premise for premises in among for premise in premises if ended(premise)}
+        keys = {base(x) for premise in gone for x in premise.subjects or [""]}
+        kept = {key: tuple(x for x in self.index[key] if x not in gone) for key in keys}
+        return Context({**self.index, **kept}) if gone else self
+
+    def of(self, name: str, *kinds: str) -> list[Premise]:
+        """The premises of these kinds about the name. What is said in words covers any places."""
+        return [
+            premise
+            for premise in self.index.get(base(name), ())
+            if premise.kind in kinds
+            and (not name or name in premise.subjects or premise.kind in _OF_BASES)
+        ]
+
+    def __contains__(self, premise: Premise) -> bool:
+        return premise in self.index.get(base(min(premise.subjects, default="")), ())
+
+    def __iter__(self) -> Iterator[Premise]:
+        return iter(dict.fromkeys(x for premises in self.index.values() for x in premises))
+
+
+_OF_BASES = ("values", "domain", "random", "independent", "identical", "plain", "unread")
+
+
+class Step(NamedTuple):
+    """One link of a chain, or any other statement, that the paper asserts."""
+
+    tree: Node
+    context: Context
+    formula: Formula
+    sentence: str
+    place: Place
+    cited: tuple[str, ...]
+    """The labels and titles that its proof has mentioned so far."""
+    confidence: Node | None = None
+    """The probability with which it is said to hold."""
+    hedge: str = ""
+    """A word of its sentence that was not read, and may change or withdraw it."""
+    concludes: bool = False
+    """Whether it is what a theorem states."""
+
+
+class Note(NamedTuple):
+    """Something that was not read or not used."""
+
+    place: Place
+    text: str
+
+
+@dataclass(eq=False)
+class Unit:
+    """A theorem with its proof, an example, or the text between such things."""
+
+    title: str
+    kind: str
+    place: Place
+    usage: Usage
+    steps: list[Step] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    premises: list[Premise] = field(default_factory=list)
+    """Those that are stated in it."""
+    labels: set[str] = field(default_factory=set)
+    context: Context = field(default_factory=Context)
+    """What was in force at the end of its statement."""
+
+
+def is_definition(tree: Node) -> bool:
+    """Whether it has the form of one: a name, with names in its places, equals something else."""
+    if tree.op != "chain" or tree.args[0].op != "name" or tree.args[1].text not in ("=", ":="):
+        return False
+    name, value = operands(tree)[:2]
+    plain = all(x.op == "name" and not x.args for x in name.args) and len({*name.args}) == len(
+        name.args
+    )
+    return plain and name.text not in free_names(value)
+
+
+def ranged(tree: Node) -> Node | None:
+    """The name that the statement gives a range or a value, if it says no more than that."""
+    if tree.op in ("typed", "in"):
+        return tree.args[0] if tree.args[0].op == "name" else None
+    if tree.op in ("or", "not", "and"):
+        names = {*map(ranged, tree.args)}
+        return names.pop() if len(names) == 1 else None
+    if tree.op != "chain" or len(tree.args) > 3 or not {x.text for x in tree.args[1:]} <= RELATIONS:
+        return None
+    sides = operands(tree)
+    name = sides.pop(1 if len(sides) == 3 or sides[0].op != "name" else 0)
+    others = [x for side in sides for x in free_names(side).values()]
+    if len(sides) == 2:
+        return (
+            name
+            if name.op == "name"
+            and not any(x.args for x in others)
+            and tree.args[1].text in ("<", "<=", ">", ">=")
+            else None
+        )
+    plain = not others or (sides == others and not others[0].args and not name.args)
+    return name if name.op == "name" and plain and sides[0].op != "unknown" else None

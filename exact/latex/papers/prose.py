@@ -1,0 +1,460 @@
+"""What each formula of a sentence is, by the words around it: a hypothesis, a claim, or neither."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from exact.latex.papers import phrases
+from exact.latex.papers.formulas import Formula
+from exact.latex.papers.passages import Math
+from exact.latex.papers.premises import is_definition, ranged
+from exact.latex.papers.usage import Usage
+from exact.latex.tree import Node, free_names, operands, rewritten, walk
+
+Part = str | Formula
+_WEAK = ("that", "if", "for", "where")
+_COPULAS = ("be", "is", "are", "denote", "denotes")
+_ATTACHING = (*_COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
+_DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
+_OF_LAWS = ("iid", "independent", "identical")
+
+
+class Said(NamedTuple):
+    """One thing that a sentence says.
+
+    `role` is a key of `phrases.CUES`, "stated" if there is no cue, or else "event", "confidence",
+    "surely", "members" for a list with dots, "mention" for a bare term, or "unread".
+    """
+
+    role: str
+    formula: Formula | None = None
+    tree: Node | None = None
+    subject: Node | None = None
+    """What it describes, if it was said in words."""
+    leading: bool = False
+    """Whether it comes before any "let" or "suppose" in the sentence."""
+    hedge: str = ""
+    """A word beside it that may change or withdraw it."""
+
+
+@cache
+def _elements(pattern: str) -> list[tuple[tuple[str, ...], bool]]:
+    return [(tuple(word.rstrip("?").split("|")), word[-1] == "?") for word in pattern.split()]
+
+
+def _match(
+    pattern: str, parts: Sequence[Part], start: int
+) -> tuple[int, dict[str, Formula]] | None:
+    """Where the pattern ends if it starts here, and its formulas by number."""
+    found: dict[str, Formula] = {}
+    for options, optional in _elements(pattern):
+        part = parts[start] if start < len(parts) else ""
+        if isinstance(part, Formula) and options[0][0] == "#!"[part.states]:
+            found[options[0][1]] = part
+        elif part not in options:
+            if optional:
+                continue
+            return None
+        start += 1
+    return start, found
+
+
+def _indexed(patterns: Sequence[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
+    """The rows by the words that can start them, with "" for a formula. The longest come first."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for row in sorted(patterns, key=lambda row: -len(row[0].split())):
+        for options, optional in _elements(row[0]):
+            for word in options:
+                index.setdefault("" if word[0] in "#!" else word, []).append(row)
+            if not optional:
+                break
+    return index
+
+
+_FORMULAS, _PROPERTIES = _indexed(phrases.FORMULAS), _indexed(phrases.PROPERTIES)
+_CUES = _indexed(
+    [(pattern, "event") for pattern, _ in phrases.EVENTS]
+    + [(phrases.LAST_EVENT, "event")]
+    + [(pattern, "surely") for pattern in phrases.SURELY]
+    + [(pattern, "confidence") for pattern in phrases.CONFIDENCE]
+    + [(cue.strip(), role) for role, cues in phrases.CUES.items() for cue in cues.split(",")]
+)
+
+
+def _matches(
+    index: dict[str, list[tuple[str, str]]], parts: Sequence[Part], start: int
+) -> Iterator[tuple[str, int, dict[str, Formula]]]:
+    part = parts[start]
+    for pattern, meaning in index.get(part if isinstance(part, str) else "", ()):
+        if found := _match(pattern, parts, start):
+            yield meaning, *found
+
+
+class Prose:
+    """Reads the sentences of one chapter in turn."""
+
+    def __init__(self, usage: Usage) -> None:
+        self.usage, self.nouns = usage, dict[str, Formula]()
+        self.listed: Node | None = None
+        """The general member of the last list, which "their average" is said of."""
+
+    def said(self, parts: list[Part]) -> list[Said]:
+        parts = list(self._with_nouns(parts))
+        start = 0
+        while start < len(parts):
+            start = 0 if self._rewrite(parts, start) else start + 1
+        said = list(_Sentence(self, parts).said())
+        lists = [x.tree.args[-1] for x in said if x.role == "members" and x.tree]
+        self.listed = lists[-1] if lists else self.listed
+        return said
+
+    def _with_nouns(self, parts: list[Part]) -> Iterator[Part]:
+        for place, (part, after) in enumerate(zip(parts, [*parts[1:], ""], strict=False)):
+            noun = re.sub("(?<=ss)es$|(?<!s)s$", "", part) if isinstance(part, str) else ""
+            window = parts[max(place - 4, 0) : place] if noun in phrases.NOUNS else []
+            named = [x for x, y in pairwise(window) if isinstance(x, Formula) and y in _COPULAS]
+            named += [after] if isinstance(after, Formula) and noun in phrases.NOUNS else []
+            if named and self.subjects(named[-1]):
+                self.nouns[noun] = named[-1]
+            elif noun in self.nouns and after in (
+                "take",
+                "takes",
+                "taking",
+                "lie",
+                "lies",
+                "is",
+                "are",
+            ):
+                known = self.nouns[noun]
+                yield Formula(known.math, clauses=self.subjects(known)[:1])
+                continue
+            yield part
+
+    def _rewrite(self, parts: list[Part], start: int) -> bool:
+        for template, stop, found in _matches(_FORMULAS, parts, start):
+            earlier = (x for x in reversed(parts[:start]) if isinstance(x, Formula))
+            subject = next((x for f in earlier for x in self.subjects(f) if x.args), self.listed)
+            if "#0" in template and not subject:
+                continue
+            follows = [x if isinstance(x, str) else "!" * x.states for x in parts[stop : stop + 4]]
+            if (
+                "the" in parts[start:stop]
+                and follows[:1] in (["and"], ["or"], ["for"])
+                and "!" in follows
+                and "argm" not in template
+            ):
+                continue  # the event goes on, in words that are not read
+            if ":= \\{" in template:
+                self.usage.events |= {self.usage.stem(x.text) for x in found["1"].clauses}
+            if made := self.composed(template, found, subject):
+                parts[start:stop] = [made]
+                return True
+        return False
+
+    def composed(
+        self,
+        template: str,
+        found: dict[str, Formula],
+        subject: Node | None,
+        at: Formula | None = None,
+    ) -> Formula | None:
+        """The formula that a row of the tables makes of its parts, if that can be read."""
+        texts = {key: x.math.text.strip().rstrip(".,;") for key, x in found.items()}
+        texts["0"] = r"\mathit{subject}"
+        if "#v" in template:
+            free = free_names(found["2"].clauses[0]) if found["2"].clauses else {}
+            others = {*free_names(found["1"].clauses[0])} if found["1"].clauses else set()
+            if not (varying := [x for x in free if x in self.usage.variables - others]):
+                return None
+            texts["v"] = "\\" * (len(varying[0]) > 1) + varying[0]
+        first = at or next(iter(found.values()))
+        text = re.sub(r"#(\w)", lambda match: texts[match[1]], template)
+        made = Formula.scanned(Math(text, False, ((0, first.place()),)))
+        self.usage.join_words(made.items)
+        made.read(self.usage)
+        made.parts, made.states = list(found.values()), made.states or "#0" in template
+        placeholder = Node("name", "subject")
+        made.clauses = [
+            rewritten(x, lambda y: subject if subject and y == placeholder else y)
+            for x in made.clauses
+        ]
+        return None if made.faults or not made.clauses else made
+
+    def subjects(self, formula: Formula) -> list[Node]:
+        """What the words after a formula may describe: its terms, or what it gives a range."""
+        listed = [x.args[-1] for x in walk(*formula.clauses) if is_list(x)]
+        if listed:
+            return list(listed[0].args if listed[0].op == "interval" else listed[:1])
+        if not formula.states:
+            return [x for x in formula.clauses if x.op == "name"]
+        if formula.chosen:
+            return list(dict.fromkeys(formula.chosen.values()))
+        found = [
+            x.args[0] if x.op == "maps" or is_definition(x) else ranged(x) for x in formula.clauses
+        ]
+        if (
+            len(formula.clauses) == 1
+            and (chain := formula.clauses[0]).op == "chain"
+            and len(chain.args) == 2
+        ):
+            found += [
+                x for x in chain.args[1].args if x.op == "name" and chain.args[1].text in ("<", ">")
+            ]
+        return list(dict.fromkeys(filter(None, found)))
+
+
+def is_list(tree: Node) -> bool:
+    r"""Whether it is a list of members such as `X_1, \dots, X_n`."""
+    return (tree.op, tree.text) == ("binder", "set") and tree.args[-1] != tree.args[0].args[0]
+
+
+class _Sentence:
+    def __init__(self, prose: Prose, parts: list[Part]) -> None:
+        self.prose, self.parts, self.usage = prose, parts, prose.usage
+        self.mode, self.leading = "stated", True
+        self.weak, self.weak_at, self.weak_used = "", 0, False
+        self.subject: tuple[Formula, list[Node]] | None = None
+        self.sample: tuple[Formula, list[Node]] | None = None
+        """The last subject that was a family, which is what "independent" is said of."""
+        self.attached, self.described = False, set[int]()
+        """Whether words now describe the subject, and the places of those that were understood."""
+
+    def said(self) -> Iterator[Said]:
+        place = 0
+        while place < len(self.parts):
+            part, stop = self.parts[place], place + 1
+            if found := next(self._properties(place), None):
+                stop = found[0]
+                self.described.update(range(place, stop))
+                yield from found[1]
+            elif cue := next(self._cues(place), None):
+                stop = cue[0]
+                yield from cue[1]
+            elif isinstance(part, Formula):
+                yield from self._formula(part, place)
+            if isinstance(part, str) and not found:
+                listing = part == "of" and self._word(place - 1) in ("sequence", "family")
+                if (
+                    part == "the"
+                    and self._word(place - 1) in ("and", ",")
+                    and self._word(place + 1)
+                ):
+                    self.subject = self.sample = None
+                if part in (":", ";") and self.mode != "claim":
+                    self.mode, self.weak = (
+                        "stated" if part == ";" or self.mode == "let" else self.mode,
+                        "",
+                    )
+                self.attached = part in _ATTACHING or (
+                    self.attached and (listing or part not in _DETACHING)
+                )
+            place = stop
+        yield from self._undescribed()
+
+    def _word(self, place: int) -> str:
+        part = self.parts[place] if 0 <= place < len(self.parts) else "."
+        return part if isinstance(part, str) else ""
+
+    def _cues(self, place: int) -> Iterator[tuple[int, list[Said]]]:
+        for role, stop, found in _matches(_CUES, self.parts, place):
+            formula = found.get("1")
+            tree = formula.term() if formula else None
+            if role in ("event", "confidence", "surely"):
+                is_event = tree and self.usage.states(
+                    tree.args[0] if tree.op == "complement" else tree
+                )
+                if not formula or is_event or role == "confidence":
+                    self.mode = "claim" if self.mode == "stated" else self.mode
+                    yield stop, [Said(role, formula, tree)]
+            elif role in _WEAK:
+                if self._word(place) == "so" and self._word(place - 1) == ",":
+                    continue
+                self.weak, self.weak_at, self.weak_used = role, stop, False
+                yield stop, []
+            elif self._word(place) != "by" or not place:
+                imperative = self._word(place) == "give" and not place
+                self.mode, self.weak = "let" if imperative else role, ""
+                self.leading &= self.mode == "claim"
+                yield stop, []
+
+    def _properties(self, place: int) -> Iterator[tuple[int, list[Said]]]:
+        for template, stop, found in _matches(_PROPERTIES, self.parts, place):
+            ahead = next(
+                (
+                    i
+                    for i in range(stop, min(stop + 4, len(self.parts)))
+                    if self._word(i) in ("", ",", ".", "and", *_ATTACHING, *_DETACHING)
+                ),
+                stop,
+            )
+            following = self.parts[ahead] if ahead < len(self.parts) else ""
+            forward = (
+                isinstance(following, Formula)
+                and not found
+                and self._word(stop - 1) not in _DETACHING
+            )
+            of_law = any(f"{{{name}}}" in template for name in _OF_LAWS) or "mathbb{E}" in template
+            verb = self._word(place).startswith(("lie", "take", "share", "with"))
+            target = (of_law and self.sample) or self.subject if self.attached or verb else None
+            if isinstance(following, Formula) and forward:
+                target = following, self.prose.subjects(following)
+            if not target:
+                continue
+            ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
+            covered = self.weak and (self.weak == "if" or ranging) and self.mode != "let"
+            role, said = self.weak if covered else self.mode, []
+            for subject in target[1]:
+                if not (made := self.prose.composed(template, found, subject, target[0])):
+                    said.append(Said("unread", target[0], subject))
+                    continue
+                said += [Said(role, made, x, subject, self.leading) for x in made.clauses]
+            members = [
+                Said("members", target[0], x) for x in walk(*target[0].clauses) if is_list(x)
+            ]
+            yield stop, members + said
+
+    def _formula(self, formula: Formula, place: int) -> Iterator[Said]:
+        subjects = self.prose.subjects(formula)
+        variable = all(x.text in self.usage.variables for x in subjects)
+        aside = self.subject and self._word(place - 1) in _DETACHING and not formula.states
+        if subjects and not (self.subject and variable) and not aside:
+            self.subject, self.attached = (formula, subjects), False
+            self.sample = self.subject if subjects[0].args else self.sample
+        yield from (Said("members", formula, x) for x in walk(*formula.clauses) if is_list(x))
+        role = self._role(formula, place)
+        if not formula.states:
+            near = self.weak == "for" and place - self.weak_at < 4 and not self.weak_used
+            self.weak_used |= near
+            yield from (
+                Said("mention" if not near else "for", formula, x, x, self.leading)
+                for x in subjects
+            )
+            return
+        universal = {"all", "every", "each", "any"} & {
+            *map(self._word, range(self.weak_at - 1, place))
+        }
+        role = (
+            "where"
+            if role == "for" and not (variable or universal) and self.mode != "stated"
+            else role
+        )
+        yield from (
+            Said(
+                role,
+                formula,
+                x,
+                None,
+                self.leading,
+                self._hedge(place, formula.math.display and self._word(place - 1) == ":"),
+            )
+            for x in formula.clauses
+        )
+        yield from [Said(role, formula)] if formula.faults else []
+
+    def _hedge(self, place: int, display: bool) -> str:
+        before = takewhile(
+            lambda word: word not in (",", ";", "."),
+            map(self._word, range(place - 1, place - 12, -1)),
+        )
+        after = takewhile(
+            lambda word: word not in (",", ";", ".", ""),
+            map(self._word, range(place + 1, place + 4)),
+        )
+        near = [*before]
+        hedges = {*near} & phrases.UNASSERTED | {
+            *(() if display else near),
+            *after,
+        } & phrases.QUALIFIERS
+        return min(hedges, default="")
+
+    def _role(self, formula: Formula, place: int) -> str:
+        """A hypothesis must be plainly one. What may be a claim is never assumed."""
+        before = self._word(place - 1)
+        simple = all(
+            ranged(x) or is_definition(x) or x.op == "maps" or x in formula.chosen
+            for x in formula.clauses
+        )
+        simple &= bool(formula.clauses) or not formula.math.display
+        if not simple and any(map(_is_derivation, formula.clauses)):
+            self.weak = ""
+            return "claim"
+        if formula.states and self.weak and self._is_covered(formula, place, simple):
+            self.weak_used = True
+            if self.weak == "that":
+                purpose = self._word(self.weak_at - 2) == "so" and self.mode == "stated"
+                return self.mode if purpose or self.mode == "claim" else "suppose"
+            return (
+                self.mode if self.weak == "where" and self.mode in ("let", "suppose") else self.weak
+            )
+        self.weak = self.weak * (not formula.states)
+        listed = before in ("and", ",", "that", "be", "with", "satisfy", "satisfies", "")
+        return (
+            "stated"
+            if self.mode == "let" and not (simple or (listed and not formula.math.display))
+            else self.mode
+        )
+
+    def _is_covered(self, formula: Formula, place: int, simple: bool) -> bool:
+        before, later = self._word(place - 1), self.parts[place + 1 :]
+        more = any(isinstance(x, Formula) and x.states for x in later)
+        if self.weak == "if":
+            return not self.weak_used or before == "and" or ("then" in later and more)
+        if self.weak == "that":
+            return place == self.weak_at or (self.weak_used and before == "and")
+        one_sided = all(x.op != "chain" or x.args[0].op == "name" for x in formula.clauses)
+        if self.weak_used:
+            return simple and (
+                before == "and" or (before == "," and more and not formula.math.display)
+            )
+        near = (
+            place - self.weak_at < (4 if self.weak == "for" else 2)
+            and "," not in self.parts[self.weak_at : place]
+        )
+        describes = self._word(self.weak_at - 1) == "with" and not self._word(self.weak_at - 2)
+        return near and (simple or describes or (one_sided and self.weak == "for"))
+
+    def _undescribed(self) -> Iterator[Said]:
+        """Words about a symbol that no table knows, as in "a convex function" or "is Lipschitz"."""
+        for place, part in enumerate(self.parts):
+            if not isinstance(part, Formula) or not (subjects := self.prose.subjects(part)):
+                continue
+            words: list[int] = []
+            if self._word(place + 1) in _COPULAS:
+                words += self._phrase(place + 2, 1, (",", ".", ";", ":", "let", "we", *_DETACHING))
+            if self._word(place - 1).rstrip("s") in phrases.OBJECTS:
+                words += self._phrase(
+                    place - 2, -1, ("a", "an", "the", "any", "every", "has", ",", ".", *_DETACHING)
+                )
+            unknown = [
+                i for i in words if i not in self.described and not _is_harmless(self._word(i))
+            ]
+            if unknown and self.mode != "claim":
+                yield from (Said("unread", part, x) for x in subjects)
+        for place in range(len(self.parts)):
+            ends = (
+                found[0]
+                for pattern in phrases.LARGE
+                if (found := _match(pattern, self.parts, place))
+            )
+            yield from (Said("unread") for end in ends if self._word(end) != "that")
+
+    def _phrase(self, place: int, step: int, ends: Sequence[str]) -> Iterator[int]:
+        while (word := self._word(place)) not in ends and (
+            word or self._word(place + 1) not in ("", ".", ",")
+        ):
+            yield place
+            place += step
+
+
+def _is_derivation(tree: Node) -> bool:
+    """Whether it is a chain with more in it than a range, which nobody writes as a hypothesis."""
+    if tree.op != "chain" or is_definition(tree):
+        return False
+    sides = operands(tree)
+    return len(sides) > 2 and sum(len([*walk(x)]) > 6 for x in sides) > 1
+
+
+def _is_harmless(word: str) -> bool:
+    return not word or word in _CUES or bool({word, word[:-1], word[:-2]} & phrases.HARMLESS)

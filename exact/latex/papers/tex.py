@@ -1,0 +1,160 @@
+"""The passages of a LaTeX document, found with pylatexenc once the macros are expanded."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from pylatexenc import latexwalker as nodes
+from pylatexenc.macrospec import LatexContextDb, MacroSpec
+
+from exact.base.errors import InputError
+from exact.latex.papers.macros import Expanded, Numbering
+from exact.latex.papers.passages import KINDS, Heading, Mark, Math, Opening, Passage, Words
+
+_DISPLAYS = (
+    "equation",
+    "align",
+    "alignat",
+    "flalign",
+    "gather",
+    "multline",
+    "eqnarray",
+    "displaymath",
+)
+_PICTURES = ("tikzpicture", "picture", "thebibliography", "axis")
+_FLOATS = ("figure", "table", "algorithm", "abstract")
+_LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
+_REFERENCES = ("ref", "eqref", "cref", "Cref", "autoref", "uses")
+_FONTS = ("emph", "textit", "textbf", "textsc", "textrm", "textsl", "text", "mbox", "underline")
+_OPTION = re.compile(r"\s*\[(?:[^\[\]{}]|\{[^{}]*\}|\[[^\[\]]*\]){0,300}\]")
+
+logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
+
+
+def passages(source: Expanded) -> list[Passage]:
+    # Only these take arguments, so that an argument never swallows a formula.
+    context = LatexContextDb()
+    macros = [MacroSpec(name, "*[{") for name in _LEVELS]
+    macros += [MacroSpec(name, "{") for name in (*_REFERENCES, "label", "footnote")]
+    context.add_context_category("structure", macros=macros)
+    start = max(source.text.find(r"\begin{document}"), 0)
+    walker = nodes.LatexWalker(source.text, context, tolerant_parsing=True)
+    try:
+        return list(_Walk(source).passages(walker.get_latex_nodes(start)[0]))
+    except (RecursionError, nodes.LatexWalkerError):
+        raise InputError(
+            f"{source.place(start).file}: its brackets nest too deeply, or are never closed"
+        ) from None
+
+
+class _Walk:
+    def __init__(self, source: Expanded) -> None:
+        self.source, self.counters = source, Counter[str]()
+        self.read_to = 0
+        """The end of an environment's optional argument, which is no part of its text."""
+        self.footnotes: list[Any] = []
+
+    def passages(self, nodelist: list[Any] | None) -> Iterator[Passage]:
+        arguments = False
+        for node in filter(None, nodelist or ()):
+            if node.pos + node.len <= self.read_to:
+                continue
+            if isinstance(node, nodes.LatexCharsNode):
+                yield from self._words(max(node.pos, self.read_to), node.pos + node.len)
+            elif isinstance(node, nodes.LatexMathNode):
+                opening, closing = map(len, node.delimiters)
+                display = node.displaytype == "display"
+                yield Math.within(
+                    self.source, node.pos + opening, node.pos + node.len - closing, display=display
+                )
+            elif isinstance(node, nodes.LatexEnvironmentNode):
+                yield from self._environment(node)
+            elif isinstance(node, nodes.LatexMacroNode):
+                yield from self._macro(node)
+            elif isinstance(node, nodes.LatexGroupNode):
+                # What an unknown command takes, such as a key or a colour, is not prose.
+                if arguments and not re.search(r"\$|\\begin|\\\[", node.latex_verbatim()):
+                    continue
+                yield from self.passages(node.nodelist)
+            arguments = isinstance(node, nodes.LatexMacroNode) and node.macroname not in _FONTS
+
+    def _words(self, start: int, stop: int) -> Iterator[Passage]:
+        for line in re.finditer(r"(?P<blank>\n\s*\n)|.+", self.source.text[start:stop]):
+            if line["blank"]:
+                yield from self._paragraph()
+            else:
+                yield Words(line[0], self.source.place(start + line.start()))
+
+    def _paragraph(self) -> Iterator[Passage]:
+        yield Mark("paragraph")
+        while self.footnotes:
+            note = self.footnotes.pop(0)
+            yield Opening("example", "Footnote", self.source.place(note.pos))
+            yield from self.passages([note])
+            yield Mark("closing")
+
+    def _macro(self, node: Any) -> Iterator[Passage]:
+        name, given = node.macroname, node.nodeargd.argnlist if node.nodeargd else []
+        text = given[-1].latex_verbatim().strip("{}") if given and given[-1] else ""
+        if name in _LEVELS and text:
+            if not given[0]:
+                self._count(name)
+            yield Heading(_LEVELS[name], text, self.source.place(node.pos))
+        elif name in _REFERENCES:
+            yield from (Mark("reference", label.strip()) for label in text.split(","))
+        elif name == "label":
+            yield Mark("label", text)
+        elif name == "footnote":
+            self.footnotes += given[-1:] if text else []
+        elif name == "item":
+            self._skip_option(node.pos + node.len)
+
+    def _skip_option(self, start: int) -> str:
+        option = _OPTION.match(self.source.text, start)
+        self.read_to = option.end() if option else self.read_to
+        return option[0] if option else ""
+
+    def _count(self, counter: str) -> None:
+        self.counters[counter] += 1
+        self.counters["section"] *= counter != "chapter"
+        for numbering in self.source.theorems.values():
+            if numbering.within == counter or (numbering.within and counter == "chapter"):
+                self.counters[numbering.counter] = 0
+
+    def _title(self, name: str) -> str:
+        title, counter, within = self.source.theorems.get(name, Numbering(name.title(), name, ""))
+        if not counter or name == "proof":
+            return title
+        self.counters[counter] += 1
+        levels = {
+            "chapter": ["chapter"],
+            "section": ["chapter"] * bool(self.counters["chapter"]) + ["section"],
+        }
+        return (
+            f"{title} {'.'.join(str(self.counters[x]) for x in (*levels.get(within, ()), counter))}"
+        )
+
+    def _environment(self, node: Any) -> Iterator[Passage]:
+        name, place = node.environmentname.rstrip("*"), self.source.place(node.pos)
+        if name in _DISPLAYS or name == "math":
+            yield Math.within(self.source, node.pos, node.pos + node.len, display=name != "math")
+            return
+        if name in _PICTURES:
+            return
+        numbering = self.source.theorems.get(node.environmentname)
+        word = (numbering.title if numbering else name).lower()
+        kind = KINDS.get(word, "theorem" if numbering else "example" if name in _FLOATS else None)
+        kind = "proof" if "proof" in name.lower() else kind
+        option = self._skip_option(self.source.text.find("}", node.pos) + 1)
+        if kind:
+            yield Opening(kind, self._title(node.environmentname), place, option)
+            yield from (
+                Mark("reference", x)
+                for x in re.findall(r"ref\{([^{}]*)\}", option)
+                if kind == "proof"
+            )
+        yield from self.passages(node.nodelist)
+        yield from [Mark("closing")] if kind else []
+        yield from self._paragraph() if name == "document" else ()

@@ -1,0 +1,350 @@
+"""Writes the steps of each unit as blocks of the plain language, each with its premises."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from exact.base.errors import InputError
+from exact.base.text import brief
+from exact.latex.items import LatexError
+from exact.latex.papers.inference import Types, ordered
+from exact.latex.papers.macros import Place
+from exact.latex.papers.premises import Note, Premise, Step, Unit
+from exact.latex.papers.relevance import Plan, planned
+from exact.latex.plain import SUM
+from exact.latex.reader import is_decimal
+from exact.latex.tree import TRUE, Node, operands, walk
+
+Check = Callable[[str], object]
+"""Raises `InputError` for a text that the auditor would refuse."""
+
+_MOST_CITED = 6
+
+
+@dataclass(eq=False)
+class Group:
+    """Steps that share a block, as each could be shown from the premises of the others."""
+
+    plans: list[Plan]
+    name: str = ""
+    cited: list["Group"] = field(default_factory=list)
+
+    def admits(self, plan: Plan) -> bool:
+        return all(
+            _kind(x) == _kind(plan) and _covers(x, plan) and _covers(plan, x) for x in self.plans
+        )
+
+
+def _kind(plan: Plan) -> object:
+    opaque = any(x.op in ("unknown", "order") for x in walk(*plan.trees()))
+    return plan.mode, bool(plan.doubts), opaque, plan.claim.op == "limit"
+
+
+def _covers(plan: Plan, other: Plan) -> bool:
+    """Whether the step may be shown beside all that the other one needs."""
+    shared = plan.names.keys() & other.names.keys()
+    alike = all(
+        plan.definitions.get(x) is other.definitions.get(x)
+        and (x in plan.random) == (x in other.random)
+        for x in shared
+    )
+    context = plan.step.context
+    known = all(
+        tree in plan.premises
+        or (x.source or x) in context
+        or (x.kind == "guess" and not x.subjects & shared)
+        for tree, x in other.premises.items()
+    )
+    return alike and known and all(x in context for x in other.definitions.values())
+
+
+def quoted(text: object, most: int = 300) -> str:
+    return (
+        '"'
+        + "".join(c if c.isprintable() else " " for c in brief(str(text), most)).replace('"', "'")
+        + '"'
+    )
+
+
+def comment(text: str, indent: str = "") -> list[str]:
+    shown = "".join(c if c.isprintable() else " " for c in brief(text, 400))
+    return (
+        textwrap.wrap(
+            shown,
+            100,
+            initial_indent=f"{indent}# ",
+            subsequent_indent=f"{indent}#   ",
+            break_on_hyphens=False,
+        )
+        if len(shown) > 96 - len(indent)
+        else [f"{indent}# {shown}"]
+    )
+
+
+class Writer:
+    """Writes the units of a paper in turn. A later one may cite the blocks of earlier ones."""
+
+    def __init__(self, check: Check) -> None:
+        self.check, self.names = check, set[str]()
+        self.citable: dict[str, list[Group]] = {}
+        """The blocks that hold what each label or title refers to."""
+        self.used: set[Premise] = set()
+        self.refused: set[tuple[Node, str]] = set()
+        """The premises that a block of some mode could not state. They are not tried again."""
+        self.quoted: set[object] = set()
+
+    def blocks(self, unit: Unit) -> list[Group]:
+        groups: list[Group] = []
+        for step in sorted(unit.steps, key=lambda x: x.concludes):
+            if not (plan := self._plan(step, unit)):
+                continue
+            among = groups[-1:] if step.concludes else groups[-_MOST_CITED:]
+            if group := next((x for x in reversed(among) if x.admits(plan)), None):
+                group.plans.append(plan)
+            else:
+                groups.append(Group([plan]))
+        groups = [checked for group in groups for checked in self._checked(group, unit)]
+        for place, group in enumerate(groups):
+            self._name(group, unit, groups[:place])
+        stated = [x for x in groups if any(plan.step.concludes for plan in x.plans)]
+        if unit.kind != "fact":  # what it states is given where it is cited
+            self.citable |= dict.fromkeys((unit.title.lower(), *unit.labels), stated or groups[-1:])
+        return groups
+
+    def _plan(self, step: Step, unit: Unit) -> Plan | None:
+        try:
+            link = step.tree.args[-1] if step.tree.op == "chain" else TRUE
+            if link.text == "~" and not (
+                is_decimal(link.args[0])
+                and re.search(r"[.e]|[1-9]$", "".join(x.text for x in walk(link.args[0])))
+            ):
+                raise link.error("it is not said how close this is")
+            plan = planned(step, unit.usage)
+            for tree in [x for x in plan.premises if (x, plan.mode) in self.refused]:
+                _leave_out(plan, plan.premises.pop(tree))
+            return plan
+        except LatexError as error:
+            self._refuse(step, unit, str(error))
+            return None
+
+    def _refuse(self, step: Step, unit: Unit, reason: str) -> None:
+        step.formula.refuse(reason)
+        written = step.formula.text[step.tree.start : max(x.stop for x in walk(step.tree))]
+        unit.notes.append(Note(step.place, f"not read ({reason}): {' '.join(written.split())}"))
+
+    def _fault(self, group: Group, unit: Unit) -> str:
+        try:
+            self.check("\n".join(["theorem draft", *_Block(group, unit, set()).lines()]))
+        except LatexError as error:
+            return str(error)
+        except InputError:
+            return "the types that were inferred do not fit, or the language does not allow it"
+        return ""
+
+    def _checked(self, group: Group, unit: Unit) -> Iterator[Group]:
+        """The group, or else its steps apart, each without the premises that cannot be stated."""
+        if not self._fault(group, unit):
+            yield group
+            return
+        kept: list[Group] = []
+        for plan in group.plans:
+            if (group.plans[1:] and not self._fault(Group([plan]), unit)) or self._repaired(
+                plan, unit
+            ):
+                wider = Group([*kept[-1].plans, plan]) if kept and kept[-1].admits(plan) else None
+                if wider and not self._fault(wider, unit):
+                    kept[-1] = wider
+                else:
+                    kept.append(Group([plan]))
+        yield from kept
+
+    def _repaired(self, plan: Plan, unit: Unit) -> bool:
+        premises, alone = plan.premises, Group([plan])
+        plan.premises = {}
+        if (fault := self._fault(alone, unit)) and plan.definitions:
+            plan.doubts[f"the definitions cannot be stated here: {fault}"] = None
+            plan.random |= {*plan.definitions} if plan.mode == "chance" else set()
+            plan.definitions = {}
+            fault = self._fault(alone, unit)
+        if fault:
+            self._refuse(plan.step, unit, fault)
+            return False
+        self._add_premises(plan, list(premises.values()), unit)
+        return True
+
+    def _add_premises(self, plan: Plan, premises: list[Premise], unit: Unit) -> None:
+        """Add those that can be stated, found by bisection."""
+        before = plan.premises
+        plan.premises = before | {x.tree: x for x in premises}
+        if premises and self._fault(Group([plan]), unit):
+            plan.premises = before
+            if half := len(premises) // 2:
+                self._add_premises(plan, premises[:half], unit)
+                self._add_premises(plan, premises[half:], unit)
+            else:
+                self.refused.add((premises[0].tree, plan.mode))
+                _leave_out(plan, premises[0])
+
+    def _name(self, group: Group, unit: Unit, earlier: list[Group]) -> None:
+        stem = "_".join(re.findall(r"[a-z0-9]+", unit.title.lower())[:4])
+        stem = (
+            stem
+            if stem[:1].isalpha() and stem not in ("theorem", "counterexample")
+            else f"the_{stem}"
+        )
+        name, line = stem, group.plans[0].step.place.line
+        while name in self.names:
+            name = f"{stem}_line_{line}" if name == stem else name + "b"
+        self.names.add(name)
+        group.name = name
+        labels = [label for plan in group.plans for label in plan.step.cited]
+        referred = [
+            x
+            for label in labels
+            for x in self.citable.get(label, self.citable.get(label.lower(), []))
+        ]
+        mode, concludes = group.plans[0].mode, group.plans[-1].step.concludes
+        general = any(x not in plan.definitions for plan in group.plans for x in plan.names)
+        useful = [*(earlier if concludes or mode != "plain" else ()), *referred] if general else []
+        group.cited = list(dict.fromkeys(useful))[-_MOST_CITED:]
+        for plan in group.plans:
+            self.used.update(
+                x.source or x for x in (*plan.premises.values(), *plan.definitions.values())
+            )
+            for label in plan.step.formula.labels("label"):
+                self.citable[label] = list(dict.fromkeys([*self.citable.get(label, []), group]))
+
+    def lines(self, group: Group, unit: Unit) -> list[str]:
+        heading = f"theorem {group.name} {quoted(unit.title, 60)} from {_origin(unit.place)}"
+        return [heading, *_Block(group, unit, self.quoted).lines()]
+
+
+def _leave_out(plan: Plan, premise: Premise) -> None:
+    plan.doubts[f"this cannot be stated here: {premise.sentence}"] = premise
+
+
+def _origin(place: Place) -> str:
+    return quoted(place, 5000)
+
+
+class _Block:
+    def __init__(self, group: Group, unit: Unit, quoted: set[object]) -> None:
+        self.quoted = quoted
+        """The sentences that the draft has already shown in full."""
+        self.group, self.unit, plans = group, unit, group.plans
+        self.definitions = {name: x for plan in plans for name, x in plan.definitions.items()}
+        premises = {tree: x for plan in plans for tree, x in plan.premises.items() if tree != TRUE}
+        random = {name for plan in plans for name in plan.random}
+        self.types = types = Types(
+            unit.usage, {name: x.tree for name, x in self.definitions.items()}, random
+        )
+        self.equations = {name: types.definition(tree) for name, tree in types.defined.items()}
+        self.premises = [(types.statement(tree), x) for tree, x in premises.items()]
+        self.claims = []
+        for plan in plans:
+            self.claims.append(types.statement(plan.claim))
+            plan.step.formula.mark_opaque(
+                any(x.text in types.opaque.values() for x in walk(self.claims[-1]))
+            )
+        types.settle()
+        values = {name: operands(x)[1] for name, x in self.equations.items()}
+        whole = {x for x in values if "int" in types.tags[x] and not types.is_whole(values[x])}
+        self.defined = ordered({name: x for name, x in values.items() if name not in whole})
+        self.last: object = None
+
+    def lines(self) -> list[str]:
+        return [*self._declarations(), *self._premises(), *self._doubts(), *self._steps()]
+
+    def _declarations(self) -> Iterator[str]:
+        types, rows = self.types, dict[tuple[str, str], list[str]]()
+        chance = self.group.plans[0].mode == "chance"
+        unknowns = {name: key[0] for key, name in types.opaque.items()}
+        for name in types.places:
+            word = "random" if chance and name in types.random else "let"
+            if name in unknowns:
+                words = "opaque random" if word == "random" else "opaque"
+                line = f"  {words} {types.spellings[name]} : {types.declared_type(name)}"
+                yield f"{line}   {comment(brief(unknowns[name], 90))[0]}"
+            elif name not in self.defined:
+                rows.setdefault((word, types.declared_type(name)), []).append(types.spellings[name])
+        for (word, sort), names in sorted(
+            rows.items(), key=lambda row: (row[0][0], len(row[0][1]))
+        ):
+            yield f"  {word} {', '.join(names)} : {sort}"
+
+    def _source(self, premise: Premise) -> list[str]:
+        said, self.last = (
+            self.last == (premise.place, premise.sentence),
+            (premise.place, premise.sentence),
+        )
+        where = (
+            f"line {premise.place.line}"
+            if premise.place.file == self.unit.place.file
+            else premise.place
+        )
+        text = premise.sentence if premise.kind == "guess" else f"{where}: {premise.sentence}"
+        again = self.last in self.quoted
+        self.quoted.add(self.last)
+        return [] if said else comment(brief(text, 90) if again else text, "  ")
+
+    def _premises(self) -> Iterator[str]:
+        types = self.types
+        for name in self.defined:
+            left, value = operands(self.equations[name])
+            yield from self._source(self.definitions[name])
+            yield f"  define {types.head(left)} = {types.text(value)}"
+        others = [
+            (x, self.definitions[name])
+            for name, x in self.equations.items()
+            if name not in self.defined
+        ]
+        if any(tree.args[0].args for tree, _ in others):
+            raise others[0][0].error("this is defined by itself")
+        for tree, premise in sorted(
+            [*others, *self.premises], key=lambda x: (x[1].kind == "given", x[1].serial)
+        ):
+            text = types.text(tree)
+            if text == "true" or text.endswith(": true"):
+                continue
+            yield from self._source(premise)
+            if premise.kind == "given":
+                yield f"  given {text} from {_origin(premise.place)}"
+            else:
+                yield f"  assume {text}"
+
+    def _doubts(self) -> Iterator[str]:
+        doubts = {text: x for plan in self.group.plans for text, x in plan.doubts.items()}
+        for text, premise in list(doubts.items())[-5:]:
+            yield f"  unread {quoted(text)}" + (
+                f" from {_origin(premise.place)}" if premise else ""
+            )
+
+    def _steps(self) -> Iterator[str]:
+        word = "given" if self.unit.kind == "fact" else "show"
+        chains: list[list[tuple[Node, Step]]] = []
+        for claim, plan in zip(self.claims, self.group.plans, strict=True):
+            if chains and self._continues(chains[-1], claim, plan.step):
+                chains[-1].append((claim, plan.step))
+            else:
+                chains.append([(claim, plan.step)])
+        cited = ", ".join(x.name for x in self.group.cited)
+        start, by = f"  {word} ", f"   by {cited}" if cited and word == "show" else ""
+        for links in chains:
+            left = self.types.text(links[0][0].args[0], SUM) if links[1:] else ""
+            for place, (claim, step) in enumerate(links):
+                text = self.types.text(claim)
+                if links[1:]:
+                    link = claim.args[1]
+                    text = f"{link.text.lstrip(':'):>2} {self.types.text(link.args[0], SUM)}"
+                    yield from [start + left] * (not place)
+                yield f"{'      ' if links[1:] else start}{text}{by}   from {_origin(step.place)}"
+
+    def _continues(self, links: list[tuple[Node, Step]], claim: Node, step: Step) -> bool:
+        last, earlier = links[-1]
+        if claim.op != "chain" or last.op != "chain" or earlier.formula is not step.formula:
+            return False
+        relations = {x.args[1].text[0] for x in (claim, *(link for link, _ in links))}
+        indices = claim.args[0].op == "name" and self.types.sort(claim.args[0].text) == "index"
+        joins = self.types.text(operands(last)[1]) == self.types.text(claim.args[0])
+        return joins and not indices and "!" not in relations and not {"<", ">"} <= relations

@@ -1,0 +1,263 @@
+"""Drafts of short papers. What each must say is written in the plain language."""
+
+# ruff: noqa: E501
+
+import json
+import random
+import re
+from functools import partial
+
+import pytest
+from commands import run
+
+import exact
+from exact.audit.language import parse
+from exact.base.errors import InputError, LimitError
+from exact.latex.papers.drafting import draft
+
+PREAMBLE = r"\newtheorem{theorem}{Theorem}\newtheorem{fact}{Fact}\newtheorem{example}{Example}"
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    def make(text, name="p.tex", **options):
+        (tmp_path / name).write_text(PREAMBLE * name.endswith(".tex") + text)
+        result = draft(tmp_path / name, partial(parse, name="draft"), **options)
+        parse(result.text, "draft")
+        return result
+
+    return make
+
+
+def lines(result):
+    """The draft's statements, without comments and origins, and with a chain on one line."""
+    text = re.sub(r'(?m)^ *#.*\n|   # .*|  +by [\w, ]+(?=   from)| +from "[^"]*"', "", result.text)
+    return [line.strip() for line in re.sub(r"\n {6,}", " ", text).splitlines() if line]
+
+
+def table(text):
+    return [[cell.strip() for cell in row.split(" :: ")] for row in text.strip().split("\n\n")]
+
+
+@pytest.mark.parametrize(
+    ("paper", "expected"),
+    table(r"""
+    \newcommand{\g}[2][a]{#1_{#2}} Then $\g{1} \le \g[b]{2}$. :: show a_1 <= b_2
+
+    \def\sq#1{#1^2} \let\la\lambda Then $\sq x \le \la x$. :: show x^2 <= lambda*x
+
+    \DeclarePairedDelimiter{\ab}{\lvert}{\rvert} Then $\ab*{x} \le \ab[\big]{y}$. :: show abs(x) <= abs(y)
+
+    \DeclareMathOperator{\err}{err} \iffalse Let $x > 5$. \fi Then $\err(x) \le x^2$. % $x > 3$
+    :: show err[x] <= x^2 ; not assume x > 5 ; not assume x > 3
+
+    \newcommand{\al}[1]{\begin{align}#1\end{align}} \al{ 2x &\le 3y && \text{(Jensen)} \\ &\overset{(a)}{<} 4z \qedhere }
+    :: show 2*x <= 3*y < 4*z
+
+    Let $a, b > 0$ and $k \in \{1, \dots, n\}$. Then $ab \le k$.
+    :: assume a > 0 ; assume b > 0 ; assume 1 <= k <= n ; let k : int
+
+    Let $X_1, \dots, X_n$ be i.i.d. with values in $[a, b]$ and mean $\mu$. Write $S$ for their sum. Then $\mathbb E S = n\mu$.
+    :: random X : int -> real ; assume independent(int 1 <= i <= n: X[i]) ; assume forall int 1 <= i <= n: E(X[i]) = mu
+    ; assume forall int 1 <= i <= n: a <= X[i] <= b ; define S = sum(int 1 <= i <= n: X[i]) ; assume n >= 1
+
+    Give each $j \in J$ a positive weight $w_j$. Then \[ \sum_j w_j \ge \max_j w_j. \]
+    :: assume forall j in J: w[j] > 0 ; show sum(j in J: w[j]) >= max(j in J: w[j])
+
+    Let $H$ be a finite set, and let $g$ minimize $R(h)$ over $h \in H$. Then $|H| R(g) \le \sum_{h \in H} R(h)$.
+    :: assume finite(H) ; assume g in H ; assume forall h in H: R[g] <= R[h] ; show count(H)*R[g] <= sum(h in H: R[h])
+
+    Let $X$ be a random variable and $A$ be the event that $X > 0$ and $X < 1$. Then $\Pr(A^c) \le 1$. On $A$, $X^2 \le X$.
+    :: define A = X > 0 and X < 1 ; show P(not A) <= 1 ; assume A ; show X^2 <= X
+
+    Let $X$ be a random variable. Then $X \le t$ with probability at least $1 - \delta$.
+    :: show P(X <= t) >= 1 - delta ; not show X <= t
+
+    Then \[ 2u \le \sqrt{n}, \] where $u := \sqrt{n}/2$. :: define u = sqrt(n)/2
+
+    Then \[ 2x \le x^2 \quad \text{for } x \ge 2. \] :: assume x >= 2
+
+    Then $\sum_{i=1}^n \|x_i\| \le 3 \int_0^1 f$. :: opaque norm1 : int -> real ; opaque integral2 : real
+    ; show sum(int 1 <= i <= n: norm1[i]) <= integral2
+
+    Let $A, B \in \mathbb R^{d \times d}$. Then $AB = BA$. :: show term1 = term2
+
+    Let $X$ be a random variable, and $Y$ be a random variable. Then $\mathbb E_X[XY] \le \mathbb E[X \mid Y]$. :: show term1 <= term2
+
+    Fix $s > 0$ and put $m = n^s$. Then $\log m = O(n^s)$. :: show log(n^s) = O(n^s) as int n -> infinity
+
+    \begin{fact}\label{f} For $x \in (0,1)$, we have $g(x) \le x$. \end{fact} Let $y \in (0,1)$. Then by \ref{f}, $g(y) \le 1$.
+    :: given forall real 0 < x < 1: g[x] <= x ; show g[y] <= 1
+    """),
+)
+def test_readings(drafted, paper, expected):
+    found = lines(drafted(paper))
+    for line in re.split(r"\s+; ", expected):
+        assert (line.removeprefix("not ") in found) != line.startswith("not "), found
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"We chose $x > 0$ so that \[ x^2 + 2x + 1 \le 3x^2 + x + 7 \le 9x^3 + 2x + 5. \]",
+        r"Let $x > 0$, so that $x^2 \le 3x$.",
+        r"Let $x > 0$; the bound becomes $x^2 \le 3x$.",
+        r"Let $x > 0$. Combining this with $x^2 \le 3x$ ends the proof.",
+        r"Let $x > 0$. We end, where we used $x^2 \le 3x$.",
+        r"Taking $x = 5$, \[ x^2 \le 3x. \]",
+        r"If $x > 0$, $x^2 \le 3x$.",
+        r"For $x > 0$, $x^2 \le 3x$.",
+        r"Fix $x > 0$ and consider the left side: \[ x^2 \le 3x. \]",
+        r"Suppose that $x > 0$, and note that $x^2 \le 3x$.",
+    ],
+)
+def test_a_claim_is_never_assumed(drafted, paper):
+    found = lines(drafted(rf"\begin{{proof}} {paper} \end{{proof}}"))
+    assert [line.split()[0] for line in found if "x^2" in line] == ["show"]
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $f : [0,1] \to [0,1]$ be convex. Then $2f(1/2) \le f(0) + f(1)$.",
+        r"Let $X$ be a symmetric random variable in $[-1,1]$. Then $\mathbb E X = 0$.",
+        r"Let $X \sim \mathcal N(0, 1)$. Then $\mathbb E[X^2] = 1$.",
+        r"Let $x > 0$ with $x \ll 1$. Then $x^2 \le x$.",
+        r"For sufficiently large $n \ge 1$, we have $10n \le n^2$.",
+        r"Let $x > 0$. Suppose that it is small. Then $x^2 \le x$.",
+        r"Let $y$ be the root. Then $y^2 = 2$.",
+        r"Let $x > 0$. We want to know whether \[ x^2 \le x. \]",
+        r"Let $x > 0$. Then $x \le \|x\|$.",
+        r"Let $x > 0$. If $x < 1$, we are in the first case. Hence $x^2 \le x$.",
+    ],
+)
+def test_a_step_is_not_accused_where_a_hypothesis_was_not_read(drafted, paper):
+    result = drafted(rf"\begin{{proof}} {paper} \end{{proof}}")
+    assert (result.steps, result.doubted) == (1, 1)
+    assert any(line.startswith(("unread", "opaque")) for line in lines(result))
+
+
+def test_a_hypothesis_ends_with_its_theorem(drafted):
+    theorem = r"\begin{theorem} Suppose that $x \ge 1$. Then $x \le x^2$. \end{theorem}"
+    result = drafted(
+        rf"Let $x > 0$. {theorem} \begin{{proof}} So $1 \le 2x$. \end{{proof}} Thus $x \le x^3$."
+    )
+    first, second = parse(result.text, "draft")
+    assert [x.text for x in first.assumptions] == ["x > 0", "x >= 1"]
+    assert [step.text for step in first.steps] == ["1 <= 2*x", "x <= x^2"]
+    assert [x.text for x in second.assumptions] == ["x > 0"]
+
+
+NOTES = r"""# Notes
+
+**Lemma 1.** Let $x \in (0,1)$. Then $x^3 \le x$.
+
+*Proof.* <!-- $x > 7$ --> We have
+
+$$
+\begin{aligned}
+x^3 &\le x^2 \\
+    &\le x/2.
+\end{aligned}
+$$
+
+That is all. ∎
+"""
+
+
+def test_an_error_is_reported_at_the_line_of_its_relation(drafted):
+    audit = exact.audit_text(drafted(NOTES, "notes.md").text).to_json()
+    steps = [step for theorem in audit["theorems"] for step in theorem["steps"]]
+    assert [(x["source"]["file"], int(x["source"]["line"]), x["verdict"]) for x in steps] == [
+        ("notes.md", 9, "proved"),
+        ("notes.md", 10, "refuted"),
+        ("notes.md", 3, "proved"),
+    ]
+
+
+def test_the_command_lists_each_formula(tmp_path):
+    (tmp_path / "p.tex").write_text(
+        "Let $x > 0$.\nThen \\[ \\|x\\| \\ge 0 \\]\nand so $$ x \\lesssim 1. $$"
+    )
+    done = run("draft", tmp_path / "p.tex", "--json")
+    rows = [tuple(row.values()) for row in json.loads(done.stdout)["formulas"]]
+    assert (done.exit_code, rows) == (0, [
+        ("p.tex", 1, False, True, False, None),
+        ("p.tex", 2, True, True, True, None),
+        ("p.tex", 3, True, False, False, r"the language has no relation like \lesssim"),
+    ])  # fmt: skip
+    assert r"p.tex:3: not read (the language has" in run("draft", tmp_path / "p.tex").stdout
+
+
+def test_only_one_theorem(drafted):
+    text = "".join(rf"\begin{{theorem}}\label{{t{k}}} $1 < {k}$. \end{{theorem}}" for k in (5, 6))
+    assert lines(drafted(text, only="t6")) == ['theorem theorem_2 "Theorem 2"', "show 1 < 6"]
+    assert lines(drafted(text, only="Theorem 1"))[1:] == ["show 1 < 5"]
+    with pytest.raises(InputError, match="no theorem or step has the label"):
+        drafted(text, only="t7")
+
+
+def test_files_are_included_only_from_below_the_folder(tmp_path):
+    (tmp_path / "paper/parts").mkdir(parents=True)
+    (tmp_path / "private.tex").write_text("Then $1 < 77$.")
+    (tmp_path / "paper/link.tex").symlink_to(tmp_path / "private.tex")
+    (tmp_path / "paper/own.sty").write_text(r"\newcommand{\two}{2}")
+    (tmp_path / "paper/parts/a.tex").write_text("\nThen $1 < \\two$.")
+    (tmp_path / "paper/p.tex").write_text(
+        r"\usepackage{own}\input{parts/a}\input{../private}\input{link}"
+    )
+    closed, opened = (
+        run("draft", tmp_path / "paper/p.tex", *x) for x in ([], ["--folder", tmp_path])
+    )
+    assert 'show 1 < 2   from "parts/a.tex:2"' in closed.stdout
+    assert ("77" in closed.stdout, "77" in opened.stdout) == (False, True)
+    assert "../private is outside the paper's folder" in closed.stderr
+
+
+@pytest.mark.parametrize("text", [r"\def\a{\a}\a", r"\def\a#1{\a{#1#1}}\a x", r"\input{p}"])
+def test_expansion_has_a_limit(drafted, monkeypatch, text):
+    monkeypatch.setattr("exact.base.limits.EXPANSION", 5000)
+    with pytest.raises(LimitError, match="may expand to 5,000 characters"):
+        drafted(text)
+
+
+def test_a_paper_with_no_step_is_not_passed(drafted):
+    assert exact.audit_text(drafted("Nothing here.").text).status == 3
+
+
+SEED = r"""
+\newcommand{\R}[1][h]{\widehat{L}(#1)} \section{One} Let $H$ be a finite set, $\ell : H \times Z \to [0,1]$ be a loss,
+and $z_1, \dots, z_n$ be i.i.d. Define $\R := \frac1n \sum_{i=1}^n \ell(h, z_i)$ and $L(h) = \mathbb E_z[\ell(h,z)]$.
+\begin{fact}\label{f} For $x > 0$, $\log x \le x$. \end{fact}
+\begin{theorem} Let $\hat h \in \arg\min_{h \in H} \R$. With probability at least $1 - \delta$, $L(\hat h) = O(1/n)$. \end{theorem}
+\begin{proof} Let $A$ be the event that $|\R - L(h)| \le t$ for all $h \in H$, and $G = \{h \in H : L(h) > t\}$. By \ref{f}, on $A$,
+\begin{align} L(\hat h) &\le \R[\hat h] + \|t\| && \text{(why)} \\ &\approx 0.5 \quad \text{for } t \in (0, 1], |G| \ge 2. \end{align}
+\end{proof}
+"""
+PIECES = [
+    *'{}[]()$|^_&,.:=<"#%\n',
+    "\\\\",
+    r"\sum_",
+    r"\in",
+    r"\dots",
+    r"\mathbb E",
+    " let ",
+    " if ",
+]
+PIECES += [r"\end{proof}", r"\begin{theorem}", r"\infty", r"\{", r"\}", " mean ", " on ", "$$", "é"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_damaged_paper_gives_a_draft_or_a_message(drafted, seed):
+    chance, drafts = random.Random(seed), 0
+    for _ in range(15):
+        text = SEED if seed < 3 else NOTES
+        for _ in range(chance.randint(1, 4)):
+            start, other = chance.randrange(len(text)), chance.randrange(len(text))
+            insert = chance.choice([chance.choice(PIECES), "", text[other : other + 12]])
+            text = text[:start] + insert + text[start + chance.randrange(6) :]
+        try:
+            drafts += bool(drafted(text, "p.md" if seed == 3 else "p.tex").steps)
+        except InputError as error:
+            assert "draft:" not in str(error), text  # noqa: PT017
+    assert drafts >= 5
