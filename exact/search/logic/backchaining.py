@@ -30,6 +30,10 @@ _STEERED = (
     "sum_congr_guard",
     "sum_whole",
     "expectation_add_mul",
+    "measurable_member",
+    "expectation_null",
+    "expectation_le",
+    "expectation_mul",
     "measurable_choice",
 )
 """Rows that match almost anything, and help only at arguments that a method works out."""

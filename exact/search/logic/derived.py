@@ -77,6 +77,13 @@ def detached(rule: Proof, premise: Proof) -> Proof:
     return cases(rule, conclusion, (absurd(premise, by.suppose(denial)), by.suppose(conclusion)))
 
 
+def as_cases(rule: Proof) -> Proof:
+    """From `A implies B` for a relation A, that the opposite relation holds or else B."""
+    denial, conclusion = rule.claim.args
+    [flipped] = pushed(by.suppose(denial))
+    return cases(rule, either(flipped.claim, conclusion), (flipped, by.suppose(conclusion)))
+
+
 def generalized(name: Term, proof: Proof) -> Proof:
     return Proof("generalize", forall(name, proof.claim), (proof,), (name,))
 

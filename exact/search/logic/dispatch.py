@@ -11,8 +11,9 @@ from exact.search.arithmetic.goals import OutOfWork
 from exact.search.arithmetic.instantiation import is_about_numbers
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.logic import cases, citing, connectives, estimates, events, infima, sums
+from exact.search.logic import cases, citing, connectives, estimates, infima, sums
 from exact.search.logic.backchaining import by_rules
+from exact.search.logic.expectation import independence, integrability, measurability, pointwise
 from exact.search.logic.scope import LogicSearch, Scope, Tactic
 from exact.terms.term import FALSE, RELATIONS, Term, negation
 
@@ -27,6 +28,7 @@ _STRUCTURAL: dict[str, Tactic] = {
     "not": connectives.denial,
 }
 _ON_RELATIONS: Sequence[Tactic] = [
+    pointwise.relation,
     estimates.relation,
     cases.congruence,
     cases.branches,
@@ -46,7 +48,9 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
     ],
     "summable": [partial(sums.summable, estimates=estimates.estimated)],
     "has_inf": [infima.exists],
-    "measurable": [events.measurable],
+    "measurable": [measurability.measurable],
+    "independent": [independence.independent],
+    "integrable": [integrability.integrable],
     "at": [cases.congruence],
     **dict.fromkeys(RELATIONS, _ON_RELATIONS),
     "!=": [estimates.relation, connectives.indirectly],
@@ -54,7 +58,7 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
 
 
 def _by_citation(scope: Scope, goal: Term) -> Iterator[Proof | None]:
-    for instance in citing.instances(scope, goal):
+    for instance in scope.search.nested(citing.instances(scope, goal)):
         scope.learn(instance)
         yield scope.known.get(goal)
 

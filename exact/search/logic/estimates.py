@@ -8,6 +8,7 @@ from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.logic import deviations, events, infima, ranges, series, sums
 from exact.search.logic.backchaining import bounding
+from exact.search.logic.expectation import tails
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import Need, bounds_in, moving, needs, threshold
@@ -40,11 +41,21 @@ def _always(scope: Scope, *statements: Term) -> list[Proof]:
 
 def relation(scope: Scope, goal: Term) -> Attempts:
     facts: dict[Term, Proof] = {}
-    for group in chain([[]], scope.search.nested(_Gathering(scope, goal).groups())):
+    for group in chain(
+        _first_groups(scope, goal), scope.search.nested(_Gathering(scope, goal).groups())
+    ):
         if group and all(fact.claim in facts for fact in group):
             continue
         facts |= {fact.claim: fact for fact in group}
         yield scope.calculate(goal, [*facts.values(), *_always(scope, goal, *facts)])
+
+
+def _first_groups(scope: Scope, goal: Term) -> Groups:
+    """Nothing at all, and then for an equation what linearity says of its sums."""
+    yield []
+    if goal.op == "=":
+        totals = (atom for atom in atoms(goal) if atom.op == "sum")
+        yield from filter(None, [[fact for x in totals for fact in sums.expansion(scope, x)]])
 
 
 def bounds(scope: Scope, atom: Term, up: bool) -> Iterator[tuple[Proof, Term]]:
@@ -160,7 +171,7 @@ class _Gathering:
         if atom.op == "P":
             yield from _groups(self._by_other_events(atom, up))
         elif atom.op != "inf":
-            yield from filter(None, [_expansion(scope, atom)]) if atom.op == "sum" else ()
+            yield from filter(None, [sums.expansion(scope, atom)]) if atom.op == "sum" else ()
             yield from _groups(self._by_rules(atom, up, inventive=False))
         if (atom, up) in self.wanted or (atom, up) not in self.stated or atom.op != "P":
             yield from _own_bounds(scope, atom, up, self._asked(atom))
@@ -234,15 +245,12 @@ def _offered(scope: Scope) -> list[Need]:
 
 def _own_bounds(scope: Scope, atom: Term, up: bool, asked: Term | None = None) -> Groups:
     if atom.op == "sum":
-        yield from filter(None, [_expansion(scope, atom)])
+        yield from filter(None, [sums.expansion(scope, atom)])
         yield from _groups(sums.compared(scope, atom, up, estimated, asked))
     elif atom.op == "P" and up:
         yield from _groups(events.upper(scope, atom))
         yield from _groups(deviations.tails(scope, atom))
-
-
-def _expansion(scope: Scope, node: Term) -> list[Proof]:
-    return [part for proof in scope.once(sums.equations, node) for part in _relations(proof)]
+        yield from _groups(tails.upper(scope, atom, estimated))
 
 
 def _relations(proof: Proof | None) -> list[Proof]:

@@ -8,7 +8,6 @@ from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived
-from exact.search.logic.backchaining import by_rules
 from exact.search.logic.ranges import between
 from exact.search.logic.scope import Attempts, Scope
 from exact.terms.binders import applied, args_at, bind, bind_guarded, function, guarded_at
@@ -157,13 +156,3 @@ def complements(scope: Scope, probability: Term, up: bool) -> Attempts:
     link = compare(scope, other, denied) if up else compare(scope, denied, other)
     total = by.reverse(whole) if up else whole
     yield link and by.linear(apply("<=" if up else ">=", probability + other, 1), total, link)
-
-
-def measurable(scope: Scope, goal: Term) -> Attempts:
-    """A family at a random place is measurable if it is at each place. Rules give the rest."""
-    [x] = args_at(goal, outcome := derived.local(goal))
-    if x.sort == "statement" and (chosen := chosen_place(x, outcome)):
-        name = fresh("chosen", chosen.sort)
-        each = function([name, outcome], substitute(x, {chosen: name}))
-        yield scope.rule("measurable_choice", function([outcome], chosen), each)
-    yield from by_rules(scope, goal)

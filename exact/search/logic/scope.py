@@ -260,6 +260,9 @@ class Scope:
                 yield derived.generalized(name, derived.implication(guard, below.claim, below))
             case _ if is_implication(claim):
                 self._waiting.append(proof)
+                # The arithmetic prover takes the cases of one that is stated between relations.
+                between = all(x.op in RELATIONS for x in (*claim.args[0].args, claim.args[1]))
+                yield from [derived.as_cases(proof)] if between and proof.rule == "suppose" else ()
             case _ if is_arithmetic(claim) and not _is_idle(claim):
                 self.relations.append(proof)
         if claim.op in ("or", "exists") and claim is not FALSE:

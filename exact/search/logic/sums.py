@@ -48,6 +48,11 @@ def equations(scope: Scope, node: Term) -> list[Proof]:
     return [*_parts(islice(filter(None, (_expanded(scope, node, x) for x in splits)), 1))]
 
 
+def expansion(scope: Scope, node: Term) -> list[Proof]:
+    """The relations among the `equations` of a sum."""
+    return [part for part in _parts(scope.once(equations, node)) if part.claim.op == "="]
+
+
 def _written_out(scope: Scope, node: Term) -> Proof | None:
     (low, high), f = ranges.ends(node), node.args[1]
     span = difference(high, low) if low and high else None

@@ -1,0 +1,219 @@
+"""Proves a relation between expectations from one that holds at every outcome.
+
+Write the relation as g(E(X), E(Y), ...) >= 0, where a probability is the expectation of an
+indicator. The tangent plane of g at those expectations, taken at (X, Y, ...), is a random number
+whose expectation is g itself. So it is enough that the plane is never negative. If g is linear this
+is the monotonicity of expectation, as in Markov's inequality. If not, it is Jensen's argument.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from exact.kernel.calculus import derivative
+from exact.kernel.certificate import Proof, RuleError
+from exact.search import inferences as by
+from exact.search.fresh import fresh
+from exact.search.logic import derived
+from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, with_atoms
+from exact.search.logic.expectation.linearity import combined, evaluated, learn_at_its_rate
+from exact.search.logic.expectation.magnitudes import fixed_ends
+from exact.search.logic.monomials import canonical, pieces
+from exact.search.logic.relevance import ATOMS, atoms
+from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.shapes import threshold
+from exact.terms.binders import args_at, bind, function
+from exact.terms.term import (
+    INEQUALITIES,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Term,
+    apply,
+    substitute,
+    subterms,
+)
+
+_MAX_FACTS = 24
+_MAX_SUBSTITUTIONS = 4
+
+
+def means(*statements: Term) -> list[Term]:
+    """The expectations and probabilities, and the sums of them, that stand in no other."""
+    found = (atom for statement in statements for atom in atoms(statement))
+    return [atom for atom in dict.fromkeys(found) if _is_a_mean(atom)]
+
+
+def _is_a_mean(atom: Term) -> bool:
+    if atom.op == "sum":
+        return any(map(_is_a_mean, atoms(atom.bodies[1])))
+    return atom.op in ("E", "P")
+
+
+def _expectations(*statements: Term) -> list[Term]:
+    return [atom for atom in means(*statements) if atom.op == "E"]
+
+
+def relation(scope: Scope, goal: Term) -> Attempts:
+    """At one outcome an expectation is just a number, so this method is not nested in itself."""
+    if METHOD in scope.search.methods_in_use:
+        return
+    if _expectations(goal):
+        scope.learn(*_sample_means(scope, goal))
+    hypotheses = _hypotheses(scope, goal) if means(goal) else []
+    if not any(t.op == "E" for t in subterms(goal, *hypotheses)):
+        return
+    yield scope.calculate(goal)
+    facts = equations(scope, _expectations(goal, *hypotheses))
+    yield scope.calculate(goal, facts)
+    for fact in scope.search.nested(_discoveries(scope, goal, hypotheses)):
+        yield scope.calculate(goal, [fact])
+        facts += [fact, *equations(scope, _expectations(fact.claim))]
+        yield scope.calculate(goal, [*dict.fromkeys(facts)])
+    yield _in_simplest_form(scope, goal, facts)
+
+
+def _sample_means(scope: Scope, goal: Term) -> Iterator[Proof]:
+    """That a number in the goal is the expectation of a sample mean."""
+    for stated in scope.stated("sample"):
+        if stated.args[4] in atoms(goal):
+            yield next(by.conjuncts(by.lemma("sample_moments", stated.args, scope.known[stated])))
+
+
+def _hypotheses(scope: Scope, goal: Term) -> list[Term]:
+    """The known relations about the means of the random things that the goal speaks of."""
+    names = {t.function or t for t in subterms(goal) if t.op in ("var", "at")}
+    relations = (fact.claim for fact in scope.relations if fact.claim.op in RELATIONS)
+    about_means = (claim for claim in relations if claim.scopes and means(claim))
+    return [s for s in about_means if any((t.function or t) in names for t in subterms(s))]
+
+
+def equations(scope: Scope, nodes: Iterable[Term]) -> list[Proof]:
+    """What linearity, independence and the samples say of these, and of those that this brings."""
+    facts: list[Proof] = []
+    queue = list(nodes)
+    for node in queue:
+        learn_at_its_rate(scope, node)
+        found = evaluated(scope, node)
+        new = [found.equation] if found else scope.once(_of_samples, node)
+        facts += new
+        if len(facts) < _MAX_FACTS:
+            queue += (x for x in _expectations(*(f.claim for f in new)) if x not in queue)
+    return facts
+
+
+def _of_samples(scope: Scope, node: Term) -> list[Proof]:
+    [x] = args_at(node, outcome := derived.local(node))
+    scope.notice(x)
+    for stated in scope.stated("sample"):
+        [mean], known = args_at(stated.args[0], outcome), scope.known[stated]
+        if x is mean or x is mean**2:
+            moments = by.lemma("sample_moments", stated.args, known)
+            return [*by.conjuncts(moments)][: 1 + (x is not mean)]
+        if x.op == "exp" and [y for _, y in pieces(x.args[0], outcome)] == [mean]:
+            [(rate, _)] = pieces(x.args[0], outcome)
+            return [*filter(None, [scope.rule("sample_mgf", *stated.args, rate)])]
+    return []
+
+
+def _discoveries(scope: Scope, goal: Term, hypotheses: list[Term]) -> Iterator[Proof]:
+    """Relations that may give the goal, the most likely first."""
+    own, others = means(goal), means(*hypotheses)
+    for variant in reversed([goal, *_with_hypotheses(goal, hypotheses)]):
+        for inequality in _smooth_inequalities(variant):
+            yield from filter(None, [by_tangent(scope, inequality)])
+    for x in own:
+        for y in (y for y in others if y not in own and "E" in (x.op, y.op)):
+            yield from filter(None, (by_tangent(scope, apply(op, x, y)) for op in ("<=", ">=")))
+    for node in _expectations(goal, *hypotheses):
+        yield from _range(scope, node)
+
+
+def _with_hypotheses(goal: Term, hypotheses: list[Term]) -> Iterator[Term]:
+    """The goal with a mean in place of a number that a hypothesis compares with that mean."""
+    variant = goal
+    for hypothesis in hypotheses[:_MAX_SUBSTITUTIONS]:
+        shared = [x for x in atoms(hypothesis) if x in atoms(goal) and x.op in ("var", "at")]
+        for name in (
+            shared[-1:] if {*means(hypothesis)} - {*means(goal)} or hypothesis.op == "=" else ()
+        ):
+            if value := threshold(hypothesis, name):
+                yield (variant := with_atoms(variant, {name: value}))
+
+
+def _smooth_inequalities(goal: Term) -> Iterator[Term]:
+    """The goal as inequalities, with each way of resolving an `abs`, `min` or `max` of means."""
+    if goal.op not in INEQUALITIES:
+        for op in ("<=", ">=") if goal.op == "=" else ():
+            yield from _smooth_inequalities(apply(op, *goal.args))
+        return
+    kinks = (t for t in subterms(goal, whole=ATOMS) if t.op in ("abs", "min", "max") and means(t))
+    if not (kink := next(kinks, None)):
+        yield apply(goal.op[0] + "=", *goal.args)
+        return
+    for branch in (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args:
+        yield from _smooth_inequalities(with_atoms(goal, {kink: branch}))
+
+
+def _range(scope: Scope, node: Term) -> Iterator[Proof]:
+    inner, outcome = scope.inside("outcome")
+    inner.notice(x := args_at(node, outcome)[0])
+    for end in dict.fromkeys([ZERO, *fixed_ends(inner, x, outcome)]):
+        yield from filter(None, (by_tangent(scope, apply(op, node, end)) for op in (">=", "<=")))
+
+
+def by_tangent(scope: Scope, inequality: Term) -> Proof | None:
+    return scope.once(_by_tangent, inequality)
+
+
+def _by_tangent(scope: Scope, inequality: Term) -> Proof | None:
+    inner, outcome = scope.inside("outcome")
+    gap, nodes = by.gap(inequality), means(inequality)
+    names = {node: fresh("mean", "real", serial) for serial, node in enumerate(nodes)}
+    general, back = with_atoms(gap, names), {name: node for node, name in names.items()}
+    try:
+        slopes = [substitute(derivative(general, name).slope, back) for name in names.values()]
+    except RuleError:
+        return None
+    slopes = [*map(canonical, slopes)]
+    rest = canonical(gap - sum((c * x for c, x in zip(slopes, nodes, strict=True)), ZERO))
+    parts = [(c, _realised(node, outcome)) for c, node in zip(slopes, nodes, strict=True)]
+    if not nodes or not (plane := combined(scope, outcome, [(rest, ONE), *parts])):
+        return None
+    [value] = args_at(plane.integrable.claim, outcome)
+    if not (holds := at_an_outcome(inner, apply("<=", ZERO, value), outcome)):
+        return None
+    zero = [*by.conjuncts(by.lemma("expectation_const", (ZERO,)))]
+    terms = function([outcome], ZERO), plane.integrable.claim.args[0]
+    premises = zero[0], plane.integrable, derived.generalized(outcome, holds)
+    facts = [by.lemma("expectation_le", terms, *premises), zero[1], plane.equation]
+    for node, (_, x) in zip(nodes, parts, strict=True):
+        if (mean := bind("E", outcome, x)) is not node:
+            facts += filter(None, [_mean_of_realised(scope, mean, node)])
+    return scope.calculate(inequality, facts)
+
+
+def _realised(term: Term, outcome: Term) -> Term:
+    """The random number whose expectation is the term, if the term is linear in its means."""
+    if term.op in ("E", "P"):
+        [body] = args_at(term, outcome)
+        return body if term.op == "E" else apply("indicator", body)
+    if term.op == "sum" and _is_a_mean(term):
+        guard, body = args_at(term, name := derived.local(term))
+        return bind("sum", name, guard, _realised(body, outcome))
+    return with_atoms(term, {node: _realised(node, outcome) for node in means(term)})
+
+
+def _mean_of_realised(scope: Scope, mean: Term, node: Term) -> Proof | None:
+    if not (found := evaluated(scope, mean)):
+        return None
+    same = scope.prove(apply("=", found.equation.claim.args[1], node))
+    return same and by.transitive(found.equation, same)
+
+
+def _in_simplest_form(scope: Scope, goal: Term, facts: list[Proof]) -> Proof | None:
+    """Prove the goal with its expectations written out, as other methods may then apply."""
+    values = {fact.claim.args[0]: fact.claim.args[1] for fact in facts if fact.claim.op == "="}
+    simpler = goal
+    for _ in values:
+        simpler = with_atoms(simpler, values)
+    proof = simpler is not goal and scope.prove(simpler)
+    return scope.calculate(goal, [*facts, proof]) if proof else None
