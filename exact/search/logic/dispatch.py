@@ -53,7 +53,7 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
     "integrable": [integrability.integrable],
     "at": [cases.congruence],
     **dict.fromkeys(RELATIONS, _ON_RELATIONS),
-    "!=": [estimates.relation, connectives.indirectly],
+    "!=": [pointwise.relation, estimates.relation, connectives.indirectly],
 }
 
 
