@@ -57,7 +57,7 @@ def test_the_ends_are_reached(quantity, wanted):
             lambda x, y: 0 < x <= y / 1000 < 1e-3,
         ),
     ],
-    ids=str,
+    ids=lambda x: x if isinstance(x, str) else "",
 )
 @settings(max_examples=30)
 @given(data=st.data())
