@@ -86,8 +86,8 @@ def unbeaten_by_betting(
 
     A capital of 1 is spread over a few stakes s, and each part is multiplied by 1 + s*d for each
     difference d. If the candidate is no worse, the expected capital is at most 1, so by Markov's
-    inequality it reaches 1/level with a chance of at most `level`. `betting_growth` bounds it from
-    below, by the sum of the differences and the sum of their squares.
+    inequality it reaches 1/level with a chance of at most `level`. It is bounded from below by the
+    sum of the differences and the sum of their squares. Proved in: betting_level.
     """
     surprise = -float(at_precision(_BITS, lambda: enclosure(level).log()))
     # A stake below sqrt(surprise/n) is never the best one.
