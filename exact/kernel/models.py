@@ -271,13 +271,17 @@ class Model:
         self._lowest[name] = name if low is None else number(low)
         return name, args_at(node, name)
 
+    def _instances(self, node: Term) -> list[Term]:
+        """The body of a quantifier, at the numbers that the point offers."""
+        self.spend(len(self.point.instances))
+        values = (x for x in self.point.instances if fits(x.sort, node.value) and is_closed(x))
+        return [body for value in values for body in args_at(node, value)]
+
     def _left_open(self, node: Term) -> Term:
         """A binder that cannot be written out, with the values of the point inside it."""
         if node.op in _QUANTIFIERS:
-            tried = [x for x in self.point.instances if fits(x.sort, node.value) and is_closed(x)]
-            self.spend(len(tried))
             decisive = _DECISIVE[_QUANTIFIERS[node.op]]
-            if any(self.value(*args_at(node, x)) is decisive for x in tried):
+            if any(self.value(instance) is decisive for instance in self._instances(node)):
                 return decisive
         name, bodies = self._opened(node)
         bodies = [*map(self.value, bodies)]

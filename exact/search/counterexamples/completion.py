@@ -36,6 +36,9 @@ class _Asking(Model):
         super().__init__(problem, point)
         self._prove, self.proofs, self.hope = prove, list[Proof](), True
 
+    def _instances(self, node: Term) -> list[Term]:
+        return super()._instances(node) if (node.op == "exists") == self.hope else []
+
     def _decided(self, term: Term) -> Term:
         if term in self._proved or term.sort != "statement" or term.op in ("and", "or", "not"):
             return super()._decided(term)

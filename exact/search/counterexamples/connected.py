@@ -6,7 +6,7 @@ from functools import lru_cache
 from exact.kernel.certificate import Problem
 from exact.kernel.models import Model
 from exact.kernel.quantifiers import combined
-from exact.terms.term import FALSE, OPPOSITE, TRUE, Term, apply, both, negation, subterms
+from exact.terms.term import FALSE, ONE, OPPOSITE, TRUE, ZERO, Term, apply, both, negation, subterms
 
 _DUAL = {"and": "or", "or": "and"}
 
@@ -49,6 +49,15 @@ def _without_ceiling(relation: Term) -> Term:
             upper = [apply("<", n, side.args[0] + 1)] * (relation.op == "=")
             return both(apply(">=", n, side.args[0]), *upper)
     return relation
+
+
+def without_neutral(node: Term, args: Sequence[Term]) -> Term | None:
+    """A sum or a product at these arguments, if one of them is a 0 or a 1 that can be left out."""
+    if node.op == "*" and ZERO in args:
+        return ZERO
+    if node.op in ("+", "*") and (neutral := ZERO if node.op == "+" else ONE) in args:
+        return args[args[0] is neutral]
+    return None
 
 
 def closed_value(term: Term) -> Term:

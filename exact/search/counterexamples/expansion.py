@@ -20,20 +20,28 @@ from exact.kernel.verdicts import hypotheses
 from exact.kernel.witness import Point, Witness
 from exact.numbers.settle import settle
 from exact.search.counterexamples import families
-from exact.search.counterexamples.connected import closed_value, joined, normal, parts
+from exact.search.counterexamples.connected import (
+    closed_value,
+    joined,
+    normal,
+    parts,
+    without_neutral,
+)
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.grids import grid, seems_summable
+from exact.search.counterexamples.grids import grid, seems_summable, with_room
 from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at, range_of
 from exact.terms.sorts import NUMBERS, Sort
 from exact.terms.term import (
     FALSE,
+    INEQUALITIES,
     ONE,
     TRUE,
     ZERO,
     Term,
     apply,
+    both,
     ceil,
     negation,
     number,
@@ -101,7 +109,8 @@ class Expansion(Model):
         return name
 
     def _formulas(self) -> dict[Term, Term]:
-        endless = families.endless(self.statements, self.definitions, _LONGEST_RANGE)
+        most = 0 if self.shape.unlisted else _LONGEST_RANGE
+        endless = families.endless(self.statements, self.definitions, most)
         guessed = [family for family in endless if family not in self.definitions]
         formulas = families.guesses(guessed, self.assumptions, self.shape.formula, self.any_value)
         return formulas | {x: self.definitions[x] for x in endless if x in self.definitions}
@@ -124,13 +133,19 @@ class Expansion(Model):
         if atom.op == ("exists" if true else "forall") and skolemize:
             self.examples.append(self.unknown(f"#example {len(self.examples)}", atom.value))
             return self.statement(args_at(atom, self.examples[-1])[0], true)
-        if atom.op == "summable" and names_in(seems := self.term(seems_summable(atom))):
-            return normal(seems, true)
-        if atom.op in ("=", "summable", "has_inf") or _alternates(statement):
+        if atom.op == "summable":
+            return self.statement(seems_summable(atom, true), true, skolemize)
+        if atom.op == "=":
+            ways = (with_room(apply(op, *atom.args), fmpq(1, 10**7)) for op in ("<=", ">="))
+            close = normal(self.term(both(*ways)))
+            return TRUE if close is FALSE else close
+        if atom.op == "has_inf" or _alternates(statement):
             return TRUE  # A few values say nothing about these.
         written = normal(self.term(atom), true)
-        is_sampled = atom.op == ("forall" if true else "exists") and not _has_series(atom)
-        return TRUE if written is FALSE and not is_sampled and skolemize else written
+        if written is FALSE and atom.op in INEQUALITIES:
+            # There is no unknown to move, and the values that were left out may tip the balance.
+            return normal(self.term(with_room(atom, fmpq(1, 10))))
+        return written
 
     def term(self, node: Term) -> Term:
         """Its value, with each range that has no end replaced by a few of its values."""
@@ -150,13 +165,8 @@ class Expansion(Model):
     def _reduce(self, node: Term, args: list[Term]) -> Term:
         if self.shape.cut and args and node.sort in NUMBERS and node.op not in _NOT_ARITHMETIC:
             return rebuild(node, args)  # Mistakes are told by their wording, so that is kept.
-        if node.op == "*" and ZERO in args:
-            return ZERO
-        if node.op in ("+", "*") and (neutral := ZERO if node.op == "+" else ONE) in args:
-            return args[args[0] is neutral]
-        if node.op == "indicator":
-            args = [*map(normal, args)]
-        return super()._reduce(node, args)
+        args = [*map(normal, args)] if node.op == "indicator" else args
+        return without_neutral(node, args) or super()._reduce(node, args)
 
     # Names
 
@@ -175,10 +185,14 @@ class Expansion(Model):
         if not is_exact:
             return member
         if member.op == "rank":
-            return self.unknowns.setdefault(member, number(self.indices.index(places[0]) + 1))
+            return self.unknowns.setdefault(member, self._rank(places[0]))
         if member.args[-1].sort == "outcome":
             return self._random(member, rebuild(member, [*places, OUTCOME]))
         return self._constant(member)
+
+    def _rank(self, index: Term) -> Term:
+        order = self.indices[::-1] if self.shape.seed % 2 else self.indices
+        return number(order.index(index) + 1)
 
     def _is_listed(self, member: Term) -> bool:
         return (
@@ -312,9 +326,9 @@ class Expansion(Model):
         # An index belongs to the model only if the step or the point mentions it.
         seen = {*self.named, *subterms(*point, *point.values(), *mentioned)}
         ranked = any(t.op == "rank" for t in subterms(*(point[x] for x in self.formulas)))
-        for place, index in enumerate(self.indices, 1):
+        for index in self.indices:
             if ranked or (index not in seen and len(self.indices) > 1):
-                point[rank(index)] = number(place)
+                point[rank(index)] = self._rank(index)
         return Witness(point, instances=tuple(self.exactly(x, values) for x in self.examples))
 
 
@@ -322,7 +336,3 @@ def _alternates(statement: Term) -> bool:
     """Whether it says that for all numbers there is another, as a failing rate does."""
     quantifiers = {t.op for t in subterms(statement) if t.op in ("forall", "exists")}
     return len(quantifiers) > 1
-
-
-def _has_series(statement: Term) -> bool:
-    return any(t.op in _NEUTRAL for t in subterms(statement))

@@ -1,13 +1,13 @@
 """Formulas for the families that have infinitely many members, such as `w[j] = 2^-j`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from random import Random
+from functools import cache, lru_cache
+from itertools import cycle, product
 
 from exact.kernel.models import guard_at
 from exact.kernel.quantifiers import combined, is_closed
 from exact.kernel.witness import Point
-from exact.search.counterexamples.connected import parts
+from exact.search.counterexamples.connected import parts, without_neutral
 from exact.search.floats import evaluate
 from exact.terms.binders import OUTCOME, applied, args_at, function, guarded_at, range_of, replaced
 from exact.terms.domain import unfold
@@ -21,8 +21,9 @@ from exact.terms.term import (
     apply,
     both,
     ceil,
-    exp,
+    fold,
     number,
+    rebuild,
     sqrt,
     substitute,
     subterms,
@@ -52,8 +53,9 @@ _FUNCTIONS: list[_Template] = [
     lambda x, a, b: a * sqrt(apply("abs", x)),
     lambda x, a, b: a * apply("abs", x - b),
     lambda x, a, b: apply("indicator", apply(">=", x, a)),
-    lambda x, a, b: exp(a * x),
 ]
+_FOR_WEIGHTS = (1, 2, 3, 0, 4)
+"""The order of `_SEQUENCES` for a family that is added up."""
 
 
 def places(family: Term) -> list[Sort]:
@@ -113,7 +115,7 @@ def _endless(term: Term, most: int) -> list[Term]:
             bodies = args_at(node, name)
             found += (family for body in bodies for family in _endless(body, most))
             if node.value in NUMBERS and not _is_short(guard_at(node, name), name, most):
-                members = (t for t in subterms(*bodies) if t.op == "at")
+                members = (t for t in subterms(*bodies, whole=["measurable"]) if t.op == "at")
                 found += (t.function for t in members if name in subterms(*t.args))
     return found
 
@@ -122,7 +124,7 @@ def _is_short(guard: Term, name: Term, most: int) -> bool:
     low, high = range_of(guard, name)
     if low is None or high is None or name.sort == "real":
         return False
-    return not (is_closed(high - low) and evaluate(high - low, {}) >= most)
+    return bool((evaluate(high - low, {}) if is_closed(high - low) else 0) < most)
 
 
 def guesses(
@@ -137,17 +139,13 @@ def guesses(
     """
     series = (t for t in subterms(*assumptions) if t.op in ("sum", "summable"))
     summed = {t.function for t in subterms(*series)}.intersection(families)
-    dice, formulas = Random(attempt), {}
-    for family in families:
+    turns, formulas = _turns(min(len(families), 3))[attempt % len(_SEQUENCES) ** len(families)], {}
+    for family, turn in zip(families, cycle(turns), strict=False):
         *sorts, sort = sorts_of(family.sort)
         names = [variable(f"#place {i}", x) for i, x in enumerate(sorts)]
         templates = _FUNCTIONS if "real" in sorts else _SEQUENCES
-        if summed and attempt < 5:
-            turn = (1, 2, 3, 0, 4)[attempt] if family in summed else 0
-        elif attempt < (len(templates) if len(families) == 1 else 3):
-            turn = attempt
-        else:
-            turn = dice.choice([0, 0, *range(len(templates))])
+        if summed and attempt < len(_FOR_WEIGHTS):
+            turn = _FOR_WEIGHTS[attempt] if family in summed else 0
         body = unknown(f"a of {family.value}", sort)
         if sort in NUMBERS:
             numbers = [name for name in names if name.sort in NUMBERS]
@@ -156,6 +154,13 @@ def guesses(
             body = ceil(body) if (sort, body.sort) == ("int", "real") else body
         formulas[family] = function(names, body)
     return formulas
+
+
+@cache
+def _turns(families: int) -> list[tuple[int, ...]]:
+    """Every way to give so many families a template each, those with early templates first."""
+    ways = product(range(len(_SEQUENCES)), repeat=families)
+    return sorted(ways, key=lambda way: (max(way, default=0), len(set(way)), way))
 
 
 def closed(formulas: Mapping[Term, Term], point: Point, values: Point) -> dict[Term, Term]:
@@ -167,9 +172,13 @@ def closed(formulas: Mapping[Term, Term], point: Point, values: Point) -> dict[T
         inner = {x: written(formulas[x]) if x in formulas else _table(x, point) for x in others}
         formula = substitute(replaced(formula, inner), numbers)
         idle = (t for t in subterms(formula) if t.op == "var" and t.sort in NUMBERS)
-        return substitute(formula, dict.fromkeys(idle, ONE))
+        return fold(substitute(formula, dict.fromkeys(idle, ONE)), _tidied)
 
     return {family: written(formula) for family, formula in formulas.items()}
+
+
+def _tidied(node: Term, args: list[Term]) -> Term:
+    return without_neutral(node, args) or rebuild(node, args)
 
 
 def _table(family: Term, point: Point) -> Term:

@@ -8,12 +8,13 @@ try many values of the unknowns at once. Effort is counted in shapes, never in s
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from itertools import takewhile
 from math import prod
 
 import numpy as np
 
-from exact.base.errors import ExactError
+from exact.base.errors import ExactError, LimitError
 from exact.kernel.certificate import Problem, RuleError
 from exact.kernel.quantifiers import MAX_INSTANCES
 from exact.kernel.verdicts import (
@@ -30,16 +31,19 @@ from exact.search.counterexamples.completion import Prove, completed
 from exact.search.counterexamples.connected import normal, parts
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.expansion import Expansion
+from exact.search.counterexamples.grids import with_trends
 from exact.search.counterexamples.schedule import Shape
 from exact.search.counterexamples.small_spaces import SmallSpace
 from exact.search.counterexamples.trials import Draw, Trials
 from exact.search.deadline import Deadline
 from exact.search.evidence import whole_block
 from exact.terms.binders import for_every_outcome
-from exact.terms.domain import unfold
 from exact.terms.term import FALSE, Term, both, substitute, subterms
 
 _COUNTS, _CHECKS, _CELLS = (100, 600, 1500, 3000), 3, 2**20
+_WORK, _SOLVING, _CHEAP_CELLS = (30_000, 30_000, 40_000), (1, 4, 20), 20_000
+"""The work at each effort, in subterms; what a subterm counts at each effort of `points`; and the
+length of the arrays at which it counts twice."""
 _COMPLETIONS = (3, 4, 6)
 """For each effort, how many points the prover may be asked to complete in vain."""
 
@@ -51,7 +55,8 @@ def find_instance(problem: Problem, effort: int, deadline: Deadline, prove: Prov
         check = partial(check_meets, block, block.usable)
         search = _Search(block, (), FALSE, check, effort, deadline, prove)
         coins = schedule.COINS[effort][:4] if effort else []
-        found[effort] = search.first(schedule.INSTANCES[effort], coins)
+        named = schedule.of_named_sizes(*block.assumptions) if effort == 1 else []
+        found[effort] = search.first([*named, *schedule.INSTANCES[effort]], coins)
     return found[effort]
 
 
@@ -64,8 +69,11 @@ def find_counterexample(
     problem: Problem, effort: int, deadline: Deadline, prove: Prove
 ) -> Point | None:
     """A point that meets the usable assumptions, at which the claim is defined and false."""
+    is_fixed = not any(t.op in ("var", "at") for t in subterms(problem.claim))
+    if is_fixed and with_trends(problem.claim) is not problem.claim:
+        return None  # No point would help the prover to deny this rate.
     check, defined = partial(check_refuted, problem), obligations(problem.claim)
-    search = _Search(problem, defined, unfold(problem.claim), check, effort, deadline, prove)
+    search = _Search(problem, defined, problem.claim, check, effort, deadline, prove)
     return search.first(schedule.SPACES[effort], schedule.COINS[effort])
 
 
@@ -96,6 +104,8 @@ class _Search:
         self._assumptions = [self.problem.assumptions[place] for place in self.problem.usable]
         self._facts = [*(x for given in self._assumptions for x in hypotheses(given)), *self.true]
         self._completions = _COMPLETIONS[self.effort]
+        self.prove = cache(self.prove)
+        self._work = _WORK[self.effort]
         self._tried: set[tuple[object, ...]] = set()
 
     @np.errstate(all="ignore")
@@ -106,7 +116,7 @@ class _Search:
             tossed = [(self._with_coins, x) for x in schedule.distinct(coins, *statements)]
             # A sample that stays at its expectation meets most assumptions, and breaks few claims.
             attempts = attempts + tossed if self.false is FALSE else tossed + attempts[:2]
-        for attempt, shape in attempts:
+        for attempt, shape in takewhile(lambda _: self._work > 0, attempts):
             self.deadline.left()
             with suppress(ExactError):
                 if (point := attempt(shape)) is not None:
@@ -118,13 +128,20 @@ class _Search:
         return parts("and", *written)
 
     def _target(self, expansion: Expansion) -> list[Term]:
-        return parts("and", expansion.statement(for_every_outcome(self.false), False))
+        guess = with_trends(self.false)
+        expansion.is_exact &= guess is self.false
+        return parts("and", expansion.statement(for_every_outcome(guess), False))
 
     def _is_new(self, goal: Sequence[Term], *key: object) -> bool:
         if FALSE in goal or (*goal, *key) in self._tried:
             return False
         self._tried.add((*goal, *key))
         return True
+
+    def _spend(self, work: int) -> None:
+        if work > self._work:
+            raise LimitError("this shape would take more than its share of the search")
+        self._work -= work
 
     def _in_a_small_space(self, shape: Shape) -> Point | None:
         space = SmallSpace(self.problem, shape)
@@ -133,8 +150,9 @@ class _Search:
             parts("and", *(normal(space.value(substitute(x, space.fixed))) for x in statements))
             for statements in ([*space.conditions(), *given], target)
         )
-        if not self._is_new([*given, *target], *space.formulas.values()):
+        if not self._is_new([*given, *target], shape.effort, *space.formulas.values()):
             return None
+        self._spend(_cost(*given, *target) * _SOLVING[shape.effort])
 
         def confirmed(values: Point) -> Witness:
             for point in space.witnesses(values):
@@ -143,7 +161,9 @@ class _Search:
             raise RuleError("the kernel accepts no point with these values")
 
         # The prover is too slow to be asked at each step of making a point simpler.
-        goal = Goal(space.free(), given, target, confirmed if space.is_exact else lambda _: None)
+        goal = Goal(space.free(), given, target, confirmed)
+        if not space.is_exact:
+            goal = goal._replace(target=target or given[-1:], check=lambda _: None)
         values = points.solve(goal, shape.effort, self.deadline)
         return None if values is None else confirmed(values)
 
@@ -170,6 +190,8 @@ class _Search:
             rows = sum(sizes)
         most = _CELLS // (rows * len(coins.choices))
         draw = Draw(coins, goal, max(min(_COUNTS[self.effort + coins.shape.tied], most), 16))
+        bodies = (body for measure in coins.measures.values() for body in measure.bodies)
+        self._spend(_cost(*goal, *bodies) * (1 + rows * draw.count // _CHEAP_CELLS))
         measures = [*coins.measures.values()][earlier:]
         target = next((m for m in measures if len(set(m.bodies)) > 1), None)
         failing = next((m for m in measures[-1:] if m.op == "count"), None)
@@ -192,3 +214,8 @@ class _Search:
             point = completed(self.problem, point, wanted, self.prove)
         self.check(point)
         return point
+
+
+def _cost(*statements: Term) -> int:
+    """Their size, in which a special function counts for much."""
+    return sum(1000 if t.symbol.numerics else 1 for t in subterms(*statements))

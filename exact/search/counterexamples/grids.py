@@ -4,7 +4,8 @@ from flint import fmpq
 
 from exact.search.counterexamples.connected import parts
 from exact.terms.binders import args_at, implies
-from exact.terms.term import INEQUALITIES, Term, apply, both, number, subterms
+from exact.terms.signature import RATES
+from exact.terms.term import INEQUALITIES, Term, apply, both, fold, number, rebuild, subterms
 
 _BETWEEN = [fmpq(percent, 100) for percent in (0, 1, 10, 25, 50, 75, 90, 99, 100)]
 _BEYOND = [fmpq(percent, 100) for percent in (0, 1, 25, 50, 100, 200, 400, 1000)]
@@ -36,8 +37,36 @@ def _bounds(guard: Term, name: Term) -> tuple[Term | None, Term | None]:
     return low, high
 
 
-def seems_summable(node: Term) -> Term:
-    """A guess that a series converges: its late terms more than halve as the index doubles."""
+def seems_summable(node: Term, hoped: bool) -> Term:
+    """A guess that a series converges: its late terms more than halve as the index doubles.
+
+    Where they only just do, the guess is as `hoped`.
+    """
     (early_guard, early), (late_guard, late) = (args_at(node, number(j)) for j in (20, 40))
-    shrinks = apply("<=", fmpq(11, 5) * apply("abs", late), apply("abs", early))
+    factor = fmpq(201 if hoped else 250, 100)
+    shrinks = apply("<=", factor * apply("abs", late), apply("abs", early))
     return implies(both(early_guard, late_guard), shrinks)
+
+
+def with_room(inequality: Term, share: fmpq) -> Term:
+    """That an inequality fails by at most a share of the size of its greater side."""
+    less, greater = inequality.args if "<" in inequality.op else inequality.args[::-1]
+    return apply("<=", less, greater + share * apply("abs", greater))
+
+
+def with_trends(statement: Term) -> Term:
+    """A statement with a guess in place of each rate: how the ratio moves between two places."""
+    return fold(statement, _trend, whole=RATES)
+
+
+def _trend(node: Term, args: list[Term]) -> Term:
+    if node.op not in RATES:
+        return rebuild(node, args)
+    letter, limit = RATES[node.op]
+    if limit == "0":
+        places = [fmpq(1, 100), fmpq(1, 10**5)]
+    else:
+        is_costly = any(t.op in ("sum", "prod", "factorial") for t in subterms(node))
+        places = [fmpq(12), fmpq(120)] if is_costly else [fmpq(10**6), fmpq(10**24)]
+    early, late = (apply("abs", f / g) for f, g in (args_at(node, number(x)) for x in places))
+    return apply("<=", late, fmpq(7 if letter == "O" else 4, 5) * early)

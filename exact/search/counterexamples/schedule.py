@@ -25,6 +25,8 @@ class Shape(NamedTuple):
     """Which formulas to try for the families that have infinitely many members."""
     listed: bool = False
     """Whether the first `length` members of such a family have values of their own."""
+    unlisted: bool = False
+    """Whether a family over a finite range has a formula too, as it must if the range is long."""
     coupling: Literal["independent", "equal", "opposed", "spread"] = "independent"
     """How sample means depend on each other."""
     outcomes: int = 1
@@ -35,7 +37,7 @@ class Shape(NamedTuple):
     """That of `points` in solving for the unknowns."""
 
 
-_FORMULAS = [Shape(formula=attempt) for attempt in range(1, 12)]
+_FORMULAS = [Shape(formula=attempt) for attempt in range(1, 28)]
 _COIN = Shape(2, 2, outcomes=2)
 
 INSTANCES = (
@@ -48,10 +50,11 @@ INSTANCES = (
         _COIN._replace(tied=True, values="bits"),
         _COIN,
         *(Shape(2, 2, seed=seed) for seed in (1, 2, 3)),
+        Shape(unlisted=True),
     ],
     [
         Shape(effort=1),
-        *_FORMULAS[2:6],
+        *_FORMULAS[2:8],
         *(Shape(size, size, tied=True) for size in (3, 5, 10, 32)),
         *(Shape(1, 2, formula=attempt, listed=True) for attempt in range(3)),
         *(Shape(3, 3, seed=seed) for seed in range(1, 8)),
@@ -60,7 +63,7 @@ INSTANCES = (
     ],
     [
         Shape(effort=2),
-        *_FORMULAS[6:],
+        *_FORMULAS[8:],
         *(Shape(size, size, effort=1) for size in (2, 3, 4)),
         Shape(100, 100, tied=True),
         Shape(2, 2, outcomes=4, effort=1),
@@ -75,9 +78,6 @@ SPACES = (
         Shape(5, 5, tied=True),
     ],
     [
-        Shape(effort=1),
-        Shape(outcomes=2, effort=1),
-        Shape(2, 2, outcomes=2, values="even", effort=1),
         Shape(outcomes=2, values="mirrored"),
         *(Shape(size, size, tied=True, outcomes=2, values="bits") for size in (2, 3, 6)),
         *(Shape(size, size, tied=True, outcomes=2, values="signs") for size in (3, 10)),
@@ -87,6 +87,9 @@ SPACES = (
         *(Shape(size, size, tied=True) for size in (3, 10, 25, 100)),
         *_FORMULAS[:4],
         *(Shape(1, 2, formula=attempt, listed=True, outcomes=2) for attempt in range(2)),
+        Shape(effort=1),
+        Shape(outcomes=2, effort=1),
+        Shape(2, 2, outcomes=2, values="even", effort=1),
     ],
     [
         Shape(outcomes=3, effort=1),
@@ -138,16 +141,33 @@ COINS = (
 """For a counterexample with sample means."""
 
 
+def sizes_named(*statements: Term) -> list[int]:
+    """The few largest whole numbers in the statements that could be the size of a range."""
+    wholes = {int(t.value) for t in subterms(*statements) if t.op == "num" and t.sort == "int"}
+    return sorted(size for size in wholes if 2 < size <= 1000)[-3:]
+
+
+def of_named_sizes(*statements: Term) -> list[Shape]:
+    """For assumptions such as `count(H) = 20`."""
+    sizes = [size + more for size in sizes_named(*statements) for more in (0, 1)]
+    ways = ((True, 0), (False, 0), (True, 1))
+    return [Shape(size, tied=tied, seed=seed) for tied, seed in ways for size in sizes]
+
+
 def distinct(shapes: Sequence[Shape], *statements: Term) -> list[Shape]:
     """The shapes without the differences that the statements cannot tell."""
     terms = [*subterms(*statements)]
     binds = {t.value for t in terms if t.op in BINDERS}
     places = {place.sort for t in terms if t.op == "at" for place in t.args}
     used = {
-        "indices": "index" in binds or any(t.op == "at" and t.sort == "index" for t in terms),
+        "indices": "index" in binds or any(t.op == "rank" or _picks_an_index(t) for t in terms),
         "length": "int" in binds | places,
         "formula": not places.isdisjoint(("int", "real")),
         **dict.fromkeys(("tosses", "outcomes", "values", "coupling"), "outcome" in places),
     }
     usual = {name: Shape._field_defaults[name] for name in used if not used[name]}
     return list(dict.fromkeys(shape._replace(**usual) for shape in shapes))
+
+
+def _picks_an_index(term: Term) -> bool:
+    return term.op == "at" and term.sort == "index"

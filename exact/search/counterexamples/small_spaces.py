@@ -18,7 +18,7 @@ from exact.kernel.quantifiers import combined
 from exact.kernel.spaces import Space
 from exact.kernel.witness import Point, RandomVariable, Witness
 from exact.search.counterexamples.expansion import Expansion
-from exact.search.counterexamples.schedule import Shape
+from exact.search.counterexamples.schedule import Shape, sizes_named
 from exact.terms.binders import applied
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import ONE, ZERO, Term, apply, number, subterms
@@ -38,7 +38,8 @@ class SmallSpace(Expansion):
         if shape.outcomes == 1:
             self._factors = []
         elif self._apart:
-            self._factors = [self._chances(factor, 2) for factor in range(_MOST_FACTORS)]
+            most = max([_MOST_FACTORS, *sizes_named(*self.assumptions) * shape.tied]) + 1
+            self._factors = [self._chances(factor, 2) for factor in range(most)]
         else:
             self._factors, self._used = [self._chances(0, shape.outcomes)], 1
         first = [x for x in self.facts() if any(t.op in _INDEPENDENCE for t in subterms(x))]
@@ -84,7 +85,7 @@ class SmallSpace(Expansion):
             size = prod(len(self._factors[factor]) for factor in factors)
             return RandomVariable(factors, tuple(self._values(key, size, tied=False)))
         if self.shape.outcomes == 2:
-            if self._used == _MOST_FACTORS:
+            if self._used == len(self._factors):
                 raise LimitError("the space has too many factors")
             self._used += 1
             return RandomVariable((self._used - 1,), tuple(self._values(key, 2, self.shape.tied)))
