@@ -31,6 +31,9 @@ from exact.terms.term import (
 Law = dict[tuple[Term, ...], Term]
 """The values that some terms take together, each with its probability, which may be 0."""
 
+_NODES = 25
+"""So many nodes of a term count as one instance in the work of a model."""
+
 _Results = tuple[tuple[int, int | None], ...]
 """Factors, each with its result, or with None if it has not fallen yet."""
 
@@ -97,18 +100,26 @@ class Space:
 
     def law(self, *functions: Term) -> Law:
         """The joint distribution of some functions of the outcome."""
-        binder, law = object(), Law()
+        return self._fall(*self._at_any_outcome(functions))
+
+    def _at_any_outcome(self, functions: Sequence[Term]) -> tuple[object, tuple[Term, ...]]:
+        """A new binder, and the values of the functions while none of its factors has fallen."""
+        binder = object()
         outcome = self._outcome(binder, tuple((i, None) for i in range(len(self._point.factors))))
-        cases = {tuple(self._reduce(applied(x, outcome)) for x in functions): ONE}
+        return binder, tuple(self._reduce(applied(function, outcome)) for function in functions)
+
+    def _fall(self, binder: object, terms: tuple[Term, ...]) -> Law:
+        law, cases = Law(), {terms: ONE}
         while cases:
             later = Law()
             for case, chance in cases.items():
-                known = {t: self._known[t][1] for t in subterms(*case) if self._is_of(t, binder)}
+                parts = [*subterms(*case)]
+                known = {t: self._known[t][1] for t in parts if self._is_of(t, binder)}
                 waiting = (i for results in known.values() for i, x in results if x is None)
                 if (factor := next(waiting, None)) is None:
                     self._add(law, case, chance)
                     continue
-                self._spend(len(self._point.factors[factor]))
+                self._spend(len(self._point.factors[factor]) * (1 + len(parts) // _NODES))
                 for result, weight in enumerate(self._point.factors[factor]):
                     fallen = {
                         name: self._outcome(binder, tuple((dict(old) | {factor: result}).items()))
@@ -134,7 +145,11 @@ class Space:
             case "measurable" | "integrable":
                 return TRUE
             case "forall":
-                return self._reduce(combined("and", [x for (x,) in self.law(*node.args)]))
+                binder, (statement,) = self._at_any_outcome(node.args)
+                cases = (
+                    x for part in _conjuncts(statement) for (x,) in self._fall(binder, (part,))
+                )
+                return self._reduce(combined("and", [TRUE, *cases]))
             case "P":
                 law = self.law(*node.args)
                 return self._mean({(apply("indicator", x),): law[x,] for (x,) in law})
@@ -167,11 +182,9 @@ class Space:
         return truth if truth is TRUE or (truth is FALSE and literal) else None
 
     def _share_no_factor(self, functions: Sequence[Term]) -> bool:
-        binder, factors = object(), list[int]()
-        outcome = self._outcome(binder, tuple((i, None) for i in range(len(self._point.factors))))
-        for function in functions:
-            names = subterms(self._reduce(applied(function, outcome)))
-            factors += {i for t in names if self._is_of(t, binder) for i, _ in self._known[t][1]}
+        binder, values = self._at_any_outcome(functions)
+        outcomes = ([t for t in subterms(x) if self._is_of(t, binder)] for x in values)
+        factors = [i for own in outcomes for i in {i for t in own for i, _ in self._known[t][1]}]
         return len(set(factors)) == len(factors)
 
     def _sample(self, node: Term) -> Term:
@@ -187,6 +200,12 @@ class Space:
         if needed is FALSE or len(law) == 1 or is_binomial(law, self._reduce(n)):
             return needed
         return node
+
+
+def _conjuncts(statement: Term) -> list[Term]:
+    if statement.op != "and":
+        return [statement]
+    return [part for operand in statement.args for part in _conjuncts(operand)]
 
 
 def is_binomial(law: Law, tosses: Term) -> bool:

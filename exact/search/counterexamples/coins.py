@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem
-from exact.search.counterexamples.expansion import Expansion
+from exact.search.counterexamples.expansion import Charge, Expansion
 from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at
@@ -51,8 +51,8 @@ class Measure(NamedTuple):
 
 
 class Coins(Expansion):
-    def __init__(self, problem: Problem, shape: Shape) -> None:
-        super().__init__(problem, shape._replace(listed=True))
+    def __init__(self, problem: Problem, shape: Shape, charge: Charge = None) -> None:
+        super().__init__(problem, shape._replace(listed=True), charge)
         self.means: dict[Term, Mean] = {}
         """By the variable that stands for a sample mean."""
         self.measures: dict[Term, Measure] = {}

@@ -5,7 +5,7 @@ that ranges and places depend on are chosen beforehand. A range without end is r
 its values, so that what is written is then only like the statement, and a proof has to confirm it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count, islice
 from random import Random
@@ -52,7 +52,10 @@ from exact.terms.term import (
     variable,
 )
 
-MOST_INSTANCES, _LONGEST_RANGE = 20_000, 1000
+Charge = Callable[[int], None] | None
+"""Is told of the work as it is done, and may stop it by raising."""
+
+MOST_INSTANCES, _LONGEST_RANGE = 15_000, 1000
 _NOT_ARITHMETIC = ("at", "rank", "indicator")
 _NEUTRAL = {"sum": ZERO, "prod": ONE, "inf": number(10**100)}
 
@@ -60,8 +63,9 @@ _NEUTRAL = {"sum": ZERO, "prod": ONE, "inf": number(10**100)}
 class Expansion(Model):
     """Raises `LimitError` if a statement is too large to write out."""
 
-    def __init__(self, problem: Problem, shape: Shape) -> None:
+    def __init__(self, problem: Problem, shape: Shape, charge: Charge = None) -> None:
         super().__init__(problem, {})
+        self._charge = charge
         self.shape, self._work, self._dice = shape, MOST_INSTANCES, Random(shape.seed)
         self.assumptions = [problem.assumptions[place] for place in problem.usable]
         self.statements = (*self.assumptions, problem.claim)
@@ -88,6 +92,11 @@ class Expansion(Model):
         self._limits: list[Term] = []
         self._may_fix, self._on_grids = False, False
         self._gridded: dict[Term, Term] = {}
+
+    def spend(self, instances: int) -> None:
+        if self._charge:
+            self._charge(instances)
+        super().spend(instances)
 
     def learn_limits(self, facts: Iterable[Term]) -> None:
         """Note what can be said of whole numbers before any of them is fixed."""

@@ -138,13 +138,17 @@ class _Search:
         self._tried.add((*goal, *key))
         return True
 
+    def _charge(self, instances: int) -> None:
+        self.deadline.left()
+        self._work -= instances
+
     def _spend(self, work: int) -> None:
         if work > self._work:
             raise LimitError("this shape would take more than its share of the search")
         self._work -= work
 
     def _in_a_small_space(self, shape: Shape) -> Point | None:
-        space = SmallSpace(self.problem, shape)
+        space = SmallSpace(self.problem, shape, self._charge)
         given, target = self._given(space), self._target(space)
         given, target = (
             parts("and", *(normal(space.value(substitute(x, space.fixed))) for x in statements))
@@ -168,7 +172,7 @@ class _Search:
         return None if values is None else confirmed(values)
 
     def _with_coins(self, shape: Shape) -> Point | None:
-        coins = Coins(self.problem, shape)
+        coins = Coins(self.problem, shape, self._charge)
         given = self._given(coins)
         earlier = len(coins.measures)
         goal = given + self._target(coins)

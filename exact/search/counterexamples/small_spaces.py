@@ -17,7 +17,7 @@ from exact.kernel.certificate import Problem
 from exact.kernel.quantifiers import combined
 from exact.kernel.spaces import Space
 from exact.kernel.witness import Point, RandomVariable, Witness
-from exact.search.counterexamples.expansion import Expansion
+from exact.search.counterexamples.expansion import Charge, Expansion
 from exact.search.counterexamples.schedule import Shape, sizes_named
 from exact.terms.binders import applied
 from exact.terms.sorts import NUMBERS
@@ -28,8 +28,8 @@ _INDEPENDENCE = ("independent", "independent_pair")
 
 
 class SmallSpace(Expansion):
-    def __init__(self, problem: Problem, shape: Shape) -> None:
-        super().__init__(problem, shape)
+    def __init__(self, problem: Problem, shape: Shape, charge: Charge = None) -> None:
+        super().__init__(problem, shape, charge)
         self._tables: dict[Term, RandomVariable] = {}
         independences = [t for t in subterms(*self.facts()) if t.op in _INDEPENDENCE]
         self._apart = {t.function for t in subterms(*independences) if t.op == "at"}
