@@ -146,10 +146,8 @@ class Space:
                 return TRUE
             case "forall":
                 binder, (statement,) = self._at_any_outcome(node.args)
-                cases = (
-                    x for part in _conjuncts(statement) for (x,) in self._fall(binder, (part,))
-                )
-                return self._reduce(combined("and", [TRUE, *cases]))
+                laws = (self._fall(binder, (part,)) for part in _conjuncts(statement))
+                return self._reduce(combined("and", [TRUE, *(x for law in laws for (x,) in law)]))
             case "P":
                 law = self.law(*node.args)
                 return self._mean({(apply("indicator", x),): law[x,] for (x,) in law})

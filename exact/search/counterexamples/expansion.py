@@ -28,7 +28,7 @@ from exact.search.counterexamples.connected import (
     without_neutral,
 )
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.grids import grid, seems_summable, with_room
+from exact.search.counterexamples.grids import by_a_margin, grid, seems_summable, with_room
 from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at, range_of
@@ -57,6 +57,7 @@ Charge = Callable[[int], None] | None
 
 MOST_INSTANCES, _LONGEST_RANGE = 15_000, 1000
 _NOT_ARITHMETIC = ("at", "rank", "indicator")
+_MARGIN = fmpq(1, 10)
 _NEUTRAL = {"sum": ZERO, "prod": ONE, "inf": number(10**100)}
 
 
@@ -87,6 +88,8 @@ class Expansion(Model):
         """The Skolem constants of the quantifiers over numbers."""
         self.is_exact = True
         """Whether what was written says just what the statements say."""
+        self.is_wary = False
+        """Whether a guess from a few values should be clear. A wrong one costs the prover dear."""
         self.definitions = families.definitions(self.assumptions)
         self.formulas = {} if shape.cut else self._formulas()
         self._limits: list[Term] = []
@@ -144,17 +147,24 @@ class Expansion(Model):
             return self.statement(args_at(atom, self.examples[-1])[0], true)
         if atom.op == "summable":
             return self.statement(seems_summable(atom, true), true, skolemize)
-        if atom.op == "=":
-            ways = (with_room(apply(op, *atom.args), fmpq(1, 10**7)) for op in ("<=", ">="))
-            close = normal(self.term(both(*ways)))
-            return TRUE if close is FALSE else close
         if atom.op == "has_inf" or _alternates(statement):
             return TRUE  # A few values say nothing about these.
+        if atom.op == "=":
+            return self._nearly_equal(*map(self.term, atom.args))
         written = normal(self.term(atom), true)
+        if atom.op == "forall" or (atom.op == "exists" and true) or not skolemize:
+            return written
+        if names_in(written):
+            # The search would be drawn to where the values that were left out tip the balance.
+            return by_a_margin(written, _MARGIN if self.is_wary else _MARGIN / 100)
         if written is FALSE and atom.op in INEQUALITIES:
-            # There is no unknown to move, and the values that were left out may tip the balance.
-            return normal(self.term(with_room(atom, fmpq(1, 10))))
+            return self.statement(self.term(with_room(atom, _MARGIN / 10)))
         return written
+
+    def _nearly_equal(self, left: Term, right: Term) -> Term:
+        share = fmpq(1, 10**7) if names_in(left - right) else _MARGIN
+        ways = (with_room(apply(op, left, right), share) for op in ("<=", ">="))
+        return self.statement(both(*ways))
 
     def term(self, node: Term) -> Term:
         """Its value, with each range that has no end replaced by a few of its values."""
@@ -302,7 +312,7 @@ class Expansion(Model):
             first = 1 if low is None else low
             return [*map(number, range(first, first + self.shape.length))], []
         if self._on_grids:
-            return grid(node.op, guard, name), []
+            return grid(node, guard, name), []
         if self.shape.listed and low is not None and guard.op == ">=" and low <= self.shape.length:
             return self._split(node, name, low, self.shape.length)
         return [], [node]

@@ -130,6 +130,7 @@ class _Search:
     def _target(self, expansion: Expansion) -> list[Term]:
         guess = with_trends(self.false)
         expansion.is_exact &= guess is self.false
+        expansion.is_wary = True
         return parts("and", expansion.statement(for_every_outcome(guess), False))
 
     def _is_new(self, goal: Sequence[Term], *key: object) -> bool:
@@ -169,7 +170,9 @@ class _Search:
         if not space.is_exact:
             goal = goal._replace(target=target or given[-1:], check=lambda _: None)
         values = points.solve(goal, shape.effort, self.deadline)
-        return None if values is None else confirmed(values)
+        if values is None or (not space.is_exact and any(map(_is_long, values.values()))):
+            return None
+        return confirmed(values)
 
     def _with_coins(self, shape: Shape) -> Point | None:
         coins = Coins(self.problem, shape, self._charge)
@@ -218,6 +221,11 @@ class _Search:
             point = completed(self.problem, point, wanted, self.prove)
         self.check(point)
         return point
+
+
+def _is_long(value: Term) -> bool:
+    """A value that cannot be made simple most often just fits the few values of some range."""
+    return any(t.op == "num" and t.value.height_bits() > 20 for t in subterms(value))
 
 
 def _cost(*statements: Term) -> int:

@@ -2,27 +2,47 @@
 
 from flint import fmpq
 
-from exact.search.counterexamples.connected import parts
+from exact.search.counterexamples.connected import joined, parts
 from exact.terms.binders import args_at, implies
 from exact.terms.signature import RATES
-from exact.terms.term import INEQUALITIES, Term, apply, both, fold, number, rebuild, subterms
+from exact.terms.term import (
+    INEQUALITIES,
+    Term,
+    apply,
+    both,
+    either,
+    fold,
+    number,
+    rebuild,
+    subterms,
+)
 
 _BETWEEN = [fmpq(percent, 100) for percent in (0, 1, 10, 25, 50, 75, 90, 99, 100)]
 _BEYOND = [fmpq(percent, 100) for percent in (0, 1, 25, 50, 100, 200, 400, 1000)]
+_DOUBLING = [fmpq(2) ** power for power in range(-12, 13)]
+"""For an infimum or an `exists`, where the one value that matters may have any size."""
 _WHOLE, _SUMMED = [*range(8), 12, 30, 100], range(30)
 
 
-def grid(op: str, guard: Term, name: Term) -> list[Term]:
-    """Values of `name` for the binder `op`, near the ends that its guard names and between them."""
+def grid(node: Term, guard: Term, name: Term) -> list[Term]:
+    """Values of `name` for a binder, near the ends that its guard names and between them."""
     low, high = _bounds(guard, name)
-    whole = _SUMMED if op in ("sum", "prod", "count") else _WHOLE
-    steps = whole if name.sort == "int" else _BEYOND
+    whole = _SUMMED if node.op in ("sum", "prod", "count") else _WHOLE
+    is_innermost = not any(t.op == "fun" for t in subterms(*args_at(node, name)))
+    more = _DOUBLING if node.op in ("inf", "exists") and is_innermost else []
     if low and high and name.sort == "real":
-        return [low + share * (high - low) for share in _BETWEEN]
+        shares = sorted({*_BETWEEN, *(x for step in more if step < 1 for x in (step, 1 - step))})
+        return [low + share * (high - low) for share in shares]
+    steps = [*whole, *(x for x in more if x > 8)] if name.sort == "int" else [*_BEYOND, *more]
+    steps = [*dict.fromkeys(steps)]
     if end := low or high:
         end = apply("ceil" if low else "floor", end) if name.sort == "int" else end
         return [end + (step if low else -step) for step in steps]
-    return [*dict.fromkeys(number(sign * step) for step in steps[:7] for sign in (1, -1))]
+    return [
+        *dict.fromkeys(
+            number(sign * step) for step in steps[: None if more else 7] for sign in (1, -1)
+        )
+    ]
 
 
 def _bounds(guard: Term, name: Term) -> tuple[Term | None, Term | None]:
@@ -52,6 +72,17 @@ def with_room(inequality: Term, share: fmpq) -> Term:
     """That an inequality fails by at most a share of the size of its greater side."""
     less, greater = inequality.args if "<" in inequality.op else inequality.args[::-1]
     return apply("<=", less, greater + share * apply("abs", greater))
+
+
+def by_a_margin(statement: Term, share: fmpq) -> Term:
+    """A statement in negation normal form, with each inequality made stronger by this share."""
+    if statement.op in ("and", "or"):
+        return joined(statement.op, [by_a_margin(part, share) for part in statement.args])
+    if statement.op == "!=":
+        return by_a_margin(either(*(apply(op, *statement.args) for op in "<>")), share)
+    if statement.op not in INEQUALITIES:
+        return statement
+    return both(statement, with_room(statement, -share))
 
 
 def with_trends(statement: Term) -> Term:
