@@ -8,13 +8,15 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exact.numbers.balls import OPERATIONS, at_precision
+from exact.search.counterexamples.connected import normal
 from exact.search.floats import Floats, evaluate, missing, noise, operation
-from exact.terms.term import Term
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 STRICT = ("<", ">", "!=")
 _BITS = 1024
+_CONSTANT_SLACKS = {TRUE: np.inf, FALSE: -np.inf}
 
 
 class Rough:
@@ -39,20 +41,29 @@ class Rough:
         gap = self.value(left) - self.value(right)
         return gap, noise(left, self.values, self._errors) + noise(right, self.values, self._errors)
 
-    def slack(self, relation: Term) -> tuple[Floats, Floats]:
-        """By how much a relation holds, negative where it fails, and the error of that."""
-        if relation.op in ("and", "or") and relation not in self._slacks:
-            # The operand that decides gives both numbers.
-            both = np.broadcast_arrays(*(x for part in relation.args for x in self.slack(part)))
-            slacks, errors = np.nan_to_num(both[::2], nan=-np.inf), np.array(both[1::2])
-            pick = (slacks.argmax if relation.op == "or" else slacks.argmin)(axis=0, keepdims=True)
-            slack, error = (np.take_along_axis(x, pick, 0)[0] for x in (slacks, errors))
-            self._slacks[relation] = slack, error
-        elif relation not in self._slacks:
-            gap, error = self.gap(*relation.args[:: -1 if "<" in relation.op else 1])
-            slack = -abs(gap) if relation.op == "=" else abs(gap) if relation.op == "!=" else gap
-            self._slacks[relation] = slack, error
-        return self._slacks[relation]
+    def slack(self, statement: Term) -> tuple[Floats, Floats]:
+        """By how much a statement holds, negative where it fails, and the error of that.
+
+        It is NaN for a statement that is not about numbers, which no point then meets.
+        """
+        if statement not in self._slacks:
+            self._slacks[statement] = self._slack(statement)
+        return self._slacks[statement]
+
+    def _slack(self, statement: Term) -> tuple[Floats, Floats]:
+        op = statement.op
+        if op == "not" and normal(statement) is not statement:
+            return self.slack(normal(statement))
+        if op in RELATIONS:
+            gap, error = self.gap(*statement.args[:: -1 if "<" in op else 1])
+            return -abs(gap) if op == "=" else abs(gap) if op == "!=" else gap, error
+        if op not in ("and", "or") or not statement.args:
+            return np.asarray(_CONSTANT_SLACKS.get(statement, np.nan)), np.asarray(0.0)
+        # The operand that decides gives both numbers.
+        both = np.broadcast_arrays(*(x for part in statement.args for x in self.slack(part)))
+        slacks, errors = np.nan_to_num(both[::2], nan=-np.inf), np.array(both[1::2])
+        pick = (slacks.argmax if op == "or" else slacks.argmin)(axis=0, keepdims=True)
+        return np.take_along_axis(slacks, pick, 0)[0], np.take_along_axis(errors, pick, 0)[0]
 
     def meets(self, statements: Iterable[Term], loosely: bool = False) -> Mask:
         """Where all hold, if sides that differ by less than the error are equal.
@@ -62,9 +73,11 @@ class Rough:
         met = np.asarray(True)
         for statement in statements:
             if statement.op == "or":
-                holds = sum(self.meets([part], loosely) for part in statement.args) > 0
+                holds = np.asarray(sum(self.meets([part], loosely) for part in statement.args) > 0)
             elif statement.op == "and":
                 holds = self.meets(statement.args, loosely)
+            elif statement.op == "not" and normal(statement) is not statement:
+                holds = self.meets([normal(statement)], loosely)
             else:
                 slack, error = self.slack(statement)
                 if loosely:

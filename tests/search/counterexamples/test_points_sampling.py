@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import reference
 
+from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.equations import roots
 from exact.search.counterexamples.sampling import sample
 from exact.search.floats import evaluate, noise
 from exact.syntax.parser import parse_statements
-from exact.terms.term import either, unknowns, variable
+from exact.terms.term import FALSE, TRUE, apply, both, either, negation, unknowns, variable
 
 NAMES = {name: variable(name) for name in ["x", "y", "z", *(f"a{i}" for i in range(12))]}
 NAMES["n"] = variable("n", "int")
@@ -100,3 +101,21 @@ def test_samples_reach_every_corner_and_every_case():
 @pytest.mark.parametrize("text", ["x < y, y < x", "0 < n < 1", "2 < 1", "exp(-x) <= 0"])
 def test_an_empty_set_has_no_samples(text):
     assert len(sample(statements(text), [x])[x]) == 0
+
+
+@pytest.mark.parametrize(
+    ("statement", "met"),
+    [
+        (TRUE, [True, True]),
+        (FALSE, [False, False]),
+        (negation(TRUE), [False, False]),
+        (negation(apply(">", x, 0)), [True, False]),
+        (either(FALSE, both(TRUE, negation(negation(apply(">", x, 0))))), [False, True]),
+        (negation(variable("A", "statement")), [False, False]),
+    ],
+    ids=str,
+)
+def test_a_statement_that_is_no_relation_has_a_slack(statement, met):
+    points = Rough({x: np.array([-1.0, 1.0])})
+    assert [*np.broadcast_to(points.meets([statement]), 2)] == met
+    assert [*np.broadcast_to(points.slack(statement)[0] > 0, 2)] == met

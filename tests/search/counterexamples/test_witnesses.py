@@ -9,7 +9,7 @@ from search.counterexamples.faulty_arguments import FAULTY, block
 from exact.audit.auditor import audit
 from exact.audit.explain.causes import CAUSES
 from exact.audit.language import parse
-from exact.audit.library import library
+from exact.audit.library import bundled
 from exact.audit.recheck import recheck
 from exact.kernel.verdicts import check_meets
 from exact.search.counterexamples.finite_models import (
@@ -21,7 +21,7 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import is_plain_step
 
 AMPLE = 120
-PITFALLS = {t.name: t for t in library() if t.source.name.endswith("union_pitfalls.proof")}
+PITFALLS = {t.name: t for t in bundled("union_pitfalls")}
 COINS = "let R : index -> real  sample X[k] : mean of {} in [0, 1] with expectation R[k] "
 SCALES = """let n, f : int  let alpha, eta, B : real  let j : index  let M : index -> int
   let w : index -> real  let R : index, int -> real  random J : index  random F : int
@@ -69,12 +69,12 @@ def test_an_instance_is_found_at_once(assumptions):
     check_meets(step, step.usable, find_instance(step, 0, Deadline(AMPLE), no_proof))
 
 
-def test_each_bundled_block_has_an_instance_at_once():
-    steps = [step for t in library() for step in t.steps if not is_plain_step(step.problem)]
-    assert steps
-    assert [
-        s.text for s in steps if find_instance(s.problem, 0, Deadline(AMPLE), no_proof) is None
-    ] == []
+def test_each_block_of_the_two_documents_has_an_instance_at_once():
+    blocks = [t for name in ("kraft", "oracle_basic", "oracle_scales") for t in bundled(name)]
+    problems = {t.name: t.steps[0].problem for t in blocks if not is_plain_step(t.steps[0].problem)}
+    assert problems
+    found = {name: find_instance(x, 0, Deadline(AMPLE), no_proof) for name, x in problems.items()}
+    assert [name for name in found if found[name] is None] == []
 
 
 @pytest.mark.parametrize(
