@@ -5,7 +5,7 @@ Everything here is a guess. So each reading states what it assumes, and the user
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from glob import escape
 from itertools import islice, product, takewhile
@@ -16,11 +16,17 @@ from exact.numbers.value import as_value
 from exact.tables.headings import Hint, hint, key, misspelt, words
 from exact.tables.numerals import TRUTHS, category, is_value, standard_cell
 from exact.tables.request import Request
-from exact.tables.roles import SAMPLE, Preview
+from exact.tables.roles import SAMPLE, ColumnsError, Preview
 
 _SHOWN = 60
 _HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
-_NO_RESULT = {"train", "training", "std", "stderr", "diff", "rank", "time", "param", "params"}
+_NO_RESULT = {"std", "stderr", "diff", "rank", "time", "param", "params"}
+_NOT_HELD_OUT = {"train", "training", "best", "max", "min"}
+_NO_MEANS = {"auc", "auroc", "f1", "precision", "recall", "bleu", "rmse", "r2", "mcc", "map"}
+_UNBOUNDED = {"loss", "logloss", "mse", "mae", "wer"}
+_EXAMPLES = {"doc", "question", "example", "sample", "item", "problem", "prompt", "query"}
+_TASKS = {"task", "dataset", "benchmark", "subject"}
+_DATES = {"time", "date", "datetime", "timestamp", "created", "duration"}
 _KEPT_ROLES = ("size", "weight", "n", "scale", "variance", "penalty", "true_risk")
 _METRICS = {"acc", "accuracy", "correct", "exactmatch", "score", "loss", "error"}
 """Headings that name no candidate, so that a similar one beside them is another metric."""
@@ -46,9 +52,11 @@ class Reading:
 class UnclearTableError(InputError):
     """A table cannot be read as it is. `readings` are the likeliest ways in which it can."""
 
-    def __init__(self, problem: str, titles: list[str], readings: list[Reading]) -> None:
-        super().__init__(problem, titles, readings)
-        self.reason, self.titles, self.readings = problem, titles, readings
+    def __init__(
+        self, problem: str, titles: list[str], readings: list[Reading], doubt: str = ""
+    ) -> None:
+        super().__init__(problem, titles, readings, doubt)
+        self.reason, self.titles, self.readings, self.doubt = problem, titles, readings, doubt
 
     def lines(self, remedies: Sequence[str]) -> Iterator[str]:
         """Yield the message, given a command or a call for each of the readings."""
@@ -58,15 +66,24 @@ class UnclearTableError(InputError):
         for reading, remedy in zip(self.readings, remedies, strict=True):
             yield f"If {reading.condition}:"
             yield f"  {remedy}"
+        if self.doubt:
+            yield self.doubt
 
     def __str__(self) -> str:
         return "\n".join(self.lines([reading.as_call() for reading in self.readings]))
 
 
-def advised(problem: str, table: Preview, request: Request, *, losses: bool) -> UnclearTableError:
-    guess = _Guess(table, request)
-    readings = guess.of_candidates(surely=losses) or guess.of_losses()
-    return UnclearTableError(problem, [table.titles[at] for at in table.places], readings)
+def advised(
+    error: ColumnsError, table: Preview, request: Request, *, losses: bool
+) -> UnclearTableError:
+    """Return the refusal with its remedies. `losses` says that the user took rows for examples."""
+    guess, titles = _Guess(table, request), [table.titles[at] for at in table.places]
+    readings = guess.of_candidates(surely=losses)
+    if not readings and not losses and (doubt := guess.doubt()):
+        return UnclearTableError(error.reason, titles, [], doubt)
+    if not readings and error.pooled:
+        readings = guess.of_pooled(error.pooled)
+    return UnclearTableError(error.reason, titles, readings or guess.of_losses())
 
 
 def _common_start(texts: list[str]) -> str:
@@ -92,10 +109,12 @@ class _Guess:
     def of_candidates(self, *, surely: bool) -> list[Reading]:
         """Return the readings with a row for each candidate, unless the rows may be examples."""
         filled = [at for at, cells in self._cells.items() if all(cells)]
-        results = [at for at in self._numeric if not _NO_RESULT & {*words(self._titles[at])}]
+        results = [at for at in self._numeric if not self._says(at, _NO_RESULT)]
         results = [at for at in results if self._hints[at] in (Hint.SCORE, Hint.LOSS, None)]
+        if unfit := self._unfit():
+            results = [at for at in results if self._hints[at] and at not in unfit]
         results = self._mapped("risk", "errors", "accuracy") or results
-        if not results:
+        if not results or self._has_examples():
             return []
         result = max(results, key=self._promise_as_result)
         names = self._names([at for at in filled if at != result], surely=surely)
@@ -108,10 +127,16 @@ class _Guess:
                 columns[self._titles[at]] = role
         settings = {} if "n" in (*columns.values(), *self._request.settings) else {"n": "N"}
         title = self._titles[result]
-        rows = "" if "size" in columns.values() else "each row is one predictor, and "
+        rows = (
+            ""
+            if "size" in columns.values()
+            else "each row is one predictor, fixed in advance, and "
+        )
         if key(title) in ("errors", "nerrors", "errorcount", "mistakes"):
             condition = f"{rows}{title} counts its errors on n held-out examples"
             return [Reading(condition, False, columns | {title: "errors"}, [], settings)]
+        if self._says(result, _UNBOUNDED) and "loss_range" not in self._request.settings:
+            settings["loss_range"] = "GREATEST_POSSIBLE"  # a small mean does not bound each loss
         settings |= self._range([result], self._hints[result])
         return [
             Reading(
@@ -123,6 +148,30 @@ class _Guess:
             for better in self._directions(result)
         ]
 
+    def doubt(self) -> str:
+        """Say why no reading is offered, if the rows seem to be candidates with unfit results."""
+        unfit = [] if self._has_examples() or not self._hinted(Hint.NAME) else self._unfit()
+        return (
+            ""
+            if not unfit
+            else (
+                "The bound needs a mean of bounded scores on examples that had no part in making "
+                f"the candidate. By the heading, {self._listed(unfit)} no such mean."
+            )
+        )
+
+    def of_pooled(self, title: str) -> list[Reading]:
+        """Return the readings in which this column names the candidates, or does not."""
+        named = replace(self._request, columns={**self._request.columns, title: "name"})
+        [place, *_], ids = self._table.named(title), self._mapped("id")
+        if self._hints[place] is Hint.NAME:
+            return _Guess(self._table, named).of_losses()
+        condition = f"the rows of one id are repeats, whatever {brief(title)} holds"
+        kept = Reading(condition, True, {**self._request.columns}, [*self._request.ignore, title])
+        if self._kinds[place] > 1 and self._distinct(*ids, place) == self._distinct(*ids):
+            return [kept]
+        return [*_Guess(self._table, named).of_losses(), kept]
+
     def of_losses(self) -> list[Reading]:
         """Return the readings with a row for each example, or for each example and candidate."""
         names = [at for at in self._hinted(Hint.NAME) if self._kinds[at] < self._rows][:1]
@@ -132,14 +181,15 @@ class _Guess:
         ids = self._mapped("id") or self._id(names + [x for x in alike if not self._hints[x]])
         plain = [x for x in self._hinted(Hint.LOSS, Hint.SCORE, None) if x not in (*ids, *names)]
         plain = [at for at in plain if at in self._numeric]
+        plain = [at for at in plain if not self._says(at, _NO_RESULT | _NOT_HELD_OUT)]
         values = self._mapped("loss", "accuracy") or self._results(plain, bool(labels))
         readings = []
-        if labels and not values and not names:
-            readings += self._of_predictions(ids, labels[0])
+        if labels and not values:
+            readings += self._of_predictions(ids, names, labels[0])
         if not (values := values or plain):
             return readings
-        if not names and len(values) == 1:
-            names = self._name_beside(ids)
+        if names or len(values) == 1:
+            names += self._factor(ids, names, values)
         if names:
             values = [max(values, key=self._promise_as_result)]
         return readings + self._of_values(ids, names, values)
@@ -147,12 +197,12 @@ class _Guess:
     def _names(self, usable: list[int], *, surely: bool) -> list[int]:
         """Return a column that tells the rows apart, or else a name and a setting that do."""
         distinct = [at for at in usable if self._kinds[at] == self._rows]
-        if named := [at for at in distinct if self._promise_as_name(at) >= (3 if surely else 1)]:
+        if named := [at for at in distinct if self._promise_as_name(at) >= (4 if surely else 1)]:
             return [max(named, key=self._promise_as_name)]
         if surely or self._hinted(Hint.ID):
             return []
         names = [at for at in usable if self._hints[at] is Hint.NAME]
-        pairs = product(names, (at for at in usable if self._hints[at] is None))
+        pairs = product(names, (at for at in usable if self._hints[at] in (None, Hint.OTHER)))
         return next(([*pair] for pair in pairs if self._tell_apart(*pair)), [])
 
     def _share_a_value(self, place: int, other: int) -> bool:
@@ -160,17 +210,33 @@ class _Guess:
         return not classes.isdisjoint(map(category, self._cells[other]))
 
     def _tell_apart(self, *places: int) -> bool:
-        return len(set(zip(*(self._cells[at] for at in places), strict=True))) == self._rows
+        return self._distinct(*places) == self._rows
 
-    def _of_predictions(self, ids: list[int], label: int) -> list[Reading]:
-        others = [at for at in self._cells if at not in (*ids, label)]
+    def _distinct(self, *places: int) -> int:
+        return len(set(zip(*(self._cells[at] for at in places), strict=True)))
+
+    def _says(self, place: int, some: set[str]) -> bool:
+        return not some.isdisjoint(words(self._titles[place]))
+
+    def _has_examples(self) -> bool:
+        return any(self._says(at, _EXAMPLES) for at in self._hinted(Hint.ID))
+
+    def _unfit(self) -> list[int]:
+        """Return the results that are headed as no mean, or as not held out."""
+        found = [at for at in self._numeric if self._says(at, _NO_MEANS)]
+        results = (at for at in self._hinted(Hint.SCORE, Hint.LOSS) if at in self._numeric)
+        return sorted({*found, *(at for at in results if self._says(at, _NOT_HELD_OUT))})
+
+    def _of_predictions(self, ids: list[int], names: list[int], label: int) -> list[Reading]:
+        others = [at for at in self._cells if at not in (*ids, *names, label)]
         others = [at for at in others if self._hints[at] not in (Hint.ID, Hint.OTHER)]
         alike = [at for at in others if self._share_a_value(at, label)]
         chosen = [at for at in alike if self._hints[at] is Hint.PREDICTION] or alike
-        if not chosen:
+        if not chosen or (names and (chosen[1:] or not ids)):
             return []
         title = self._titles[label]
         columns = {self._titles[at]: "id" for at in ids} | {title: "label"}
+        columns |= {self._titles[at]: "name" for at in names}
         condition = f"{title} is the true label and {self._listed(chosen)} predictions of it"
         return [self._reading(condition, columns, chosen, "prediction")]
 
@@ -214,13 +280,14 @@ class _Guess:
                 return [max(repeated or varied, key=self._kinds.__getitem__)]
         return []
 
-    def _name_beside(self, ids: list[int]) -> list[int]:
-        """Return a column of a few words that tells the rows of one id apart."""
-        for at in self._hinted(None) if ids and self._kinds[ids[0]] < self._rows else ():
-            few = self._kinds[at] <= self._rows // 2
-            if self._table.holds_text(at) and few and self._tell_apart(ids[0], at):
-                return [at]
-        return []
+    def _factor(self, ids: list[int], names: list[int], values: list[int]) -> list[int]:
+        """Return a column of a few values that tells apart what would be averaged as repeats."""
+        few = [at for at in self._cells if self._kinds[at] <= self._rows // 2 and at not in values]
+        known = [*ids, *names, *(at for at in few if self._hints[at] in (Hint.OTHER, Hint.ID))]
+        if not ids or self._tell_apart(*known):
+            return []
+        few = [at for at in few if not (self._hints[at] or self._says(at, _TASKS))]
+        return [at for at in few if self._tell_apart(*known, at)][:1]
 
     def _results(self, plain: list[int], labelled: bool) -> list[int]:
         """Return the columns that are headed as losses, or else those headed as scores."""
@@ -241,7 +308,8 @@ class _Guess:
         most = max((x for place in places[:_SHOWN] for x in self._numbers(place)), default=0)
         if most <= 1 or "loss_range" in self._request.settings:
             return {}
-        percent = kind and most <= 100 and "loss" not in words(self._titles[places[0]])
+        counts = all(x.is_integer() for x in self._numbers(places[0]))
+        percent = kind and most <= 100 and not (counts or self._says(places[0], _UNBOUNDED))
         return {"loss_range": "100" if percent else "GREATEST_POSSIBLE"}
 
     def _promise_as_result(self, place: int) -> tuple[bool, ...]:
@@ -252,9 +320,11 @@ class _Guess:
 
     def _promise_as_name(self, place: int) -> int:
         if self._hints[place] is Hint.NAME or key(self._titles[place]) in ("params", "number"):
+            return 4
+        if words(self._titles[place])[-1:] == ["name"]:
             return 3
-        if words(self._titles[place])[-1:] == ["name"] or self._table.holds_text(place):
-            return 2
+        if self._table.holds_text(place):
+            return 1 if self._says(place, _DATES) else 2
         return self._hints[place] in (Hint.ID, Hint.OTHER)
 
     def _is_answer(self, place: int) -> bool:

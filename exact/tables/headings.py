@@ -35,12 +35,14 @@ class Hint(Enum):
 
 
 _HEADINGS = {
-    Hint.NAME: r"(model|candidate|method|algorithm|estimator|classifier|predictor|system)"
+    Hint.NAME: r"(model|candidate|method|algorithm|estimator|classifier|predictor|system"
+    r"|checkpoint)"
     r"( name| id)?|(run )?name",
     Hint.OTHER: r"(sample )?weight|risk|date|timestamp"
     r"|(seed|epoch|step|run|trial|attempt|rep|repeat|repetition)( id| idx| index)?",
     Hint.ID: r"(.* )?(id|idx|index|uid|uuid|qid)|i|#|no|nr"
-    r"|(row|obs|observation|example|sample|item|case|question|prompt|problem|query|doc|patient)"
+    r"|(row|obs|observation|example|sample|item|case|question|prompt|problem|query|doc|patient"
+    r"|image|instance|user)"
     r"( ?(id|no|number))?",
     Hint.LOSS: r"(.* )?(loss(es)?|err(ors?)?|mistakes?|wrong|incorrect|wer|risk|mse|mae)( .*)?",
     Hint.PREDICTION: r"(.* )?(y?pred(s|icted|ictions?)?\d*|y ?hat|prob(s|a|ability)?)( .*)?",
@@ -68,6 +70,8 @@ def words(heading: str) -> list[str]:
 
 @lru_cache(maxsize=2**12)
 def hint(heading: str) -> Hint | None:
+    if re.fullmatch(_HEADINGS[Hint.NAME], " ".join(words(heading.rpartition(".")[2]))):
+        return Hint.NAME  # also at the end of a path, such as meta.model
     spaced = " ".join(words(heading))
     return next((kind for kind, form in _HEADINGS.items() if re.fullmatch(form, spaced)), None)
 

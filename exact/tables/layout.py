@@ -185,6 +185,8 @@ def json_record(line: str, number: int) -> dict[str, str]:
         pairs = getattr(error, "msg", "it nests too deeply")
     if not isinstance(pairs, tuple):
         reason = f" ({pairs})" if line.lstrip().startswith("{") else ""
+        if number == 1 and line.lstrip().startswith("["):
+            reason = "; for an array of records, use jq -c '.[]'"
         raise InputError(f"row {number}: JSON Lines needs one whole object on each line{reason}")
     record: dict[str, str] = {}
     waiting = [*pairs[::-1]]

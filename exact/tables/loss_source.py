@@ -31,6 +31,10 @@ class LossSource(ABC):
     def batches(self, losses: list[int], others: list[int], allowed: LossRange) -> Iterator[Batch]:
         """Yield every row, with the columns at these places."""
 
+    def longer_preview(self) -> Preview:
+        """Return more rows if they are at hand: a long table may start with just one candidate."""
+        return self.preview
+
     def refuse(self, row: int, place: int, reason: str) -> InputError:
         column = brief(self.preview.titles[place])
         return InputError(f"row {row}{self.counting}, column {column}: {reason}")

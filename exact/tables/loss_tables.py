@@ -37,7 +37,7 @@ def from_losses(
         reader = _Reader(source, layout, request, allowed, notes)
         names, tally = reader.by_id() if layout.ids else reader.by_row()
     except ColumnsError as error:
-        raise advised(error.reason, source.preview, request, losses=True) from None
+        raise advised(error, source.longer_preview(), request, losses=True) from None
     settings = request.settings
     if "n" in settings and as_value(settings["n"], "n") != tally.n:
         raise InputError(f"the table has {tally.n:,} observations, but n={brief(settings['n'])}")
@@ -171,7 +171,8 @@ class _Watch:
         for place in (place for place in places if 1 < len(self._seen[place]) <= most):
             raise ColumnsError(
                 f"the column {brief(self._titles[place])} may name several candidates, which must "
-                "not be pooled"
+                "not be pooled",
+                self._titles[place],
             )
 
     def refuse_repeats(self) -> None:

@@ -46,6 +46,10 @@ class TextLosses(LossSource):
         samples = zip(*(cells for _, cells in sheet.head[:SAMPLE]), strict=True)
         self.preview = Preview(header, list(samples))
 
+    def longer_preview(self) -> Preview:
+        columns = zip(*(cells for _, cells in self._sheet.head), strict=True)
+        return Preview(self._sheet.header, list(columns))
+
     def batches(self, losses: list[int], others: list[int], allowed: LossRange) -> Iterator[Batch]:
         sheet, samples = self._sheet, self.preview.samples
         self._losses, self._others, self._allowed = losses, others, allowed

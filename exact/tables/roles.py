@@ -83,6 +83,11 @@ class Preview:
 class ColumnsError(InputError):
     """The columns cannot be read in the roles that they have. `advice.advised` adds the remedy."""
 
+    def __init__(self, reason: str, pooled: str | None = None) -> None:
+        super().__init__(reason)
+        self.pooled = pooled
+        """The column that may name several candidates, if that is the reason."""
+
 
 def check_roles(mapping: Mapping[str, str], known: Sequence[str]) -> None:
     for theirs, ours in mapping.items():

@@ -46,7 +46,7 @@ def from_summary(whole: WholeTable, request: Request) -> NamedSelection:
         names, table = whole.names(name_places), whole.picked(places, ["scale"])
         _check_names(names, whole, name_places[0])
     except ColumnsError as error:
-        raise advised(error.reason, whole, request, losses=False) from None
+        raise advised(error, whole, request, losses=False) from None
     labels = table.columns.pop("scale", None)
     if labels and "" in labels:
         raise table.refuse(labels.index(""), "scale", "the scale is missing")

@@ -22,6 +22,16 @@ REPEATS = rows("id,question_id,a,b", lambda k: f"{k},q{k // 3},1,0")
 PREDICTIONS = rows("a,b,y_true", lambda k: f"0,{k % 2},{k % 2}")
 WORDS = rows("text,gold,a,b", lambda k: f"t{k},{'xy'[k % 2]},x,{'xy'[k % 2]}")
 
+SORTED = rows("doc_id,engine,acc", lambda k: f"{k % 300},{'ab'[k // 300]},{k // 300}", 600)
+FAR = rows("id,engine,acc,text", lambda k: f"{k % 99},{'ab'[k // 99]},{k // 99},{'x' * 9999}", 198)
+SEEDS = rows("id,lr,seed,acc", lambda k: f"{k // 4},{k % 2 + 2},{k // 2 % 2},{k % 2}")
+TOPICS = rows("id,topic,acc", lambda k: f"{k // 2},{'xy'[k // 6]},1")
+TASKS = rows("id,task,model,acc", lambda k: f"{k // 4},{'xy'[k // 2 % 2]},{'ab'[k % 2]},{k % 2}")
+PATHS = "".join(
+    json.dumps({"id": k // 2, "meta": {"model": "ab"[k % 2]}, "em": k % 2, "f1": k % 2}) + "\n"
+    for k in range(12)
+)
+
 
 def select(table, words):
     return run("select", "-", "alpha=0.1", "--json", *shlex.split(words), input=table)
@@ -35,6 +45,27 @@ def select(table, words):
         (long("doc_id,model,correct"), "--losses --higher-is-better --ignore model", "b", "6"),
         (long("doc_id,model,correct"), "--losses --map doc_id=id --map correct=accuracy", "b", "6"),
         (long("questionId,llm,is_error"), "--losses --ignore llm --ignore questionId", "a", "6"),
+        (SORTED, "--losses", "b", "300"),
+        (FAR, "--losses --map id=id --map acc=accuracy --ignore text", "b", "99"),
+        (SEEDS, "--losses", "3", "3"),
+        (TOPICS, "--losses --map id=id --map acc=accuracy", "acc", "6"),
+        (TASKS, "--losses", "b", "3"),
+        (PATHS, "--losses", "b", "6"),
+        (
+            rows("id,model,y_true,y_pred", lambda k: f"{k // 2},{'ab'[k % 2]},1,{k % 2}"),
+            "",
+            "b",
+            "6",
+        ),
+        (rows("doc_id,question,score", lambda k: f"{k},q{k},{k / 16}"), "", "score", "12"),
+        ("model,seed,acc\na,0,0.5\na,1,0.6\nb,0,0.7\nb,1,0.6\n", "n=9", "b, 0", None),
+        ("model,val_f1,val_acc\na,0.9,0.6\nb,0.8,0.7\n", "n=9", "b", None),
+        (
+            "Start Time,Run ID,acc\n2021-12-07 15:43,x,0.6\n2021-12-08 15:43,y,0.7\n",
+            "n=9",
+            "y",
+            None,
+        ),
         (NESTED, "--losses", "scores.b", "12"),
         (REPEATS, "--losses", "b", "4"),
         (REPEATS, "--losses --ignore question_id", "b", "4"),
@@ -66,6 +97,17 @@ def test_the_first_advice_is_right(table, words, selected, n):
 def test_a_heading_that_does_not_tell_the_direction_gets_both():
     text = select("number,value\n0,0.3\n1,0.2\n", "n=9").stderr
     assert ("value=risk" in text, "value=accuracy" in text) == (True, True)
+
+
+@pytest.mark.parametrize("heading", ["val_auc", "macro_f1", "RMSE", "train_acc", "best_val_acc"])
+def test_no_command_is_offered_for_what_is_no_mean_over_fresh_examples(heading):
+    text = select(f"model,lr,{heading}\na,0.1,0.3\nb,0.2,0.2\n", "n=9").stderr
+    assert ("  exact " in text, f"{heading} holds no such mean" in text) == (False, True)
+
+
+@pytest.mark.parametrize("table", ["model,val_loss\na,0.3\nb,0.2\n", "model,correct\na,81\nb,7\n"])
+def test_the_range_of_a_log_loss_or_of_a_count_is_not_guessed(table):
+    assert "loss_range=GREATEST_POSSIBLE" in select(table, "n=900").stderr
 
 
 def test_a_mapped_mean_over_folds_is_refused():
