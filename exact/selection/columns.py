@@ -113,8 +113,8 @@ class Column:
         """`cells` in a form that is within 2^-52, relatively, as float64. None if there is none."""
         if isinstance(self.cells, np.ndarray):
             return self.cells
-        nearest = [_nearest(x) for x in self.cells]
-        return None if None in nearest else np.array(nearest)
+        found = [nearest(x) for x in self.cells]
+        return None if None in found else np.array(found)
 
     @cached_property
     def keys(self) -> NDArray[Any]:
@@ -168,12 +168,13 @@ def _number(given: Any, name: str) -> Number:
     return given if plain else as_number(given, name)
 
 
-def _nearest(x: Number) -> float | None:
+def nearest(x: Number) -> float | None:
+    """Return the nearest float, unless it is further than 2^-52 from the number, relatively."""
     try:
-        nearest = int(x.p) / int(x.q) if isinstance(x, fmpq) else float(x)
+        found = int(x.p) / int(x.q) if isinstance(x, fmpq) else float(x)
     except OverflowError:
         return None
-    return nearest if 2.0**-1022 <= nearest < math.inf or x == 0 else None
+    return found if 2.0**-1022 <= found < math.inf or x == 0 else None
 
 
 def _identity(x: Number) -> object:

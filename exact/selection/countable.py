@@ -2,8 +2,9 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,10 +14,11 @@ from exact.base.showing import ShownAsPicture
 from exact.base.text import quoted
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
-from exact.selection.columns import Column, Number, comparable
+from exact.selection.brackets import hoeffding_bracket
+from exact.selection.columns import Column, Number, comparable, nearest
 from exact.selection.family import Family
 from exact.selection.guarantees import BoundMethod, method_named
-from exact.selection.weight_series import code_weights, series_weights
+from exact.selection.weight_series import Weights, code_weights, series_weights
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,17 @@ class CountableSelection(ShownAsPicture):
     reason: str
     """Why no later scale can win."""
     guarantee: str
-    risks: list[Value] = field(repr=False)
-    """Those of the scales that were evaluated, in order."""
-    scores: list[Value] = field(repr=False)
+    _entries: list["_Entry"] = field(repr=False)
+    _scorer: "_Scorer" = field(repr=False)
+
+    @cached_property
+    def risks(self) -> list[Value]:
+        """Those of the scales that were evaluated, in order."""
+        return [as_value(entry.scale.risk) for entry in self._entries]
+
+    @cached_property
+    def scores(self) -> list[Value]:
+        return [self._scorer.score(entry)[0] for entry in self._entries]
 
 
 class _Scale(NamedTuple):
@@ -47,28 +57,65 @@ class _Scale(NamedTuple):
     variance: Number | None = None
 
 
+@dataclass(slots=True)
+class _Entry:
+    """A scale with the weight of place `j`, floats around its score, and that score if needed."""
+
+    scale: _Scale
+    j: int
+    factor: int
+    low: float
+    high: float
+    score: Family | None = None
+
+
 class _Scorer:
     """The checks and the score of `select`, for one scale at a time."""
 
-    def __init__(self, method: BoundMethod, **settings: Any) -> None:
-        self._method = method
+    def __init__(self, method: BoundMethod, weights: Weights, **settings: Any) -> None:
+        self._method, self._weights = method, weights
         self._shared = {key: Column(key, x) for key, x in settings.items()}
         for key in (key for key, column in self._shared.items() if column.count is not None):
             raise InputError(f"{key} is one number for all the scales, not a sequence")
         conditions.check_columns(self._shared, 1)
         self.top = conditions.loss_range(self._shared)
+        n, alpha = self._shared["n"][0], self._shared["alpha"][0]
+        quick = method.name == "hoeffding"
+        self.bracket = hoeffding_bracket(n, alpha, self.top, weights) if quick else None
 
-    def checked(self, scale: _Scale) -> dict[str, Column]:
-        own = {key: Column(key, x) for key, x in scale._asdict().items() if x is not None}
+    def check(self, scale: _Scale) -> None:
+        own = self._own(scale)
         conditions.check_columns(own | {"loss_range": self._shared["loss_range"]}, 1)
-        columns = self._shared | own
+        self._method.checked(self._shared | own, 1)
+
+    def entry(self, scale: _Scale, risk: float | None, j: int, factor: int) -> _Entry:
+        """Return the entry of a checked scale. `risk` is the float that is nearest to its risk."""
+        if self.bracket and risk is not None and type(scale.size) is int:
+            return _Entry(scale, j, factor, *self.bracket(risk, scale.size * factor, j))
+        return _Entry(scale, j, factor, -math.inf, math.inf)
+
+    def compare(self, entry: _Entry, other: _Entry) -> int:
+        if entry.low > other.high:
+            return 1
+        return -1 if entry.high < other.low else self.score(entry).compare(self.score(other))
+
+    def score(self, entry: _Entry) -> Family:
+        if entry.score is None:
+            entry.score = Family(self._method.score, self._columns(entry), 1)
+        return entry.score
+
+    def trivial(self, entry: _Entry) -> bool:
+        if entry.high < (nearest(self.top) or 0):
+            return False
+        return Family(self._method.ceiling_test, self._columns(entry), 1)[0] >= self.top
+
+    def _own(self, scale: _Scale) -> dict[str, Column]:
+        return {key: Column(key, x) for key, x in scale._asdict().items() if x is not None}
+
+    def _columns(self, entry: _Entry) -> dict[str, Column]:
+        columns = self._shared | self._own(entry.scale)
+        columns["weight"] = Column("weight", self._weights.exactly(entry.j, entry.factor))
         return columns | self._method.checked(columns, 1)
-
-    def score(self, columns: dict[str, Column]) -> Family:
-        return Family(self._method.score, columns, 1)
-
-    def trivial(self, columns: dict[str, Column]) -> bool:
-        return Family(self._method.ceiling_test, columns, 1)[0] >= self.top
 
 
 def select_countable(
@@ -105,7 +152,9 @@ def select_countable(
         raise InputError(f"max_scales is a whole number of at least 1, not {quoted(max_scales)}")
     sizes_grow = switch("sizes_grow", sizes_grow)
     method, shares = method_named(bound), _weights(weights, ratio, code_lengths)
-    scorer = _Scorer(method, n=n, alpha=alpha, loss_range=1 if loss_range is None else loss_range)
+    scorer = _Scorer(
+        method, shares, n=n, alpha=alpha, loss_range=1 if loss_range is None else loss_range
+    )
     promised = _Scale(as_number(least_risk, "least_risk"), 1, 0 if method.needs_variances else None)
     if not 0 <= as_value(promised.risk) <= scorer.top:
         raise InputError(f"least_risk lies in the loss range, but is {describe(promised.risk)}")
@@ -115,14 +164,14 @@ def select_countable(
         lowest = promised._replace(risk=math.floor(promised.risk / step) * step)
     # A score never falls as risk, size or variance rises or as the weight falls. So with the weight
     # of scale j, which no later one passes, `ideal` scores no more than any scale from j on.
-    ideal = scorer.checked(lowest)
-    best: Family | None = None
+    scorer.check(ideal := lowest)
+    floor, ceiling = nearest(ideal.risk), nearest(scorer.top)
+    best: _Entry | None = None
     minimizers: list[int] = []
-    risks, scores = [], []
+    entries = []
     for j in count(1):
-        share = next(shares, None)
-        weight = {} if share is None else {"weight": Column("weight", share)}
-        if best and weight and scorer.score(ideal | weight).compare(best) > 0:
+        factor = next(shares.factors, None)
+        if best and factor and scorer.compare(scorer.entry(ideal, floor, j, factor), best) > 0:
             reason = (
                 f"from scale {j} on, the weights are so small that even a risk of "
                 f"{describe(promised.risk)} and a size of {describe(promised.size)} give more than "
@@ -132,7 +181,7 @@ def select_countable(
         if (given := scale(j)) is None:
             reason = f"there is no scale {j}"
             break
-        if not weight:
+        if not factor:
             raise InputError(
                 f"scale {j} has no code word: code_lengths gave None, or else 2^-length already "
                 "sums to 1 over the scales before it, which is all that Kraft's inequality allows"
@@ -144,19 +193,23 @@ def select_countable(
                 "weights that fall faster, or raise max_scales"
             )
         found = _read(given, j, promised)
-        try:
-            columns = scorer.checked(found) | weight
-        except InputError as error:
-            raise type(error)(f"scale {j}: {error}") from None
-        _check_promises(found, j, promised)
+        risk, size = nearest(found.risk), found.size
+        # Rounding keeps order, so a float strictly between the ends shows that the risk is there.
+        inside = risk and ceiling and floor is not None and floor < risk < ceiling
+        if not (
+            scorer.bracket
+            and inside
+            and type(size) is type(promised.size) is int
+            and size >= promised.size
+        ):
+            _check(found, j, scorer, promised)
         if sizes_grow:
-            promised, ideal["size"] = promised._replace(size=found.size), columns["size"]
-        current = scorer.score(columns)
-        risks.append(as_value(found.risk))
-        scores.append(current[0])
-        order = current.compare(best) if best else -1
+            promised = _Scale(promised.risk, size, promised.variance)
+            ideal = _Scale(ideal.risk, size, ideal.variance)
+        entries.append(current := scorer.entry(found, risk, j, factor))
+        order = scorer.compare(current, best) if best else -1
         if order < 0:
-            best, chosen, minimizers = current, columns, [j]
+            best, minimizers = current, [j]
         elif order == 0:
             minimizers.append(j)
     if best is None:
@@ -169,13 +222,13 @@ def select_countable(
     }
     if made := " and that ".join(text for text, given in promises.items() if given):
         guarantee += f" What it says of the scales that were not evaluated assumes that {made}."
-    trivial = scorer.trivial(chosen)
+    least, trivial = scorer.score(best)[0], scorer.trivial(best)
     return CountableSelection(
-        minimizers[0], minimizers, best[0], trivial, j - 1, reason, guarantee, risks, scores
+        minimizers[0], minimizers, least, trivial, j - 1, reason, guarantee, entries, scorer
     )
 
 
-def _weights(name: Any, ratio: Any, lengths: Any) -> Iterator[Number]:
+def _weights(name: Any, ratio: Any, lengths: Any) -> Weights:
     if lengths is None:
         return series_weights(name, ratio)
     if name is not None or ratio is not None:
@@ -186,6 +239,10 @@ def _weights(name: Any, ratio: Any, lengths: Any) -> Iterator[Number]:
 
 
 def _read(given: Any, j: int, promised: _Scale) -> _Scale:
+    if type(given) is tuple and len(given) == 2 and promised.variance is None:
+        risk, size = given
+        if type(risk) is float and type(size) is int and math.isfinite(risk):
+            return _Scale(risk, size)
     names = _Scale._fields[: 2 if promised.variance is None else 3]
     if not isinstance(given, tuple | list) or len(given) != len(names):
         raise InputError(f"scale({j}) must give ({', '.join(names)}), but gave {quoted(given)}")
@@ -193,7 +250,11 @@ def _read(given: Any, j: int, promised: _Scale) -> _Scale:
     return _Scale(*(as_number(x, f"the {name} of scale {j}") for x, name in pairs))
 
 
-def _check_promises(found: _Scale, j: int, promised: _Scale) -> None:
+def _check(found: _Scale, j: int, scorer: _Scorer, promised: _Scale) -> None:
+    try:
+        scorer.check(found)
+    except InputError as error:
+        raise type(error)(f"scale {j}: {error}") from None
     for name, promise in (("risk", "least_risk"), ("size", "sizes_grow")):
         x, least = getattr(found, name), getattr(promised, name)
         if operator.lt(*comparable([x, least])):
