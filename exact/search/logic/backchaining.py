@@ -18,7 +18,7 @@ from exact.search.logic.shapes import Need, needs
 from exact.search.matching import Binding, match, unbound
 from exact.search.retrieval import Rule
 from exact.terms.binders import replaced
-from exact.terms.term import RELATIONS, Term
+from exact.terms.term import RELATIONS, Term, subterms
 
 Guess = Callable[[Rule, Binding, Term], Iterable[Term]]
 """Gives values to try for one parameter of a rule."""
@@ -64,6 +64,14 @@ def _rules(scope: Scope, head: str) -> list[Rule]:
     return [rule for rule in scope.rules(head) if rule.source not in _STEERED]
 
 
+def _by_indicators(scope: Scope, need: Need, pool: Sequence[Need]) -> list[Rule]:
+    """A guard is traded for an indicator only where there is one."""
+    written = [need[0], *(atom for atom, _ in pool), *scope.stated("forall")]
+    if need[0].op != "sum" or all(t.op != "indicator" for t in subterms(*written)):
+        return []
+    return [rule for rule in scope.rules("sum") if rule.source == "sum_congr_guard"]
+
+
 @lru_cache(maxsize=2**10)
 def _gives(conclusion: Term) -> list[Need]:
     return needs(conclusion) if is_arithmetic(conclusion) else []
@@ -75,7 +83,7 @@ def bounding(
     """Instances that bound an atom, each with the atoms that it adds to those of the pool."""
     atom, up = need
     at_hand, found = {atom, *(other for other, _ in pool)}, set()
-    for rule in _rules(scope, atom.op):
+    for rule in _rules(scope, atom.op) + _by_indicators(scope, need, pool):
         gives = _gives(rule.conclusion)
         for pattern in (x for x, way in gives if way == up and x.op == atom.op):
             others = [*dict.fromkeys(x for x, _ in gives if x is not pattern)]

@@ -26,10 +26,23 @@ def conjunction(scope: Scope, goal: Term) -> Attempts:
 
 
 def denial(scope: Scope, goal: Term) -> Attempts:
+    [statement] = goal.args
+    if statement.op in ("forall", "exists", "and") and _ranges_over_reals(statement):
+        for part in statement.args if statement.op == "and" else ():
+            if proof := scope.prove(negation(part)):
+                stated = next(x for x in derived.halves(by.suppose(statement)) if x.claim is part)
+                yield derived.denied(statement, derived.absurd(stated, proof))
+        proof = None if statement.op == "and" else scope.prove(derived.opposite(statement))
+        clash = proof and derived.clash(by.suppose(statement), proof)
+        yield clash and derived.denied(statement, clash)
     if goal.args[0].op in RELATIONS and (proof := scope.prove(derived.opposite(goal.args[0]))):
         scope.learn(proof)
     proof = supposing(scope, goal.args[0], FALSE)
     yield proof and derived.denied(goal.args[0], proof)
+
+
+def _ranges_over_reals(statement: Term) -> bool:
+    return any(t.op == "fun" and t.value == "real" for t in subterms(statement))
 
 
 def disjunction(scope: Scope, goal: Term) -> Attempts:

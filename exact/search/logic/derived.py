@@ -8,6 +8,8 @@ from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.terms.binders import args_at, forall, guarded_at, implies
 from exact.terms.term import (
+    FALSE,
+    INEQUALITIES,
     OPPOSITE,
     RELATIONS,
     Term,
@@ -111,6 +113,32 @@ def opposite(statement: Term) -> Term:
         case Term(op, args) if op in RELATIONS:
             return apply(OPPOSITE[op], *args)
     return negation(statement)
+
+
+def halves(conjunction: Proof) -> list[Proof]:
+    return [
+        by.lemma(name, conjunction.claim.args, conjunction) for name in ("and_left", "and_right")
+    ]
+
+
+def clash(one: Proof, other: Proof) -> Proof | None:
+    """A contradiction from a statement and its `opposite`, in either order."""
+    if one.claim.op in ("forall", "or", "not"):
+        one, other = other, one
+    if other.claim is negation(one.claim):
+        return absurd(one, other)
+    match one.claim:
+        case Term("exists") as claim if other.claim.op == "forall":
+            [body] = args_at(claim, name := fresh("clash", claim.value, claim.scopes))
+            proof = clash(by.suppose(body), specialized(other, name))
+            each = proof and generalized(name, implication(body, FALSE, proof))
+            return each and by.lemma("exists_elim", (*claim.args, FALSE), one, each)
+        case Term("and", (_, _)) if len(other.claim.args) == 2:
+            branches = [*map(clash, halves(one), map(by.suppose, other.claim.args))]
+            return cases(other, FALSE, [*filter(None, branches)]) if all(branches) else None
+        case Term(op) if op in INEQUALITIES:
+            return by.linear(FALSE, one, other)
+    return None
 
 
 def pushed(denial: Proof) -> list[Proof]:

@@ -11,7 +11,7 @@ from exact.search.arithmetic.goals import OutOfWork
 from exact.search.arithmetic.instantiation import is_about_numbers
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.logic import cases, citing, connectives, estimates, infima, sums
+from exact.search.logic import cases, citing, connectives, estimates, infima, rates, sums
 from exact.search.logic.backchaining import by_rules
 from exact.search.logic.expectation import independence, integrability, measurability, pointwise
 from exact.search.logic.scope import LogicSearch, Scope, Tactic
@@ -39,9 +39,12 @@ _ON_RELATIONS: Sequence[Tactic] = [
 ]
 _DIRECT: dict[str, Sequence[Tactic]] = {
     "exists": [
+        rates.with_constant,
+        rates.eventually,
         partial(by_rules, only=lambda rule: isinstance(rule.source, str)),
         infima.at_a_minimum,
         connectives.existence,
+        rates.far_enough,
         infima.attained,
         by_rules,
         connectives.indirectly,
@@ -66,6 +69,8 @@ def _by_citation(scope: Scope, goal: Term) -> Iterator[Proof | None]:
 def _methods(goal: Term) -> Sequence[Tactic]:
     if goal is FALSE:
         return [connectives.contradiction, cases.congruence, connectives.by_cases]
+    if goal.op == "not" and goal.args[0].op == "summable":
+        return [_by_citation, by_rules, connectives.denial]
     if goal.op in _STRUCTURAL:
         return [_by_citation, _STRUCTURAL[goal.op]]
     return [_by_citation, *_DIRECT.get(goal.op, [by_rules]), connectives.by_cases]

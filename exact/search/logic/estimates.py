@@ -173,6 +173,8 @@ class _Gathering:
         elif atom.op != "inf":
             yield from filter(None, [sums.expansion(scope, atom)]) if atom.op == "sum" else ()
             yield from _groups(self._by_rules(atom, up, inventive=False))
+            if atom.op == "sum" and atom.value == "int":
+                yield from _groups(sums.reindexed(scope, atom, _rivals(self._pool(atom), atom, up)))
         if (atom, up) in self.wanted or (atom, up) not in self.stated or atom.op != "P":
             yield from _own_bounds(scope, atom, up, self._asked(atom))
         if atom.op == "inf":

@@ -410,11 +410,9 @@ def some(sort: Sort) -> Term:
 
 
 def _is_a_place(quantified: Term) -> bool:
-    """Whether some family is taken at a bound variable."""
-    return any(
-        t.op == "at" and any(x.loose and x.sort != "outcome" for x in t.args)
-        for t in subterms(quantified)
-    )
+    """Whether some family is taken at the bound variable."""
+    bodies = args_at(quantified, name := derived.local(quantified))
+    return any(t.op == "at" and name in variables(t) for t in subterms(*bodies))
 
 
 def _triggered(quantified: Term, seen: Iterable[Term]) -> list[Term]:

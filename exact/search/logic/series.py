@@ -26,7 +26,7 @@ def is_closed_form(rule: Rule) -> bool:
     return not any(isinstance(name.sort, Arrow) for name in rule.parameters)
 
 
-def _known_series(scope: Scope, j: Term) -> dict[Term, Term]:
+def known_series(scope: Scope, j: Term) -> dict[Term, Term]:
     """The term of each series whose value a rule gives outright, with the sum itself."""
     valued = (rule.conclusion.args[0] for rule in scope.rules("sum") if not rule.parameters)
     return {args_at(node, j)[1]: node for node in valued if (node.op, node.value) == ("sum", "int")}
@@ -39,7 +39,7 @@ def likely_terms(scope: Scope, piece: Term, j: Term) -> Iterator[Term]:
     if any(t.op in ("^", "exp") and j in subterms(t.args[-1]) for t in subterms(piece)):
         ratio = scope.simplified(substitute(piece, {j: j + 1}) / piece, apply(">", piece, 0))
         yield from [] if j in subterms(ratio) else [ratio**j]
-    yield from _known_series(scope, j)
+    yield from known_series(scope, j)
 
 
 def whole_series(scope: Scope, node: Term) -> Term | None:
@@ -47,7 +47,7 @@ def whole_series(scope: Scope, node: Term) -> Term | None:
     body, low = args_at(node, j := derived.local(node))[1], outer_ends(node)[0]
     if low and body.op == "^" and body.args[1] is j:
         return bind("sum", j, apply(">=", j, low), body)
-    return _known_series(scope, j).get(body)
+    return known_series(scope, j).get(body)
 
 
 def usual_majorants(body: Term, j: Term) -> list[Term]:

@@ -157,6 +157,22 @@ def inclusions(scope: Scope, node: Term) -> Attempts:
             yield scope.rule("sum_rank", function([j], by_rank))
 
 
+def reindexed(scope: Scope, node: Term, others: Iterable[Term]) -> Attempts:
+    """That a sum is one of the others, or a known series, with its index shifted or reversed."""
+    low, high = ranges.ends(node)
+    inner, j, body = scope.under(node)
+    for other in [*others, *series.known_series(scope, j).values()] if low else ():
+        start, stop = ranges.ends(other) if other.op == "sum" else (None, None)
+        if not (low and start) or other is node or bool(high) != bool(stop):
+            continue
+        if high and stop and difference(high - low, stop - start) != 0:
+            continue
+        maps = [(ONE, start - low)] * (start is not low) + ([(-ONE, stop + low)] if stop else [])
+        for sign, shift in ((ranges.spelling(s), ranges.spelling(c)) for s, c in maps):
+            if inner.prove(apply("=", body, args_at(other, sign * j + shift)[1])):
+                yield scope.rule("sum_reindex", *node.args, *other.args, sign, shift)
+
+
 def comparable(
     scope: Scope, node: Term, up: bool, estimates: Estimates, asked: Term | None = None
 ) -> Iterator[Term]:

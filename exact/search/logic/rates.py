@@ -1,0 +1,106 @@
+"""Finds the constant and the threshold of a rate, and numbers that are large or small enough."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from exact.kernel.certificate import Proof
+from exact.search import inferences as by
+from exact.search.logic import derived
+from exact.search.logic.growth import RATIOS, START, Limit, law
+from exact.search.logic.scope import Attempts, Scope
+from exact.search.matching import variables
+from exact.terms.binders import args_at, guarded_at
+from exact.terms.sorts import NUMBERS, Sort
+from exact.terms.term import Term, apply, both, ceil, substitute, subterms
+
+_QUANTIFIERS = ("forall", "exists")
+
+
+def with_constant(scope: Scope, goal: Term) -> Attempts:
+    """`exists real C` such that in the limit `abs(f) <= C*abs(g)`, or `abs(f) > C*abs(g)`."""
+    statement, c = goal, derived.local(goal)
+    while (inner := guarded_at(statement, name := derived.local(statement)))[1].op in _QUANTIFIERS:
+        statement = inner[1]
+    match inner:
+        case guard, Term("<=" | ">", (Term("abs"), Term("*", (factor, Term("abs"))))) as relation:
+            if factor is c and statement is not goal:
+                limit = Limit(scope, name.sort, guard.op == "and")
+                wanted = substitute(relation, {name: limit.x})
+                if found := next(filter(None, limit.by_laws(RATIOS, wanted)), None):
+                    constant = found.claim.args[1].args[0]
+                    proof = scope.prove(*args_at(goal, constant))
+                    yield proof and derived.witnessed(goal, constant, proof)
+
+
+def eventually(scope: Scope, goal: Term) -> Attempts:
+    """`exists N: forall n >= N: A`, or `exists d > 0: forall 0 < x < d: A`."""
+    sign, every = guarded_at(goal, end := derived.local(goal))
+    if every.op != "forall" or goal.value not in NUMBERS or every.value != goal.value:
+        return
+    guard, body = guarded_at(every, x := derived.local(every))
+    at_zero = guard is _near(x, end) and sign is apply(">", end, 0)
+    if end in variables(body) or not (at_zero or (guard is apply(">=", x, end) and not sign.args)):
+        return
+    if found := _from_some_point(scope, x.sort, at_zero, lambda y: substitute(body, {x: y})):
+        value, proof, large = found
+        if at_zero:
+            positive = law("x >= 16 => 1/x > 0", large)
+            proof = by.lemma("and_intro", (positive.claim, proof.claim), positive, proof)
+        yield derived.witnessed(goal, value, proof)
+
+
+def far_enough(scope: Scope, goal: Term) -> Attempts:
+    """`exists n: A`, since A holds of all large numbers, or of all small positive ones."""
+    if goal.value not in NUMBERS or any(t.op in _QUANTIFIERS for t in subterms(*goal.bodies)):
+        return
+    for at_zero in (False, True)[: 1 + (goal.value == "real")]:
+        if found := _from_some_point(scope, goal.value, at_zero, lambda x: args_at(goal, x)[0]):
+            value, every, large = found
+            if at_zero:
+                sides = law("x >= 16 => 0 < 1/(2*x)", large), law("x >= 16 => 1/(2*x) < 1/x", large)
+                inside = by.lemma("and_intro", [side.claim for side in sides], *sides)
+                value = sides[1].claim.args[0]
+            else:
+                inside = by.linear(apply(">=", value, value))
+            proof = derived.detached(derived.specialized(every, value), inside)
+            yield derived.witnessed(goal, value, proof)
+
+
+def _near(x: Term, end: Term) -> Term:
+    return both(apply("<", 0, x), apply("<", x, end))
+
+
+def _from_some_point(
+    scope: Scope, sort: Sort, at_zero: bool, statement: Callable[[Term], Term]
+) -> tuple[Term, Proof, Proof] | None:
+    """The point, that the statement holds beyond it, and that the threshold is at least `START`."""
+    limit = Limit(scope, sort, at_zero)
+    x, claim = limit.x, statement(limit.x)
+    limit.scope.notice(claim)
+    if not (proof := limit.holds(claim)):
+        return None
+    largest = reduce(lambda rest, c: apply("max", c, rest), limit.thresholds, START)
+    if at_zero:
+        value, guard = 1 / largest, _near(x, 1 / largest)
+        positive, small = by.conjuncts(by.suppose(guard))
+        large = _maxima(by.linear(apply(">=", largest, largest)))[-1]
+        reached = _maxima(law("0 < x, x < 1/y, y >= 16 => 1/x >= y", positive, small, large))
+        tiny = law("0 < x, 1/x >= 16 => x <= 0.0625", positive, reached[-1])
+        reached.append(by.lemma("and_intro", limit.start.args, positive, tiny))
+    else:
+        value = ceil(largest) if sort == "int" else largest
+        guard, large = apply(">=", x, value), _maxima(by.linear(apply(">=", largest, largest)))[-1]
+        given = by.suppose(guard)
+        reached = _maxima(law("x >= ceil(y) => x >= y", given) if sort == "int" else given)
+    for fact in reached:
+        proof = Proof("cases", claim, (fact, proof))
+    return value, derived.generalized(x, derived.implication(guard, claim, proof)), large
+
+
+def _maxima(bound: Proof) -> list[Proof]:
+    """From x >= max(a, max(b, ...)), that x is at least each, down to `START`."""
+    facts = []
+    while bound.claim.args[1] is not START:
+        facts.append(law("x >= max(y, z) => x >= y", bound))
+        bound = law("x >= max(y, z) => x >= z", bound)
+    return [*facts, bound]
