@@ -36,8 +36,10 @@ def write(path, kind, count, width=CANDIDATES):
 
 
 def measure(command, stdin=None):
-    """CPU seconds and peak megabytes."""
-    with subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL) as process:
+    """CPU seconds and peak megabytes. BLAS gets one thread, since idle ones spin."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(command, stdin=stdin, env=alone, **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")

@@ -131,7 +131,7 @@ def countable():
                 best = min(best, (width + risk).upper())
 
     ours, theirs = race(lambda: exact.select_countable(scale, n, ALPHA, sizes_grow=True), loop)
-    return Row("Select in a countable family", ours, "Arb loop", theirs)
+    return Row("Select in a countable family", ours, "Arb loop", theirs, 0.5)
 
 
 def best_scale():
@@ -146,7 +146,7 @@ def best_scale():
             return mp.exp(mp.findroot(lambda x: mp.diff(total, x) / total(x), mp.log(n) / 5))
 
     ours, theirs = race(lambda: exact.best_scale(n, "0.05", A=1, a=2, c=1), stationary_point)
-    return Row("Best scale at n = 1e100", ours, "mpmath `findroot`", theirs)
+    return Row("Best scale at n = 1e100", ours, "mpmath `findroot`", theirs, 0.5)
 
 
 def rows() -> list[Row]:

@@ -21,7 +21,7 @@ from exact.tables.roles import SAMPLE, ColumnsError, Preview
 _SHOWN = 60
 _HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
 _NO_RESULT = {"std", "stderr", "diff", "rank", "time", "param", "params"}
-_NOT_HELD_OUT = {"train", "training", "best", "max", "min"}
+_TRAINING, _EXTREMES = {"train", "training"}, {"best", "max", "min"}
 _NO_MEANS = {"auc", "auroc", "f1", "precision", "recall", "bleu", "rmse", "r2", "mcc", "map"}
 _UNBOUNDED = {"loss", "logloss", "mse", "mae", "wer"}
 _EXAMPLES = {"doc", "question", "example", "sample", "item", "problem", "prompt", "query"}
@@ -181,7 +181,7 @@ class _Guess:
         ids = self._mapped("id") or self._id(names + [x for x in alike if not self._hints[x]])
         plain = [x for x in self._hinted(Hint.LOSS, Hint.SCORE, None) if x not in (*ids, *names)]
         plain = [at for at in plain if at in self._numeric]
-        plain = [at for at in plain if not self._says(at, _NO_RESULT | _NOT_HELD_OUT)]
+        plain = [at for at in plain if not self._says(at, _NO_RESULT) and self._held_out(at)]
         values = self._mapped("loss", "accuracy") or self._results(plain, bool(labels))
         readings = []
         if labels and not values:
@@ -221,11 +221,17 @@ class _Guess:
     def _has_examples(self) -> bool:
         return any(self._says(at, _EXAMPLES) for at in self._hinted(Hint.ID))
 
+    def _held_out(self, place: int) -> bool:
+        """Whether the heading allows it. A tracker may put train/ before every metric."""
+        last = set(words(self._titles[place].rpartition("/")[2]))
+        trained = last & _TRAINING or (self._says(place, _TRAINING) and not last & _HELD_OUT)
+        return not (trained or self._says(place, _EXTREMES))
+
     def _unfit(self) -> list[int]:
         """Return the results that are headed as no mean, or as not held out."""
         found = [at for at in self._numeric if self._says(at, _NO_MEANS)]
         results = (at for at in self._hinted(Hint.SCORE, Hint.LOSS) if at in self._numeric)
-        return sorted({*found, *(at for at in results if self._says(at, _NOT_HELD_OUT))})
+        return sorted({*found, *(at for at in results if not self._held_out(at))})
 
     def _of_predictions(self, ids: list[int], names: list[int], label: int) -> list[Reading]:
         others = [at for at in self._cells if at not in (*ids, *names, label)]
@@ -246,12 +252,17 @@ class _Guess:
         if names and not ids:
             columns["COLUMN"], rows = "id", "a COLUMN, which you have to add, tells"
         columns |= {self._titles[at]: "name" for at in names}
-        readings = []
+        readings, varied = [], []
+        if ids and not (names or values[1:] or self._tell_apart(*ids)):
+            varied = [x for x in self._hinted(None) if self._kinds[x] > 1 and x not in ids]
+            varied = [at for at in varied if self._table.holds_text(at)]
         for better in self._directions(values[0]):
             role, held = ("loss", "losses") if better == "lower" else ("accuracy", "scores")
             condition = f"{rows} independent examples apart and {self._listed(values)} {held}"
+            condition += " of one candidate" * bool(varied)
             readings.append(self._reading(condition, columns, values, role))
             readings[-1].settings = self._range(values, None)
+            readings[-1].ignore += [self._titles[at] for at in varied]
         return readings
 
     def _reading(

@@ -49,6 +49,9 @@ def select(table, words):
         (FAR, "--losses --map id=id --map acc=accuracy --ignore text", "b", "99"),
         (SEEDS, "--losses", "3", "3"),
         (TOPICS, "--losses --map id=id --map acc=accuracy", "acc", "6"),
+        (TOPICS, "--losses", "acc", "6"),
+        ("Name,train/train_acc,train/test_acc\na,0.9,0.6\nb,0.8,0.7\n", "n=9", "b", None),
+        (rows("y,a,b", lambda k: f"{k % 2},{0:e},{k % 2:e}"), "--losses", "b", "12"),
         (TASKS, "--losses", "b", "3"),
         (PATHS, "--losses", "b", "6"),
         (
