@@ -1,9 +1,11 @@
 """Statements about sample means, each of which counts the heads of a few coins.
 
 A mean, and each probability or expectation, is written as one variable, which `trials` computes
-for many points at once. Any other random real number is the same at every outcome.
+for many points at once. Any other random real number is the same at every outcome, or in the
+shape of "bits" it is chosen like a random index: one member of its family is 1, and the rest are 0.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice, product
 from typing import Literal, NamedTuple
@@ -14,10 +16,12 @@ from exact.search.counterexamples.expansion import Charge, Expansion
 from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at
+from exact.terms.mentions import names_under_chance
 from exact.terms.term import (
     FALSE,
     ONE,
     TRUE,
+    ZERO,
     Term,
     apply,
     both,
@@ -59,6 +63,8 @@ class Coins(Expansion):
         self.picked: dict[Term, None] = {}
         """The random indices and whole numbers that were met."""
         self._wholes = {ONE: None}
+        samples = (t.args[0] for t in subterms(*self.assumptions) if t.op == "sample")
+        self._sampled = names_under_chance(*samples)
         self.learn_limits(x for x in self.facts() if all(t.sort != "outcome" for t in subterms(x)))
         # Samples come first, so that their means are not taken for unknowns.
         for fact in self.facts():
@@ -71,11 +77,22 @@ class Coins(Expansion):
 
         Each choice has a variable, which stands for any outcome at which that choice is made.
         """
-        members = (t for t in subterms(*self.statements) if t.op == "at" and t.sort != "real")
-        sorts = {t.function: t.sort for t in members if t.args[-1].sort == "outcome"}
+        members = (t for t in subterms(*self.statements) if t.op == "at" and self._is_chosen(t))
+        sorts = {t.function: t.args[0].sort if t.sort == "real" else t.sort for t in members}
         options = {"index": self.indices, "int": [*self._wholes], "statement": [TRUE, FALSE]}
+        options |= {"outcome": [ZERO, ONE], "real": [ZERO]}
         rows = islice(product(*(options[str(sort)] for sort in sorts.values())), _MOST_CHOICES)
         return {self.fresh("outcome"): dict(zip(sorts, row, strict=True)) for row in rows}
+
+    def _is_chosen(self, member: Term) -> bool:
+        is_bit = self.shape.values == "bits" and member.value not in self._sampled
+        return member.args[-1].sort == "outcome" and (member.sort != "real" or is_bit)
+
+    def pick(self, key: Term, choice: Mapping[Term, Term]) -> Term:
+        """The value of a random member under one of the choices."""
+        if key.sort != "real" or key.args[0] is OUTCOME:
+            return choice[key.function]
+        return ONE if key.args[0] is choice[key.function] else ZERO
 
     def is_sure(self, written: Term) -> bool:
         """Whether it speaks of unknowns alone."""
@@ -92,9 +109,9 @@ class Coins(Expansion):
         return member.args[-1].sort == "outcome" and super()._is_listed(member)
 
     def _random(self, member: Term, key: Term) -> Term:
-        if key.sort != "real":
+        if self._is_chosen(key):
             self.picked[key] = None
-            return self.choices[member.args[-1]][key.function]
+            return self.pick(key, self.choices[member.args[-1]])
         name = variable(f"#mean {key}")
         return name if name in self.means else self._constant(key)
 

@@ -1,69 +1,193 @@
 """The proofs that a point needs, where a statement is still about infinitely many values at it."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import product
+from math import floor, isfinite
 
-from exact.base.errors import ExactError
+import numpy as np
+from flint import fmpq
+
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
 from exact.kernel.models import Model
 from exact.kernel.witness import Witness
-from exact.search.counterexamples.batches import Rough
-from exact.search.counterexamples.connected import normal
-from exact.search.counterexamples.schedule import Shape
-from exact.search.counterexamples.small_spaces import SmallSpace
-from exact.terms.term import FALSE, INEQUALITIES, TRUE, Term, negation, subterms
+from exact.search import inferences as by
+from exact.search.counterexamples.approximation import CLEAR, approximate
+from exact.terms.binders import args_at, bind_guarded, guarded_at, implies
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import fits
+from exact.terms.term import (
+    FALSE,
+    OPPOSITE,
+    RELATIONS,
+    TRUE,
+    Term,
+    apply,
+    log,
+    negation,
+    substitute,
+    subterms,
+    variable,
+)
 
 Prove = Callable[[Term], Certificate | None]
-"""Looks for a certificate of a statement that has no free variable."""
+"""Looks for a certificate of a statement, with no assumptions."""
+
+Wanted = Sequence[tuple[Term, bool]]
+"""Statements, each with the truth value that it should have."""
+
+_MOST_INFIMA = 5
+_FAR = fmpq(10**9)
+"""A bound that could as well be this large is not needed."""
 
 
-def completed(
-    problem: Problem, point: Witness, wanted: Iterable[tuple[Term, bool]], prove: Prove
-) -> Witness:
+def screened(problem: Problem, point: Witness, wanted: Wanted) -> Wanted:
+    """What the kernel leaves open of the statements. Raises `RuleError` if one seems to fail."""
+    model, left = Model(problem, point), []
+    for statement, truth in wanted:
+        left.append((model.value(statement), truth))
+        if not _is_plausible(*left[-1]):
+            raise RuleError("the point does not seem to fit")
+    return left
+
+
+def completed(problem: Problem, point: Witness, wanted: Wanted, prove: Prove) -> Witness:
     """The point with the proofs that give each statement its truth value, or `RuleError`."""
-    model = _Asking(problem, point, prove)
-    for statement, model.hope in wanted:
-        if model.holds(statement) != model.hope:
-            raise RuleError("the point does not fit")
-    return replace(point, proofs=tuple(model.proofs))
+    left = screened(problem, point, wanted)
+    # Once the events are decided, the kernel can compute their probabilities.
+    indicators = (t for t in subterms(*(x for x, _ in left)) if t.op == "indicator")
+    events = [t.args[0] for t in indicators if t.scopes and not t.loose]
+    if events:
+        guessed = [(event, approximate(event) > 0) for event in events]
+        point = _with_proofs(point, guessed, prove)
+        left = screened(problem, point, wanted)
+    # The last statement is the claim, and the likeliest to fail.
+    return _with_proofs(point, left[::-1], prove)
 
 
-class _Asking(Model):
-    """Asks the prover about each closed statement that the kernel cannot reduce."""
-
-    def __init__(self, problem: Problem, point: Witness, prove: Prove) -> None:
-        super().__init__(problem, point)
-        self._prove, self.proofs, self.hope = prove, list[Proof](), True
-
-    def _instances(self, node: Term) -> list[Term]:
-        return super()._instances(node) if (node.op == "exists") == self.hope else []
-
-    def _decided(self, term: Term) -> Term:
-        if term in self._proved or term.sort != "statement" or term.op in ("and", "or", "not"):
-            return super()._decided(term)
-        if any(t.op in ("var", "at") for t in subterms(term)):
-            return term
-        truth = _seems_true(term, self.hope)
-        if not (certificate := self._prove(term if truth else negation(term))):
-            raise RuleError(f"cannot tell whether {term}")
-        self.proofs.append(_unconditional(certificate))
-        self._proved[term] = TRUE if truth else FALSE
-        return self._proved[term]
+def _with_proofs(point: Witness, wanted: Wanted, prove: Prove) -> Witness:
+    prover = _Prover(prove, point.instances)
+    for statement, truth in wanted:
+        if not prover.shows(statement, truth):
+            raise RuleError(f"cannot tell whether {statement}")
+    return replace(point, proofs=(*point.proofs, *prover.proofs.values()))
 
 
-def _seems_true(statement: Term, otherwise: bool) -> bool:
-    """A guess from a few values of each range. Where that is close, it is `otherwise`."""
-    quantifiers = {t.op for t in subterms(statement) if t.op in ("forall", "exists")}
-    with suppress(ExactError):
-        expansion = SmallSpace(Problem((), (), statement), Shape())
-        if statement.op in INEQUALITIES:
-            left, right = (float(Rough({}).value(expansion.term(x))) for x in statement.args)
-            if abs(left - right) > (abs(left) + abs(right)) / 10:
-                return (left < right) == ("<" in statement.op)
-        elif statement.op in quantifiers and len(quantifiers) == 1:
-            return bool(Rough({}).meets([normal(expansion.term(statement))]))
-    return otherwise
+def _is_plausible(statement: Term, truth: bool) -> bool:
+    """A statement that only just holds may be true, but it takes a clear failure to be false."""
+    if statement in (TRUE, FALSE):
+        return (statement is TRUE) == truth
+    if statement.op == "not":
+        return _is_plausible(statement.args[0], not truth)
+    if statement.op in ("and", "or"):
+        join = all if (statement.op == "and") == truth else any
+        return join(_is_plausible(part, truth) for part in statement.args)
+    slack = approximate(statement)
+    if not truth and statement.op in ("<", ">", "!="):
+        return not slack > CLEAR
+    return not (slack < -CLEAR if truth else slack > -CLEAR)
+
+
+class _Prover:
+    """Collects proofs of the closed statements, between the connectives, that decide the whole."""
+
+    def __init__(self, prove: Prove, instances: Sequence[Term]) -> None:
+        self._prove, self._instances = prove, instances
+        self.proofs: dict[Term, Proof] = {}
+
+    def shows(self, statement: Term, truth: bool) -> bool:
+        if statement.op == "not":
+            return self.shows(statement.args[0], not truth)
+        if statement.op in ("and", "or"):
+            join = all if (statement.op == "and") == truth else any
+            return join(_is_plausible(x, truth) and self.shows(x, truth) for x in statement.args)
+        goal = statement if truth else negation(statement)
+        if statement.op in RELATIONS and (bounds := _bounds_on_infima(statement, truth)):
+            proof = self._from_bounds(bounds, goal)
+        else:
+            proofs = (self._by_way_of(lemma, goal) for lemma in self._lemmas(statement, truth))
+            proof = next(filter(None, proofs), None) or self._proof(goal)
+        self.proofs |= {goal: proof} if proof else {}
+        return bool(proof)
+
+    def _lemmas(self, statement: Term, truth: bool) -> Iterator[Term]:
+        """Statements that are easier to prove, and from each of which the goal follows."""
+        if statement.op == "forall" and truth:
+            yield from _in_logarithms(statement)
+        elif statement.op == ("exists" if truth else "forall"):
+            values = (x for x in self._instances if fits(x.sort, statement.value))
+            for [body] in (args_at(statement, value) for value in values):
+                if approximate(lemma := body if truth else negation(body)) > -CLEAR:
+                    yield lemma
+
+    def _proof(self, statement: Term) -> Proof | None:
+        certificate = self._prove(statement)
+        return _unconditional(certificate) if certificate else None
+
+    def _by_way_of(self, lemma: Term, goal: Term) -> Proof | None:
+        premise = self._proof(lemma)
+        rule = premise and self._proof(implies(lemma, goal))
+        return _modus_ponens(rule, premise) if rule and premise else None
+
+    def _from_bounds(self, bounds: Sequence[Term], goal: Term) -> Proof | None:
+        """The last step is arithmetic, in which a variable stands for each infimum."""
+        infima = (t for t in subterms(goal, whole=BINDERS) if t.op == "inf")
+        names = {infimum: variable(f"infimum {i}") for i, infimum in enumerate(infima)}
+        rule = reduce(lambda rest, bound: implies(bound, rest), reversed(bounds), goal)
+        if not (general := self._proof(substitute(rule, names))):
+            return None
+        values = tuple(x for infimum, name in names.items() for x in (name, infimum))
+        proof = Proof("instantiate", rule, (general,), values)
+        for bound in bounds:
+            if not (premise := self._proof(bound)):
+                return None
+            proof = _modus_ponens(proof, premise)
+        return proof
+
+
+def _modus_ponens(rule: Proof, premise: Proof) -> Proof:
+    denial, goal = rule.claim.args
+    clash = by.lemma("not_elim", [premise.claim], premise, by.suppose(denial))
+    return Proof("cases", goal, (rule, by.weaken(goal, clash), by.suppose(goal)))
+
+
+def _bounds_on_infima(relation: Term, truth: bool) -> list[Term]:
+    """Short fractions that bound the infima closely enough to decide the relation, if any do."""
+    infima = [t for t in subterms(relation, whole=BINDERS) if t.op == "inf"]
+    values = {node: approximate(node) for node in infima}
+    if not 0 < len(infima) <= _MOST_INFIMA or not all(map(isfinite, values.values())):
+        return []
+    op = relation.op if truth else OPPOSITE[relation.op]
+    if op == "!=":
+        op = max("<>", key=lambda way: approximate(apply(way, *relation.args)))
+
+    def holds_in(box: Mapping[Term, Sequence[fmpq]]) -> bool:
+        corners = product(*([np.asarray(float(end)) for end in box[node]] for node in infima))
+        at = (dict(zip(infima, corner, strict=True)) for corner in corners)
+        return all(approximate(apply(op, *relation.args), known) > CLEAR for known in at)
+
+    for unit in (fmpq(2) ** -power for power in range(-2, 16)):
+        box = {x: [(floor(values[x] / float(unit)) + k) * unit for k in (-1, 2)] for x in infima}
+        if holds_in(box):
+            break
+    else:
+        return []
+    bounds = []
+    for node, (side, far) in product(infima, enumerate((-_FAR, _FAR))):
+        end, box[node][side] = box[node][side], far
+        if not holds_in(box):
+            box[node][side] = end
+            bounds.append(apply((">=", "<=")[side], node, end))
+    return bounds
+
+
+def _in_logarithms(statement: Term) -> Iterator[Term]:
+    """A bound on a moment generating function is proved as one on the cumulants."""
+    name = variable("#bound", statement.value)
+    match guarded_at(statement, name):
+        case guard, Term("<=", (Term("+") as moment, Term("exp", (exponent,)))):
+            yield bind_guarded("forall", name, guard, apply("<=", log(moment), exponent))
 
 
 def _unconditional(certificate: Certificate) -> Proof:

@@ -28,7 +28,13 @@ from exact.search.counterexamples.connected import (
     without_neutral,
 )
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.grids import by_a_margin, grid, seems_summable, with_room
+from exact.search.counterexamples.grids import (
+    alternates,
+    by_a_margin,
+    grid,
+    seems_summable,
+    with_room,
+)
 from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at, range_of
@@ -89,7 +95,7 @@ class Expansion(Model):
         self.is_exact = True
         """Whether what was written says just what the statements say."""
         self.is_wary = False
-        """Whether a guess from a few values should be clear. A wrong one costs the prover dear."""
+        """Whether a guess from a few values should be clear, so that few wrong ones are made."""
         self.definitions = families.definitions(self.assumptions)
         self.formulas = {} if shape.cut else self._formulas()
         self._limits: list[Term] = []
@@ -125,6 +131,8 @@ class Expansion(Model):
         endless = families.endless(self.statements, self.definitions, most)
         guessed = [family for family in endless if family not in self.definitions]
         formulas = families.guesses(guessed, self.assumptions, self.shape.formula, self.any_value)
+        if self.shape.like_bounds:
+            formulas |= families.like_bounds(guessed, self.assumptions, self.any_value)
         return formulas | {x: self.definitions[x] for x in endless if x in self.definitions}
 
     # Statements
@@ -147,7 +155,7 @@ class Expansion(Model):
             return self.statement(args_at(atom, self.examples[-1])[0], true)
         if atom.op == "summable":
             return self.statement(seems_summable(atom, true), true, skolemize)
-        if atom.op == "has_inf" or _alternates(statement):
+        if atom.op == "has_inf" or alternates(statement):
             return TRUE  # A few values say nothing about these.
         if atom.op == "=":
             return self._nearly_equal(*map(self.term, atom.args))
@@ -156,7 +164,7 @@ class Expansion(Model):
             return written
         if names_in(written):
             # The search would be drawn to where the values that were left out tip the balance.
-            return by_a_margin(written, _MARGIN if self.is_wary else _MARGIN / 100)
+            return by_a_margin(written, _MARGIN / (4 if self.is_wary else 100))
         if written is FALSE and atom.op in INEQUALITIES:
             return self.statement(self.term(with_room(atom, _MARGIN / 10)))
         return written
@@ -229,7 +237,8 @@ class Expansion(Model):
 
     def _constant(self, key: Term) -> Term:
         if key not in self.unknowns:
-            tied = self.shape.tied and key.sort == "real"
+            is_apart = self.shape.first_apart and key.args[0] in (ONE, self.indices[0])
+            tied = self.shape.tied and key.sort == "real" and not is_apart
             self.unknowns[key] = self.any_value(f"{key.value}[]" if tied else str(key), key.sort)
         return self.value(self.unknowns[key])
 
@@ -349,9 +358,3 @@ class Expansion(Model):
             if ranked or (index not in seen and len(self.indices) > 1):
                 point[rank(index)] = self._rank(index)
         return Witness(point, instances=tuple(self.exactly(x, values) for x in self.examples))
-
-
-def _alternates(statement: Term) -> bool:
-    """Whether it says that for all numbers there is another, as a failing rate does."""
-    quantifiers = {t.op for t in subterms(statement) if t.op in ("forall", "exists")}
-    return len(quantifiers) > 1

@@ -11,10 +11,11 @@ from exact.search.counterexamples.connected import parts, without_neutral
 from exact.search.floats import evaluate
 from exact.terms.binders import OUTCOME, applied, args_at, function, guarded_at, range_of, replaced
 from exact.terms.domain import unfold
-from exact.terms.signature import BINDERS
+from exact.terms.signature import BINDERS, RATES
 from exact.terms.sorts import NUMBERS, Sort
 from exact.terms.sorts import parts as sorts_of
 from exact.terms.term import (
+    INEQUALITIES,
     ONE,
     ZERO,
     Term,
@@ -154,6 +155,35 @@ def guesses(
             body = ceil(body) if (sort, body.sort) == ("int", "real") else body
         formulas[family] = function(names, body)
     return formulas
+
+
+def like_bounds(
+    families: Sequence[Term], assumptions: Sequence[Term], unknown: Callable[[str, Sort], Term]
+) -> dict[Term, Term]:
+    """For each family that an assumption compares with a formula, a multiple of that formula."""
+    found: dict[Term, Term] = {}
+    for member, side, names in (x for given in assumptions for x in _comparisons(given, [])):
+        member = member.args[0] if member.op == "abs" else member
+        inside = [*subterms(side)]
+        is_formula = any(t in names for t in inside) and all(t.op != "at" for t in inside)
+        if is_formula and member.function in families and {*member.args} == {*names}:
+            value = unknown(f"a of {member.value}", "real") * unfold(side)
+            value = ceil(value) if member.sort == "int" else value
+            found.setdefault(member.function, function(member.args, value))
+    return found
+
+
+def _comparisons(statement: Term, names: list[Term]) -> Iterator[tuple[Term, Term, list[Term]]]:
+    """The two sides of each inequality and rate, in both orders, with the names bound there."""
+    for part in parts("and", statement):
+        if part.op == "forall" and part.value != "outcome":
+            name = variable(f"#place {len(names)}", part.value)
+            yield from _comparisons(guarded_at(part, name)[1], [*names, name])
+        elif part.op in RATES:
+            name = variable(f"#place {len(names)}", part.value)
+            yield from _comparisons(apply("<=", *args_at(part, name)), [*names, name])
+        elif part.op in INEQUALITIES:
+            yield from ((x, y, names) for x, y in (part.args, part.args[::-1]))
 
 
 @cache

@@ -27,7 +27,7 @@ from exact.kernel.verdicts import (
 from exact.kernel.witness import Point, Witness
 from exact.search.counterexamples import points, schedule
 from exact.search.counterexamples.coins import Coins
-from exact.search.counterexamples.completion import Prove, completed
+from exact.search.counterexamples.completion import Prove, completed, screened
 from exact.search.counterexamples.connected import normal, parts
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.expansion import Expansion
@@ -38,13 +38,16 @@ from exact.search.counterexamples.trials import Draw, Trials
 from exact.search.deadline import Deadline
 from exact.search.evidence import whole_block
 from exact.terms.binders import for_every_outcome
+from exact.terms.domain import unfold
 from exact.terms.term import FALSE, Term, both, substitute, subterms
 
 _COUNTS, _CHECKS, _CELLS = (100, 600, 1500, 3000), 3, 2**20
 _WORK, _SOLVING, _CHEAP_CELLS = (30_000, 30_000, 40_000), (1, 4, 20), 20_000
 """The work at each effort, in subterms; what a subterm counts at each effort of `points`; and the
 length of the arrays at which it counts twice."""
-_COMPLETIONS = (3, 4, 6)
+_SCREENING = 100
+"""The work that it counts to try one point in floats."""
+_COMPLETIONS = (2, 3, 4)
 """For each effort, how many points the prover may be asked to complete in vain."""
 
 
@@ -103,6 +106,7 @@ class _Search:
     def __post_init__(self) -> None:
         self._assumptions = [self.problem.assumptions[place] for place in self.problem.usable]
         self._facts = [*(x for given in self._assumptions for x in hypotheses(given)), *self.true]
+        self._wanted = [*((fact, True) for fact in self._facts), (self.false, False)]
         self._completions = _COMPLETIONS[self.effort]
         self.prove = cache(self.prove)
         self._work = _WORK[self.effort]
@@ -124,8 +128,10 @@ class _Search:
         return None
 
     def _given(self, expansion: Expansion) -> list[Term]:
-        written = (expansion.statement(for_every_outcome(fact)) for fact in self._facts)
-        return parts("and", *written)
+        trends = {unfold(given): unfold(with_trends(given)) for given in self._assumptions}
+        guesses = [trends.get(fact, fact) for fact in self._facts]
+        expansion.is_exact &= guesses == self._facts
+        return parts("and", *(expansion.statement(for_every_outcome(x)) for x in guesses))
 
     def _target(self, expansion: Expansion) -> list[Term]:
         guess = with_trends(self.false)
@@ -155,24 +161,26 @@ class _Search:
             parts("and", *(normal(space.value(substitute(x, space.fixed))) for x in statements))
             for statements in ([*space.conditions(), *given], target)
         )
-        if not self._is_new([*given, *target], shape.effort, *space.formulas.values()):
+        # Local optimisation would evaluate a special function too often.
+        effort = 0 if any(t.symbol.numerics for t in subterms(*target)) else shape.effort
+        if not self._is_new([*given, *target], effort, *space.formulas.values()):
             return None
-        self._spend(_cost(*given, *target) * _SOLVING[shape.effort])
+        self._spend(_cost(*given, *target) * _SOLVING[effort])
 
-        def confirmed(values: Point) -> Witness:
+        def first(test: Callable[[Expansion, Witness], Witness], values: Point) -> Witness:
             for point in space.witnesses(values):
                 with suppress(RuleError):
-                    return self._confirmed(point, space)
-            raise RuleError("the kernel accepts no point with these values")
+                    return test(space, point)
+            raise RuleError("no point with these values passes")
 
         # The prover is too slow to be asked at each step of making a point simpler.
-        goal = Goal(space.free(), given, target, confirmed)
+        goal = Goal(space.free(), given, target, partial(first, self._confirmed))
         if not space.is_exact:
-            goal = goal._replace(target=target or given[-1:], check=lambda _: None)
-        values = points.solve(goal, shape.effort, self.deadline)
+            goal = goal._replace(target=target or given[-1:], check=partial(first, self._screened))
+        values = points.solve(goal, effort, self.deadline)
         if values is None or (not space.is_exact and any(map(_is_long, values.values()))):
             return None
-        return confirmed(values)
+        return first(self._confirmed, values)
 
     def _with_coins(self, shape: Shape) -> Point | None:
         coins = Coins(self.problem, shape, self._charge)
@@ -183,7 +191,7 @@ class _Search:
             for point in self._tossed(coins, goal, earlier):
                 self.deadline.left()
                 with suppress(RuleError):
-                    return self._confirmed(point, coins)
+                    return self._confirmed(coins, point)
         return None
 
     def _tossed(self, coins: Coins, goal: list[Term], earlier: int) -> Iterator[Witness]:
@@ -211,14 +219,20 @@ class _Search:
                 if (values := draw.exact(place)) is not None:
                     yield trials.witness(values, place, failing)
 
-    def _confirmed(self, point: Witness, expansion: Expansion) -> Witness:
+    def _screened(self, expansion: Expansion, point: Witness) -> Witness:
+        """The point, unless floats show that the prover would be asked about it in vain."""
+        self._work -= _SCREENING
+        screened(self.problem, point, self._wanted)
+        return point
+
+    def _confirmed(self, expansion: Expansion, point: Witness) -> Witness:
         """The point with the proofs that it needs, once the kernel has accepted it."""
         if not expansion.is_exact:
             if not self._completions:
                 raise RuleError("the prover has been asked enough")
+            self._screened(expansion, point)
             self._completions -= 1
-            wanted = [*((fact, True) for fact in self._facts), (self.false, False)]
-            point = completed(self.problem, point, wanted, self.prove)
+            point = completed(self.problem, point, self._wanted, self.prove)
         self.check(point)
         return point
 

@@ -26,7 +26,7 @@ _WHOLE, _SUMMED = [*range(8), 12, 30, 100], range(30)
 
 def grid(node: Term, guard: Term, name: Term) -> list[Term]:
     """Values of `name` for a binder, near the ends that its guard names and between them."""
-    low, high = _bounds(guard, name)
+    low, high = bounds(guard, name)
     whole = _SUMMED if node.op in ("sum", "prod", "count") else _WHOLE
     is_innermost = not any(t.op == "fun" for t in subterms(*args_at(node, name)))
     more = _DOUBLING if node.op in ("inf", "exists") and is_innermost else []
@@ -45,7 +45,8 @@ def grid(node: Term, guard: Term, name: Term) -> list[Term]:
     ]
 
 
-def _bounds(guard: Term, name: Term) -> tuple[Term | None, Term | None]:
+def bounds(guard: Term, name: Term) -> tuple[Term | None, Term | None]:
+    """The first lower and upper bound on `name` that a guard states."""
     low = high = None
     for relation in parts("and", guard):
         if relation.op in INEQUALITIES:
@@ -55,6 +56,12 @@ def _bounds(guard: Term, name: Term) -> tuple[Term | None, Term | None]:
             elif less is name and name not in subterms(greater):
                 high = high or greater
     return low, high
+
+
+def alternates(statement: Term) -> bool:
+    """Whether it says that for all numbers there is another, as a failing rate does."""
+    quantifiers = {t.op for t in subterms(statement) if t.op in ("forall", "exists")}
+    return len(quantifiers) > 1
 
 
 def seems_summable(node: Term, hoped: bool) -> Term:

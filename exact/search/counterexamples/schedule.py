@@ -17,12 +17,16 @@ class Shape(NamedTuple):
     """Of each sample mean."""
     tied: bool = False
     """Whether the real members of a family are all equal."""
+    first_apart: bool = False
+    """Whether the first member is an exception to that, as the best of several candidates is."""
     cut: bool = False
     """Whether a range without end simply stops at `length`."""
     seed: int = 0
     """Picks the sets, indices and places. With 0 each set is full and each place is the first."""
     formula: int = 0
     """Which formulas to try for the families that have infinitely many members."""
+    like_bounds: bool = False
+    """Whether such a family is a multiple of a formula that an assumption compares it with."""
     listed: bool = False
     """Whether the first `length` members of such a family have values of their own."""
     unlisted: bool = False
@@ -32,7 +36,7 @@ class Shape(NamedTuple):
     outcomes: int = 1
     """Of a space in which every other random variable has a value for each outcome."""
     values: Literal["free", "even", "mirrored", "signs", "bits"] = "free"
-    """What those values are. Unless they are free, the outcomes are equally likely."""
+    """What those values are. Unless they are free or bits, the outcomes are equally likely."""
     effort: int = 0
     """That of `points` in solving for the unknowns."""
 
@@ -45,6 +49,7 @@ INSTANCES = (
         Shape(tied=True),
         Shape(),
         *_FORMULAS[:2],
+        Shape(like_bounds=True),
         Shape(2, 2),
         _COIN._replace(tied=True, values="mirrored"),
         _COIN._replace(tied=True, values="bits"),
@@ -56,10 +61,12 @@ INSTANCES = (
         Shape(effort=1),
         *_FORMULAS[2:8],
         *(Shape(size, size, tied=True) for size in (3, 5, 10, 32)),
+        Shape(3, 3, tied=True, first_apart=True),
         *(Shape(1, 2, formula=attempt, listed=True) for attempt in range(3)),
         *(Shape(3, 3, seed=seed) for seed in range(1, 8)),
         _COIN._replace(effort=1),
         Shape(3, 3, outcomes=4, values="even"),
+        Shape(2, 2, outcomes=4, values="mirrored", effort=1),
     ],
     [
         Shape(effort=2),
@@ -84,7 +91,9 @@ SPACES = (
         Shape(3, 3, tied=True, outcomes=4, values="signs"),
         *(_COIN._replace(seed=seed) for seed in range(1, 6)),
         Shape(3, 3, outcomes=3),
+        Shape(2, 2, outcomes=4, values="mirrored"),
         *(Shape(size, size, tied=True) for size in (3, 10, 25, 100)),
+        Shape(like_bounds=True),
         *_FORMULAS[:4],
         *(Shape(1, 2, formula=attempt, listed=True, outcomes=2) for attempt in range(2)),
         Shape(effort=1),
@@ -127,6 +136,7 @@ COINS = (
         *(Shape(k, k, tied=True, coupling="equal") for k in (2, 10)),
         *(Shape(k, k, tied=True, coupling="spread") for k in (2, 3, 6)),
         *(Shape(2, 2, 20, seed=seed) for seed in (2, 3)),
+        *(Shape(k, k, n, tied=True, values="bits") for k, n in ((1, 1), (1, 20), (6, 2))),
     ],
     [
         *(Shape(k, m, n) for k, m, n in ((1, 1, 2), (2, 1, 2), (1, 1, 5), (1, 1, 20), (4, 4, 1))),
@@ -136,6 +146,7 @@ COINS = (
         *(Shape(12, 12, n, tied=True, coupling="spread") for n in (1, 4)),
         *(Shape(2, 2, 60, seed=seed, coupling="opposed") for seed in (2, 3)),
         *(Shape(1, 4, formula=attempt) for attempt in range(1, 4)),
+        Shape(16, 16, 4, tied=True, coupling="spread", values="bits"),
     ],
 )
 """For a counterexample with sample means."""
@@ -162,7 +173,7 @@ def distinct(shapes: Sequence[Shape], *statements: Term) -> list[Shape]:
     used = {
         "indices": "index" in binds or any(t.op == "rank" or _picks_an_index(t) for t in terms),
         "length": "int" in binds | places,
-        "formula": not places.isdisjoint(("int", "real")),
+        **dict.fromkeys(("formula", "like_bounds"), not places.isdisjoint(("int", "real"))),
         **dict.fromkeys(("tosses", "outcomes", "values", "coupling"), "outcome" in places),
     }
     usual = {name: Shape._field_defaults[name] for name in used if not used[name]}

@@ -225,7 +225,7 @@ class Trials(Rough):
             chosen = [choice_at.get(row, 0) for row in zip(*rows, strict=True)]
         random, choices = dict(zip(keys, tables, strict=True)), [*coins.choices.values()]
         for key in coins.picked:
-            picks = tuple(choices[choice][key.function] for choice in chosen)
+            picks = tuple(coins.pick(key, choices[choice]) for choice in chosen)
             random[key] = RandomVariable(tuple(range(len(factors))), picks)
         outcome = None
         if coins.about_an_outcome:

@@ -90,8 +90,10 @@ def test_each_block_of_the_two_documents_has_an_instance_at_once():
         "let x : real  assume x^2 = 2 or x^2 = 3  show x < 0 or x > 1.5",
         COINS.format(1) + "let i, j : index  show P(X[i] > 0 or X[j] > 0) = P(X[i] > 0)",
         SCALES + "assume forall k: M[k] >= 1  show R[J, F] <= R[j, f] + eta",
+        COINS.format(1) + "let j : index  random Z : real  assume 0 < P(Z > 0)"
+        " show P(X[j] - R[j] >= 1/2 given Z > 0) <= exp(-1/2)",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_false_step_is_refuted(text):
     found = (
