@@ -43,5 +43,6 @@ def _summary(result: PaperDraft) -> str:
     opaque = sum(formula.opaque for formula in read)
     return (
         f"Displays: {len(read)} of {len(displays)} read, {opaque} of them with opaque parts.\n"
-        f"Steps: {result.steps} drafted, {result.doubted} of them not open to refutation."
+        f"Steps: {result.steps} drafted, {result.given} of them given, "
+        f"and {result.doubted} more not open to refutation."
     )

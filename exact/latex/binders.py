@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 
 from exact.latex import sets
 from exact.latex.factors import FactorReader
@@ -14,6 +15,9 @@ _LINEAR = ("sum", "summable", "exists", "forall")
 """Binders for which it makes no difference whether they cover a last constant factor."""
 _WHOLE = ("sum", "summable", "prod")
 """Binders whose ranges are of whole numbers."""
+_COUNTERS = (*"ijkmnst", "ell")
+"""Letters that count from 1 where a paper gives only their upper end."""
+_RANGING = (*RELATIONS, r"\in", ":", r"\land")
 
 
 class BinderReader(FactorReader):
@@ -81,7 +85,11 @@ class BinderReader(FactorReader):
         outer, lapsed = len(names.bound), names.lapsed
         try:
             with self.within(items, items[-1].stop + 1 if items else word.stop):
-                bindings = [self._range(above)] if above or self._at_range() else self._members()
+                bindings: list[Node] = []
+                while not bindings or (not above and self.accept(",", r"\land")):
+                    bindings += (
+                        [self._range(above)] if above or self._at_range() else self._members()
+                    )
                 if self.accept(":", r"\mid"):
                     variable, extent, guard = bindings[-1].args
                     guards = [guard, self.statement()]
@@ -94,7 +102,7 @@ class BinderReader(FactorReader):
             del names.bound[outer:]
 
     def _at_range(self) -> bool:
-        first = next((x.text for x in self.items if x.text in (*RELATIONS, r"\in", ":")), "")
+        first = next((x.text for x in self.items[self.place :] if x.text in _RANGING), "")
         return first in RELATIONS
 
     def variable(self) -> Node:
@@ -106,22 +114,26 @@ class BinderReader(FactorReader):
         self.names.lapsed -= {name.text}
 
     def _members(self) -> list[Node]:
-        r"""`j`, `j, k` or `j, k \in S, f \in F_j`."""
-        bindings: list[Node] = []
-        while not bindings or self.accept(",", r"\land"):
-            names = [self.variable()]
-            while self.accept(","):
-                names.append(self.variable())
-            values = self.set() if self.accept(r"\in") else None
-            for name in names:
-                self._bind(name)
-                bindings.append(sets.binding(name, sets.member(name, values) if values else TRUE))
-        return bindings
+        r"""`j`, `j, k` or `j, k \in S`."""
+        names = [self.variable()]
+        while self.accept(","):
+            names.append(self.variable())
+        values = self.set() if self.accept(r"\in") else None
+        for name in names:
+            self._bind(name)
+        return [sets.binding(name, sets.member(name, values) if values else TRUE) for name in names]
 
     def _range(self, above: Item | None) -> Node:
         r"""`j \ge 1`, `1 \le i \le n`, `i = 1, \dots, n`, or `i = 1` with an upper limit."""
-        relation = next((x for x in self.items if x.text in RELATIONS), self.end)
-        if relation.text in ("<", "<=") and not above:
+        ahead = takewhile(lambda x: x.text not in (",", r"\land", ":"), self.items[self.place :])
+        relation, *others = [x for x in ahead if x.text in RELATIONS] or [self.end]
+        short = self.names.lenient and not others and not above and self.peek(1) is relation
+        if short and relation.text in ("<=", "!=") and self.peek().text in _COUNTERS:
+            name, _, end = self.variable(), self.take(), self.sum()
+            extent = infix("chain", relation, name, relation.text, end)
+            if relation.text == "<=":
+                extent = sets.member(name, node("range", "", name, node("number", "1", name), end))
+        elif relation.text in ("<", "<=") and not above:
             low = self.sum()
             first, name = self._less(), self.variable()
             extent = infix("chain", relation, low, first, name, self._less(), self.sum())
@@ -152,12 +164,13 @@ class BinderReader(FactorReader):
         self.accept(",")
         last = node("constant", "infinity", dots) if self.peek() is self.end else self.sum()
         name = node("name", self.names.fresh(), dots)
-        found = progression(shown[0], last, name)
+        endless = sets.is_infinite(last) and shown[1:]
+        found = progression(shown[0], shown[1] if endless else last, name)
         others = [progression(shown[0], x, name) for x in shown[1:]]
         if found and [x and x[2].text for x in others] == [
             str(int(float(found[1].text)) + i) for i in range(1, len(shown))
         ]:
-            values = over("range", found[1:])
+            values = over("range", (found[1], last if endless else found[2]))
             if found[0] == name:
                 return values
             return self.since(

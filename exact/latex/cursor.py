@@ -125,6 +125,8 @@ class Cursor:
                 parts.append("prime")
             elif not below and self.accept("_"):
                 below = self.argument()
+                if self.names.lenient and [MARKS.get(x.text) for x in below.items] == ["star"]:
+                    parts, below = [*parts, "lowstar"], None
             elif not above and self.accept("^"):
                 above = self.argument()
                 if above.items and all(x.text in MARKS for x in above.items):

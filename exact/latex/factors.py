@@ -162,10 +162,15 @@ class FactorReader(ArithmeticReader):
         return item.error(f"{brief(self.written(item))} starts no term that is read{hint}")
 
     def _numbers(self, item: Item) -> Node:
-        if not self.accept("_"):
+        natural = self.names.lenient and NUMBERS[item.text] == "natural"
+        below = self.argument() if self.accept("_") else item
+        written = " ".join(x.text for x in below.items)
+        if natural or (self.names.lenient and written == "+"):
+            whole = ">= 0" if written == "0" else ">= 1"
+            written = ">= 0" if NUMBERS[item.text] == "real" else whole
+        if not written:
             return node("numbers", NUMBERS[item.text], item)
-        below = self.argument()
-        if not (bound := _POSITIVE.get(" ".join(x.text for x in below.items))):
+        if not (bound := _POSITIVE.get(written)):
             raise below.error(r"this may or may not take in 0: write _{>0} or _{\ge 0}")
         link = node("link", bound[0], below, node("number", bound[1], below))
         return self.since(item, "numbers", NUMBERS[item.text], link)
@@ -378,7 +383,10 @@ class FactorReader(ArithmeticReader):
         if self._at_brackets():
             group, last = self._brackets(), "call"
             argument = self.conditioned(group, event=False) if name == "E" else self.inside(group)
-            if self.peek().text == "^":
+            moment = name == "E" and group.text == "(" and argument.op == "sum"
+            if moment and self.names.lenient and self.accept("^"):
+                argument = self._power(argument, self.argument())  # as in E(X - m)^2
+            elif self.peek().text == "^":
                 above, last = self._outer_power(command, name, group, argument), ""
         else:
             argument, last = self.factor(), "bare"

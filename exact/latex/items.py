@@ -28,12 +28,14 @@ from exact.terms.typography import GREEK
 BRACED = r"(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+\})*+"
 """A pattern for what stands between braces."""
 _NAMES = r"(?:\w|\\_)+(?:[ \t]*,[ \t]*(?:\w|\\_)+)*"
-_ROWS = r"(?:align|aligned|flalign|equation|eqnarray|split|gather|gathered|multline|displaymath)"
+_ROWS = r"(?:(?:fl)?align|equation|eqnarray|split|gather|multline|displaymath|d?math)(?:e?d)?"
+_COLUMNS = r"(?:alignat|alignedat|IEEEeqnarray|empheq)"
 _FONT = r"math(?:it|rm|sf|tt|bbm|bb|ds|op)|text(?:rm|it|up|sf|tt|sc|bf|normal)?|mbox|operatorname"
 _LEXEME = re.compile(
     r"(?P<space>\s+|\\[,!:>]|\\(?:displaystyle|textstyle|(?:no)?limits|nonumber|notag|qedhere"
     rf"|blacksquare|allowbreak|footnotemark)(?![A-Za-z])|\\(?:label|tag\*?|[hv]?phantom|color)\s*\{{{BRACED}\}}"
-    rf"|\\(?:begin|end)\{{{_ROWS}\*?\}}|\\begin\{{alignat\*?\}}\{{\d+\}}|\\end\{{alignat\*?\}})"
+    rf"|\\(?:begin|end)\{{{_ROWS}\*?\}}"
+    rf"|\\begin\{{{_COLUMNS}\*?\}}\{{\w+\}}|\\end\{{{_COLUMNS}\*?\}})"
     r"|(?P<gap>~|\\[;\s]|\\q?quad(?![A-Za-z])|\\hspace\*?\{[^{}]*\})"
     r"|(?P<comment>(?<!\d)[%#].*)"
     r"|(?P<row>\\\\\*?(?:\[-?[\d.]+(?:pt|mm|ex|em)\])?)"
@@ -157,6 +159,13 @@ def items_of(text: str, *, lenient: bool = False) -> list[Item]:
 
 
 def _close(text: str, stack: list[Item], closer: Item) -> None:
+    if (
+        [x.text for x in stack[-2:]] == ["|", "|"]
+        and len(stack[-2].items) == 1
+        and closer.text == ")"
+    ):
+        second = stack.pop()  # two bars that enclose nothing, as in KL(p || q)
+        stack[-1].text, stack[-1].items = r"\|", second.items
     if stack[-1].text in _BARS and closer.text not in _BARS and stack[2:] and stack[-2].items[1:]:
         bar = stack.pop()
         stack[-1].items += bar.items
@@ -191,7 +200,11 @@ def _settled(text: str, items: list[Item]) -> list[Item]:
                 kept[-3:] = [Item("symbol", relation, kept[-3].start, item.stop)]
         elif texts[:2] == [r"\underbrace", "{"] and texts[2:3] in (["_"], ["^"]) and texts[3:]:
             kept[-4:] = [kept[-3]]
-        elif texts[-3:-2] == [r"\underset"] and len(item.items) == 1 and item.items[0].text in BIG:
+        elif (
+            texts[-3:-2] == [r"\underset"]
+            and len(item.items) == 1
+            and item.items[0].text in (*BIG, r"\E", r"\Pr")
+        ):
             kept[-3:] = [item.items[0], Item("symbol", "_", item.start, item.start), kept[-2]]
         elif texts[-2:] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
             kept[-2:] = [Item("symbol", r"\arg" + item.text[1:], kept[-2].start, item.stop)]

@@ -74,10 +74,10 @@ WORDS |= {word: rf"\text{{{word}}}" for word in ("e", "in", "as")}
 """Upright words that are no names."""
 
 LETTERS = _inverted({
-    r"\Pr": "mathbb:P mathbf:P mathds:P operatorname:P mathbf:Pr",
-    r"\E": "mathbb:E mathbf:E mathds:E operatorname:E",
+    r"\Pr": "mathbb:P mathbf:P mathds:P operatorname:P mathbf:Pr mathsf:P mathbb:Pr",
+    r"\E": "mathbb:E mathbf:E mathds:E operatorname:E mathsf:E",
     r"\Var": "mathbb:V mathbf:Var",
-    r"\indicator": "mathbb:1 mathbf:1 mathbbm:1 mathds:1 mathbb:I bm:1 boldsymbol:1",
+    r"\indicator": "mathbb:1 mathbf:1 mathbbm:1 mathds:1 mathbb:I mathds:I bm:1 boldsymbol:1",
 })  # fmt: skip
 """Letters that are operators in a certain font."""
 

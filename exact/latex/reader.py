@@ -173,12 +173,18 @@ class Reader(BinderReader):
         with self.deeper():
             conclusion = self.statement()
         arrows = any(x.text in (r"\implies", r"\iff") for x in self.items[start : self.place])
-        if arrows and self.items[start].text not in QUANTIFIERS:
+        arrows &= self.items[start].text not in QUANTIFIERS
+        later: list[Node] = []
+        if arrows and self.names.lenient and sets.conjuncts(conclusion)[0].op == "implies":
+            # in a paper each arrow is one step of a derivation
+            later = sets.conjuncts(conclusion)
+            conclusion = later[0].args[0]
+        elif arrows:
             readings = r"(A \implies B) \land (B \implies C)", r"A \implies (B \implies C)"
             raise arrow.error(f"a chain of arrows is ambiguous: write {' or '.join(readings)}")
         forth = over("implies", (found, conclusion))
         back = node("implies", "", forth, conclusion, found)
-        return forth if arrow.text == r"\implies" else over("and", (forth, back))
+        return joined("and", [forth, *[back] * (arrow.text == r"\iff"), *later])
 
     def _joined(self, op: str, parts: list[Node]) -> Node:
         return joined(op, [sets.event(x) if parts[1:] and sets.is_set(x) else x for x in parts])

@@ -42,17 +42,17 @@ def table(text):
 @pytest.mark.parametrize(
     ("paper", "expected"),
     table(r"""
-    \newcommand{\g}[2][a]{#1_{#2}} Then $\g{1} \le \g[b]{2}$. :: show a_1 <= b_2
+    \newcommand{\g}[2][a]{#1_{#2}} Then $\g{1} \le \g[b]{2}$. :: given a_1 <= b_2
 
-    \def\sq#1{#1^2} \let\la\lambda Then $\sq x \le \la x$. :: show x^2 <= lambda*x
+    \def\sq#1{#1^2} \let\la\lambda Then $\sq x \le \la x$. :: given x^2 <= lambda*x
 
     \DeclarePairedDelimiter{\ab}{\lvert}{\rvert} Then $\ab*{x} \le \ab[\big]{y}$. :: show abs(x) <= abs(y)
 
     \DeclareMathOperator{\err}{err} \iffalse Let $x > 5$. \fi Then $\err(x) \le x^2$. % $x > 3$
-    :: show err[x] <= x^2 ; not assume x > 5 ; not assume x > 3
+    :: given err[x] <= x^2 ; not assume x > 5 ; not assume x > 3
 
     \newcommand{\al}[1]{\begin{align}#1\end{align}} \al{ 2x &\le 3y && \text{(Jensen)} \\ &\overset{(a)}{<} 4z \qedhere }
-    :: show 2*x <= 3*y < 4*z
+    :: given 2*x <= 3*y < 4*z
 
     Let $a, b > 0$ and $k \in \{1, \dots, n\}$. Then $ab \le k$.
     :: assume a > 0 ; assume b > 0 ; assume 1 <= k <= n ; let k : int
@@ -71,18 +71,18 @@ def table(text):
     :: define A = X > 0 and X < 1 ; show P(not A) <= 1 ; assume A ; show X^2 <= X
 
     Let $X$ be a random variable. Then $X \le t$ with probability at least $1 - \delta$.
-    :: show P(X <= t) >= 1 - delta ; not show X <= t
+    :: given P(X <= t) >= 1 - delta ; not show X <= t
 
     Then \[ 2u \le \sqrt{n}, \] where $u := \sqrt{n}/2$. :: define u = sqrt(n)/2
 
     Then \[ 2x \le x^2 \quad \text{for } x \ge 2. \] :: assume x >= 2
 
     Then $\sum_{i=1}^n \|x_i\| \le 3 \int_0^1 f$. :: opaque norm1 : int -> real ; opaque integral2 : real
-    ; show sum(int 1 <= i <= n: norm1[i]) <= integral2
+    ; given sum(int 1 <= i <= n: norm1[i]) <= integral2
 
-    Let $A, B \in \mathbb R^{d \times d}$. Then $AB = BA$. :: show term1 = term2
+    Let $A, B \in \mathbb R^{d \times d}$. Then $AB = BA$. :: given term1 = term2
 
-    Let $X$ be a random variable, and $Y$ be a random variable. Then $\mathbb E_X[XY] \le \mathbb E[X \mid Y]$. :: show term1 <= term2
+    Let $X$ be a random variable, and $Y$ be a random variable. Then $\mathbb E_X[XY] \le \mathbb E[X \mid Y]$. :: given term1 <= term2
 
     Fix $s > 0$ and put $m = n^s$. Then $\log m = O(n^s)$. :: show log(n^s) = O(n^s) as int n -> infinity
 
@@ -127,7 +127,7 @@ def test_a_claim_is_never_assumed(drafted, paper):
         r"Let $x > 0$. Suppose that it is small. Then $x^2 \le x$.",
         r"Let $y$ be the root. Then $y^2 = 2$.",
         r"Let $x > 0$. We want to know whether \[ x^2 \le x. \]",
-        r"Let $x > 0$. Then $x \le \|x\|$.",
+        r"Let $x > 0$. Then $x\|x\| \le \|x\|$.",
         r"Let $x > 0$. If $x < 1$, we are in the first case. Hence $x^2 \le x$.",
     ],
 )

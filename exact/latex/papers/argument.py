@@ -2,20 +2,33 @@
 
 import re
 from collections.abc import Iterable
+from functools import reduce
 
 from exact.latex.items import LatexError
 from exact.latex.notation import RELATIONS
 from exact.latex.papers import phrases
-from exact.latex.papers.formulas import Formula
-from exact.latex.papers.hypotheses import Hypotheses
+from exact.latex.papers.formulas import Formula, Part
+from exact.latex.papers.hypotheses import Hypotheses, has_chance
 from exact.latex.papers.macros import Place
 from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, Sentence
-from exact.latex.papers.premises import Context, Extent, Note, Step, Unit, is_definition, ranged
-from exact.latex.papers.prose import Part, Prose, Said
+from exact.latex.papers.premises import (
+    DESCRIBING,
+    Context,
+    Extent,
+    Note,
+    Premise,
+    Step,
+    Unit,
+    is_definition,
+    ranged,
+)
+from exact.latex.papers.prose import Prose, Said
+from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Node, free_names, is_statement, links, operands
 
-_TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) \d+(?:\.\d+)*")
+_TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
+_EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
 _HYPOTHESES = ("let", "suppose", "if", "for", "where")
 
 
@@ -34,7 +47,9 @@ class Argument:
         self.cited: list[str] = []
         self.mentioned: set[str] = set()
         self.events: list[tuple[Unit | None, Node]] = []
-        """The named events, and the uniform bounds that a unit has said to be likely."""
+        """The named events, and what was said to be likely, with the theorem that states it."""
+        self.supposing, self.listing = False, False
+        """Whether the last sentence leads to a list of hypotheses, and whether that has begun."""
 
     @property
     def kind(self) -> str:
@@ -53,35 +68,76 @@ class Argument:
     def heading(self, heading: Heading) -> None:
         words = re.sub(r"\\[A-Za-z]+|[{}$]", "", heading.title)
         self.section, self.text, self.cited = " ".join(words.split()) or "Text", None, []
+        self.supposing = self.listing = False
         self.in_book |= not heading.level
         self.known.end_section(major=heading.level <= 1, in_book=self.in_book)
         self.sections += bool(self.mentioned)
 
     def opening(self, opening: Opening) -> None:
-        before, proved = self.known.context, self.stated if opening.kind == "proof" else None
-        unit = proved or self._new_unit(opening.title, opening.kind, opening.place)
+        self.known.end_passage() if not self.open and opening.title != "Footnote" else None
+        before, title = self.known.context, opening.title
+        proved = self._proved(opening) if opening.kind == "proof" else None
+        title += f" at line {opening.place.line}" * (not any(map(str.isdigit, title)))
+        unit = proved or self._new_unit(title, opening.kind, opening.place)
         unit.labels |= {*re.findall(r"[A-Z][a-z]{3,}", opening.name)[:1]} if not proved else set()
         self.known.context = proved.context if proved else before
         self.open.append((opening.kind, unit, before))
-        self.text, self.cited = None, []
+        self.text, self.cited = None, [*unit.cited]
+        self.supposing = self.listing = False
+
+    def _proved(self, opening: Opening) -> Unit | None:
+        """The theorem that the heading of a proof names, or else the last one."""
+        named = {*re.findall(r"\[([^\[\]]*)\]", opening.name), *_TITLE.findall(opening.name)}
+        theorems = (x for x in reversed(self.units) if x.kind in ("theorem", "fact"))
+        found = next((x for x in theorems if {x.title, *x.labels} & named), None)
+        return found if named else self.stated
 
     def mark(self, mark: Mark) -> None:
         if mark.kind == "label" and self.open:
             self.open[-1][1].labels.add(mark.text)
+        elif mark.kind == "item":
+            self.listing = self.supposing
+        elif mark.kind == "end of list" and self.listing:
+            self.supposing = self.listing = False
         elif mark.kind == "closing" and self.open:
-            kind, unit, before = self.open.pop()
-            if kind in ("theorem", "fact"):
-                unit.context, self.stated = self.known.context, unit
-            elif kind == "proof":
-                self.stated = None
-            if kind != "definition":
-                self.known.context = before
-            if kind == "fact":
-                self.known.grant(unit.steps, {unit.title, *unit.labels})
+            self._close(*self.open.pop())
             self.cited = []
+
+    def _close(self, kind: str, unit: Unit, before: Context) -> None:
+        known = self.known
+        if kind == "proof":
+            self.stated, known.context = None, unit.context
+            self._conclude(unit)
+        elif kind in ("theorem", "fact"):
+            unit.context = known.context.without(lambda x: x.role == "claim" and x not in before)
+            unit.cited, self.stated = self.cited, unit
+        known.context = known.context if kind in ("definition", "assumption") else before
+        for premise in unit.context if kind == "theorem" else ():
+            if _lasts(premise) and not known.context.of(min(premise.subjects), *DESCRIBING):
+                known.context = known.context.having(premise)
+        labels = {f"[{label.lower()}]" for label in (unit.title, *unit.labels)}
+        for step in unit.steps if kind in ("theorem", "fact") else ():
+            if step.trusted and not step.confidence:
+                known.context = known.context.having(known.granted(step, labels))
+
+    def _conclude(self, unit: Unit) -> None:
+        """What a theorem states may rest on the steps of its proof that are taken on trust."""
+        premises = []
+        for step in unit.steps:
+            if step.trusted and not step.concludes and not step.confidence:
+                local = [x for x in step.context if x.kind == "define" and x not in unit.context]
+                if not any(unit.context.of(min(x.subjects), *DESCRIBING) for x in local):
+                    premises += [*local, self.known.granted(step, {unknown_of(step, self.usage)})]
+        for place, step in enumerate(unit.steps):
+            if step.concludes and unit.kind != "fact":
+                context = reduce(Context.having, dict.fromkeys(premises), step.context)
+                step = step._replace(context=context, cited=(*step.cited, *self.cited))
+                unit.steps[place] = step._replace(trusted=bool(unknown_of(step, self.usage)))
 
     def sentence(self, sentence: Sentence, parts: list[Part]) -> None:
         unit, text = self.unit(sentence.place), str(sentence)
+        if self.listing or self.kind == "assumption":
+            parts = ["suppose", *parts]
         words = {part for part in parts if isinstance(part, str)}
         formulas = [part for part in parts if isinstance(part, Formula)]
         references = [x.text for x in sentence.parts if isinstance(x, Mark)]
@@ -94,20 +150,19 @@ class Argument:
             *references,
             *(x for x in names if self.known.context.of(f"[{x.lower()}]", "given")),
         ]
-        self.known.start(text, sentence.place, unit, local=self.kind not in ("", "definition"))
+        self.known.start(text, sentence.place, unit, self.kind)
         if self.kind == "theorem" and words & {"under", "assumptions", "hypotheses", "setting"}:
             self._take_over(references)
-        said = (
-            [self._settled(x, words) for x in self.prose.said(parts)]
-            if formulas or "event" in words or words & phrases.NOUNS
-            else []
-        )
-        supposes = bool(words & {"suppose", "assume"}) and not any(
-            x.role in (*_HYPOTHESES, "event") for x in said
-        )
-        if supposes or (words & phrases.HEDGES and self.kind not in ("", "definition")):
+        spoken = formulas or "event" in words or words & (phrases.NOUNS | phrases.RESTRICTING)
+        said = [self._settled(x, words) for x in self.prose.said(parts)] if spoken else []
+        roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
+        leads = "following" in words or parts[-1:] in ([":"], ["that"])
+        self.supposing = self.listing or (supposes and leads and "then" not in words)
+        missed = supposes and not roles & {*_HYPOTHESES, "event"} and (self.listing or not leads)
+        if missed or (words & phrases.HEDGES and self.known.local and "event" not in roles):
             self.known.unread(set(), self._extent(Said("suppose"), words))
         self._follow(said, words, unit)
+        self.mentioned.update(stem for x in formulas if x.faults for stem in x.stems)
         self.mentioned.update(
             name for x in formulas for tree in x.clauses for name in free_names(tree)
         )
@@ -124,15 +179,26 @@ class Argument:
     def _settled(self, said: Said, words: set[str]) -> Said:
         """Decide what a formula is that no word introduces."""
         tree, asserting = said.tree, self.kind in ("theorem", "fact", "proof")
+        if said.role == "lost":
+            recalled = self.kind == "proof" and not words & {"let", "suppose", "assume"}
+            return said._replace(role="surplus" if recalled else "unread")
         if tree and tree.op == "chain" and not said.subject:
             relation, value = tree.args[1].text, operands(tree)[1]
             names_event = is_definition(tree) and is_statement(value)
             if relation == ":=" or names_event or (relation == r"\to" and "as" in words):
                 return said._replace(role="let")
+        if (
+            tree
+            and said.formula
+            and not said.subject
+            and (role := self._by_name(said, tree, words))
+        ):
+            return said._replace(role=role)
         if said.role != "stated" or not said.formula:
             return said
         if said.subject:
-            return said._replace(role="claim" if self.kind == "proof" else "let")
+            derived = self.kind == "proof" and said.subject.text in self.mentioned
+            return said._replace(role="claim" if derived else "let")
         if not tree:
             return said._replace(role="claim" if asserting or said.formula.math.display else "let")
         name = ranged(tree) or (tree.args[0] if is_definition(tree) or tree.op == "maps" else None)
@@ -151,8 +217,30 @@ class Argument:
         if not asserting and ranged(tree) and (unknown or (is_value and self.kind == "example")):
             return said._replace(role="where")
         background = self.kind in ("", "definition") and not said.formula.math.display
-        unsure = background and not said.hedge and not self._has_numbers(tree)
+        computed = self._has_numbers(tree) and not has_chance(tree)
+        unsure = background and not said.hedge and not computed
         return said._replace(role="given" if unsure else "claim")
+
+    def _by_name(self, said: Said, tree: Node, words: set[str]) -> str:
+        """The role of a range or an equation, where what is known of its name overrules the cue."""
+        context, name = self.known.context, tree.args[0] if is_definition(tree) else ranged(tree)
+        if not name or said.hedge:
+            return ""
+        inline = said.formula and not said.formula.math.display
+        if said.role == "claim" and inline and not self.known.local:
+            return "let" * (
+                name.text not in self.mentioned and "then" not in words and "have" in words
+            )
+        if name.args or not is_definition(tree) or tree.args[2:]:
+            return ""
+        if said.role == "where" and self.known.proving and context.of(name.text, "define"):
+            return "claim" * bool(free_names(operands(tree)[1]))  # it recalls a definition
+        # Nothing could show that a free parameter has one value, so that is a choice.
+        known = [x for x in context if name.text in x.subjects or name.text in free_names(x.tree)]
+        free = all(x.about == name.text or x.kind in ("plain", "guess", "define") for x in known)
+        free &= any(x.about == name.text for x in known) and not context.of(name.text, "define")
+        chosen = said.role in ("claim", "stated") and self.kind not in ("theorem", "fact")
+        return "let" * (free and chosen)
 
     def _has_numbers(self, tree: Node) -> bool:
         return (
@@ -162,10 +250,9 @@ class Argument:
         )
 
     def _extent(self, said: Said, words: set[str]) -> Extent:
-        local = self.kind not in ("", "definition")
-        if said.role == "if" and self.kind not in ("theorem", "fact"):
+        if said.role == "if" and self.kind not in ("theorem", "fact", "assumption"):
             return "sentence"
-        if local:
+        if self.known.local:
             return "unit"
         name = said.tree and ranged(said.tree)
         if said.role == "for" and not (name and name.text in self.usage.variables):
@@ -179,8 +266,17 @@ class Argument:
             "throughout" in words
             or "from" in words
             or not self.sections
-            or self.kind == "definition"
+            or self.kind in ("definition", "assumption")
         )
+        instance = said.role not in ("let", "suppose") or words & _EXAMPLES
+        if (
+            valued
+            and instance
+            and said.tree
+            and is_definition(said.tree)
+            and "section" not in words
+        ):
+            return "passage"
         passing = said.role == "event" or valued or (said.role == "suppose" and not lasting)
         return "section" if passing or "section" in words else "chapter"
 
@@ -198,20 +294,12 @@ class Argument:
             and confidence is not None
             and i > min(confidence, claims[0])
         ]
-        early = {i for i in places if said[i].role in ("if", "for", "where", "members", "unread")}
-        last = max(claims, default=-1)
-        early |= {
-            i
-            for i in places
-            if i > last >= 0
-            and (said[i].role == "event" or (said[i].role == "let" and "where" in words))
-        }
-        order = sorted(
-            places, key=lambda i: claims[0] - 0.5 if claims and i in early and i > claims[0] else i
-        )
-        order.sort(key=lambda i: said[i].role not in ("for", "members"))
-        for place in order:
-            item = said[place]
+        cases: list[Premise] = []
+        clause = 0
+        for place in sorted(places, key=lambda i: _turn(said, i, claims, words)):
+            item, count = said[place], len(self.known.added)
+            if item.role == "if" and item.clause != clause and claims and place > claims[0]:
+                self.known.context = self.known.context.without(cases.__contains__)
             if item.role == "claim":
                 self._claim(
                     item, said[confidence] if confidence is not None else None, inside, words, unit
@@ -219,14 +307,14 @@ class Argument:
             elif item.role == "event":
                 self._event(item, words)
             elif item.role == "unread" and not item.tree:
-                self.known.unread(
-                    set(), "unit" if self.kind not in ("", "definition") else "sentence"
-                )
-            elif item.role not in ("confidence", "surely"):
+                self.known.unread(set(), "unit" if self.known.local else "sentence")
+            elif item.role not in ("confidence", "surely", "surplus"):
                 extent = "sentence" if item in inside else self._extent(item, words)
                 for rest in self.known.add(item, extent, ranges):
                     self._claim(item._replace(tree=rest), None, [], words, unit)
                 self._note_event(item)
+            if item.role == "if":
+                cases, clause = cases + self.known.added[count:], item.clause
 
     def _note_event(self, said: Said) -> None:
         if said.tree and is_definition(said.tree) and self.usage.states(operands(said.tree)[1]):
@@ -234,6 +322,8 @@ class Argument:
 
     def _event(self, said: Said, words: set[str]) -> None:
         earlier = (tree for unit, tree in reversed(self.events) if unit is not self.known.unit)
+        if not said.tree and any(x.role == "likely" for x in self.known.context.of("", "event")):
+            return
         if tree := said.tree or next(earlier, None):
             self.known.restrict(tree, self._extent(said, words))
         else:
@@ -252,33 +342,52 @@ class Argument:
                 )
             )
             return
-        hedge = said.hedge or "probability" * ("probability" in words and not confidence)
         level = confidence and (confidence.tree or Node("number", "1"))
-        context, trees = self.known.context, list[tuple[Node, Place]]()
+        stating = self.kind in ("theorem", "fact")
         try:
             tree = self.known.completed(tree)
-            if level:
-                tree = self.known.for_all(tree, inside)
-                self.events += [(unit, tree)] * (tree.text == "forall")
+            tree = self.known.for_all(tree, inside) if level else tree
             trees = list(self._links(tree, formula))
         except LatexError as error:
             formula.refuse(str(error))
             unit.notes.append(Note(formula.place(), f"not read ({error}): {_excerpt(formula, '')}"))
+            return
+        if level and level.op == "sum" and level.args[0].text == "1":
+            self.known.suggest("probability", operands(level)[-1])
+        hedge = said.hedge and f"the sentence has the word '{said.hedge}', which was not read"
+        if formula.guessed:
+            hedge = "it is a guess that this goes on from the display before it"
+        likely = not level and ("probability" in words or self._may_be_on_an_event(unit))
+        context, cited = self.known.context, tuple(self.cited)
         for link, place in trees:
-            stating = self.kind in ("theorem", "fact")
-            unit.steps.append(
-                Step(
-                    link,
-                    context,
-                    formula,
-                    self.known.sentence,
-                    place,
-                    tuple(self.cited),
-                    level,
-                    hedge,
-                    stating,
-                )
+            step = Step(
+                link,
+                context,
+                formula,
+                self.known.sentence,
+                place,
+                cited,
+                level,
+                hedge,
+                likely,
+                stating,
             )
+            name = "" if hedge else unknown_of(step, self.usage)
+            unit.steps.append(step._replace(trusted=bool(name) or self.kind == "fact"))
+            if name and not level:
+                passing = any(x.extent == "sentence" for x in self.known.added)
+                self.known.trust(step, name, "sentence" if passing else "passage")
+        if level and not has_chance(tree):
+            self.events.append((unit if stating else None, tree))
+            if self.kind == "proof":
+                self.known.restrict(tree, "unit", alone=False)
+
+    def _may_be_on_an_event(self, unit: Unit) -> bool:
+        """Whether its theorem, or one that it cites, holds only with some probability."""
+        units = (x for x, _ in self.events if x)
+        likely = any(x is unit or {x.title, *x.labels} & {*self.cited} for x in units)
+        likely |= unit.kind == "text" and any(x.confidence for x in unit.steps)
+        return likely and not self.known.context.of("", "event")
 
     def _links(self, tree: Node, formula: Formula) -> Iterable[tuple[Node, Place]]:
         if tree.op == "chain":
@@ -287,6 +396,26 @@ class Argument:
             raise tree.error("it is a term, and states nothing")
         relation = next((x for x in _outer_links(tree) if x.text in RELATIONS), tree)
         return [(tree, formula.place(relation))] * (tree.op != "typed")
+
+
+def _lasts(premise: Premise) -> bool:
+    """Whether it is a definition in a theorem that later ones are likely to use."""
+    if premise.kind != "define":
+        return False
+    return premise.tree.args[1].text == ":=" or is_statement(operands(premise.tree)[1])
+
+
+def _turn(said: list[Said], place: int, claims: list[int], words: set[str]) -> tuple[bool, float]:
+    """When a thing that is said takes effect. A condition that follows a claim reaches back."""
+    item, earlier = said[place], [i for i in claims if i < place]
+    own = [i for i in earlier if said[i].clause == item.clause]
+    last = len(earlier) == len(claims)
+    reaches = item.role in ("unread", *phrases.RANGES)
+    reaches |= item.role in ("where", "for") and bool(own or last)
+    reaches |= last and (item.role == "event" or (item.role == "let" and "where" in words))
+    covered = own if item.role == "if" else earlier * reaches
+    leads = item.role == "members" or (item.role == "for" and bool(covered or not earlier))
+    return not leads, covered[0] - 0.5 if covered else place
 
 
 def _outer_links(tree: Node) -> Iterable[Node]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from exact.base.errors import InputError, suggestion
 from exact.latex.papers import markdown, tex
 from exact.latex.papers.argument import Argument
-from exact.latex.papers.formulas import Formula
+from exact.latex.papers.formulas import Formula, Part
+from exact.latex.papers.headings import framed
 from exact.latex.papers.macros import expand
 from exact.latex.papers.passages import Heading, Mark, Math, Opening, Sentence, sentences
 from exact.latex.papers.premises import Note, Unit
-from exact.latex.papers.prose import Part
 from exact.latex.papers.usage import Usage
 from exact.latex.papers.writing import Check, Group, Writer, comment
 
@@ -23,6 +23,8 @@ _PREFACE = """\
 # that says, and delete it.
 """
 _NOTHING = 'theorem no_step "No step was read"\n  given true\n'
+_SPOKEN = {"<=": "at most", ">=": "at least", "<": "less than", ">": "greater than"}
+"""The words for a sign that starts a formula in a sentence, as in "with probability $> p$"."""
 _Piece = Sentence | Heading | Opening | Mark
 
 
@@ -31,8 +33,10 @@ class PaperDraft:
     text: str
     formulas: list[Formula]
     steps: int
+    given: int
+    """The steps that are taken on trust."""
     doubted: int
-    """The steps that can be proved but not refuted."""
+    """The other steps that can be proved but not refuted."""
     left_out: list[Note]
     """Files and macros."""
 
@@ -48,7 +52,7 @@ def draft(
     source = expand(path, folder or path.parent, tex=is_tex)
     units: list[Unit] = []
     formulas: list[Formula] = []
-    for chapter in _chapters(sentences((tex if is_tex else markdown).passages(source))):
+    for chapter in _chapters(sentences(framed((tex if is_tex else markdown).passages(source)))):
         formulas += _follow(chapter, units)
     writer = Writer(check)
     blocks = {unit: writer.blocks(unit) for unit in units}
@@ -81,9 +85,10 @@ def draft(
         )
         parts += ["\n".join(writer.lines(group, unit)) + "\n" for group in groups]
     plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
-    doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in plans)
+    shown = [plan for plan in plans if not plan.step.trusted]
+    doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in shown)
     text = "\n".join(filter(None, [*parts, "" if plans else _NOTHING]))
-    return PaperDraft(text, formulas, len(plans), doubted, left_out)
+    return PaperDraft(text, formulas, len(plans), len(plans) - len(shown), doubted, left_out)
 
 
 def _comments(notes: list[Note]) -> str:
@@ -105,8 +110,13 @@ def _parts(sentence: Sentence) -> Iterator[Part]:
     for part in sentence.parts:
         if isinstance(part, str):
             yield part.lower()
-        elif isinstance(part, Math) and part.text.strip():
-            yield (formula := Formula.scanned(part))
+        elif isinstance(part, Math):
+            formula = Formula.scanned(part)
+            first = formula.items[0] if formula.items else None
+            if first and not part.display and first.text in _SPOKEN and formula.items[1:]:
+                yield from _SPOKEN[first.text].split()
+                formula = formula.part(formula.items[1:])
+            yield from [formula] if formula.items or formula.faults else []
             yield from (
                 x.lower() if isinstance(x, str) else Formula.scanned(x) for x in formula.notes
             )
@@ -117,13 +127,19 @@ def _follow(chapter: list[_Piece], units: list[Unit]) -> list[Formula]:
     formulas = [x for sentence in parts for x in sentence if isinstance(x, Formula)]
     usage = Usage()
     usage.learn([(formula.text, formula.items) for formula in formulas])
-    argument = Argument(usage, units)
+    argument, display = Argument(usage, units), None
     for piece, sentence in zip(chapter, parts, strict=True):
         if isinstance(piece, Sentence):
-            for formula in (x for x in sentence if isinstance(x, Formula)):
-                formula.read(usage)
+            for before, formula in zip([display, *sentence], sentence, strict=False):
+                if isinstance(formula, Formula) and formula.math.display:
+                    formula.read(usage, display, next_to=before is display)
+                    display = formula
+                elif isinstance(formula, Formula):
+                    formula.read(usage)
             argument.sentence(piece, sentence)
-        elif isinstance(piece, Heading):
+            continue
+        display = display if isinstance(piece, Mark) and piece.kind != "closing" else None
+        if isinstance(piece, Heading):
             argument.heading(piece)
         elif isinstance(piece, Opening):
             argument.opening(piece)

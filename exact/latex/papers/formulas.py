@@ -4,20 +4,38 @@ import re
 from dataclasses import dataclass, field
 
 from exact.latex.items import Item, LatexError, every_item, items_of, split
-from exact.latex.notation import LINKS, OPERATORS, ROW
+from exact.latex.notation import LINKS, OPERATORS, RELATIONS, ROW
 from exact.latex.papers.macros import Place
 from exact.latex.papers.passages import Math
 from exact.latex.papers.usage import Usage, base, symbols
 from exact.latex.reader import Reader
 from exact.latex.rows import relates, statements
-from exact.latex.sets import conjuncts, is_set
-from exact.latex.tree import Node, is_statement, node, replaced, rewritten, variables, walk
+from exact.latex.sets import conjuncts, is_infinite, is_set
+from exact.latex.tree import (
+    TRUE,
+    Node,
+    infix,
+    is_statement,
+    node,
+    operands,
+    replaced,
+    rewritten,
+    variables,
+    walk,
+)
 
 _MARGIN = 2
 _CONDITIONS = re.compile(
-    r"(?i)\(?(?:where|with|for|if|when|whenever|provided|w\.p\.|a\.s\.|almost)(?!\w)"
+    r"(?i)\(?(?:where|with|for|if|when|whenever|provided|assuming|given|on|under|unless|otherwise|w\.h\.p|w\.p\.|a\.s\.|almost)(?!\w)"
 )
 """A side note that starts so is a part of the sentence. Any other is the reason for a step."""
+_ARRAY = re.compile(
+    r"(?s)(\s*(?:\\begin\{equation\*?\}|\\label\{[^{}]*\}|\s)*)(\\begin\{array\}\{[rlc]+\})"
+    r"(?=[^&]*&\s*(?:[=<>]|\\[lg]e))(.*)(\\end\{array\})"
+)
+"""An array that only aligns a chain."""
+SUBJECT = Node("name", "subject")
+"""Stands for a term that is put in later."""
 
 
 @dataclass(eq=False)
@@ -37,9 +55,14 @@ class Formula:
     """For each clause that is part of a choice by argmin or argmax: what is chosen."""
     parts: list["Formula"] = field(default_factory=list)
     """The formulas that a phrase made it of."""
+    guessed: bool = False
+    """Whether it starts with a relation, whose left side is taken from beyond some words."""
 
     @classmethod
     def scanned(cls, math: Math) -> "Formula":
+        if array := "{array}" in math.text and _ARRAY.match(math.text):
+            blanked = array[1] + " " * len(array[2]) + array[3] + " " * len(array[4])
+            math = math._replace(text=blanked + math.text[array.end() :])
         formula = cls(math, states=math.display)
         try:
             formula._take_notes(items_of(formula.text, lenient=True))
@@ -55,6 +78,13 @@ class Formula:
     def place(self, tree: Node | None = None) -> Place:
         return self.math.place(tree.start - _MARGIN if tree else None)
 
+    def part(self, items: list[Item]) -> "Formula":
+        """These of its items as a formula of their own, which is still to be read."""
+        return Formula.scanned(self._math(items))
+
+    def _math(self, items: list[Item]) -> Math:
+        return self.math.part(items[0].start - _MARGIN, items[-1].stop - _MARGIN)
+
     def term(self) -> Node | None:
         """The term or list of terms that it is, if it states nothing."""
         return self.clauses[0] if self.clauses and not self.states else None
@@ -63,9 +93,6 @@ class Formula:
         self.faults += [reason] * (reason not in self.faults)
         for part in self.parts:
             part.refuse(reason)
-
-    def mark_opaque(self, opaque: bool) -> None:
-        self.opaque |= opaque
 
     def to_json(self) -> dict[str, object]:
         (file, line), read = self.place(), not self.faults
@@ -76,12 +103,21 @@ class Formula:
         return re.findall(rf"{command}\{{([^{{}}]*)\}}", self.math.text)
 
     def _take_notes(self, items: list[Item]) -> None:
+        conditions = set[str]()
         for row in split(items, ROW):
+            _name_words(row)
             start = next((i for i in range(1, len(row)) if _starts_note(row, i)), len(row))
             self.items += [Item("row", ROW, 0, 0)] * bool(self.items) + row[:start]
-            note = row[start].items if start < len(row) and row[start].text == "(" else row[start:]
+            bracketed = start < len(row) and row[start].text.startswith("(")
+            note = (bracketed and row[start].items) or row[start:]
             if note and _CONDITIONS.match(note[0].text):
+                conditions.add(self.text[note[0].start : note[-1].stop].strip(" .,"))
                 self._add_note(note)
+            elif relates(note) and not bracketed and row[start - 1].text != "&":
+                self._add_note(note)
+        if len(conditions) > 1:
+            self.items, self.notes = [], []
+            raise items[0].error("its rows hold under different conditions")
 
     def _add_note(self, items: list[Item]) -> None:
         run: list[Item] = []
@@ -89,27 +125,35 @@ class Formula:
             if item.kind != "prose" and item is not items[0] and item.text != "&":
                 run.append(item)
                 continue
-            self.notes += (
-                [self.math.part(run[0].start - _MARGIN, run[-1].stop - _MARGIN)] if run else []
-            )
+            self.notes += [self._math(run)] if run else []
             self.notes += re.findall(r"[\w.]+", item.text)
             run = []
 
-    def read(self, usage: Usage) -> None:
+    def read(
+        self, usage: Usage, earlier: "Formula | None" = None, *, next_to: bool = False
+    ) -> None:
+        """`earlier` is the last display, which this one may go on from, and may be `next_to`."""
         self.stems = {"".join(use[0].parts) for use in symbols(self.text, self.items)}
         try:
             rows = [row for row in statements(self.items) if row]
         except LatexError as error:
             self.faults.append(str(error))
             return
+        last = earlier.clauses[-1] if earlier and earlier.clauses and not earlier.faults else TRUE
         for row in rows:
+            left = operands(last)[-1] if last.op == "chain" else last
+            continued = row[0].text in RELATIONS and row is rows[0] and not is_statement(left)
+            if continued:
+                self.guessed = not next_to and self.items[0].text != "&"
+                row.insert(0, Item("word", SUBJECT.text, row[0].start, row[0].start))
             try:
-                found = _Reader(self.text, usage).whole(row)
+                found = _Reader(self.text, usage).whole(row[row[0].text == r"\implies" :])
             except LatexError as error:
                 self.faults.append(str(error))
                 continue
             for clause in _shared(found):
-                parts = conjuncts(rewritten(clause, lambda x: _spelt_out(x, self.text, usage)))
+                spelt = rewritten(clause, lambda x: _spelt_out(x, self.text, usage))
+                parts = conjuncts(replaced(spelt, SUBJECT, left) if continued else spelt)
                 self.clauses += parts
                 if any(x.text in (r"\argmin", r"\argmax") and _spans(clause, x) for x in row):
                     names = (x for x in walk(*parts) if x.op == "name")
@@ -119,6 +163,10 @@ class Formula:
                     )
         self.states |= any(is_statement(x) or x.op == "maps" for x in self.clauses)
         self.opaque = any(x.op == "unknown" for x in walk(*map(_without_subscripts, self.clauses)))
+
+
+Part = str | Formula
+"""A word or a formula of a sentence."""
 
 
 class _Reader(Reader):
@@ -149,6 +197,17 @@ def _shared(clauses: list[Node]) -> list[Node]:
     return clauses
 
 
+def _name_words(items: list[Item]) -> None:
+    r"""`\text{total regret}` is a name where it stands as a whole term."""
+    cells = [x for x in items if x.text != "&"]
+    for before, item, after in zip([None, *cells], cells, [*cells[1:], None], strict=False):
+        _name_words(item.items)
+        sides = {x.text if x else "" for x in (before, after)}
+        lone = sides <= {"", *LINKS, *OPERATORS} or (after and after.text == "." and sides & LINKS)
+        if item.kind == "prose" and lone and re.fullmatch(r"[A-Za-z][-\w ]{0,60}", item.text):
+            item.kind, item.text = "word", re.sub(r"\W+", "_", item.text)
+
+
 def _starts_note(row: list[Item], place: int) -> bool:
     item, before = row[place], next((x for x in reversed(row[:place]) if x.text != "&"), None)
     if not before or before.text in (*LINKS, *OPERATORS, "_", "^"):
@@ -161,7 +220,8 @@ def _starts_note(row: list[Item], place: int) -> bool:
         and item.items[0].kind == "word"
         and not item.items[1:]
     )
-    labelled = (item.kind == "word" and not relates(row[place:])) or remark
+    column = row[place - 1].text == "&" and relates(row[:place]) and item.text == "("
+    labelled = (item.kind == "word" and not relates(row[place:])) or remark or column
     return item.kind in ("prose", "by") or (
         apart and (labelled or _CONDITIONS.fullmatch(item.text) is not None)
     )
@@ -177,9 +237,20 @@ def _spelt_out(tree: Node, text: str, usage: Usage) -> Node:
         stem = usage.stem(tree.args[0].text)
         if usage.letter(stem) in usage.elements - usage.scalars and " " not in tree.args[0].text:
             return node("name", "size (", tree, tree.args[0])
+    if tree.op == "chain" and tree.args[-1].text == "<" and is_infinite(operands(tree)[-1]):
+        return tree.having(*tree.args[:-1]) if tree.args[2:] else _finite(tree.args[0])
     if tree.op == "name" and any(is_set(x) or usage.sort(x.text) == "set" for x in tree.args):
         return _of_numbers(tree, text, usage)
     return applying(tree, variables(tree))
+
+
+def _finite(term: Node) -> Node:
+    """The statement that the term is less than infinity."""
+    if (term.op, term.text) == ("binder", "sum"):
+        return node("binder", "summable", term, *term.args)
+    if term.op == "call" and term.text in ("E", "count"):
+        return node("call", "integrable" if term.text == "E" else "finite", term, *term.args)
+    return infix("chain", term, term, "=", term)  # an assumption holds only where it is defined
 
 
 def _of_numbers(use: Node, text: str, usage: Usage) -> Node:

@@ -1,13 +1,15 @@
 """Turns what a sentence defines or assumes into premises, with the quantifiers it leaves out."""
 
+import re
 from dataclasses import replace
 
 from exact.latex import sets
 from exact.latex.items import LatexError
-from exact.latex.papers.formulas import applying
+from exact.latex.papers.formulas import SUBJECT, applying
 from exact.latex.papers.macros import Place
-from exact.latex.papers.phrases import PROPERTIES_OF
+from exact.latex.papers.phrases import PROPERTIES_OF, RANGES
 from exact.latex.papers.premises import (
+    DESCRIBING,
     Context,
     Extent,
     Note,
@@ -15,6 +17,7 @@ from exact.latex.papers.premises import (
     Step,
     Unit,
     is_definition,
+    mentions,
     ranged,
 )
 from exact.latex.papers.prose import Said, is_list
@@ -56,6 +59,7 @@ class Hypotheses:
     def __init__(self, usage: Usage) -> None:
         self.usage, self.context = usage, Context()
         self.sentence, self.place, self.local = "", Place("", 0), False
+        self.proving = False
         self.unit: Unit | None = None
         self.earlier = self.context
         """What was in force before the formula that is being added."""
@@ -64,8 +68,10 @@ class Hypotheses:
         self.bound: set[str] = set()
         """The variables that a hypothesis of this sentence has been quantified over."""
 
-    def start(self, sentence: str, place: Place, unit: Unit, *, local: bool) -> None:
-        self.sentence, self.place, self.unit, self.local = sentence, place, unit, local
+    def start(self, sentence: str, place: Place, unit: Unit, kind: str) -> None:
+        """`kind` is that of the innermost open environment."""
+        self.sentence, self.place, self.unit = sentence, place, unit
+        self.local, self.proving = kind not in ("", "definition", "assumption"), kind == "proof"
         self.added, self.bound = [], set()
 
     def end_sentence(self) -> None:
@@ -73,8 +79,12 @@ class Hypotheses:
             if premise.extent == "sentence" or (premise.about in self.bound and self.local):
                 self._drop(premise, doubted=premise.role == "if" and self.local)
 
+    def end_passage(self) -> None:
+        self.context = self.context.without(lambda x: x.extent == "passage")
+
     def end_section(self, *, major: bool, in_book: bool) -> None:
         """In a book each section has its own hypotheses, as a paper has, but shares definitions."""
+        self.end_passage()
         for premise in list(self.context):
             passing = in_book and major and premise.kind != "define" and premise.role != "define"
             if passing or (premise.extent == "section" and (major or premise.kind != "assume")):
@@ -108,30 +118,49 @@ class Hypotheses:
     def unread(self, names: set[str], extent: Extent) -> None:
         self._put("unread", names, extent)
 
-    def grant(self, steps: list[Step], labels: set[str]) -> None:
-        """Keep what a fact states for the steps that cite it, for all values of its variables."""
-        for step in steps:
-            own = [x for x in step.context if x.kind == "assume" and x not in self.context]
-            names = [x.about for x in own if x.role == "for" and x.about]
-            names += [
-                x for x in free_names(step.tree) if x in self.usage.variables - self.usage.ends
-            ]
-            conditions = [x.tree for x in own if not (x.role == "for" and x.about)]
-            outer, self.context = (
-                self.context,
-                step.context.without({x for x in own if x.role != "for"}.__contains__),
-            )
-            body = (
-                over("implies", (joined("and", conditions), step.tree)) if conditions else step.tree
-            )
-            tree, self.context = quantified(body, self._bindings(names, body)), outer
-            self.sentence, self.place = step.sentence, step.place
-            if not step.confidence:
-                self._put("given", {f"[{label.lower()}]" for label in labels}, "chapter", tree)
+    def granted(self, step: Step, subjects: set[str]) -> Premise:
+        """What a step says for all values of its variables, given the premises that have ended."""
+        own = [x for x in step.context if x.kind in ("assume", "event") and x not in self.context]
+        names = [x.about for x in own if x.role == "for" and x.about]
+        names += [x for x in free_names(step.tree) if x in self.usage.variables - self.usage.ends]
+        local = [x.tree for x in step.context if x.kind == "define" and x not in self.context]
+        tied = {x for tree in local for x in free_names(tree) if not tree.args[0].args}
+        names = [x for x in names if x not in tied and not self._is_fixed(x)]
+        conditions = [x for x in own if {*names} & {*free_names(x.tree)} != {x.about}]
+        outer, self.context = self.context, step.context.without({*conditions}.__contains__)
+        condition = joined("and", [x.tree for x in conditions if x.tree.op != "typed"])
+        body = step.tree if condition is TRUE else over("implies", (condition, step.tree))
+        tree, self.context = quantified(body, self._bindings(names, body)), outer
+        return Premise("given", frozenset(subjects), step.sentence, step.place, tree, "claim")
 
-    def restrict(self, event: Node, extent: Extent) -> None:
-        self.context = self.context.without(lambda x: x.kind == "event", "")
-        self._put("event", set(), extent, sets.event(event))
+    def trust(self, step: Step, name: str, extent: Extent) -> None:
+        """Later steps about the name may rest on this one."""
+        subjects = frozenset([name])
+        given = Premise("given", subjects, step.sentence, step.place, step.tree, "claim", extent)
+        self.context = self.context.having(given)
+        self.added.append(given)
+
+    def restrict(self, event: Node, extent: Extent, *, alone: bool = True) -> None:
+        """With `alone`, the events that were in force end."""
+        self.context = self.context.without(lambda x: alone and x.kind == "event", "")
+        self._put("event", set(), extent, sets.event(event), "" if alone else "likely")
+
+    def suggest(self, kind: str, name: Node) -> None:
+        """Note the range that a key of `RANGES` stands for, if the name is a free number."""
+        if name.op != "name" or name.args or self.context.of(name.text, "define", "random"):
+            return
+        if name.text in self.usage.variables - self.usage.ends or self.usage.sort(name.text):
+            return
+        extent: Extent = "unit" if self.local else "chapter"
+        zero, one = Node("number", "0"), Node("number", "1")
+        if kind == "count":
+            self._put("assume", {name.text}, extent, node("typed", "int", name, name))
+        ranges = {
+            "count": infix("chain", name, name, ">=", one),
+            "positive": infix("chain", name, name, ">", zero),
+            "probability": infix("chain", name, zero, "<", name, "<", one),
+        }
+        self._put("guess", {name.text}, extent, ranges[kind])
 
     def add(self, said: Said, extent: Extent, ranges: list[Said]) -> list[Node]:
         """Note one thing that is said. Return what it claims: the rest of a defining chain."""
@@ -162,6 +191,11 @@ class Hypotheses:
                 and tree.text not in self.usage.variables
             ):
                 self.unread({tree.text}, extent)
+        elif said.role in RANGES:
+            self.suggest(said.role, tree)
+        elif said.role == "named":
+            if not self.context.of(tree.text, *DESCRIBING, "named"):
+                self._put("named", {tree.text}, extent)
         elif said.role == "members":
             self.usage.ends |= {*free_names(tree.args[0])} - {tree.args[0].args[0].text}
             members = tree.args[-1].args if tree.args[-1].op == "interval" else tree.args[-1:]
@@ -178,9 +212,7 @@ class Hypotheses:
                 "values",
                 {tree.args[0].text},
                 extent,
-                sets.member(Node("name", "subject"), tree.args[1])
-                if tree.args[1].op != "name"
-                else TRUE,
+                sets.member(SUBJECT, tree.args[1]) if tree.args[1].op != "name" else TRUE,
             )
         elif relations == [r"\to"] and tree.args[0].op == "name":
             self._put("limit", {tree.args[0].text}, extent, operands(tree)[1])
@@ -243,17 +275,20 @@ class Hypotheses:
             for x in name.args
             if not self._is_fixed(x.text) and not self.context.of(x.text, "choice")
         ]
-        introduced = (
-            "(" in name.text
-            and not self.context.of(name.text, "assume")
-            and operands(tree)[1].op != "number"
+        value = operands(tree)[1]
+        introduced = "(" in name.text and not self.context.of(name.text, "assume")
+        varies = {x.text for x in name.args} <= {self.usage.letter(x.text) for x in walk(value)}
+        indexed = len(free) == len(name.args) and {*free} <= self.usage.variables
+        earlier = self.context.of(name.text, "define")
+        taken = earlier or name.text in self.usage.variables
+        revalued = earlier and not name.args and not mentions(value) and said.role != "if"
+        revalued = revalued and (
+            said.role != "suppose" or not mentions(operands(earlier[-1].tree)[1])
         )
-        general = len(free) == len(name.args) and (introduced or {*free} <= self.usage.variables)
-        taken = self.context.of(name.text, "define") or name.text in self.usage.variables
         return (
-            general
+            (indexed or (introduced and varies))
             and not self.context.of(name.text, "random")
-            and (said.role == "let" or not taken)
+            and bool(said.role == "let" or revalued or not taken)
         )
 
     def _define(self, equation: Node, said: Said, extent: Extent) -> None:
@@ -270,8 +305,10 @@ class Hypotheses:
         value = self.completed(applying(value, parameters), premise=True)
         if (value.op == "binder" and value.text == "set") or value.op in ("range", "listed"):
             self.usage.sets.add(self.usage.stem(name.text))
-        equation = infix("chain", equation, name, "=", value)
+        equation = infix("chain", equation, name, equation.args[1].text, value)
         if has_chance(value):
+            equation = infix("chain", equation, name, "=", value)
+            self._note_random(value, extent)
             # A `define` could not be used at a random place, such as the chosen candidate.
             loose = [*parameters, *({"i"} & {*free_names(value)})]
             self._put(
@@ -284,26 +321,27 @@ class Hypotheses:
         else:
             self._put("define", {name.text}, extent, equation, said.role)
 
+    def _note_random(self, tree: Node, extent: Extent) -> None:
+        """A name is random if its own mean or variance is spoken of."""
+        for part in filter(is_chance, walk(tree)):
+            names = [x for x in free_names(part) if not self.context.of(x, "random", "define")]
+            if part.text in ("E", "Var") and part.args[0].text in names:
+                self._put("random", {part.args[0].text}, extent)
+
     def _assume(self, tree: Node, said: Said, extent: Extent, ranges: list[Said]) -> None:
         if not (self.usage.states(tree) or tree.op == "typed"):
             raise tree.error("it is a term, and states nothing")
         name = ranged(tree)
-        if (
-            name
-            and said.subject
-            and not name.args
-            and self.usage.stem(name.text) in self.usage.functions
-        ) or (
-            name
-            and said.subject
-            and self.usage.stem(name.text) + "_" in self.usage.functions
-            and "(" not in name.text
+        stem = self.usage.stem(name.text) if name and said.subject else ""
+        if name and (
+            (stem in self.usage.functions and not name.args)
+            or (stem + "_" in self.usage.functions and "(" not in name.text)
         ):
             self._put(
                 "values",
                 {name.text},
                 extent,
-                rewritten(tree, lambda x: Node("name", "subject") if x == name else x),
+                rewritten(tree, lambda x: SUBJECT if x == name else x),
             )
             return
         about = name.text if name and not name.args else ""
@@ -324,6 +362,11 @@ class Hypotheses:
                 ),
                 about,
             )
+        anew = said.role == "let" and not re.search(r"\b(?:as|above|defined)\b", self.sentence)
+        if about and anew and tree.op != "typed":
+            self.context = self.context.without(
+                lambda x: x.kind == "define" and about in x.subjects and x not in self.added, about
+            )
         tree = self.completed(tree, premise=True)
         if about not in self.usage.variables:
             tree = self._generalised(tree, said, ranges)
@@ -336,26 +379,31 @@ class Hypotheses:
         if said.subject and (described := {x for x in names if base(x) == base(said.subject.text)}):
             new = described | (new if has_chance(tree) else set())
         subjects = {about} if about in self.usage.variables else new - self.usage.variables or names
-        subjects = {chosen.text} if chosen else subjects
+        subjects = {chosen.text} if chosen else subjects | {*mentions(tree)} - {*free_names(tree)}
+        self._note_random(tree, extent)
         kind = "choice" if chosen else "given" if said.role == "given" else "assume"
         self._put(kind, subjects, extent, tree, said.role, about)
 
     def _is_fixed(self, variable: str) -> bool:
         premises = self.context.of(variable, "assume", "fixed", "define")
         return any(
-            x.extent == "unit" or x.role in ("let", "suppose")
+            x.extent == "unit"
+            or x.role in ("let", "suppose")
+            or (variable in self.usage.ends and x.role != "for")
             for x in premises
             if x.about == variable or x.kind == "define"
         )
 
     def _generalised(self, tree: Node, said: Said, ranges: list[Said]) -> Node:
         """`w_j > 0` is said of every `j`, unless a particular one has been fixed."""
-        free = free_names(tree)
-        placed = [
-            x for use in walk(tree) if use.op == "name" for arg in use.args for x in free_names(arg)
-        ]
-        indices = [x for x in placed if x in free and x in self.usage.variables - self.usage.ends]
-        loose = [x for x in indices if not self._is_fixed(x)]
+        opaque = [x for x in walk(tree) if x.op == "unknown"]
+        free = {*free_names(tree), *(x.text for term in opaque for x in term.args)}
+        uses = (x for x in walk(tree) if x.op == "name")
+        placed = [x for use in uses for arg in use.args for x in free_names(arg) if x in free]
+        placed += [x for term in opaque for x in re.findall(r"[_^][{(]*([ijkt])\b", term.text)]
+        indices = [x for x in placed if x in self.usage.variables or self._is_unused(x, said)]
+        case = said.role == "if" or (said.role == "suppose" and self.proving)
+        loose = [x for x in indices if not self._is_fixed(x) and not case]
         for item in ranges if said.role not in ("where", "for") else ():
             name = item.tree and (ranged(item.tree) or item.tree)
             wide = name and (
@@ -366,7 +414,7 @@ class Hypotheses:
         counted = free_names(rewritten(tree, lambda x: TRUE if x.op == "name" and x.args else x))
         for place, binding in enumerate(bindings):
             # A bound such as `M_j <= c*j` is not meant for negative `j`.
-            if binding.args[1:] == (TRUE, TRUE) and binding.args[0].text in {*counted} & {*"ijk"}:
+            if binding.args[1:] == (TRUE, TRUE) and binding.args[0].text in {*counted} & {*"ijkt"}:
                 bindings[place] = sets.binding(
                     binding.args[0],
                     infix("chain", tree, binding.args[0], ">=", Node("number", "1")),
@@ -374,6 +422,12 @@ class Hypotheses:
                 )
         self.bound.update(x.args[0].text for x in bindings)
         return quantified(applying(tree, loose), bindings)
+
+    def _is_unused(self, name: str, said: Said) -> bool:
+        """Whether it is a plain letter that nothing has given a meaning, as `t` in `a_t > 0`."""
+        meant = self.context.of(name, *DESCRIBING, "named", "unread") or name in self.usage.ends
+        subscript = said.tree and any("_" in x.text.partition(" ")[2] for x in walk(said.tree))
+        return len(name) == 1 and not meant and bool(subscript)
 
     def _bindings(self, variables: list[str], body: Node) -> list[Node]:
         """A binding for each, after those of the variables that its range depends on."""
@@ -402,10 +456,9 @@ class Hypotheses:
                 and (domain := self.domain(use.text))
             ):
                 return substituted(domain, {domain.args[0].text: variable})
-        ranges = [
-            x.tree for x in self.context.of(variable.text, "assume") if x.about == variable.text
-        ]
-        return sets.binding(variable, joined("and", ranges))
+        premises = self.context.of(variable.text, "assume")
+        ranges = dict.fromkeys(x.tree for x in premises if x.about == variable.text)
+        return sets.binding(variable, joined("and", [*ranges]))
 
     def domain(self, family: str) -> Node | None:
         found = self.context.of(self.usage.observed.get(family, family), "domain")
@@ -423,17 +476,8 @@ class Hypotheses:
         r"""The tree with what a paper leaves to be understood, such as the range of `\sum_j`."""
 
         def complete(part: Node) -> Node:
-            if part.op == "binder" and any(
-                x.args[1:] == (TRUE, TRUE) and not x.text for x in part.args[:-1]
-            ):
-                bare = (TRUE, TRUE)
-                return part.having(
-                    *(
-                        self._binding(x.args[0], part) if x.args[1:] == bare and not x.text else x
-                        for x in part.args[:-1]
-                    ),
-                    part.args[-1],
-                )
+            if part.op == "binder":
+                return part.having(*(self._ranged(x, part) for x in part.args[:-1]), part.args[-1])
             if part.op == "call" and part.text in ("average", "total", "everywhere"):
                 return self._spelt_out(part.text, part.args[0])
             if part.op == "name" and part.args:
@@ -443,6 +487,14 @@ class Hypotheses:
         if premise and has_chance(tree):
             tree = rewritten(tree, self._typical)
         return rewritten(tree, complete)
+
+    def _ranged(self, binding: Node, binder: Node) -> Node:
+        variable, extent, guard = binding.args
+        excluding = guard.op == "chain" and guard.args[1].text == "!="
+        if binding.text or extent != TRUE or (guard != TRUE and not excluding):
+            return binding
+        usual = self._binding(variable, binder)
+        return usual.having(*usual.args[:2], joined("and", [usual.args[2], guard]))
 
     def _spelt_out(self, word: str, term: Node) -> Node:
         if word == "everywhere":

@@ -285,7 +285,7 @@ class Types:
             or (slot in self.usage.ends and slot not in self.values)
             or (bound and letter in "ijklmn")
         )
-        guessed = counts and len(letter) == 1 and "real" not in tags
+        guessed = counts and (len(letter) == 1 or letter == "ell") and "real" not in tags
         return "int" if tags & {"int", "summed"} or guessed else "real"
 
     def is_whole(self, tree: Node, seen: frozenset[str] = frozenset()) -> bool:

@@ -24,6 +24,15 @@ _TEX = re.compile(rf"(?P<skipped>%.*\n?[ \t]*|{_VERBATIM})|{_TOKEN}")
 _TEXT = re.compile(rf"(?P<skipped>(?!))|{_TOKEN}")
 _KEPT = frozenset(r"\begin \end \left \right \label \ref \eqref \section \chapter \item".split())  # noqa: SIM905
 """Commands whose usual meaning is kept, as a new one only changes how they look."""
+_LAYOUT = r"""
+\def\alert#1{#1} \def\boxed#1{#1} \def\smash#1{#1} \def\lefteqn#1{#1} \def\ensuremath#1{#1}
+\def\mathclap#1{#1} \def\mathrlap#1{#1} \def\mathllap#1{#1} \def\mathrel#1{#1} \def\mathbin#1{#1}
+\def\textcolor#1#2{#2} \def\shoveleft#1{#1} \def\shoveright#1{#1} \def\texorpdfstring#1#2{#1}
+\def\xspace{} \def\protect{} \def\relax{} \def\fi{} \def\pause{} \def\hfill{} \def\displaybreak{}
+\def\IEEEnonumber{} \def\IEEEyesnumber{} \def\IEEEQEDhere{} \newcommand\MoveEqLeft[1][]{}
+\def\tiny{} \def\small{} \def\scriptstyle{} \def\Vec{\vec} \def\eqno#1{\tag{#1}}
+""".replace("} ", "}").replace("\n", "")
+"""The commands of common packages that change only how a formula looks."""
 
 
 class Place(NamedTuple):
@@ -83,21 +92,22 @@ class _Expander:
         self.commands: dict[str, Callable[[str], None]] = {}
         for names, command in {
             "newcommand renewcommand providecommand DeclareRobustCommand": self._new_command,
+            "NewDocumentCommand RenewDocumentCommand": self._document_command,
             "def gdef edef": self._def,
             "let": self._let,
             "DeclareMathOperator": self._operator,
             "DeclarePairedDelimiter": self._delimiter,
             "newenvironment renewenvironment": self._environment,
             "newtheorem": self._theorem,
+            "numberwithin counterwithin": self._within,
             "iffalse ifnum": self._condition,
-            "ensuremath": lambda _: self._push_tokens(self._argument()),
-            "xspace protect relax fi": lambda _: None,
             **({"input include subfile usepackage RequirePackage": self._include} if tex else {}),
         }.items():
             self.commands |= {"\\" + name: command for name in names.split()}
 
     def run(self) -> Expanded:
         self._load(self.path)
+        self._push_tokens([(match[0], self.place) for match in _TEXT.finditer(_LAYOUT)])
         result, parts, length, last = self.result, [""], 0, None
         result.offsets, result.places = [0], [self.place]
         while self.pending:
@@ -211,9 +221,8 @@ class _Expander:
 
     def _signature(self) -> tuple[int, list[str] | None]:
         count, default = "".join(_texts(self._optional() or [])).strip(), self._optional()
-        return int(count) if count in [*"123456789"] else 0, None if default is None else _texts(
-            default
-        )
+        arguments = int(count) if count in [*"123456789"] else 0
+        return arguments, None if default is None else _texts(default)
 
     def _new_command(self, command: str) -> None:
         self._accept("*")
@@ -227,10 +236,21 @@ class _Expander:
         if pattern == [f"#{i + 1}" for i in range(len(pattern))]:
             self._define(name, _Macro(body, len(pattern)))
         else:
-            self.macros.pop(name, None)
-            self.result.notes.append(
-                (self.place, f"{name} has delimited arguments, which are not read")
-            )
+            self._leave_out(name)
+
+    def _document_command(self, _: str) -> None:
+        name, pattern, body = self._word(), self._word(), _texts(self._argument())
+        if found := re.fullmatch(r"(?:O\{([^{}]*)\})?(m*)", pattern.replace(" ", "")):
+            default = None if found[1] is None else [x[0] for x in _TEXT.finditer(found[1])]
+            self._define(name, _Macro(body, len(found[2]) + (default is not None), default))
+        else:
+            self._leave_out(name)
+
+    def _leave_out(self, name: str) -> None:
+        self.macros.pop(name, None)
+        self.result.notes.append(
+            (self.place, f"{name} has delimited arguments, which are not read")
+        )
 
     def _let(self, _: str) -> None:
         name = self._word()
@@ -266,6 +286,12 @@ class _Expander:
         if other := self.result.theorems.get(counter):
             within = other.within
         self.result.theorems[name] = Numbering(title, "" if starred else counter, within)
+
+    def _within(self, _: str) -> None:
+        counter, within, theorems = self._word(), self._word(), self.result.theorems
+        theorems |= {
+            k: x._replace(within=within) for k, x in theorems.items() if x.counter == counter
+        }
 
     def _condition(self, command: str) -> None:
         r"""Keep one branch of `\iffalse`, or of an `\ifnum` that compares a macro with a digit."""

@@ -7,19 +7,22 @@ from typing import Literal, NamedTuple
 
 from exact.latex.papers.macros import Expanded, Place
 
-Kind = Literal["theorem", "fact", "proof", "definition", "example"]
-"""A `fact` is stated without proof. What a `definition` says lasts beyond its end."""
+Kind = Literal["theorem", "fact", "proof", "definition", "assumption", "example"]
+"""A `fact` is stated without proof. A `definition` or an `assumption` lasts beyond its end."""
+STATEMENTS = ("theorem", "fact", "definition", "assumption")
 
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(("theorem", "lemma", "proposition", "corollary", "claim", "result"), "theorem"),
     **dict.fromkeys(("thm", "lem", "prop", "cor", "observation", "conjecture"), "theorem"),
-    **dict.fromkeys(("definition", "assumption", "condition", "notation", "defn"), "definition"),
+    **dict.fromkeys(("definition", "notation", "defn"), "definition"),
+    **dict.fromkeys(("assumption", "condition", "hypothesis"), "assumption"),
     **dict.fromkeys(("example", "remark", "exercise", "note", "pitfall", "problem"), "example"),
     "fact": "fact",
     "proof": "proof",
 }
 _WORD = re.compile(
-    r"(?i:[a-z]\.(?:[a-z]\.)+|(?:cf|resp|eq|eqn|thm|fig|sec|vs|al)\.)|\d+(?:\.\d+)*|\w+(?:[-'\u2019]\w+)*|[.,;:?!()]"
+    r"(?i:[a-z]\.(?:[a-z]\.)+|(?:cf|resp|eq|eqn|thm|fig|sec|vs|al)\.)|\d+(?:\.\d+)*"
+    r"|[^\W_]+(?:[-'\u2019][^\W_]+)*|[.,;:?!()]"
 )
 _END = re.compile(
     r"\.(?:\s|\\[,;: ]|\\q?quad|\\[a-z]*square|\\qedhere|&|\\\\|\\(?:label|tag|end)\{[^{}]*\})*$"
@@ -71,7 +74,7 @@ class Words(NamedTuple):
 
 
 class Mark(NamedTuple):
-    kind: Literal["paragraph", "closing", "label", "reference"]
+    kind: Literal["paragraph", "line", "item", "end of list", "closing", "label", "reference"]
     text: str = ""
 
 
@@ -94,39 +97,43 @@ def _shown(part: str | Math | Mark) -> str:
     return part if isinstance(part, str) else f"[{part.text}]"
 
 
+def ends_sentence(text: str) -> bool:
+    return bool(_END.search(text[-80:]))
+
+
 def sentences(passages: Iterable[Passage]) -> Iterator[Sentence | Heading | Opening | Mark]:
     """Join words and formulas into sentences. A display is a part of the sentence around it."""
-    current: Sentence | None = None
-    broken = False
+    current, broken = Sentence([], Place("", 0)), False
     for part, place in _parts(passages):
-        last = current.parts[-1] if current else None
-        shown = any(isinstance(x, Math) and x.display for x in (part, last))
-        if part == Mark("paragraph"):
-            broken = True
+        if isinstance(part, Mark) and part.kind in ("paragraph", "label", "end of list"):
+            broken |= part.kind == "paragraph"
+            if part.kind == "end of list" and current.parts and _is_over(current.parts[-1], ""):
+                yield current
+                current = Sentence([], current.place)
+            yield from [part] * (part.kind != "paragraph")
             continue
-        inside = isinstance(part, str | Math) or (
-            isinstance(part, Mark) and part.kind == "reference"
-        )
-        starts = isinstance(part, str) and part[0].isupper() and isinstance(last, Math) and shown
-        ended = last in (".", "?", "!") or (isinstance(last, Math) and _END.search(last.text[-80:]))
-        ended = ended or (
-            isinstance(last, str)
-            and last in ("i.i.d.", "a.s.")
-            and isinstance(part, str)
-            and part.istitle()
-            and part in _STARTS
-        )
-        labels = isinstance(part, Mark) and part.kind == "label"
-        if current and not labels and (not inside or ended or starts or (broken and not shown)):
-            yield current
-            current = None
+        inside = isinstance(part, str | Math) or part[0] == "reference"
+        if current.parts:
+            last = current.parts[-1]
+            shown = any(isinstance(x, Math) and x.display for x in (part, last))
+            if not inside or (broken and not shown) or _is_over(last, part):
+                yield current
+                current = Sentence([], current.place)
         broken = False
         if isinstance(part, Heading | Opening) or (isinstance(part, Mark) and not inside):
             yield part
-        elif current or place:
-            current = current or Sentence([], place or Place("", 0))
+        else:
+            current = current if current.parts else Sentence([], place or current.place)
             current.parts.append(part)
-    yield from [current] if current else []
+    yield from [current] if current.parts else []
+
+
+def _is_over(last: str | Math | Mark, following: object) -> bool:
+    """Whether a sentence ends with `last`."""
+    if isinstance(last, Math):
+        capital = isinstance(following, str) and following[:1].isupper()
+        return ends_sentence(last.text) or (last.display and capital)
+    return last in (".", "?", "!") or (last in ("i.i.d.", "a.s.") and following in _STARTS)
 
 
 _STARTS = ("Then", "The", "Let", "For", "We", "If", "Suppose", "Assume", "By", "In", "This")

@@ -16,9 +16,14 @@ def _rows(table: str) -> list[tuple[str, str]]:
 
 
 FORMULAS = _rows(r"""
-    #1 is|be at most #2                                   => #1 \le #2
+    #1 is|be|are at most #2                               => #1 \le #2
+    #1 is|be|are bounded above? by #2                     => #1 \le #2
+    #1 does not exceed #2                                 => #1 \le #2
+    #1 equals #2                                          => #1 = #2
+    #1 is|be equal to #2                                  => #1 = #2
+    #1 is|be|are|lies|lie between #2 and #3               => #2 \le #1 \le #3
     #1 is|be no larger|greater|more than #2               => #1 \le #2
-    #1 is|be at least #2                                  => #1 \ge #2
+    #1 is|be|are at least #2                              => #1 \ge #2
     #1 is|be less|smaller than #2                         => #1 < #2
     #1 is|be larger|greater than #2                       => #1 > #2
     #1 in an|the index set #2                             => #1 \in #2
@@ -38,6 +43,8 @@ FORMULAS = _rows(r"""
     #1 be|is|denote|for the event that no #2 occurs|holds => #1 := \{\operatorname{everywhere}(\lnot #2)\}
     #1 be|is|denote|for the event that? !2                => #1 := \{#2\}
     #1 be|is|denote|for their|the sample|empirical? average|mean => #1 := \operatorname{average}(#0)
+    #1 be|denote|for the|their mean|sum|maximum|minimum|probability|quantity|set|ratio|average|event #2                    => #1 := #2
+    by #1 the|their mean|sum|maximum|minimum|probability|quantity|set|ratio|average|event #2                               => #1 := #2
     #1 be|is|denote|for their sum                         => #1 := \operatorname{total}(#0)
     #1 that|which? minimizes|minimize|minimizing #2 over !3 => #1 \in \argmin_{#3} (#2)
     #1 that|which? minimizes|minimize|minimizing #2 over #3 => #1 \in \argmin_{#v \in #3} (#2)
@@ -45,6 +52,8 @@ FORMULAS = _rows(r"""
     #1 that|which? maximizes|maximize|maximizing #2 over #3 => #1 \in \argmax_{#v \in #3} (#2)
     #1 attains|attaining the minimum of #2 over !3        => #1 \in \argmin_{#3} (#2)
     #1 be|is a|the minimizer of #2 over !3                => #1 \in \argmin_{#3} (#2)
+    #1 be|is a|the maximizer of #2 over !3                => #1 \in \argmax_{#3} (#2)
+    #1 be|is a|the maximizer of #2 over #3                => #1 \in \argmax_{#v \in #3} (#2)
     #1 be|is a|the minimizer of #2 over #3                => #1 \in \argmin_{#v \in #3} (#2)
 """)
 """Words that make one formula of others. They are tried again until none applies."""
@@ -57,10 +66,15 @@ PROPERTIES = _rows(r"""
     mutually|jointly? independent|independently           => \operatorname{independent}(#0)
     share one|a common? law|distribution                  => \operatorname{identical}(#0)
     with a? common law|distribution #1?                   => \operatorname{identical}(#0)
-    random variable|variables                             => \operatorname{random}(#0)
-    bernoulli random? variable|variables? with mean|parameter #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    not necessarily independent                           => \operatorname{random}(#0)
+    random variable|variables?                            => \operatorname{random}(#0)
+    bernoulli random? variable|variables? with success? mean|parameter|probability #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    binomial with parameters #1 and #2                    => \operatorname{random}(#0), \operatorname{unread}(#0), 0 \le #0 \le #1, \mathbb{E}[#0] = (#1) \cdot (#2), \operatorname{Var}(#0) = (#1) \cdot (#2) \cdot (1 - (#2))
+    sub-gaussian|subgaussian with variance proxy|factor #1 => \operatorname{random}(#0), \forall u \in \mathbb{R} : \mathbb{E}[\exp(u \cdot (#0 - \mathbb{E}[#0]))] \le \exp(u^2 \cdot (#1)/2)
+    normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
     rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     values|lie|lies|lying|bounded|supported in|on #1      => #0 \in #1
+    is|are|variable|variables|number|numbers in #1        => #0 \in #1
     takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
     mean|means|expectation !1                             => #1
     mean|means|expectation #1                             => \mathbb{E}[#0] = #1
@@ -82,10 +96,18 @@ PROPERTIES = _rows(r"""
     integer|integers                                      => #0 \in \mathbb{Z}
     whole number|numbers                                  => #0 \in \mathbb{Z}
     the? number of                                        => #0 \in \mathbb{Z}
-    natural number|numbers                                => #0 \in \mathbb{Z}, #0 \ge 0
+    probability vector|distribution                       => \operatorname{unread}(#0)
+    natural number|numbers                                => #0 \in \mathbb{N}
     real|reals number|numbers?                            => \operatorname{plain}(#0)
 """)
 """Words that describe the subject, or the term that directly follows them."""
+
+LAWS = {
+    **dict.fromkeys(("bernoulli", "bern", "ber"), "bernoulli with parameter #1"),
+    **dict.fromkeys(("binomial", "binom", "bin"), "binomial with parameters #1 and #2"),
+    **dict.fromkeys(("n", "normal"), "normal with mean #1 and variance #2"),
+}
+r"""What `X \sim \mathrm{Bernoulli}(p)` and its kin say, in the words of the table above."""
 
 PROPERTIES_OF = words("""iid independent identical random integrable finite nonempty plain unread
     everywhere average total""")
@@ -93,46 +115,81 @@ PROPERTIES_OF = words("""iid independent identical random integrable finite none
 
 CUES = {
     "let": """let, fix, take, choose, define, set, put, write, denote, consider, call, abbreviate,
-        pick, assign, use, defined, from here on, from now on, throughout""",
+        pick, tune, assign, use, defined, from here on, from now on, throughout""",
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
         observe, shows, conclude, becomes, in particular, see, find, means, giving, which, by""",
     "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
     "if": "if, when, whenever, provided, assuming, as long as",
-    "for": "for, every, each, any, given",
-    "where": "where, with, taking, setting, letting, choosing, putting, writing, at",
+    "for": "for, every, each, any, and all, given",
+    "where": """where, with, taking, setting, letting, choosing, putting, writing, at,
+        picking, choice, choice of, substituting, plugging, plugging in""",
 }
 """What the formulas after these words are. The last four kinds cover only what directly follows."""
 
 EVENTS = _rows("""
     on|under the? event? #1 =>
     #1 occurs|holds|happens =>
+    conditioned|conditional|conditionally on the? event? #1 =>
 """)
 """Words that restrict what follows to an event."""
-LAST_EVENT = (
-    "on the|this|that good|same|complementary|simultaneous|simultaneous-deviation|favourable? event"
+LAST_EVENT = "on|under the|this|that good|same|complementary|simultaneous|simultaneous-deviation|favourable? event"
+CONFIDENCE = (
+    "with probability|confidence at? least? #1",
+    "with probability greater|more|larger than #1",
+    "w.p. at? least? #1",
 )
-CONFIDENCE = ("with probability at least #1", "with probability #1", "w.p. at? least? #1")
 SURELY = ("almost surely", "a.s.", "with probability one")
 
 HEDGES = words("""otherwise induction inductive inductively contradiction conversely wlog
     generality eventually asymptotically conditionally conditioned conditional
-    conditioning universal absolute base""")
+    conditioning""")
 """Words that bring a hypothesis which no formula states. No later step of the proof is accused."""
-LARGE = ("sufficiently large|small", "large|small enough")
+LARGE = (
+    "sufficiently large|small",
+    "large|small enough",
+    "universal|absolute|numerical constant|constants",
+)
 """So do these, unless "that" follows."""
 UNASSERTED = words("""whether want goal hope suffices form would might exists exist informally
     roughly intuitively""")
 """Words that may withdraw a claim that follows them."""
 QUALIFIERS = words("not cannot either or unless only some")
 """Words that may change a claim beside them."""
-NOUNS = words("loss reward weight")
+NOUNS = words("loss reward weight sample observation variable example draw")
 """Words by which a symbol that they introduced is later called: "the loss lies in ..."."""
+PRONOUNS = ("they", "these")
+"""Words for the last family that was spoken of."""
+RESTRICTING = words("""independent independently i.i.d. iid uncorrelated nonnegative non-negative
+    positive bounded convex concave lipschitz symmetric increasing decreasing nonincreasing
+    nondecreasing sorted ordered monotone distinct integers binary unbiased centered""")
+"""Words that state a hypothesis even where it is not found what they are said of."""
 OBJECTS = words("function variable sequence vector matrix distribution noise process loss")
 """Nouns whose adjectives may be hypotheses, as in "a convex function"."""
+COPULAS = ("be", "is", "are", "denote", "denotes")
+DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
+"""Words after which a description no longer belongs to the symbol before them."""
+COUNTED = words("""rounds arms samples examples observations experts points trials steps iterations
+    hypotheses classifiers models candidates blocks groups tests users draws tosses flips bits
+    queries actions copies items folds batches variables""")
+"""A symbol before one of these, or "the number of" them, is a whole number from 1 up."""
+RANGES = {
+    "count": words("horizon"),
+    "positive": words("rate stepsize step-size size tolerance accuracy radius precision"),
+    "probability": words("probability confidence level"),
+}
+"""Nouns that suggest the range of a number for which the paper gives none."""
+ROLES = words("""learning step error failure target desired exploration regularization tuning free
+    time threshold budget dimension margin scale slack deviation significance""").union(
+    *RANGES.values()
+)
+"""Words that only say what a number is for."""
 HARMLESS = words("""a an the some any all each every our its their this that these those both also
     is are be has have and of with fixed once known unknown given constant parameter number set
     class family collection candidate index function variable random sequence observation sample
-    example loss weight level confidence size valued real-valued bounded drawn new two three""")
+    example loss risk weight level confidence size valued real-valued bounded drawn new two three
+    reward arbitrary hypothesis predictor classifier penalty on in to from over not than""").union(
+    cue.strip() for cues in CUES.values() for cue in cues.split(",")
+)
 """Words of a description that say nothing which a counterexample could miss."""

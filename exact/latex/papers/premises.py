@@ -9,9 +9,9 @@ from exact.latex.notation import RELATIONS
 from exact.latex.papers.formulas import Formula
 from exact.latex.papers.macros import Place
 from exact.latex.papers.usage import Usage, base
-from exact.latex.tree import TRUE, Node, free_names, operands
+from exact.latex.tree import TRUE, Node, free_names, operands, walk
 
-Extent = Literal["sentence", "unit", "section", "chapter"]
+Extent = Literal["sentence", "unit", "passage", "section", "chapter"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Premise:
     | values | The set that every member of a function lies in |
     | domain | The binding of the index of a list such as `X_1, ..., X_n` |
     | random, independent, identical, plain, fixed, limit | Nothing. `plain`: any value is meant |
+    | guess | A range that the paper only suggests, which serves if it states none |
+    | named | Nothing. Words that were not read introduced it, and may imply a range |
     | unread | Nothing. Its subjects have a property that was not read; with none, any name may |
     """
 
@@ -78,6 +80,7 @@ class Context:
 
 
 _OF_BASES = ("values", "domain", "random", "independent", "identical", "plain", "unread")
+DESCRIBING = ("define", "assume", "given", "choice", "values", "plain", "random", "guess")
 
 
 class Step(NamedTuple):
@@ -93,9 +96,13 @@ class Step(NamedTuple):
     confidence: Node | None = None
     """The probability with which it is said to hold."""
     hedge: str = ""
-    """A word of its sentence that was not read, and may change or withdraw it."""
+    """Why the paper may not assert just this."""
+    likely: bool = False
+    """Whether the paper may mean it only on a likely event."""
     concludes: bool = False
     """Whether it is what a theorem states."""
+    trusted: bool = False
+    """Whether it is stated without proof, or cannot be checked."""
 
 
 class Note(NamedTuple):
@@ -118,8 +125,22 @@ class Unit:
     premises: list[Premise] = field(default_factory=list)
     """Those that are stated in it."""
     labels: set[str] = field(default_factory=set)
+    cited: list[str] = field(default_factory=list)
+    """What its statement refers to."""
     context: Context = field(default_factory=Context)
     """What was in force at the end of its statement."""
+
+
+def key(tree: Node) -> str:
+    """A name, or the text of an opaque term after a question mark, or else ""."""
+    if tree.op == "unknown":
+        return "?" + "".join(tree.text.split())
+    return tree.text if tree.op == "name" else ""
+
+
+def mentions(tree: Node) -> dict[str, Node]:
+    """The free names and the opaque terms, by their `key`."""
+    return free_names(tree) | {key(x): x for x in walk(tree) if x.op == "unknown"}
 
 
 def is_definition(tree: Node) -> bool:

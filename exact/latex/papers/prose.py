@@ -6,18 +6,20 @@ from functools import cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from exact.latex.items import split
 from exact.latex.papers import phrases
-from exact.latex.papers.formulas import Formula
+from exact.latex.papers.descriptions import descriptions, word_at
+from exact.latex.papers.formulas import SUBJECT, Formula, Part
 from exact.latex.papers.passages import Math
+from exact.latex.papers.phrases import COPULAS, DETACHING
 from exact.latex.papers.premises import is_definition, ranged
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Node, free_names, operands, rewritten, walk
 
-Part = str | Formula
 _WEAK = ("that", "if", "for", "where")
-_COPULAS = ("be", "is", "are", "denote", "denotes")
-_ATTACHING = (*_COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
-_DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
+_ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
+_VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
+_JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
 _OF_LAWS = ("iid", "independent", "identical")
 
 
@@ -25,7 +27,9 @@ class Said(NamedTuple):
     """One thing that a sentence says.
 
     `role` is a key of `phrases.CUES`, "stated" if there is no cue, or else "event", "confidence",
-    "surely", "members" for a list with dots, "mention" for a bare term, or "unread".
+    "surely", "members" for a list with dots, "mention" for a bare term, "lost" for
+    a property that may be said of it, or one of the
+    `descriptions`.
     """
 
     role: str
@@ -37,6 +41,8 @@ class Said(NamedTuple):
     """Whether it comes before any "let" or "suppose" in the sentence."""
     hedge: str = ""
     """A word beside it that may change or withdraw it."""
+    clause: int = 0
+    """How many joints such as ", and" come before it in the sentence."""
 
 
 @cache
@@ -99,36 +105,67 @@ class Prose:
         self.usage, self.nouns = usage, dict[str, Formula]()
         self.listed: Node | None = None
         """The general member of the last list, which "their average" is said of."""
+        self.topic: tuple[Formula, list[Node]] | None = None
+        """The last subject that was a family."""
 
     def said(self, parts: list[Part]) -> list[Said]:
-        parts = list(self._with_nouns(parts))
+        parts = list(self._with_nouns([x for part in parts for x in self._with_law(part)]))
+        self._join_names(parts)
         start = 0
         while start < len(parts):
             start = 0 if self._rewrite(parts, start) else start + 1
-        said = list(_Sentence(self, parts).said())
+        sentence = _Sentence(self, parts)
+        said = [x._replace(clause=sentence.clause) for x in sentence.said()]
+        self.topic = sentence.sample or self.topic
         lists = [x.tree.args[-1] for x in said if x.role == "members" and x.tree]
         self.listed = lists[-1] if lists else self.listed
         return said
+
+    def _with_law(self, part: Part) -> list[Part]:
+        r"""`X \sim \mathrm{Bernoulli}(p)` in words."""
+        if isinstance(part, str) or len(sides := split(part.items, r"\sim")) != 2 or not all(sides):
+            return [part]
+        *name, brackets = sides[1]
+        law = "".join(y.text for x in name for y in x.items or [x] if y.text.isalpha())
+        pieces = [sides[0], *split(brackets.items, ",")]
+        spoken = phrases.LAWS.get(law.lower(), "").split()
+        if not spoken or not all(pieces) or len(pieces) - 1 != sum("#" in x for x in spoken):
+            return [part]
+        formulas = [part.part(items) for items in pieces]
+        for formula in formulas:
+            formula.read(self.usage)
+            formula.parts = [part]
+        iid = ["iid"] * ("iid" in part.math.text.replace(".", ""))
+        return [formulas[0], "is", *iid, *(formulas[int(x[1])] if "#" in x else x for x in spoken)]
+
+    def _join_names(self, parts: list[Part]) -> None:
+        """The names in "let $a$, $b$ and $c$ be positive" become one formula."""
+        shape = "".join(
+            "n" if isinstance(x, Formula) and not x.states and self.subjects(x) else
+            x[0] if x in (",", "and") else "." for x in parts
+        )  # fmt: skip
+        for run in reversed([*re.finditer(r"(?:n(?:,a|,|a))+n", shape)]):
+            start, stop = run.span()
+            taken = word_at(parts, start - 1) in (*DETACHING, "mean", "variance", "parameters")
+            if word_at(parts, stop) != "is" and (not taken or word_at(parts, start - 1) == "that"):
+                names = [x for x in parts[start:stop] if isinstance(x, Formula)]
+                clauses = [x for name in names for x in name.clauses]
+                parts[start:stop] = [Formula(names[0].math, clauses=clauses, parts=names)]
 
     def _with_nouns(self, parts: list[Part]) -> Iterator[Part]:
         for place, (part, after) in enumerate(zip(parts, [*parts[1:], ""], strict=False)):
             noun = re.sub("(?<=ss)es$|(?<!s)s$", "", part) if isinstance(part, str) else ""
             window = parts[max(place - 4, 0) : place] if noun in phrases.NOUNS else []
-            named = [x for x, y in pairwise(window) if isinstance(x, Formula) and y in _COPULAS]
+            named = [x for x, y in pairwise(window) if isinstance(x, Formula) and y in COPULAS]
             named += [after] if isinstance(after, Formula) and noun in phrases.NOUNS else []
             if named and self.subjects(named[-1]):
                 self.nouns[noun] = named[-1]
-            elif noun in self.nouns and after in (
-                "take",
-                "takes",
-                "taking",
-                "lie",
-                "lies",
-                "is",
-                "are",
-            ):
+            elif after in _VERBS and noun in self.nouns:
                 known = self.nouns[noun]
                 yield Formula(known.math, clauses=self.subjects(known)[:1])
+                continue
+            elif after in _VERBS and part in phrases.PRONOUNS and self.topic and not place:
+                yield Formula(self.topic[0].math, clauses=self.topic[1])
                 continue
             yield part
 
@@ -146,6 +183,10 @@ class Prose:
                 and "argm" not in template
             ):
                 continue  # the event goes on, in words that are not read
+            if template == "#1 := #2" and (
+                follows[:1] in (["of"], ["with"]) or self.subjects(found["2"])
+            ):
+                continue  # as in "the mean $m$ of"
             if ":= \\{" in template:
                 self.usage.events |= {self.usage.stem(x.text) for x in found["1"].clauses}
             if made := self.composed(template, found, subject):
@@ -175,20 +216,17 @@ class Prose:
         self.usage.join_words(made.items)
         made.read(self.usage)
         made.parts, made.states = list(found.values()), made.states or "#0" in template
-        placeholder = Node("name", "subject")
         made.clauses = [
-            rewritten(x, lambda y: subject if subject and y == placeholder else y)
-            for x in made.clauses
+            rewritten(x, lambda y: subject if subject and y == SUBJECT else y) for x in made.clauses
         ]
         return None if made.faults or not made.clauses else made
 
     def subjects(self, formula: Formula) -> list[Node]:
         """What the words after a formula may describe: its terms, or what it gives a range."""
-        listed = [x.args[-1] for x in walk(*formula.clauses) if is_list(x)]
-        if listed:
-            return list(listed[0].args if listed[0].op == "interval" else listed[:1])
-        if not formula.states:
-            return [x for x in formula.clauses if x.op == "name"]
+        lists = [x.args[-1] for x in walk(*formula.clauses) if is_list(x)]
+        listed = [y for x in lists for y in (x.args if x.op == "interval" else [x])]
+        if listed or not formula.states:
+            return listed + [x for x in formula.clauses if x.op == "name"]
         if formula.chosen:
             return list(dict.fromkeys(formula.chosen.values()))
         found = [
@@ -213,7 +251,8 @@ def is_list(tree: Node) -> bool:
 class _Sentence:
     def __init__(self, prose: Prose, parts: list[Part]) -> None:
         self.prose, self.parts, self.usage = prose, parts, prose.usage
-        self.mode, self.leading = "stated", True
+        self.mode, self.leading, self.clause = "stated", True, 0
+        self.claimed = False
         self.weak, self.weak_at, self.weak_used = "", 0, False
         self.subject: tuple[Formula, list[Node]] | None = None
         self.sample: tuple[Formula, list[Node]] | None = None
@@ -225,6 +264,9 @@ class _Sentence:
         place = 0
         while place < len(self.parts):
             part, stop = self.parts[place], place + 1
+            if part == ";" or f"{part} {self._word(stop)}" in _JOINTS:
+                self.clause += 1
+                self.weak = "" if self.claimed else self.weak
             if found := next(self._properties(place), None):
                 stop = found[0]
                 self.described.update(range(place, stop))
@@ -248,14 +290,13 @@ class _Sentence:
                         "",
                     )
                 self.attached = part in _ATTACHING or (
-                    self.attached and (listing or part not in _DETACHING)
+                    self.attached and (listing or part not in DETACHING)
                 )
             place = stop
         yield from self._undescribed()
 
     def _word(self, place: int) -> str:
-        part = self.parts[place] if 0 <= place < len(self.parts) else "."
-        return part if isinstance(part, str) else ""
+        return word_at(self.parts, place)
 
     def _cues(self, place: int) -> Iterator[tuple[int, list[Said]]]:
         for role, stop, found in _matches(_CUES, self.parts, place):
@@ -285,7 +326,7 @@ class _Sentence:
                 (
                     i
                     for i in range(stop, min(stop + 4, len(self.parts)))
-                    if self._word(i) in ("", ",", ".", "and", *_ATTACHING, *_DETACHING)
+                    if self._word(i) in ("", ",", ".", "and", *_ATTACHING, *DETACHING)
                 ),
                 stop,
             )
@@ -293,10 +334,11 @@ class _Sentence:
             forward = (
                 isinstance(following, Formula)
                 and not found
-                and self._word(stop - 1) not in _DETACHING
+                and self._word(stop - 1) not in DETACHING
             )
             of_law = any(f"{{{name}}}" in template for name in _OF_LAWS) or "mathbb{E}" in template
-            verb = self._word(place).startswith(("lie", "take", "share", "with"))
+            verb = self._word(place).startswith(("lie", "take", "share", "with", "is", "are"))
+            verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
             if isinstance(following, Formula) and forward:
                 target = following, self.prose.subjects(following)
@@ -318,12 +360,17 @@ class _Sentence:
     def _formula(self, formula: Formula, place: int) -> Iterator[Said]:
         subjects = self.prose.subjects(formula)
         variable = all(x.text in self.usage.variables for x in subjects)
-        aside = self.subject and self._word(place - 1) in _DETACHING and not formula.states
+        aside = self.subject and self._word(place - 1) in DETACHING and not formula.states
+        if self._word(place - 1) + self._word(place + 1) in (",,", "()"):
+            aside = self.subject
         if subjects and not (self.subject and variable) and not aside:
             self.subject, self.attached = (formula, subjects), False
             self.sample = self.subject if subjects[0].args else self.sample
         yield from (Said("members", formula, x) for x in walk(*formula.clauses) if is_list(x))
         role = self._role(formula, place)
+        self.claimed |= formula.states and role in ("claim", "stated")
+        if not formula.states and formula.faults and self.mode in ("let", "suppose"):
+            yield Said(self.mode, formula)
         if not formula.states:
             near = self.weak == "for" and place - self.weak_at < 4 and not self.weak_used
             self.weak_used |= near
@@ -405,47 +452,39 @@ class _Sentence:
             return place == self.weak_at or (self.weak_used and before == "and")
         one_sided = all(x.op != "chain" or x.args[0].op == "name" for x in formula.clauses)
         if self.weak_used:
-            return simple and (
+            describes = self._word(self.weak_at - 1) == "with" and not formula.math.display
+            return (simple or (describes and before == "and")) and (
                 before == "and" or (before == "," and more and not formula.math.display)
             )
         near = (
             place - self.weak_at < (4 if self.weak == "for" else 2)
             and "," not in self.parts[self.weak_at : place]
         )
-        describes = self._word(self.weak_at - 1) == "with" and not self._word(self.weak_at - 2)
+        describes = self._word(self.weak_at - 1) == "with" and (
+            not self._word(self.weak_at - 2)
+            or bool({"is", "be"} & {*map(self._word, range(place))})
+        )
         return near and (simple or describes or (one_sided and self.weak == "for"))
 
     def _undescribed(self) -> Iterator[Said]:
-        """Words about a symbol that no table knows, as in "a convex function" or "is Lipschitz"."""
         for place, part in enumerate(self.parts):
             if not isinstance(part, Formula) or not (subjects := self.prose.subjects(part)):
                 continue
-            words: list[int] = []
-            if self._word(place + 1) in _COPULAS:
-                words += self._phrase(place + 2, 1, (",", ".", ";", ":", "let", "we", *_DETACHING))
-            if self._word(place - 1).rstrip("s") in phrases.OBJECTS:
-                words += self._phrase(
-                    place - 2, -1, ("a", "an", "the", "any", "every", "has", ",", ".", *_DETACHING)
-                )
-            unknown = [
-                i for i in words if i not in self.described and not _is_harmless(self._word(i))
-            ]
-            if unknown and self.mode != "claim":
-                yield from (Said("unread", part, x) for x in subjects)
+            number = not any(x.args for x in subjects)
+            for role in descriptions(self.parts, place, self.described, number=number):
+                if role != "unread" or self.mode != "claim":
+                    yield from (Said(role, part, x) for x in subjects)
         for place in range(len(self.parts)):
+            told = {"is", "are", "be"} & {self._word(place - 1), self._word(place - 2)}
+            lost = told and self._word(place) in phrases.RESTRICTING and place not in self.described
+            if lost and self.mode != "claim" and (topic := self.sample or self.prose.topic):
+                yield from (Said("lost", topic[0], x) for x in topic[1])
             ends = (
                 found[0]
                 for pattern in phrases.LARGE
                 if (found := _match(pattern, self.parts, place))
             )
             yield from (Said("unread") for end in ends if self._word(end) != "that")
-
-    def _phrase(self, place: int, step: int, ends: Sequence[str]) -> Iterator[int]:
-        while (word := self._word(place)) not in ends and (
-            word or self._word(place + 1) not in ("", ".", ",")
-        ):
-            yield place
-            place += step
 
 
 def _is_derivation(tree: Node) -> bool:
@@ -454,7 +493,3 @@ def _is_derivation(tree: Node) -> bool:
         return False
     sides = operands(tree)
     return len(sides) > 2 and sum(len([*walk(x)]) > 6 for x in sides) > 1
-
-
-def _is_harmless(word: str) -> bool:
-    return not word or word in _CUES or bool({word, word[:-1], word[:-2]} & phrases.HARMLESS)

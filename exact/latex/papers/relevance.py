@@ -1,12 +1,13 @@
 """Chooses the premises that one step depends on, and decides what in it is random."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from exact.latex import sets
 from exact.latex.notation import words
 from exact.latex.papers.hypotheses import has_chance, is_chance, quantified
-from exact.latex.papers.premises import Premise, Step, ranged
+from exact.latex.papers.premises import DESCRIBING, Premise, Step, mentions, ranged
 from exact.latex.papers.rates import as_rate
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
@@ -18,6 +19,7 @@ from exact.latex.tree import (
     node,
     operands,
     over,
+    replaced,
     rewritten,
     substituted,
     walk,
@@ -75,6 +77,15 @@ def _mean(premise: Premise) -> tuple[Node, Node] | None:
     return None
 
 
+def _is_variance(premise: Premise, name: str) -> bool:
+    """Whether it only says that a variance is this number, or its square."""
+    body = _inside(premise.tree)
+    if body.op != "chain" or [link.text for link in body.args[1:]] != ["="]:
+        return False
+    variance, value = operands(body)
+    return is_chance(variance) and variance.text == "Var" and [*free_names(value)] == [name]
+
+
 class _Planner:
     def __init__(self, step: Step, usage: Usage) -> None:
         self.step, self.usage, self.context = step, usage, step.context
@@ -93,8 +104,10 @@ class _Planner:
             )
         claim, self.varying, doubt = as_rate(claim, self.context, self.usage)
         self.result = plan = Plan(step, claim, doubts={doubt: None} if doubt else {})
-        if step.hedge and (step.hedge != "probability" or (random and not has_chance(claim))):
-            plan.doubts[f"the sentence has the word '{step.hedge}', which was not read"] = None
+        if step.hedge:
+            plan.doubts[step.hedge] = None
+        if step.likely and random and not has_chance(claim):
+            plan.doubts["this may be meant only on a likely event"] = None
         self.chance = has_chance(*self._expanded(claim))
         self._gather()
         if not self.chance and has_chance(*plan.premises):
@@ -188,15 +201,18 @@ class _Planner:
             x for label in self.step.cited for x in self.context.of(f"[{label.lower()}]", "given")
         ]
         waiting |= {
-            x: {*free_names(x.tree)} - self.usage.ends
+            x: {*mentions(x.tree)} - self.usage.ends
             for x in facts
             if not self.valued and (self.chance or not has_chance(x.tree))
         }
         trees = [plan.claim]
         while trees:
             found: list[Premise] = []
-            for name, use in free_names(trees.pop(0)).items():
-                if name not in plan.names:
+            for name, use in mentions(trees.pop(0)).items():
+                if use.op == "unknown":
+                    found += self.context.of(name, "assume", "given")
+                    found += [x for x, names in waiting.items() if name in names]
+                elif name not in plan.names:
                     plan.names[name] = use
                     if definition := self._definition(name):
                         plan.definitions[name] = definition
@@ -231,7 +247,7 @@ class _Planner:
             if (premise.kind == "event" and pointwise) or (
                 wide and premise.role != "define" and (self.chance or not has_chance(premise.tree))
             ):
-                names = {x for part in self._expanded(premise.tree) for x in free_names(part)}
+                names = {x for part in self._expanded(premise.tree) for x in mentions(part)}
                 found[premise] = {
                     x
                     for x in names
@@ -252,7 +268,13 @@ class _Planner:
                 is not [x for x in self.context.of(name, "assume") if x.role == "define"][-1]
             ):
                 continue
+            bounded = premise.about not in ("", name) and self._is_random(premise.about)
+            if bounded and any(x.about == name for x in self.context.of(name, "assume")):
+                continue
             mean = _mean(premise)
+            if not self.chance and _is_variance(premise, name):
+                yield self._derived(premise, self._range_of_variance(premise))
+                continue
             if (
                 mean
                 and mean[0].text == name
@@ -309,6 +331,11 @@ class _Planner:
                 means.append(premise)
                 yield premise
         for premise in self.context.of(sample, "independent")[-1:]:
+            for total in self._sums(name):
+                if not self.context.of(sample, "domain") and bindings[-1].args[1] == TRUE:
+                    variable = {total.args[0].args[0].text: bindings[-1].args[0]}
+                    bindings = [*bindings[:-1], substituted(total.args[0], variable)]
+            yield from self._of_pairs(name, premise)
             if bindings:
                 yield self._derived(
                     premise,
@@ -332,12 +359,7 @@ class _Planner:
                 self.result.doubts["independence is stated over the last index only"] = premise
         stated = means or any(has_chance(x.tree) for x in self.context.of(name, "assume"))
         for premise in self.context.of(sample, "identical")[-1:] if bindings else ():
-            if any(
-                x.text == name and x.args[-1].op == "number"
-                for x in walk(self.result.claim)
-                if x.op == "name"
-            ):
-                self.result.doubts["of one common law, only the common mean is stated"] = premise
+            yield from self._alike(name, premise, bindings)
             if not stated:
                 first = node("call", "E", member, member.having(*member.args[:-1], _ONE))
                 yield self._derived(
@@ -347,6 +369,49 @@ class _Planner:
                         bindings,
                     ),
                 )
+
+    def _sums(self, name: str) -> Iterator[Node]:
+        """The sums in the claim and its definitions that run through a family."""
+        for total in walk(*self._expanded(self.result.claim)):
+            if (total.op, total.text) == ("binder", "sum") and len(total.args) == 2:
+                use = free_names(total.args[1]).get(name)
+                yield from [total] if use and use.args[-1:] == total.args[0].args[:1] else []
+
+    def _of_pairs(self, name: str, premise: Premise) -> Iterator[Premise]:
+        """A term made of several parts of one observation, such as a point and its label."""
+        listed = {
+            min(x.subjects)
+            for x in self.context
+            if x.kind == "independent" and _together(x, premise)
+        }
+        for total in self._sums(name):
+            binding, term = total.args
+            parts = {x: use for x, use in free_names(term).items() if self._is_random(x)}
+            drawn = all(self.usage.observed.get(x, x) in listed for x in parts)
+            same = {use.args[-1:] for use in parts.values()} == {binding.args[:1]}
+            if len(parts) > 1 and drawn and same:
+                places = dict.fromkeys(x for use in parts.values() for x in use.args[:-1])
+                outer = [sets.binding(x, TRUE) for x in places if x.text in self.usage.variables]
+                independent = node("binder", "independent", term, binding, term)
+                yield self._derived(premise, quantified(independent, outer))
+
+    def _alike(self, name: str, premise: Premise, bindings: list[Node]) -> Iterator[Premise]:
+        """Under one law, what is averaged of a typical member is the same of each."""
+        for average in filter(is_chance, walk(self.result.claim)):
+            uses = {x for x in walk(average) if x.op == "name" and base(x.text) == base(name)}
+            free = free_names(self.result.claim)
+            typical = [x for x in uses if not x.args or {*free_names(x.args[-1])} <= {*free}]
+            if typical:
+                self.result.doubts["of one common law, only what is averaged here is stated"] = (
+                    premise
+                )
+            others = any(self._is_random(x) and base(x) != base(name) for x in free_names(average))
+            if len(uses) == len(typical) == len(bindings) == 1 and not others:
+                member = node("name", name, average, bindings[0].args[0])
+                if bindings[0].args[0] not in walk(average):
+                    each = replaced(average, typical[0], member)
+                    equal = infix("chain", average, each, "=", average)
+                    yield self._derived(premise, quantified(equal, bindings))
 
     def _ends(self, term: Node) -> list[tuple[Node, Node]]:
         """The bounds that are known of a random term."""
@@ -404,6 +469,14 @@ class _Planner:
             for x in bounded or [TRUE]
         ]
 
+    def _range_of_variance(self, premise: Premise) -> Node:
+        """All that a variance says of itself, so that the data need not be drawn in."""
+        variance, value = operands(_inside(premise.tree))
+        if self._ends(variance.args[0]):
+            self.result.doubts["what is said of the distribution is left out here"] = premise
+        square = value.op == "power" and operands(value)[1].text == "2"
+        return TRUE if square else infix("chain", value, value, ">=", _ZERO)
+
     def _is_fixed(self, name: str) -> bool:
         """Whether the paper shows that it does not depend on the data."""
         if self._is_random(name):
@@ -438,14 +511,21 @@ class _Planner:
                 if x in plan.names
             }
             inside = {x: use for x, use in inside.items() if x not in plan.definitions}
+            parts = (self.usage.parts.get(base(x), []) for x in plan.names)
+            estimated = {"".join(x[:1]) for x in parts if {"hat", "bar"} & {*x[1:]}} - {*"XYZ"}
+            fixed |= {x for x in inside if self.usage.letter(x) in estimated}
+            if any(map(self._is_random, inside)):
+                fixed |= {x for x in inside if x.islower() and " " not in x}
             unsure = [
                 x
                 for x in inside
                 if x not in fixed and not self._is_fixed(x) and not self._is_random(x)
             ]
+            sure = len(unsure) == 1 and not any(map(self._is_random, inside))
             for name in unsure:
                 self.randomness[name] = True
-                plan.doubts[f"it is a guess that {base(name)} is random"] = None
+                if not sure and base(name) not in ("X", "Y", "Z"):
+                    plan.doubts[f"it is a guess that {base(name)} is random"] = None
         self.randomness = {name: True for name, random in self.randomness.items() if random}
         plan.random = {name for name in plan.names if self._is_random(name)}
         conditions = [x for x in plan.premises.values() if self._is_condition(x)]
@@ -473,7 +553,10 @@ class _Planner:
         )
 
     def _is_described(self, name: str) -> bool:
-        kinds = "define", "assume", "given", "choice", "values", "plain", "random"
+        stated = [x for x in self.context.of(name, *DESCRIBING) if x.role != "claim"]
+        own = any(x.kind != "assume" or x.about == name for x in stated)
+        if self.context.of(name, "named") and " " not in name and not own:
+            return False
         found = name in self.usage.observed and base(name) == "value"
         found |= (
             name in self.usage.variables
@@ -481,12 +564,13 @@ class _Planner:
             and len(name) == 1
             and name not in "tnxpq"
         )
-        return found or bool(self.context.of(name, *kinds)) or self.usage.sort(name) == "set"
+        return found or bool(stated) or self.usage.sort(name) == "set"
 
     def _guess_ranges(self) -> None:
         """Papers leave unsaid that there is an observation, and that a divisor is not 0."""
         plan = self.result
-        limited = {
+        limited = {x.about for x in plan.premises.values() if x.tree.op != "typed"}
+        related = {
             x
             for premise in plan.premises.values()
             if premise.tree.op != "typed" and not has_chance(premise.tree)
@@ -501,12 +585,21 @@ class _Planner:
         for name, use in plan.names.items():
             if name in limited or use.args or name in plan.definitions or name in plan.random:
                 continue
-            if name in self.usage.ends or (name in divisors and self.usage.sort(name) == ""):
-                whole = name in self.usage.ends and len(name) == 1
-                tree = infix("chain", use, use, ">=" if whole else ">", _ONE if whole else _ZERO)
-                reason = "it counts terms" if whole else "the paper divides by it"
+            counts = name in self.usage.ends and len(name) == 1
+            if suggested := self.context.of(name, "guess"):
+                plan.premises[suggested[-1].tree] = suggested[-1]
+            elif name not in related and (
+                counts or (name in divisors and not self.usage.sort(name))
+            ):
+                tree = infix("chain", use, use, ">=" if counts else ">", _ONE if counts else _ZERO)
+                reason = "it counts terms" if counts else "the paper divides by it"
                 plan.premises[tree] = Premise(
-                    "guess", frozenset([name]), f"a guess, as {reason}", self.step.place, tree
+                    "guess",
+                    frozenset([name]),
+                    f"a guess, as {reason}",
+                    self.step.place,
+                    tree,
+                    "use",
                 )
 
     def _find_doubts(self) -> None:
@@ -514,13 +607,17 @@ class _Planner:
         mentioned = {
             x
             for tree, premise in plan.premises.items()
-            if premise.kind != "guess"
+            if premise.kind != "guess" and premise.role != "claim" and not ranged(_inside(tree))
             for x in free_names(tree)
         }
+        bounding = {x for tree in plan.premises if ranged(_inside(tree)) for x in free_names(tree)}
+        idle = _cancelled(plan.claim) - {x for tree in plan.trees()[:-1] for x in free_names(tree)}
         for name in ("", *plan.names):
-            for premise in self.context.of(name, "unread") if not (name and self.valued) else ():
-                if name or not self.valued:
-                    plan.doubts[premise.sentence] = premise
+            for premise in self.context.of(name, "unread") if not self.valued else ():
+                plan.doubts |= {} if name in idle else {premise.sentence: premise}
+        for tree, premise in plan.premises.items():
+            if _is_of_one_member(tree, premise, plan):
+                plan.doubts[f"this is stated of one member only: {premise.sentence}"] = premise
         for name in plan.names if not self.valued else ():
             if (
                 (found := self.context.of(name, "define"))
@@ -533,12 +630,56 @@ class _Planner:
         unknown = [
             x
             for x in plan.names
-            if not self._is_described(x)
-            and x not in self.usage.ends
-            and not (x in mentioned and " " not in x)
+            if x not in idle and not self.valued and self._is_vague(x, mentioned, bounding)
         ]
         if listed := ", ".join(sorted({*map(base, unknown)})):
             plan.doubts[f"nothing that was read says what these are: {listed}"] = None
+
+    def _is_vague(self, name: str, related: set[str], bounding: set[str]) -> bool:
+        """Whether the paper may mean more by it than the premises say."""
+        if self.context.of(name, "named") and not self._is_described(name) and " " not in name:
+            return name not in self.usage.ends
+        marked = {"hat", "bar", "tilde", "star"} & {*self.usage.parts.get(base(name), [])[1:]}
+        if name in related or name in self.usage.ends:
+            return False
+        if marked and not self.context.of(name, "define", "choice"):
+            return not any(x.role == "define" for x in self.context.of(name, "assume"))
+        return not self._is_described(name) and not (name in bounding and " " not in name)
+
+
+def _cancelled(claim: Node) -> set[str]:
+    """The names that occur only in summands which both sides have."""
+    if claim.op != "chain":
+        return set()
+    left, right = (
+        Counter([Node("link", "+", x.args[:1]), *x.args[1:]] if x.op == "sum" else [x])
+        for x in operands(claim)
+    )
+    rest = {x for part in (*(left - right), *(right - left)) for x in free_names(part)}
+    return {
+        x
+        for part in left & right
+        if part.args[:1] and part.args[0].op == "name"
+        for x in free_names(part)
+    } - rest
+
+
+def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:
+    """Whether it speaks of `a[t]` for one `t` of no known range, where other members matter."""
+    if premise.kind != "assume" or premise.role in ("if", "define"):
+        return False
+    ranges = {x.about for x in plan.premises.values()} | {*plan.definitions}
+    loose = {x for x in free_names(tree) if len(x) == 1 and x not in ranges}
+    uses = {x for x in walk(tree) if x.op == "name" and loose & {y.text for y in x.args}}
+    families = {x.text for x in uses}
+    others = (
+        x for part in (plan.claim, *(x.tree for x in plan.definitions.values())) for x in walk(part)
+    )
+    return any(x.op == "name" and x.text in families and x not in walk(tree) for x in others)
+
+
+def _together(first: Premise, second: Premise) -> bool:
+    return (first.place, first.sentence) == (second.place, second.sentence)
 
 
 def _closed(equation: Node) -> Node:

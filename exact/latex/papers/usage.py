@@ -47,9 +47,12 @@ def _head(symbol: Symbol) -> str:
 
 
 def symbols(
-    text: str, items: list[Item], around: str = ""
+    text: str, items: list[Item], around: str = "", chances: Sequence[str] = (r"\Pr",)
 ) -> Iterator[tuple[Symbol, Item, list[Item], str]]:
-    """Each symbol, the item before it, the three after it, and the bracket or script around."""
+    """Each symbol, the item before it, the three after it, and the bracket or script around.
+
+    In the brackets after one of `chances`, the last is `\\Pr`.
+    """
     cursor = Cursor(text, Names(lenient=True))
     cursor.items = list(items)
     while (item := cursor.peek()) is not cursor.end:
@@ -64,9 +67,11 @@ def symbols(
                 yield from symbols(text, script.items, mark) if script else ()
         else:
             cursor.place = start + 1
-            likely = before.text == r"\Pr" or (around == r"\Pr" and item.text == "(")
+            likely = before.text in chances or (
+                around == r"\Pr" and item.text == "(" and not before.ends_a_term()
+            )
             inner = r"\Pr" if likely else before.text if before.text in ("_", "^") else item.text
-            yield from symbols(text, item.items, inner) if item.items else ()
+            yield from symbols(text, item.items, inner, chances) if item.items else ()
 
 
 @dataclass
@@ -98,6 +103,8 @@ class Usage(Names):
     tuples: dict[str, set[str]] = field(default_factory=dict)
     """The letters in each named list, such as the sample `S = (z_1, ..., z_m)`."""
     _alone: set[str] = field(default_factory=set)
+    _chances: set[str] = field(default_factory=set)
+    """Holds a plain `P`, if that is seen to be a probability."""
     _gaps: bool = False
     r"""Whether `\Delta` is a number somewhere. If not, `\Delta x` is one name."""
 
@@ -110,12 +117,17 @@ class Usage(Names):
                     for x, y in pairwise([*group, _NOTHING])
                 )
                 self._learn_binders(group)
+                self._chances.update(
+                    x.text
+                    for x, y in pairwise(group)
+                    if x.text == "P" and y.holds("<", "<=", ">", ">=", r"\bigcup", r"\exists")
+                )
         for text, items in formulas:
             self.join_words(items)
             if (space := re.search(r"\\in\s*\\mathbb\s*\{?R\}?\s*\^", text)) and len(text) < 200:
                 listed = split([x for x in items if x.stop <= space.start()], *LINKS)[0]
                 self.vectors.update(_stem(x[0]) for x in symbols(text, listed) if not x[3])
-            for use in symbols(text, items):
+            for use in symbols(text, items, chances=[r"\Pr", *self._chances]):
                 self._learn_symbol(*use)
         self.sets -= self.events
 
@@ -179,9 +191,10 @@ class Usage(Names):
         if first.text == r"\in" and (second.kind == "letter" or second.text in SUFFIXES):
             self.elements.add(stem)
         lone = before is _NOTHING and first.kind == "end"
-        operand = before.text in ("", *SET_OPERATORS) and first.text in ("", *SET_OPERATORS)
+        operand = before.text in ("", "{", *SET_OPERATORS) and first.text in ("", *SET_OPERATORS)
         braced = second.text == r"\{" and relates(second.items) and not second.holds(":", r"\mid")
-        if (around == r"\Pr" and operand) or (first.text in ("=", ":=") and braced):
+        named = stem[0].isupper() or not self._chances  # P(x) may be a density
+        if (around == r"\Pr" and operand and named) or (first.text in ("=", ":=") and braced):
             self.events.add(stem)
         transposed = above == [r"\top"] or (above == ["T"] and first.kind == "letter")
         normed = around in NORMS and before.text in ("", ",", "-") and first.text in ("", ",", "-")
@@ -289,6 +302,8 @@ class Usage(Names):
             return "", ""
         stem, items = _stem(symbol), symbol.above.items
         texts = [item.text for item in items]
+        if texts in (["c"], ["C"]) and stem in self.events | self.sets:
+            return "", ""
         if [item.kind for item in items] == ["word"] or (texts == ["-", "1"] and called):
             return "name", "inv" if texts[0] == "-" else "_" + "".join(flattened(items))
         counted = texts[:1] == ["0"] or bool(self.variables & {*texts}) or texts[:1] == ["t"]

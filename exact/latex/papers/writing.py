@@ -19,7 +19,7 @@ from exact.latex.tree import TRUE, Node, operands, walk
 Check = Callable[[str], object]
 """Raises `InputError` for a text that the auditor would refuse."""
 
-_MOST_CITED = 6
+_MOST_CITED, _MOST_DOUBTS = 6, 5
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ class Group:
 
 def _kind(plan: Plan) -> object:
     opaque = any(x.op in ("unknown", "order") for x in walk(*plan.trees()))
-    return plan.mode, bool(plan.doubts), opaque, plan.claim.op == "limit"
+    return plan.mode, bool(plan.doubts), opaque, plan.claim.op == "limit", plan.step.trusted
 
 
 def _covers(plan: Plan, other: Plan) -> bool:
@@ -108,8 +108,7 @@ class Writer:
         for place, group in enumerate(groups):
             self._name(group, unit, groups[:place])
         stated = [x for x in groups if any(plan.step.concludes for plan in x.plans)]
-        if unit.kind != "fact":  # what it states is given where it is cited
-            self.citable |= dict.fromkeys((unit.title.lower(), *unit.labels), stated or groups[-1:])
+        self.citable |= dict.fromkeys((unit.title.lower(), *unit.labels), stated or groups[-1:])
         return groups
 
     def _plan(self, step: Step, unit: Unit) -> Plan | None:
@@ -207,6 +206,7 @@ class Writer:
         mode, concludes = group.plans[0].mode, group.plans[-1].step.concludes
         general = any(x not in plan.definitions for plan in group.plans for x in plan.names)
         useful = [*(earlier if concludes or mode != "plain" else ()), *referred] if general else []
+        useful = [x for x in useful if not (x.plans[0].step.trusted or group.plans[0].step.trusted)]
         group.cited = list(dict.fromkeys(useful))[-_MOST_CITED:]
         for plan in group.plans:
             self.used.update(
@@ -222,6 +222,10 @@ class Writer:
 
 def _leave_out(plan: Plan, premise: Premise) -> None:
     plan.doubts[f"this cannot be stated here: {premise.sentence}"] = premise
+
+
+def _start_of(text: str) -> str:
+    return textwrap.shorten(text, 90, placeholder=" ...")
 
 
 def _origin(place: Place) -> str:
@@ -244,9 +248,8 @@ class _Block:
         self.claims = []
         for plan in plans:
             self.claims.append(types.statement(plan.claim))
-            plan.step.formula.mark_opaque(
-                any(x.text in types.opaque.values() for x in walk(self.claims[-1]))
-            )
+            opaque = types.opaque.values()
+            plan.step.formula.opaque |= any(x.text in opaque for x in walk(self.claims[-1]))
         types.settle()
         values = {name: operands(x)[1] for name, x in self.equations.items()}
         whole = {x for x in values if "int" in types.tags[x] and not types.is_whole(values[x])}
@@ -283,10 +286,12 @@ class _Block:
             if premise.place.file == self.unit.place.file
             else premise.place
         )
-        text = premise.sentence if premise.kind == "guess" else f"{where}: {premise.sentence}"
+        text = f"{where}: {premise.sentence}"
+        if premise.kind == "guess":
+            text = premise.sentence if premise.role else f"a guess, from {text}"
         again = self.last in self.quoted
         self.quoted.add(self.last)
-        return [] if said else comment(brief(text, 90) if again else text, "  ")
+        return [] if said else comment(_start_of(text) if again else text, "  ")
 
     def _premises(self) -> Iterator[str]:
         types = self.types
@@ -315,13 +320,12 @@ class _Block:
 
     def _doubts(self) -> Iterator[str]:
         doubts = {text: x for plan in self.group.plans for text, x in plan.doubts.items()}
-        for text, premise in list(doubts.items())[-5:]:
+        for text, premise in list(doubts.items())[-_MOST_DOUBTS:]:
             yield f"  unread {quoted(text)}" + (
                 f" from {_origin(premise.place)}" if premise else ""
             )
 
     def _steps(self) -> Iterator[str]:
-        word = "given" if self.unit.kind == "fact" else "show"
         chains: list[list[tuple[Node, Step]]] = []
         for claim, plan in zip(self.claims, self.group.plans, strict=True):
             if chains and self._continues(chains[-1], claim, plan.step):
@@ -329,7 +333,8 @@ class _Block:
             else:
                 chains.append([(claim, plan.step)])
         cited = ", ".join(x.name for x in self.group.cited)
-        start, by = f"  {word} ", f"   by {cited}" if cited and word == "show" else ""
+        trusted = self.group.plans[0].step.trusted
+        start, by = "  given " if trusted else "  show ", f"   by {cited}" * bool(cited)
         for links in chains:
             left = self.types.text(links[0][0].args[0], SUM) if links[1:] else ""
             for place, (claim, step) in enumerate(links):

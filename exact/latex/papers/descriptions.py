@@ -1,0 +1,63 @@
+"""Words about a symbol that no phrase has read, as in "a convex function" or "$T$ rounds"."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count, takewhile
+
+from exact.latex.papers import phrases
+from exact.latex.papers.formulas import Part
+
+_STOPS = (",", ".", ";", ":", "(", ")", "let", "we", "such", *phrases.DETACHING)
+
+
+def word_at(parts: Sequence[Part], place: int) -> str:
+    """The word there: "" for a formula, and a full stop beyond the ends."""
+    part = parts[place] if 0 <= place < len(parts) else "."
+    return part if isinstance(part, str) else ""
+
+
+def descriptions(
+    parts: Sequence[Part], place: int, read: Collection[int], *, number: bool
+) -> Iterator[str]:
+    """What the words around a formula do to its subject, beside those at the places `read`.
+
+    "unread": they may restrict it. "named": they may imply a range. A key of `phrases.RANGES`: they
+    suggest that range, if the subject is a `number`.
+    """
+    before, after = word_at(parts, place - 1), word_at(parts, place + 1)
+    told = _phrase(parts, place + 2, 1) if after in phrases.COPULAS else []
+    end = told[-1] + 1 if told else place
+    nouns = [before, *(word_at(parts, i) for i in told[-1:])]
+    counted = {after, word_at(parts, place + 2) * _is_harmless(after)}
+    counted |= {word_at(parts, end + 1)} if nouns[1:] == ["number"] else set()
+    if counted & phrases.COUNTED:
+        yield "count"
+        return
+    kinds = [kind for kind, words in phrases.RANGES.items() if number and words & {*nouns}]
+    yield from kinds
+    if before.rstrip("s") in phrases.OBJECTS:
+        told = [*told, *_phrase(parts, place - 2, -1)]
+    words = [word_at(parts, i) for i in told if i not in read]
+    definite = word_at(parts, place + 2) == "the" and word_at(parts, end) in ("of", "that", "at")
+    definite |= after in phrases.COPULAS and word_at(parts, place + 2) == "as"
+    qualified = after in ("that", "which", "whose") or after.endswith(("izing", "ising"))
+    unknown = not all(_is_harmless(x) or (number and x in phrases.ROLES) for x in words)
+    if unknown or (definite and not kinds) or (qualified and place + 1 not in read):
+        yield "unread"
+    elif not kinds and place - 1 not in read and not _is_harmless(before):
+        yield "named"
+
+
+def _phrase(parts: Sequence[Part], start: int, step: int) -> list[int]:
+    """The places of the words from `start` on that describe one thing."""
+
+    def goes_on(place: int) -> bool:
+        word = word_at(parts, place)
+        if step < 0 and word in ("a", "an", "the", "any", "every", "has"):
+            return False
+        return word not in _STOPS and bool(word or word_at(parts, place + 1) not in ("", ".", ","))
+
+    return list(takewhile(goes_on, count(start, step)))
+
+
+def _is_harmless(word: str) -> bool:
+    return not word[:1].isalpha() or bool({word, word[:-1], word[:-2]} & phrases.HARMLESS)

@@ -1,0 +1,37 @@
+"""Which claims of a paper cannot be checked from what was read, and so are taken on trust."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from exact.latex.papers.premises import DESCRIBING, Step, key, mentions
+from exact.latex.papers.usage import Usage
+from exact.latex.tree import Node, walk
+
+_LINEAR = ("chain", "sum", "product", "link", "sign", "averaged")
+
+
+def unknown_of(step: Step, usage: Usage) -> str:
+    """A name of which nothing is known, and whose value alone could make the step false, or "".
+
+    The regret in `R_T <= sqrt(T)` is one, if only words have said what it is.
+    """
+    known = [x for x in step.context if x.kind in DESCRIBING or x.kind == "event"]
+    cited = {f"[{label.lower()}]" for label in step.cited}
+    usable = (x for x in known if x.subjects & cited or min(x.subjects, default="")[:1] != "[")
+    spoken = {name for x in usable for name in (*x.subjects, *mentions(x.tree))} | usage.ends
+    uses = Counter(key(x) for x in walk(step.tree))
+    lone = (x for x in _linear(step.tree) if uses[x] == 1 and x in mentions(step.tree))
+    return next((x for x in lone if x not in spoken and not step.context.of(x, *DESCRIBING)), "")
+
+
+def _linear(tree: Node) -> Iterator[str]:
+    """The names and opaque terms that the tree is a sum or a product of."""
+    if tree.op in ("name", "unknown"):
+        yield key(tree)
+    elif tree.op == "binder" and tree.text in ("sum", "forall", "sup", "max", "inf", "min"):
+        yield from _linear(tree.args[-1])
+    elif tree.op == "power" and tree.args[0].op == "unknown":
+        yield key(tree.args[0])
+    elif tree.op in _LINEAR or (tree.op == "call" and tree.text in ("E", "P")):
+        for arg in tree.args[: 1 if tree.op == "averaged" else None]:
+            yield from _linear(arg) if tree.text != "P" or arg.op == "name" else ()
