@@ -85,10 +85,10 @@ def draft(
         )
         parts += ["\n".join(writer.lines(group, unit)) + "\n" for group in groups]
     plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
-    shown = [plan for plan in plans if not plan.step.trusted]
-    doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in shown)
+    checked = [plan for plan in plans if not plan.step.trusted]
+    doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in checked)
     text = "\n".join(filter(None, [*parts, "" if plans else _NOTHING]))
-    return PaperDraft(text, formulas, len(plans), len(plans) - len(shown), doubted, left_out)
+    return PaperDraft(text, formulas, len(plans), len(plans) - len(checked), doubted, left_out)
 
 
 def _comments(notes: list[Note]) -> str:

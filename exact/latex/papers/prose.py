@@ -362,7 +362,7 @@ class _Sentence:
         variable = all(x.text in self.usage.variables for x in subjects)
         aside = self.subject and self._word(place - 1) in DETACHING and not formula.states
         if self._word(place - 1) + self._word(place + 1) in (",,", "()"):
-            aside = self.subject
+            aside = bool(self.subject)
         if subjects and not (self.subject and variable) and not aside:
             self.subject, self.attached = (formula, subjects), False
             self.sample = self.subject if subjects[0].args else self.sample
