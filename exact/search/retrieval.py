@@ -114,7 +114,8 @@ def rows_on(op: str) -> list[Rule]:
         return [term.args for term in subterms(rule.conclusion) if term.op == op]
 
     relations = (rule for rule in rows_about(op) if rule.conclusion.op in RELATIONS)
-    return [rule for rule in relations if applications(rule) == [rule.parameters]]
+    plain = (rule for rule in relations if not rule.conclusion.scopes)
+    return [rule for rule in plain if applications(rule) == [rule.parameters]]
 
 
 @lru_cache(maxsize=256)

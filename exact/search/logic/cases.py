@@ -39,6 +39,13 @@ def both_ways(scope: Scope, goal: Term) -> Attempts:
         yield scope.rule("le_antisymm", *goal.args)
 
 
+def whole_sum(scope: Scope, goal: Term) -> Attempts:
+    """A sum of whole numbers is whole, as a count of errors must be."""
+    total = goal.args[1]
+    if total.op == "sum" and goal is apply("=", apply("floor", total), total):
+        yield scope.rule("sum_whole", *total.args)
+
+
 def branches(scope: Scope, goal: Term) -> Attempts:
     """Prove an inequality with each branch in place of an `abs`, `min` or `max` around a sum."""
     for node, up in needs(goal, ("abs", "min", "max")) if goal.op in INEQUALITIES else ():
@@ -123,9 +130,7 @@ def congruence(scope: Scope, goal: Term) -> Attempts:
     equated = {t for f in scope.relations if f.claim.op == "=" for t in subterms(f.claim)}
     statements = [goal, *(fact.claim for fact in scope.relations)]
     statements += [x for x in scope.known if x.op == "at"]
-    members = [
-        t for t in subterms(*statements) if t.op in ("at", "factorial", "choose") and not t.loose
-    ]
+    members = [t for t in subterms(*statements) if _is_opaque(t) and not t.loose]
     pairs = [
         (x, y)
         for x, y in combinations(members, 2)
@@ -139,6 +144,10 @@ def congruence(scope: Scope, goal: Term) -> Attempts:
     if new := [proof for proof in found if proof.claim not in scope.known]:
         scope.learn(*new)
         yield scope.lookup(goal) or (scope.calculate(goal, new) if goal.op != "at" else None)
+
+
+def _is_opaque(term: Term) -> bool:
+    return term.op in ("at", "factorial", "choose") or bool(term.symbol.numerics)
 
 
 def _transported(scope: Scope, x: Term, y: Term) -> Proof | None:

@@ -5,7 +5,8 @@ from exact.search import inferences as by
 from exact.search.logic import derived, witnesses
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope, is_implication, some
-from exact.terms.binders import args_at, forall, range_of
+from exact.search.matching import match, variables
+from exact.terms.binders import args_at, forall, guarded_at, range_of
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import FALSE, RELATIONS, Term, either, negation, subterms
 
@@ -64,9 +65,18 @@ def existence(scope: Scope, goal: Term) -> Attempts:
     if goal.value in NUMBERS:
         guesses = witnesses.guesses(goal, scope.search.depth > 2)
         values = values + guesses if goal.value == "int" else guesses + values
+        values = [*_matched(scope, goal), *values]
     for value in dict.fromkeys(values or [some("index")]):
         proof = scope.prove(*args_at(goal, value))
         yield proof and derived.witnessed(goal, value, proof)
+
+
+def _matched(scope: Scope, goal: Term) -> list[Term]:
+    """The values at which the body of an `exists` is a known relation."""
+    body = guarded_at(goal, name := derived.local(goal))[1]
+    fixed = {x: x for x in variables(body) if x is not name}
+    found = (binding for fact in scope.relations for binding in match(body, fact.claim, fixed))
+    return [binding[name] for binding in found if name in binding]
 
 
 def unproved_part(scope: Scope, goal: Term) -> Term:

@@ -13,6 +13,7 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import Known
 from exact.search.logic import cases, citing, connectives, estimates, infima, rates, sums
 from exact.search.logic.backchaining import by_rules
+from exact.search.logic.chance import decomposition, unions
 from exact.search.logic.expectation import independence, integrability, measurability, pointwise
 from exact.search.logic.scope import LogicSearch, Scope, Tactic
 from exact.terms.term import FALSE, RELATIONS, Term, negation
@@ -29,6 +30,10 @@ _STRUCTURAL: dict[str, Tactic] = {
 }
 _ON_RELATIONS: Sequence[Tactic] = [
     pointwise.relation,
+    cases.whole_sum,
+    decomposition.termwise,
+    unions.relation,
+    decomposition.by_indicators,
     estimates.relation,
     cases.congruence,
     cases.branches,

@@ -6,8 +6,9 @@ from itertools import chain
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import deviations, events, infima, ranges, series, sums
+from exact.search.logic import events, infima, ranges, series, sums
 from exact.search.logic.backchaining import bounding
+from exact.search.logic.chance import tail_bounds
 from exact.search.logic.expectation import tails
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope
@@ -197,7 +198,7 @@ class _Gathering:
                 yield from _groups(events.complements(scope, atom, up))
             yield from _groups([events.impossible(scope, atom)])
             if self.leeway > 0 and (asked := self._asked(atom)) and not _has_chance(asked):
-                yield from _groups(deviations.within(scope, atom, asked))
+                yield from _groups(tail_bounds.within(scope, atom, asked))
 
     def _by_other_events(self, atom: Term, up: bool) -> Attempts:
         if up:
@@ -251,7 +252,7 @@ def _own_bounds(scope: Scope, atom: Term, up: bool, asked: Term | None = None) -
         yield from _groups(sums.compared(scope, atom, up, estimated, asked))
     elif atom.op == "P" and up:
         yield from _groups(events.upper(scope, atom))
-        yield from _groups(deviations.tails(scope, atom))
+        yield from _groups(tail_bounds.tails(scope, atom))
         yield from _groups(tails.upper(scope, atom, estimated))
 
 

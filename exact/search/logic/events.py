@@ -42,6 +42,13 @@ def compare(scope: Scope, low: Term, high: Term) -> Proof | None:
     return scope.rule("monotonicity", *low.args, *high.args)
 
 
+def implied(probability: Term, wider: Term, outcome: Term, proof: Proof) -> Proof:
+    """`P(A) <= P(B)`, from a proof of B at the outcome that may suppose A there."""
+    [event] = args_at(probability, outcome)
+    always = derived.generalized(outcome, derived.implication(event, wider, proof))
+    return by.lemma("monotonicity", (*probability.args, function([outcome], wider)), always)
+
+
 def through(scope: Scope, probability: Term, bound: Proof | None) -> Proof | None:
     """A bound on the probability, from one on an event that its own implies."""
     if not bound or (wider := bound.claim.args[0]) is probability:

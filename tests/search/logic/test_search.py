@@ -125,8 +125,7 @@ def test_a_selector_is_not_credited_for_the_domain_of_its_penalty():
 
 
 BEYOND_THE_SEARCH = {
-    *("agnostic_erm", "explore_then_commit", "train_and_test", "covering_argument"),
-    *("srm_mohri_tail", "histogram_l1", "learn_then_test"),
+    "srm_mohri_tail",
     *("agnostic_erm_unhalved", "explore_then_commit_whole_gap", "independence_assumed"),
 }
 

@@ -1,0 +1,93 @@
+"""Relations between probabilities that hold because of how their events are made of each other."""
+
+from collections.abc import Iterator
+
+from exact.kernel.certificate import Proof
+from exact.search import inferences as by
+from exact.search.logic import derived, events
+from exact.search.logic.chance.exclusion import impossible
+from exact.search.logic.connectives import supposing
+from exact.search.logic.expectation.pointwise import by_tangent
+from exact.search.logic.monomials import pieces
+from exact.search.logic.relevance import atoms
+from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.shapes import needs, threshold
+from exact.terms.binders import args_at, bind, function, guarded_at
+from exact.terms.term import ONE, Term, apply, both, negation, subterms
+
+_MOST_EVENTS = 6
+
+
+def termwise(scope: Scope, goal: Term) -> Attempts:
+    """`P(A) <= sum(k: g[k])`, since A implies one of some events that `g` bounds one by one."""
+    match needs(goal) if goal.op in ("<=", ">=") else []:
+        case [(Term("P") as chance, True), (Term("sum") as node, False)] | [
+            (Term("sum") as node, False),
+            (Term("P") as chance, True),
+        ] if asked := threshold(goal, chance):
+            factors = [c for c, part in pieces(asked, node) if part is node]
+            for facts in _over(scope, chance, node, *factors) if factors else ():
+                yield scope.calculate(goal, facts)
+
+
+def _over(scope: Scope, chance: Term, node: Term, factor: Term) -> Iterator[list[Proof]]:
+    inner, name, each = scope.under(node)
+    guard, bound = args_at(node, name)[0], each if factor is ONE else factor * each
+    at, outcome = scope.inside("outcome")
+    [event] = args_at(chance, outcome)
+    for part in _parts(event, outcome, name, each):
+        cover = bind("exists", name, both(guard, part))
+        if not inner.prove(apply("<=", bind("P", outcome, part), bound)):
+            continue
+        if part.op == "and" and part.args[1] is event:
+            reached = supposing(at, event, cover)
+        else:
+            clash = impossible(at.assuming(negation(cover)), event)
+            reached = clash and derived.affirmed(cover, clash)
+        if reached:
+            terms = node.args[0], function([name, outcome], part), function([name], bound)
+            union = scope.rule("union_bound", *terms)
+            same = union and scope.prove(apply("<=", union.claim.args[1], factor * node))
+            link = events.implied(chance, cover, outcome, reached)
+            yield from [[link, union, same]] if union and same else []
+
+
+def _parts(event: Term, outcome: Term, name: Term, bound: Term) -> Iterator[Term]:
+    """The event whose probability is the bound, a case of an `exists`, or a value of a choice."""
+    if bound.op == "P":
+        yield args_at(bound, outcome)[0]
+    elif event.op == "exists" and event.value == name.sort:
+        yield guarded_at(event, name)[1]
+    else:
+        chosen = (t for t in subterms(event) if t.op == "at" and t.args[-1] is outcome)
+        for choice in (t for t in chosen if t.sort == name.sort and not t.loose):
+            yield both(apply("=" if name.sort == "int" else "same", choice, name), event)
+
+
+def by_indicators(scope: Scope, goal: Term) -> Attempts:
+    """A linear relation between probabilities holds if it does between their indicators."""
+    chances = [atom for atom in atoms(goal) if atom.op == "P"]
+    if scope.search.nesting or not 3 <= len(chances) <= _MOST_EVENTS:
+        return
+    if facts := [*filter(None, (_product(scope, chance) for chance in chances))]:
+        yield scope.calculate(goal, facts)
+    if goal.op == "=":
+        low = by_tangent(scope, apply("<=", *goal.args))
+        high = low and by_tangent(scope, apply(">=", *goal.args))
+        yield low and high and scope.calculate(goal, [low, high])
+    elif goal.op in ("<=", ">="):
+        yield by_tangent(scope, goal)
+
+
+def _product(scope: Scope, chance: Term) -> Proof | None:
+    """`P(A and B) = P(A)*P(B)`, if something is known to be independent."""
+    [event] = args_at(chance, outcome := derived.local(chance))
+    if event.op != "and" or not (scope.stated("independent_pair") or scope.stated("independent")):
+        return None
+    first, second = event.args
+    mean = bind("E", outcome, apply("indicator", first) * apply("indicator", second))
+    same = scope.prove(apply("=", chance, mean))
+    split = same and scope.prove(
+        apply("=", mean, bind("P", outcome, first) * bind("P", outcome, second))
+    )
+    return same and split and by.transitive(same, split)

@@ -1,0 +1,221 @@
+"""Proves a bound on a probability: the event implies a union that is within the budget."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from itertools import islice, product, takewhile
+from typing import TypeVar
+
+from exact.kernel.certificate import Proof
+from exact.search import inferences as by
+from exact.search.arithmetic.goals import OutOfWork
+from exact.search.logic import derived, events
+from exact.search.logic.chance import families, parameters
+from exact.search.logic.chance.deviations import Deviation, needed
+from exact.search.logic.chance.exclusion import impossible
+from exact.search.logic.chance.families import PARAMETER, Tail, has_chance
+from exact.search.logic.relevance import atoms
+from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.shapes import needs, threshold
+from exact.terms.binders import args_at, bind, function
+from exact.terms.term import (
+    Term,
+    apply,
+    binder,
+    either,
+    exp,
+    negation,
+    substitute,
+    subterms,
+)
+
+T = TypeVar("T")
+
+_METHOD = "good event"
+_GUESSES = 6
+"""For each choice of tail bounds, and each level of depth past the first."""
+
+_MOST_TAILS = 16
+_ALLOWANCE, _MOST_WORK = 4, 6000
+
+
+def relation(scope: Scope, goal: Term) -> Attempts:
+    """For a bound on one probability, from above or from below."""
+    chances = [need for need in needs(goal) if has_chance(need[0])]
+    search = scope.search
+    if goal.op not in ("<=", ">=") or len(chances) != 1 or _METHOD in search.methods_in_use:
+        return
+    [(probability, up)] = chances
+    if probability.op != "P" or not (asked := threshold(goal, probability)):
+        return
+    if search.nesting and len(_members(probability)) < 2:
+        return  # one tail bound will do
+    facts = []
+    if not up:
+        facts.append(by.lemma("one_le_add_not", probability.args))
+        probability = binder("P", "outcome", negation(*probability.bodies))
+        asked = families.complement(asked)
+    with search.using(_METHOD):
+        proof = next(filter(None, _within(scope, probability, asked)), None)
+    yield proof and scope.calculate(goal, [proof, *facts])
+
+
+def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
+    aside = partial(_aside, scope)
+    aside(lambda: scope.learn(*families.averages(scope, probability)))
+    inner, outcome = scope.inside("outcome")
+    inner.notice(event := args_at(probability, outcome)[0])
+    related = _related(scope, probability)
+    assumed = [tail for tail in families.assumed(scope) if related & _random(tail.claim)]
+    samples = [x for x in families.of_samples(scope) if related & _random(x[0].claim)]
+    hoeffding = [tail for own in samples for tail in own if _is_basic(tail)]
+    for tails in dict.fromkeys(map(tuple, (assumed, hoeffding, assumed + hoeffding))):
+        if not 0 < len(tails) <= _MOST_TAILS:
+            continue
+        deviations = aside(partial(needed, inner, event, outcome, tails))
+        for chosen in _choices(scope, probability, deviations, samples) if deviations else ():
+            guesses = parameters.guesses(scope, event, outcome, chosen, asked)
+            affordable = (x for x in islice(guesses, 40) if aside(partial(_fits, scope, x, asked)))
+            for guess in islice(affordable, _GUESSES * (scope.search.depth - 1)):
+                yield aside(partial(_proved, scope, probability, guess, asked))
+
+
+def _members(term: Term) -> list[Term]:
+    return [t for t in subterms(term) if t.op == "at" and t.args[-1].sort == "outcome"]
+
+
+def _random(term: Term) -> set[Term]:
+    return {member.function for member in _members(term)}
+
+
+def _related(scope: Scope, probability: Term) -> set[Term]:
+    """The random things that the event speaks of, or that assumptions tie to those."""
+    related = _random(probability)
+    ties = [_random(x) for x in scope.stated("forall") if x.value == "outcome"]
+    for _ in ties:
+        related = related.union(*(tie for tie in ties if tie & related))
+    return related
+
+
+def _is_basic(tail: Tail) -> bool:
+    return bool(tail.rule and isinstance(tail.rule.source, str) and len(tail.directions) == 1)
+
+
+def _choices(
+    scope: Scope, probability: Term, deviations: list[Deviation], samples: list[list[Tail]]
+) -> Iterator[list[Deviation]]:
+    """The deviations under each choice of a tail bound for each direction."""
+    tails = {(tail.family, tail.rule): tail for own in samples for tail in own}
+    ranked = sorted(tails.values(), key=lambda tail: not _quantities(tail.claim))
+    usable = [tail for tail in ranked if _is_worth_a_try(tail, probability)]
+    ways = [*dict.fromkeys(x.tail.directions for x in deviations if x.tail.rule)]
+    options = ({x.rule: len(x.directions) for x in usable if way <= x.directions} for way in ways)
+    for choice in product(*(x.items() for x in options)):
+        # A bound for both directions at once serves for both or for neither.
+        if len(set(choice)) == 1 or all(directions == 1 for _, directions in choice):
+            rules = {way: rule for way, (rule, _) in zip(ways, choice, strict=True)}
+            own = [tails.get((x.tail.family, rules.get(x.tail.directions))) for x in deviations]
+            pairs = [*zip(deviations, own, strict=True)]
+            if all(tail or not x.tail.rule for x, tail in pairs):
+                yield [*dict.fromkeys(x._replace(tail=tail or x.tail) for x, tail in pairs)]
+
+
+def _quantities(term: Term) -> set[str]:
+    return {part.op for part in subterms(term) if part.symbol.numerics}
+
+
+def _is_worth_a_try(tail: Tail, probability: Term) -> bool:
+    """Hoeffding's bound, then Chebyshev's and those that are stated at a level."""
+    at_a_level = tail.claim.args[1] is exp(-PARAMETER)
+    if quantities := _quantities(tail.claim):
+        return at_a_level and quantities <= _quantities(probability)
+    is_a_row = bool(tail.rule and isinstance(tail.rule.source, str))
+    return _is_basic(tail) if is_a_row else at_a_level or len(tail.directions) == 2
+
+
+def _aside(scope: Scope, attempt: Callable[[], T]) -> T | None:
+    """Each guess has an allowance of its own, so that a wrong one starves nothing."""
+    search = scope.search
+    left, search.work_left = search.work_left, _allowance(scope)
+    try:
+        return attempt()
+    except OutOfWork:
+        return None
+    finally:
+        search.work_left = left
+
+
+def _allowance(scope: Scope) -> float:
+    return min(_ALLOWANCE * scope.search.work, _MOST_WORK)
+
+
+def _fits(scope: Scope, deviations: Sequence[Deviation], asked: Term) -> bool:
+    """False if it is quickly seen that these cannot be shown to stay within the budget."""
+    if total := parameters.spent(scope, deviations):
+        # A number of members is not negative, and most often known to be at least 1.
+        for size in (x for x in atoms(total) if x.op in ("count", "sum")):
+            least = (scope.prove(apply(">=", size, bound)) for bound in (1, 0))
+            scope.learn(*islice(filter(None, least), 1))
+        proof = scope.calculate(apply("<=", total, asked))
+        if proof:
+            scope.remember(proof)
+        return bool(proof)
+    exponents = (t for x in deviations for t in subterms(x.claim.args[1]) if t.op == "exp")
+    return scope.search.depth > 3 or not any(map(_squares_a_logarithm, exponents))
+
+
+def _squares_a_logarithm(term: Term) -> bool:
+    squares = (t.args[0] for t in subterms(term) if t.op == "^" and t is t.args[0] ** 2)
+    return any(atom.op == "log" for x in squares for atom in atoms(x, whole=True))
+
+
+def _proved(
+    scope: Scope, probability: Term, deviations: Sequence[Deviation], asked: Term
+) -> Proof | None:
+    inner, outcome = scope.inside("outcome")
+    [event] = args_at(probability, outcome)
+    parts = [x.event(outcome) for x in deviations]
+    cover = reduce(lambda rest, part: either(part, rest), parts[::-1])
+    if not (clash := impossible(inner.assuming(negation(cover)), event)):
+        return None
+    scope.search.work_left = _allowance(scope)
+    steps = [events.implied(probability, cover, outcome, derived.affirmed(cover, clash))]
+    for _ in parts[1:]:
+        steps += filter(None, [events.of_either(bind("P", outcome, cover))])
+        cover = cover.args[1]
+    bounds = [*takewhile(bool, (_union(scope, x) for x in deviations))]
+    if len(bounds) < len(deviations):
+        return None
+    total = reduce(Term.__add__, [bound.claim.args[1] for bound in filter(None, bounds)])
+    enough = scope.prove(apply("<=", total, asked))
+    claim = apply("<=", probability, asked)
+    return enough and by.linear(claim, *steps, *filter(None, bounds), enough)
+
+
+def _union(scope: Scope, deviation: Deviation) -> Proof | None:
+    """A bound on the probability that it happens for some values in its ranges."""
+    if not deviation.ranges:
+        return deviation.tail.proved(scope, deviation.values, deviation.claim, deviation.parameter)
+    old, guard = deviation.ranges[0]
+    inner, name = scope.inside(old.sort)
+    inner = inner.assuming(guard := substitute(guard, {old: name}))
+    if not (each := _union(inner, deviation.moved(name))):
+        return None
+    chance, bound = each.claim.args
+    if name in subterms(bound) and not bound.scopes:
+        each = _at_most(inner, each, inner.simplified(bound))
+    node = bind("sum", name, guard, each.claim.args[1])
+    if not (converges := scope.prove(derived.recast("summable", node))):
+        return None
+    every = derived.generalized(name, derived.implication(guard, each.claim, each))
+    terms = node.args[0], function([name], chance.args[0]), node.args[1]
+    proof = by.lemma("union_bound", terms, converges, every)
+    if name in subterms(bound):
+        return proof
+    return _at_most(scope, proof, parameters.size(scope, name, guard) * bound)
+
+
+def _at_most(scope: Scope, proof: Proof, simpler: Term) -> Proof:
+    """The same upper bound in another form, if that can be proved."""
+    chance, bound = proof.claim.args
+    link = scope.prove(apply("<=", bound, simpler))
+    return by.linear(apply("<=", chance, simpler), proof, link) if link else proof
