@@ -143,18 +143,18 @@ class _Ranging:
     def _varies(self, term: Term) -> bool:
         return not self.varying.isdisjoint(variables(term))
 
-    def _image(self, term: Term, fallback: Term = TRUE) -> Term:
-        """`fallback` is the range that the family itself gives to this place."""
+    def _image(self, term: Term, fallback: Term | None = None) -> Term:
+        """For a place of the family, `fallback` is the range that the family gives it."""
         if not self._varies(term):
             return term
         if term in self.images:
             return self.images[term]
-        is_choice = term.op == "at" and any(x.sort == "outcome" for x in term.args)
+        is_choice = term.op == "at" and (fallback or term.args[-1].sort == "outcome")
         if term.op != "var" and not is_choice:
             return rebuild(term, [self._image(arg) for arg in term.args])
         if fixed := next((x for x in self._equal(term) if not self._varies(x)), None):
             return fixed
-        guard = self._guard(term, fallback)
+        guard = self._guard(term, fallback or TRUE)
         self.images[term] = pending = fresh("pending", term.sort, len(self.images))
         guard = self._image(guard)
         self.images[term] = name = fresh("ranging", term.sort, len(self.ranges))
