@@ -27,9 +27,9 @@ from exact.numbers.arrays.doubles import (
     Flags,
     Floats,
     Integers,
-    fast_two_sum,
+    quotient,
+    square_root,
     times,
-    two_product,
     two_sum,
 )
 from exact.numbers.balls import at_precision
@@ -188,27 +188,17 @@ def multiply(x: Ball, y: Ball) -> Ball:
 
 
 def divide(x: Ball, y: Ball) -> Ball:
-    # The remainder of the high parts is exact. With the low parts it is at most 5u, and it costs
-    # 10u^2 to form and 10u^2 to divide.
-    q = x.hi / y.hi
-    product, rest = two_product(q, y.hi)
-    remainder = (x.hi - product) - rest
+    middle, remainder = quotient(x[:2], y[:2])
     exact = ((remainder == 0) & (x.lo == 0) & (y.lo == 0)) | (x.hi == 0) | _is_trivial(y)
-    middle = fast_two_sum(q, ((remainder + x.lo) - q * y.lo) / y.hi)
-    radius = (x.radius + np.abs(q) * y.radius) / (np.abs(y.hi) - y.radius) + STEP * ~exact
+    radius = (x.radius + np.abs(middle[0]) * y.radius) / (np.abs(y.hi) - y.radius) + STEP * ~exact
     return ball(middle, radius, x.exponent - y.exponent).only(np.abs(y.hi) > 2 * y.radius)
 
 
 def sqrt(x: Ball) -> Ball:
-    # One Newton step from the rounded root s, which is at least 1 unless it is 0. The step is
-    # below 2u, so its roundings and its second-order term cost less than 8u^2.
     hi, lo, radius = x.in_units(x.exponent & ~1)
-    s = np.sqrt(hi)
-    square, rest = two_product(s, s)
-    remainder, slope = (hi - square) - rest, np.maximum(s, 1)
-    middle = fast_two_sum(s, (remainder + lo) / (2 * slope))
+    middle, remainder = square_root((hi, lo))
     # |sqrt(a) - sqrt(b)| <= |a - b|/sqrt(b).
-    radius = radius / slope + STEP * ((remainder != 0) | (lo != 0))
+    radius = radius / np.maximum(middle[0], 1) + STEP * ((remainder != 0) | (lo != 0))
     return ball(middle, radius, x.exponent >> 1).only(x.sign() >= 0)
 
 

@@ -4,7 +4,7 @@ A pair stands for v = hi + lo. Most `hi` are cut to 26 bits, so that a product o
 one multiplication. With T = 2^-23, these hold at each element that meets every guard on the tape:
 
 - |lo| <= T|v|. If `short`, then hi has 26 bits and |lo| <= T|v|/3.
-- `near` is within 3u of v, relatively.
+- `near` is within 3.03u of v, relatively.
 - |v| lies between `least` and `most`, up to rounding, and these lie within 2^-900 and 2^900. So
   nothing overflows, v is not 0, and an underflow in a low part is too small to count.
 - If error*gain <= 2^-50, the true value is within 1.01*error*gain*|v| of v.
@@ -15,14 +15,17 @@ An operation adds the errors of its operands and `STEP` for its own roundings, a
 greatest gain by its condition number. So error*gain never falls along a computation, and a small
 one at the end shows that all were small. That keeps second-order terms and the roundings of the
 bound itself below a factor 1 + 2^-40 for each operation, which the 1.01 covers.
+
+Coq proves these bounds from what each operation records, in `proofs/arrays/`. After any change
+here, run `prove.py` there.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +40,9 @@ STEP = 2.0**-73
 
 SHORT = 2**26
 """Whole numbers up to this are short as they are."""
+
+LARGE_FOR_LOG = 1.9
+"""Above this, a logarithm needs no test for cancellation."""
 
 _RANGE, _INPUT_RANGE = 2.0**900, 2.0**250
 
@@ -173,7 +179,7 @@ def add(x: Pair, y: Pair) -> Pair:
     hi, lo = fast_two_sum(total, rest + (x.lo + y.lo))
     if x.positive and y.positive:
         return _result((hi, lo), (x, y), x.least + y.least, x.most + y.most, True)
-    condition = (x.size + y.size) / abs(hi + lo)
+    condition = x.tape.apply(maximum, (x.size + y.size) / abs(hi + lo), 1)
     return _result((hi, lo), (x, y), 0, x.most + y.most, False, condition=condition)
 
 
@@ -235,9 +241,9 @@ def sqrt(x: Pair) -> Pair:
     return _result(parts, (x,), math.sqrt(x.least), math.sqrt(x.most), True, short=True)
 
 
-def _on_grid(x: Double, bits: int) -> Double:
+def _on_grid(x: Double, bits: int, rint: Callable[[Any], Any] = np.rint) -> Double:
     """A multiple of 2^-bits, and the rest rounded to a double."""
-    head = np.rint(x[0] * 2.0**bits) / 2.0**bits
+    head = rint(x[0] * 2.0**bits) / 2.0**bits
     return head, (x[0] - head) + x[1]
 
 
@@ -251,14 +257,17 @@ def _log_table() -> Double:
     return 1023 * _LOG_2[0] - hi, 1023 * _LOG_2[1] - lo
 
 
-def _log_parts(x: Pair, offset: Double = (0, 0)) -> Double:
+def _log_parts(x: Pair, offset: Double | None = None) -> Double:
     """log(x) + offset, as a multiple of 2^-41 and a rest below 0.6T. |offset| is at most 624."""
     tape, (a, b), cut = x.tape, shortened(x), 52 - constants.BITS
     # r = 2^(e - 1023)*(1 + j/SIZE) has 12 bits, and w = r*x - 1 has |w| < 1.001*2^-12.
     r = ((1 + 2.0**-12) / a) & -(2**cut)
     j = (r >> cut) & (constants.SIZE - 1)
     e = ((r >> 52) | 0x433 << 52) - 2.0**52  # those bits spell the double 2^52 + e
-    table = map(np.add, _log_table(), _on_grid(two_sum(*offset), 41))
+    table = [*map(tape.constant, _log_table())]
+    if offset:  # it is a constant, so these sums are made once
+        moves = _on_grid(two_sum(*offset), 41, partial(tape.apply, np.rint))
+        table = [part + move for part, move in zip(table, moves, strict=True)]
     head, tail = (tape.look_up(part, j) for part in table)
     # log(x) = log(1 + w) - log(r). r*a has 38 bits, so each term of `hi` is a multiple of 2^-41
     # below 2^11, and `hi` is exact.
@@ -275,11 +284,11 @@ def log(x: Pair) -> Pair:
     if x.factors:
         # The logarithm of the constant goes into the table, and the product is never formed.
         varying, fixed = x.factors
-        hi, lo = _log_parts(varying, tuple(part.value for part in _log_parts(fixed)))
+        hi, lo = _log_parts(varying, _log_parts(fixed))
         x = x._replace(error=varying.error + fixed.error + STEP)
     else:
         hi, lo = _log_parts(x)
-    if x.least > 1.9:
+    if x.least > LARGE_FOR_LOG:
         # Here log(x) > 0.64, so lo is small enough as it is.
         return _result((hi, lo), (x,), 0.64, 624, True, condition=2.0)
     hi, lo = fast_two_sum(hi, lo)  # costs at most 5*2^-78
@@ -314,7 +323,7 @@ def exp(x: Pair) -> Pair:
     # the product with the table 3uT.
     a = (w + (1 + 2.0**27)) - 2.0**27
     b = ((z - (a - 1)) + rest) + w * w * horner(w, (1 / 2, 1 / 6, 1 / 24, 1 / 120))
-    c, d = (tape.look_up(part, j) for part in _exp_table())
+    c, d = (tape.look_up(tape.constant(part), j) for part in _exp_table())
     parts = a * c * scale, (a * d + b * (c + d)) * scale
     return _result(parts, (x,), 2.0**-895, 2.0**895, True, condition=1 + x.size)
 

@@ -93,8 +93,8 @@ class Tape:
         node.fixed, node.value = fixed, math.nan if fixed.ndim else fixed.item()
         return node
 
-    def look_up(self, table: Floats, index: Node) -> Node:
-        return self.apply(_take, self.constant(table), index)
+    def look_up(self, table: Node, index: Node) -> Node:
+        return self.apply(_take, table, index)
 
     def apply(self, function: Function, *operands: Node | float) -> Node:
         dtype = np.int64 if function in _ON_BITS else np.float64
