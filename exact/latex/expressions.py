@@ -135,7 +135,8 @@ class ArithmeticReader(Cursor, ABC):
             if slash:
                 raise self._after_slash(start, slash, left, before)
             alike = left.text == right.text and right.text in (r"\log", r"\E")
-            if last == "bare" and (op or not alike):
+            dotted = op and op.text == "*" and self.names.lenient
+            if last == "bare" and (op or not alike) and not dotted:
                 raise self._after_function(left, before)
             if not op:
                 self._check_implicit(left, before, right, last, factor)

@@ -466,7 +466,8 @@ class FactorReader(ArithmeticReader):
 
     def _subscripts(self, below: Item, wanted: int) -> list[Node]:
         """`x_{ij}` has two where the family takes two."""
-        if 1 < len(below.items) <= wanted and all(x.kind == "letter" for x in below.items):
+        kinds = ("letter", "number") if self.names.lenient else ("letter",)
+        if 1 < len(below.items) <= wanted and all(x.kind in kinds for x in below.items):
             return [
                 self.inside(Item("group", "{", x.start, x.stop, items=[x])) for x in below.items
             ]

@@ -77,8 +77,19 @@ class Reader(BinderReader):
         if self.names.lenient and any(
             x.text == r"\ldots" and self.items[self.items.index(x) - 1].text == "," for x in ahead
         ):
-            return [self._chain(self.dotted())]
+            return self._listing(self.dotted())
+        texts = [self.peek(ahead).text for ahead in range(1, 8)]
+        if self.names.lenient and texts[0] == "=" and texts[2] == "," and r"\ldots" in texts:
+            variable, _ = self.variable(), self.take()
+            return [sets.member(variable, self.dotted())]
         return self._tuples() or [self.statement()]
+
+    def _listing(self, members: Node) -> list[Node]:
+        r"""A list, and what is said of each member, as in `x_1, \dots, x_n > 0`."""
+        if members.op != "binder" or self.peek().text not in RELATIONS | {r"\in"}:
+            return [self._chain(members)]
+        claim = self._chain(members.args[1])
+        return [members, node("binder", "forall", members, members.args[0], claim)]
 
     def _check_comma(self, comma: Item) -> None:
         """`0 < a, b < 1` may bound both names on both sides, and `0,5` may be a decimal."""
@@ -274,12 +285,7 @@ class Reader(BinderReader):
         if relation.text in (r"\in", r"\notin"):
             if self.names.lenient and self.accept("=", ":="):
                 right = self.set()  # `a \in [K] = \{0, \dots, K - 1\}` says what the first one is
-            if left.op == "binder" and left.text == "set":
-                found = node(
-                    "binder", "forall", left, left.args[0], sets.member(left.args[1], right)
-                )
-            else:
-                found = sets.member(left, right)
+            found = sets.member(left, right)
             return found if relation.text == r"\in" else sets.negated(found)
         small, large = (left, right) if relation.text == r"\subseteq" else (right, left)
         if self.names.states(small) or self.names.states(large):

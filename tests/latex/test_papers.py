@@ -55,7 +55,7 @@ def table(text):
     :: given 2*x <= 3*y < 4*z
 
     Let $a, b > 0$ and $k \in \{1, \dots, n\}$. Then $ab \le k$.
-    :: assume a > 0 ; assume b > 0 ; assume 1 <= k <= n ; let k : int
+    :: assume a > 0 ; assume b > 0 ; assume 1 <= k <= n ; let k, n : int
 
     Let $X_1, \dots, X_n$ be i.i.d. with values in $[a, b]$ and mean $\mu$. Write $S$ for their sum. Then $\mathbb E S = n\mu$.
     :: random X : int -> real ; assume independent(int 1 <= i <= n: X[i]) ; assume forall int 1 <= i <= n: E(X[i]) = mu

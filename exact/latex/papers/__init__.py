@@ -3,10 +3,12 @@
 `drafting` runs these stages in turn:
 
 1. `macros` expands macros and included files.
-2. `tex` or `markdown` finds the `passages`: headings, theorems, sentences and formulas.
+2. `tex` or `markdown` finds the `passages`: theorems, sentences and formulas.
+   `headings` finds the theorems that only their first words mark.
 3. `usage` learns from their use what the symbols are, and `formulas` reads each formula.
-4. `prose` tells hypotheses from claims by the `phrases` around them.
+4. `prose` tells hypotheses from claims by the `phrases` and `descriptions` around them.
 5. `argument` follows their scope, and `hypotheses` makes `premises` of them.
-6. `relevance` chooses what each step needs, with the help of `chance` and `rates`.
+   `trusting` finds the claims that cannot be checked.
+6. `relevance` makes `plans` of what each step needs, with `chance`, `rates` and `doubts`.
 7. `inference` gives the names types, and `writing` writes the blocks.
 """

@@ -20,6 +20,8 @@ from exact.latex.papers.premises import (
     Step,
     Unit,
     is_definition,
+    is_recurrence,
+    mentions,
     ranged,
 )
 from exact.latex.papers.prose import Prose, Said
@@ -45,6 +47,8 @@ class Argument:
         self.stated: Unit | None = None
         """The last theorem, which the next proof belongs to."""
         self.cited: list[str] = []
+        self.ranges: list[Said] = []
+        """What the sentence says after "for"."""
         self.mentioned: set[str] = set()
         self.events: list[tuple[Unit | None, Node]] = []
         """The named events, and what was said to be likely, with the theorem that states it."""
@@ -136,7 +140,8 @@ class Argument:
 
     def sentence(self, sentence: Sentence, parts: list[Part]) -> None:
         unit, text = self.unit(sentence.place), str(sentence)
-        if self.listing or self.kind == "assumption":
+        case = self.kind == "proof" and "case" in parts[:2] and Formula in map(type, parts)
+        if self.listing or self.kind == "assumption" or (case and parts[0] == "case"):
             parts = ["suppose", *parts]
         words = {part for part in parts if isinstance(part, str)}
         formulas = [part for part in parts if isinstance(part, Formula)]
@@ -151,10 +156,14 @@ class Argument:
             *(x for x in names if self.known.context.of(f"[{x.lower()}]", "given")),
         ]
         self.known.start(text, sentence.place, unit, self.kind)
+        if self.kind == "proof" and words & {"case", "cases"}:
+            self.known.end_cases() if case or words & {"both", "either", "all", "other"} else None
         if self.kind == "theorem" and words & {"under", "assumptions", "hypotheses", "setting"}:
             self._take_over(references)
         spoken = formulas or "event" in words or words & (phrases.NOUNS | phrases.RESTRICTING)
-        said = [self._settled(x, words) for x in self.prose.said(parts)] if spoken else []
+        said = self.prose.said(parts) if spoken else []
+        last = next((x for x in reversed(formulas) if x.states), None)
+        said = [self._settled(x, words, last) for x in said]
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
         leads = "following" in words or parts[-1:] in ([":"], ["that"])
         self.supposing = self.listing or (supposes and leads and "then" not in words)
@@ -176,9 +185,16 @@ class Argument:
                     if premise not in self.known.context:
                         self.known.context = self.known.context.having(premise)
 
-    def _settled(self, said: Said, words: set[str]) -> Said:
-        """Decide what a formula is that no word introduces."""
+    def _settled(self, said: Said, words: set[str], last: Formula | None) -> Said:
+        """Decide what a formula is that no word introduces. `last` ends its sentence."""
         tree, asserting = said.tree, self.kind in ("theorem", "fact", "proof")
+        if tree and said.formula and said.role in ("claim", "stated") and not said.hedge:
+            named = said.formula.chosen.get(tree) or (is_definition(tree) and tree.args[0])
+            new = named and named.text not in self.mentioned and not said.subject
+            concludes = self.kind in ("theorem", "fact") and said.formula is last
+            concludes &= said.role == "claim"
+            if (new and not concludes) or (is_recurrence(tree) and not self.known.local):
+                return said._replace(role="let")
         if said.role == "lost":
             recalled = self.kind == "proof" and not words & {"let", "suppose", "assume"}
             return said._replace(role="surplus" if recalled else "unread")
@@ -245,7 +261,7 @@ class Argument:
     def _has_numbers(self, tree: Node) -> bool:
         return (
             tree.op == "chain"
-            and operands(tree)[-1].op == "number"
+            and not mentions(operands(tree)[-1])
             and bool({"=", "~"} & {x.text for x in tree.args[1:]})
         )
 
@@ -285,7 +301,7 @@ class Argument:
         places = range(len(said))
         claims = [i for i in places if said[i].role == "claim" and said[i].formula]
         confidence = next((i for i in places if said[i].role in ("confidence", "surely")), None)
-        ranges = [x for x in said if x.role == "for"]
+        self.ranges = ranges = [x for x in said if x.role == "for"]
         inside = [
             said[i]
             for i in places
@@ -318,7 +334,8 @@ class Argument:
 
     def _note_event(self, said: Said) -> None:
         if said.tree and is_definition(said.tree) and self.usage.states(operands(said.tree)[1]):
-            self.events += [(None, said.tree.args[0])] * (not said.tree.args[0].args)
+            name, event = operands(said.tree)[:2]
+            self.events += [(None, name)] * (not name.args and _is_good(event))
 
     def _event(self, said: Said, words: set[str]) -> None:
         earlier = (tree for unit, tree in reversed(self.events) if unit is not self.known.unit)
@@ -372,11 +389,13 @@ class Argument:
                 likely,
                 stating,
             )
-            name = "" if hedge else unknown_of(step, self.usage)
+            background = not self.known.local
+            name = "" if hedge else unknown_of(step, self.usage, background=background)
             unit.steps.append(step._replace(trusted=bool(name) or self.kind == "fact"))
             if name and not level:
-                passing = any(x.extent == "sentence" for x in self.known.added)
-                self.known.trust(step, name, "sentence" if passing else "passage")
+                passing = any(x.role == "if" for x in self.known.added)
+                lasting: Extent = "section" if background else "unit"
+                self.known.trust(step, name, "sentence" if passing else lasting, self.ranges)
         if level and not has_chance(tree):
             self.events.append((unit if stating else None, tree))
             if self.kind == "proof":
@@ -398,6 +417,13 @@ class Argument:
         return [(tree, formula.place(relation))] * (tree.op != "typed")
 
 
+def _is_good(event: Node) -> bool:
+    """Whether it looks like the event that a proof works on, and not like its complement."""
+    if event.op == "chain":
+        return event.args[1].text in ("<", "<=")
+    return event.op in ("and", "not") or event.text == "forall"
+
+
 def _lasts(premise: Premise) -> bool:
     """Whether it is a definition in a theorem that later ones are likely to use."""
     if premise.kind != "define":
@@ -410,7 +436,7 @@ def _turn(said: list[Said], place: int, claims: list[int], words: set[str]) -> t
     item, earlier = said[place], [i for i in claims if i < place]
     own = [i for i in earlier if said[i].clause == item.clause]
     last = len(earlier) == len(claims)
-    reaches = item.role in ("unread", *phrases.RANGES)
+    reaches = item.role in ("unread", "restricted", *phrases.RANGES)
     reaches |= item.role in ("where", "for") and bool(own or last)
     reaches |= last and (item.role == "event" or (item.role == "let" and "where" in words))
     covered = own if item.role == "if" else earlier * reaches

@@ -6,6 +6,7 @@ from itertools import count, takewhile
 from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Part
 
+_QUALIFYING = ("that", "which", "whose", "above", "below", "near", "close", "between", "outside")
 _STOPS = (",", ".", ";", ":", "(", ")", "let", "we", "such", *phrases.DETACHING)
 
 
@@ -20,7 +21,8 @@ def descriptions(
 ) -> Iterator[str]:
     """What the words around a formula do to its subject, beside those at the places `read`.
 
-    "unread": they may restrict it. "named": they may imply a range. A key of `phrases.RANGES`: they
+    "unread" and "restricted": they may restrict it, even if it is a variable in the second case.
+    "named": they may imply a range. A key of `phrases.RANGES`: they
     suggest that range, if the subject is a `number`.
     """
     before, after = word_at(parts, place - 1), word_at(parts, place + 1)
@@ -28,9 +30,9 @@ def descriptions(
     end = told[-1] + 1 if told else place
     nouns = [before, *(word_at(parts, i) for i in told[-1:])]
     counted = {after, word_at(parts, place + 2) * _is_harmless(after)}
-    counted |= {word_at(parts, end + 1)} if nouns[1:] == ["number"] else set()
+    counted |= {word_at(parts, end + 1)} if nouns[1:] in (["number"], ["numbers"]) else set()
     if counted & phrases.COUNTED:
-        yield "count"
+        yield from ["count"] * number
         return
     kinds = [kind for kind, words in phrases.RANGES.items() if number and words & {*nouns}]
     yield from kinds
@@ -39,9 +41,11 @@ def descriptions(
     words = [word_at(parts, i) for i in told if i not in read]
     definite = word_at(parts, place + 2) == "the" and word_at(parts, end) in ("of", "that", "at")
     definite |= after in phrases.COPULAS and word_at(parts, place + 2) == "as"
-    qualified = after in ("that", "which", "whose") or after.endswith(("izing", "ising"))
+    qualified = after in _QUALIFYING or (after.endswith("ing") and not _is_harmless(after))
     unknown = not all(_is_harmless(x) or (number and x in phrases.ROLES) for x in words)
-    if unknown or (definite and not kinds) or (qualified and place + 1 not in read):
+    if qualified and place + 1 not in read:
+        yield "restricted"
+    elif unknown or (definite and not kinds):
         yield "unread"
     elif not kinds and place - 1 not in read and not _is_harmless(before):
         yield "named"
@@ -60,4 +64,8 @@ def _phrase(parts: Sequence[Part], start: int, step: int) -> list[int]:
 
 
 def _is_harmless(word: str) -> bool:
-    return not word[:1].isalpha() or bool({word, word[:-1], word[:-2]} & phrases.HARMLESS)
+    return (
+        not word[:1].isalpha()
+        or word + "s" in phrases.COUNTED
+        or bool({word, word[:-1], word[:-2]} & phrases.HARMLESS)
+    )

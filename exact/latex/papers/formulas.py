@@ -11,6 +11,7 @@ from exact.latex.papers.usage import Usage, base, symbols
 from exact.latex.reader import Reader
 from exact.latex.rows import relates, statements
 from exact.latex.sets import conjuncts, is_infinite, is_set
+from exact.latex.sets import event as event_of
 from exact.latex.tree import (
     TRUE,
     Node,
@@ -232,11 +233,17 @@ def _without_subscripts(tree: Node) -> Node:
 
 
 def _spelt_out(tree: Node, text: str, usage: Usage) -> Node:
-    """`|h|` of a member of a class is its size, and `h(x)` of a bound `h` is its value there."""
+    """Spell out `|h|` and `h(x)` of a member of a class, a bar over an event, and "finite"."""
+    if (tree.op, tree.text) == ("call", "P") and tree.args[0].op == "complement":
+        return tree.having(event_of(tree.args[0]))
     if (tree.op, tree.text) == ("call", "abs") and tree.args[0].op == "name":
         stem = usage.stem(tree.args[0].text)
         if usage.letter(stem) in usage.elements - usage.scalars and " " not in tree.args[0].text:
             return node("name", "size (", tree, tree.args[0])
+    parts = usage.parts.get(base(tree.text), []) if tree.op == "name" else []
+    if parts[-1:] == ["bar"] and (event := "".join(parts[:-1])) in usage.events:
+        named = node("name", event + tree.text.removeprefix(event + "bar"), tree, *tree.args)
+        return node("complement", "", tree, named)
     if tree.op == "chain" and tree.args[-1].text == "<" and is_infinite(operands(tree)[-1]):
         return tree.having(*tree.args[:-1]) if tree.args[2:] else _finite(tree.args[0])
     if tree.op == "name" and any(is_set(x) or usage.sort(x.text) == "set" for x in tree.args):

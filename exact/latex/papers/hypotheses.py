@@ -17,6 +17,8 @@ from exact.latex.papers.premises import (
     Step,
     Unit,
     is_definition,
+    is_recurrence,
+    listed_place,
     mentions,
     ranged,
 )
@@ -59,7 +61,8 @@ class Hypotheses:
     def __init__(self, usage: Usage) -> None:
         self.usage, self.context = usage, Context()
         self.sentence, self.place, self.local = "", Place("", 0), False
-        self.proving = False
+        self.proving, self.usual = False, dict[str, Node]()
+        """Whether a proof is being read, and the last range that a binder gave each variable."""
         self.unit: Unit | None = None
         self.earlier = self.context
         """What was in force before the formula that is being added."""
@@ -133,12 +136,24 @@ class Hypotheses:
         tree, self.context = quantified(body, self._bindings(names, body)), outer
         return Premise("given", frozenset(subjects), step.sentence, step.place, tree, "claim")
 
-    def trust(self, step: Step, name: str, extent: Extent) -> None:
+    def trust(self, step: Step, name: str, extent: Extent, ranges: list[Said]) -> None:
         """Later steps about the name may rest on this one."""
-        subjects = frozenset([name])
-        given = Premise("given", subjects, step.sentence, step.place, step.tree, "claim", extent)
-        self.context = self.context.having(given)
+        bound, tree = {*self.bound}, self._generalised(step.tree, Said("let"), ranges)
+        given = Premise(
+            "given", frozenset([name]), step.sentence, step.place, tree, "claim", extent
+        )
+        self.context, self.bound = self.context.having(given), bound
         self.added.append(given)
+
+    def end_cases(self, names: set[str] | None = None) -> None:
+        """End what a proof has supposed, or only what it has supposed of just these names."""
+        stated = self.unit.context if self.unit else Context()
+
+        def ended(x: Premise) -> bool:
+            local = x.role == "suppose" and x.extent == "unit" and x not in stated
+            return local and x not in self.added and names in (None, {*free_names(x.tree)})
+
+        self.context = self.context.without(ended)
 
     def restrict(self, event: Node, extent: Extent, *, alone: bool = True) -> None:
         """With `alone`, the events that were in force end."""
@@ -185,11 +200,11 @@ class Hypotheses:
 
     def _add(self, said: Said, tree: Node, extent: Extent, ranges: list[Said]) -> list[Node]:
         relations = [link.text for link in tree.args[1:]] if tree.op == "chain" else []
-        if said.role == "unread":
-            if (
-                not self.context.of(tree.text, "define", "choice")
-                and tree.text not in self.usage.variables
-            ):
+        if said.role in ("unread", "restricted"):
+            variable = tree.text in self.usage.variables
+            if variable and said.role == "restricted":
+                self.unread({tree.text}, "unit" if self.local else "sentence")
+            elif not variable and not self.context.of(tree.text, "define", "choice"):
                 self.unread({tree.text}, extent)
         elif said.role in RANGES:
             self.suggest(said.role, tree)
@@ -199,9 +214,7 @@ class Hypotheses:
         elif said.role == "members":
             self.usage.ends |= {*free_names(tree.args[0])} - {tree.args[0].args[0].text}
             members = tree.args[-1].args if tree.args[-1].op == "interval" else tree.args[-1:]
-            self._put(
-                "domain", {x.text for x in members if x.op == "name"} or {"?"}, extent, tree.args[0]
-            )
+            self._put("domain", {x.text for x in members if x.op == "name"} or {"?"}, extent, tree)
         elif tree.op == "name" and said.subject:
             if self.local and tree.text in self.usage.variables:
                 self._put("fixed", {tree.text}, extent, about=tree.text)
@@ -344,8 +357,11 @@ class Hypotheses:
                 rewritten(tree, lambda x: SUBJECT if x == name else x),
             )
             return
+        if self.proving and said.role == "suppose":
+            self.end_cases({*free_names(tree)})
         about = name.text if name and not name.args else ""
         chosen = said.formula and said.formula.chosen.get(tree)
+        recurring = {tree.args[0].text} if is_recurrence(tree) else set()
         if (
             about
             and said.role in ("let", "for")
@@ -380,6 +396,7 @@ class Hypotheses:
             new = described | (new if has_chance(tree) else set())
         subjects = {about} if about in self.usage.variables else new - self.usage.variables or names
         subjects = {chosen.text} if chosen else subjects | {*mentions(tree)} - {*free_names(tree)}
+        subjects = recurring or subjects
         self._note_random(tree, extent)
         kind = "choice" if chosen else "given" if said.role == "given" else "assume"
         self._put(kind, subjects, extent, tree, said.role, about)
@@ -398,8 +415,8 @@ class Hypotheses:
         """`w_j > 0` is said of every `j`, unless a particular one has been fixed."""
         opaque = [x for x in walk(tree) if x.op == "unknown"]
         free = {*free_names(tree), *(x.text for term in opaque for x in term.args)}
-        uses = (x for x in walk(tree) if x.op == "name")
-        placed = [x for use in uses for arg in use.args for x in free_names(arg) if x in free]
+        places = [x for use in walk(tree) if use.op == "name" for x in use.args]
+        placed = [x for arg in places for x in free_names(arg) if x in free]
         placed += [x for term in opaque for x in re.findall(r"[_^][{(]*([ijkt])\b", term.text)]
         indices = [x for x in placed if x in self.usage.variables or self._is_unused(x, said)]
         case = said.role == "if" or (said.role == "suppose" and self.proving)
@@ -412,14 +429,14 @@ class Hypotheses:
             loose += [name.text] if name and wide and name.text in free and not name.args else []
         bindings = self._bindings(loose, tree)
         counted = free_names(rewritten(tree, lambda x: TRUE if x.op == "name" and x.args else x))
+        start = "0" if {self.usage.stem(x) for x in free} & self.usage.from_zero else "1"
         for place, binding in enumerate(bindings):
-            # A bound such as `M_j <= c*j` is not meant for negative `j`.
-            if binding.args[1:] == (TRUE, TRUE) and binding.args[0].text in {*counted} & {*"ijkt"}:
-                bindings[place] = sets.binding(
-                    binding.args[0],
-                    infix("chain", tree, binding.args[0], ">=", Node("number", "1")),
-                    "int",
-                )
+            # A recurrence, or a bound such as `M_j <= c*j`, is not meant for negative `j`.
+            variable, shifted = binding.args[0], any(x.op == "sum" for x in places)
+            whole = shifted or variable.text in {*counted} & {*"ijkt"}
+            if binding.args[1:] == (TRUE, TRUE) and whole:
+                lowest = infix("chain", tree, variable, ">=", Node("number", start))
+                bindings[place] = sets.binding(variable, lowest, "int")
         self.bound.update(x.args[0].text for x in bindings)
         return quantified(applying(tree, loose), bindings)
 
@@ -450,17 +467,14 @@ class Hypotheses:
     def _binding(self, variable: Node, body: Node) -> Node:
         """The range of the list that it indexes, or else the last one that it was given."""
         for use in walk(body):
-            if (
-                use.op == "name"
-                and use.args[-1:] == (variable,)
-                and (domain := self.domain(use.text))
-            ):
-                return substituted(domain, {domain.args[0].text: variable})
+            listing = self.listing(use.text) if use.op == "name" and variable in use.args else None
+            if listing and use.args[listed_place(listing, use.text)] == variable:
+                return substituted(listing.args[0], {listing.args[0].args[0].text: variable})
         premises = self.context.of(variable.text, "assume")
         ranges = dict.fromkeys(x.tree for x in premises if x.about == variable.text)
         return sets.binding(variable, joined("and", [*ranges]))
 
-    def domain(self, family: str) -> Node | None:
+    def listing(self, family: str) -> Node | None:
         found = self.context.of(self.usage.observed.get(family, family), "domain")
         return found[-1].tree if found else None
 
@@ -492,8 +506,11 @@ class Hypotheses:
         variable, extent, guard = binding.args
         excluding = guard.op == "chain" and guard.args[1].text == "!="
         if binding.text or extent != TRUE or (guard != TRUE and not excluding):
+            self.usual[variable.text] = binding.having(variable, extent, TRUE)
             return binding
         usual = self._binding(variable, binder)
+        if usual.args[1:] == (TRUE, TRUE) and not usual.text:
+            usual = self.usual.get(variable.text, usual)
         return usual.having(*usual.args[:2], joined("and", [usual.args[2], guard]))
 
     def _spelt_out(self, word: str, term: Node) -> Node:
@@ -502,9 +519,9 @@ class Hypotheses:
                 term,
                 self._bindings([x for x in free_names(term) if x in self.usage.variables], term),
             )
-        if not term.args or not self.domain(term.text):
+        if not term.args or not (listing := self.listing(term.text)):
             raise term.error("it is not said how many these are")
-        binding = self._binding(term.args[-1], term)
+        binding = self._binding(term.args[listed_place(listing, term.text)], term)
         total, (low, _, high) = (
             node("binder", "sum", term, binding, term),
             operands(binding.args[1]),

@@ -13,16 +13,16 @@ STATEMENTS = ("theorem", "fact", "definition", "assumption")
 
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(("theorem", "lemma", "proposition", "corollary", "claim", "result"), "theorem"),
-    **dict.fromkeys(("thm", "lem", "prop", "cor", "observation", "conjecture"), "theorem"),
+    **dict.fromkeys(("thm", "lem", "prop", "cor", "observation", "exercise", "problem"), "theorem"),
     **dict.fromkeys(("definition", "notation", "defn"), "definition"),
     **dict.fromkeys(("assumption", "condition", "hypothesis"), "assumption"),
-    **dict.fromkeys(("example", "remark", "exercise", "note", "pitfall", "problem"), "example"),
+    **dict.fromkeys(("example", "remark", "note", "pitfall", "conjecture"), "example"),
     "fact": "fact",
-    "proof": "proof",
+    **dict.fromkeys(("proof", "solution"), "proof"),
 }
 _WORD = re.compile(
     r"(?i:[a-z]\.(?:[a-z]\.)+|(?:cf|resp|eq|eqn|thm|fig|sec|vs|al)\.)|\d+(?:\.\d+)*"
-    r"|[^\W_]+(?:[-'\u2019][^\W_]+)*|[.,;:?!()]"
+    r"|[^\W_]+(?:[-'\u2019][^\W_]+)*|[.,;:?!()]|^-(?=\w)"
 )
 _END = re.compile(
     r"\.(?:\s|\\[,;: ]|\\q?quad|\\[a-z]*square|\\qedhere|&|\\\\|\\(?:label|tag|end)\{[^{}]*\})*$"

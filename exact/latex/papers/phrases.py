@@ -24,10 +24,10 @@ FORMULAS = _rows(r"""
     #1 is|be|are|lies|lie between #2 and #3               => #2 \le #1 \le #3
     #1 is|be no larger|greater|more than #2               => #1 \le #2
     #1 is|be|are at least #2                              => #1 \ge #2
-    #1 is|be less|smaller than #2                         => #1 < #2
-    #1 is|be larger|greater than #2                       => #1 > #2
+    #1 is|be? less|smaller than #2                        => #1 < #2
+    #1 is|be? larger|greater than #2                      => #1 > #2
     #1 in an|the index set #2                             => #1 \in #2
-    #1 exceeds #2                                         => #1 > #2
+    #1 exceeds|exceeding #2                               => #1 > #2
     #1 is within #2 of #3                                 => \left|#1 - (#3)\right| \le #2
     both !1 and !2                                        => #1 \land #2
     the probability that !1 and !2                        => \Pr(#1 \land #2)
@@ -75,6 +75,7 @@ PROPERTIES = _rows(r"""
     rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     values|lie|lies|lying|bounded|supported in|on #1      => #0 \in #1
     is|are|variable|variables|number|numbers in #1        => #0 \in #1
+    #1 - valued                                           => #0 \in #1
     takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
     mean|means|expectation !1                             => #1
     mean|means|expectation #1                             => \mathbb{E}[#0] = #1
@@ -91,6 +92,7 @@ PROPERTIES = _rows(r"""
     finite                                                => \operatorname{finite}(#0)
     nonempty|non-empty                                    => \operatorname{nonempty}(#0)
     countable|arbitrary|measurable                        => \operatorname{plain}(#0)
+    be any                                                => \operatorname{plain}(#0)
     strictly? positive                                    => #0 > 0
     nonnegative|non-negative                              => #0 \ge 0
     integer|integers                                      => #0 \in \mathbb{Z}
@@ -115,7 +117,7 @@ PROPERTIES_OF = words("""iid independent identical random integrable finite none
 
 CUES = {
     "let": """let, fix, take, choose, define, set, put, write, denote, consider, call, abbreviate,
-        pick, tune, assign, use, defined, from here on, from now on, throughout""",
+        pick, tune, update, updates, assign, use, defined, from here on, from now on, throughout""",
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
@@ -134,7 +136,10 @@ EVENTS = _rows("""
     conditioned|conditional|conditionally on the? event? #1 =>
 """)
 """Words that restrict what follows to an event."""
-LAST_EVENT = "on|under the|this|that good|same|complementary|simultaneous|simultaneous-deviation|favourable? event"
+LAST_EVENT = (
+    "on|under|assume the|this|that good|clean|nice|same|complementary|simultaneous|simultaneous-deviation|favourable|favorable|high-probability? event",
+    "condition|conditioned|conditioning on this|that event?",
+)
 CONFIDENCE = (
     "with probability|confidence at? least? #1",
     "with probability greater|more|larger than #1",

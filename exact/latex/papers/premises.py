@@ -23,7 +23,7 @@ class Premise:
     | define | The equation, with the name and its places on the left |
     | assume, given, choice, event | The statement. A choice says what a selector minimises |
     | values | The set that every member of a function lies in |
-    | domain | The binding of the index of a list such as `X_1, ..., X_n` |
+    | domain | A list such as `X_1, ..., X_n`: the binding of its index, and its member |
     | random, independent, identical, plain, fixed, limit | Nothing. `plain`: any value is meant |
     | guess | A range that the paper only suggests, which serves if it states none |
     | named | Nothing. Words that were not read introduced it, and may imply a range |
@@ -152,6 +152,22 @@ def is_definition(tree: Node) -> bool:
         name.args
     )
     return plain and name.text not in free_names(value)
+
+
+def is_recurrence(tree: Node) -> bool:
+    """Whether it gives a member of a sequence by an earlier one, as in `x[t + 1] = x[t]/2`."""
+    if tree.op != "chain" or [x.text for x in tree.args[1:]] not in (["="], [":="]):
+        return False
+    member, value = operands(tree)
+    earlier = free_names(value).get(member.text) if member.op == "name" else None
+    return bool(earlier and "sum" in {x.op for x in (*member.args, *earlier.args)})
+
+
+def listed_place(listing: Node, family: str) -> int:
+    """Which place of the family a list runs through. It is the last of what depends on a list."""
+    variable = listing.args[0].args[0]
+    uses = (x for x in walk(listing.args[-1]) if x.op == "name" and x.text == family)
+    return next((x.args.index(variable) for x in uses if variable in x.args), -1)
 
 
 def ranged(tree: Node) -> Node | None:

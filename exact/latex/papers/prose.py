@@ -12,7 +12,7 @@ from exact.latex.papers.descriptions import descriptions, word_at
 from exact.latex.papers.formulas import SUBJECT, Formula, Part
 from exact.latex.papers.passages import Math
 from exact.latex.papers.phrases import COPULAS, DETACHING
-from exact.latex.papers.premises import is_definition, ranged
+from exact.latex.papers.premises import is_definition, is_recurrence, ranged
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Node, free_names, operands, rewritten, walk
 
@@ -82,7 +82,7 @@ def _indexed(patterns: Sequence[tuple[str, str]]) -> dict[str, list[tuple[str, s
 _FORMULAS, _PROPERTIES = _indexed(phrases.FORMULAS), _indexed(phrases.PROPERTIES)
 _CUES = _indexed(
     [(pattern, "event") for pattern, _ in phrases.EVENTS]
-    + [(phrases.LAST_EVENT, "event")]
+    + [(pattern, "event") for pattern in phrases.LAST_EVENT]
     + [(pattern, "surely") for pattern in phrases.SURELY]
     + [(pattern, "confidence") for pattern in phrases.CONFIDENCE]
     + [(cue.strip(), role) for role, cues in phrases.CUES.items() for cue in cues.split(",")]
@@ -252,7 +252,8 @@ class _Sentence:
     def __init__(self, prose: Prose, parts: list[Part]) -> None:
         self.prose, self.parts, self.usage = prose, parts, prose.usage
         self.mode, self.leading, self.clause = "stated", True, 0
-        self.claimed = False
+        self.claimed, self.modes = False, dict[int, str]()
+        """Whether a claim has been made, and the last strong cue before each formula."""
         self.weak, self.weak_at, self.weak_used = "", 0, False
         self.subject: tuple[Formula, list[Node]] | None = None
         self.sample: tuple[Formula, list[Node]] | None = None
@@ -334,10 +335,12 @@ class _Sentence:
             forward = (
                 isinstance(following, Formula)
                 and not found
+                and bool(self.prose.subjects(following))
+                and self._word(ahead + 1) != "-"
                 and self._word(stop - 1) not in DETACHING
             )
             of_law = any(f"{{{name}}}" in template for name in _OF_LAWS) or "mathbb{E}" in template
-            verb = self._word(place).startswith(("lie", "take", "share", "with", "is", "are"))
+            verb = self._word(place).startswith(("lie", "take", "share", "with", "is", "are", "be"))
             verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
             if isinstance(following, Formula) and forward:
@@ -367,7 +370,7 @@ class _Sentence:
             self.subject, self.attached = (formula, subjects), False
             self.sample = self.subject if subjects[0].args else self.sample
         yield from (Said("members", formula, x) for x in walk(*formula.clauses) if is_list(x))
-        role = self._role(formula, place)
+        role, self.modes[place] = self._role(formula, place), self.mode
         self.claimed |= formula.states and role in ("claim", "stated")
         if not formula.states and formula.faults and self.mode in ("let", "suppose"):
             yield Said(self.mode, formula)
@@ -394,9 +397,10 @@ class _Sentence:
                 x,
                 None,
                 self.leading,
-                self._hedge(place, formula.math.display and self._word(place - 1) == ":"),
+                self._hedge(place, formula.math.display),
             )
             for x in formula.clauses
+            if not is_list(x)
         )
         yield from [Said(role, formula)] if formula.faults else []
 
@@ -411,7 +415,7 @@ class _Sentence:
         )
         near = [*before]
         hedges = {*near} & phrases.UNASSERTED | {
-            *(() if display else near),
+            *(near[: 3 * (near[:1] != [":"])] if display else near),
             *after,
         } & phrases.QUALIFIERS
         return min(hedges, default="")
@@ -420,9 +424,13 @@ class _Sentence:
         """A hypothesis must be plainly one. What may be a claim is never assumed."""
         before = self._word(place - 1)
         simple = all(
-            ranged(x) or is_definition(x) or x.op == "maps" or x in formula.chosen
+            ranged(x)
+            or is_definition(x)
+            or is_recurrence(x)
+            or x.op == "maps"
+            or x in formula.chosen
             for x in formula.clauses
-        )
+        ) or any(map(is_list, formula.clauses))
         simple &= bool(formula.clauses) or not formula.math.display
         if not simple and any(map(_is_derivation, formula.clauses)):
             self.weak = ""
@@ -470,9 +478,10 @@ class _Sentence:
         for place, part in enumerate(self.parts):
             if not isinstance(part, Formula) or not (subjects := self.prose.subjects(part)):
                 continue
-            number = not any(x.args for x in subjects)
+            claiming = self.modes.get(place) == "claim"
+            number = not any(x.args for x in subjects) and not any(map(is_definition, part.clauses))
             for role in descriptions(self.parts, place, self.described, number=number):
-                if role != "unread" or self.mode != "claim":
+                if role not in ("unread", "restricted") or not claiming:
                     yield from (Said(role, part, x) for x in subjects)
         for place in range(len(self.parts)):
             told = {"is", "are", "be"} & {self._word(place - 1), self._word(place - 2)}

@@ -68,7 +68,7 @@ def symbols(
         else:
             cursor.place = start + 1
             likely = before.text in chances or (
-                around == r"\Pr" and item.text == "(" and not before.ends_a_term()
+                around == r"\Pr" and item.text == "(" and before.kind in ("end", "symbol")
             )
             inner = r"\Pr" if likely else before.text if before.text in ("_", "^") else item.text
             yield from symbols(text, item.items, inner, chances) if item.items else ()
@@ -80,11 +80,14 @@ class Usage(Names):
 
     declared: bool = False
     lenient: bool = True
-    variables: set[str] = field(default_factory=lambda: {"i", "j", "k"})
+    variables: set[str] = field(default_factory=set)
     """Those that a sum, a quantifier or the like binds somewhere."""
     ends: set[str] = field(default_factory=set)
     """The upper limits of sums."""
     families: set[str] = field(default_factory=set)
+    matrices: set[str] = field(default_factory=set)
+    """Those with two subscripts side by side, as in `x_{ij}`."""
+    from_zero: set[str] = field(default_factory=set)
     iterates: set[str] = field(default_factory=set)
     """Those whose superscript is an index."""
     functions: set[str] = field(default_factory=set)
@@ -122,6 +125,7 @@ class Usage(Names):
                     for x, y in pairwise(group)
                     if x.text == "P" and y.holds("<", "<=", ">", ">=", r"\bigcup", r"\exists")
                 )
+        self.variables |= {*"ijk"} - self.ends
         for text, items in formulas:
             self.join_words(items)
             if (space := re.search(r"\\in\s*\\mathbb\s*\{?R\}?\s*\^", text)) and len(text) < 200:
@@ -150,7 +154,10 @@ class Usage(Names):
 
     def _learn_binders(self, items: list[Item]) -> None:
         for place, item in enumerate(items):
-            if item.text in QUANTIFIERS:
+            texts = [x.text for x in items[place : place + 5]] if item.text == r"\ldots" else []
+            if texts[1:2] == [","] and texts[2:] and not texts[3:] and texts[2].isalpha():
+                self.ends.add(texts[2])
+            elif item.text in QUANTIFIERS:
                 self._learn_variables(items[place + 1 : place + 4])
             elif item.text == r"\{" and item.holds(":", r"\mid") and item.holds(r"\in"):
                 self._learn_variables(item.items)
@@ -170,6 +177,7 @@ class Usage(Names):
     def _learn_variables(self, items: list[Item]) -> None:
         sides = split(items, *LINKS, ":")
         between = len(sides) == 3 and not any(x.text in (r"\in", ":") for x in items)
+        self.ends.update(x.text for x in sides[-1] if between and x.kind == "letter")
         for named in split(sides[between], ","):
             if [x.kind for x in named] == ["letter"]:
                 self.variables.add(named[0].text)
@@ -184,6 +192,9 @@ class Usage(Names):
             )
             if varies or not symbol.joined() or (first.text, second.text) == (",", r"\ldots"):
                 self.families.add(stem)
+            below = [x.text for x in symbol.below.items]
+            self.from_zero |= {stem} if below == ["0"] else set()
+            self.matrices |= {stem} if below[1:] and {*below} <= self.variables else set()
         if above == ["0"]:
             self.iterates.add(stem)
         if before.text == r"\in" or (symbol.parts[1:] == ["cal"] and first.text != "("):
@@ -192,7 +203,8 @@ class Usage(Names):
             self.elements.add(stem)
         lone = before is _NOTHING and first.kind == "end"
         operand = before.text in ("", "{", *SET_OPERATORS) and first.text in ("", *SET_OPERATORS)
-        braced = second.text == r"\{" and relates(second.items) and not second.holds(":", r"\mid")
+        builder = second.holds(":", r"\mid") and second.items[0].text not in QUANTIFIERS
+        braced = second.text == r"\{" and relates(second.items) and not builder
         named = stem[0].isupper() or not self._chances  # P(x) may be a density
         if (around == r"\Pr" and operand and named) or (first.text in ("=", ":=") and braced):
             self.events.add(stem)
@@ -285,6 +297,7 @@ class Usage(Names):
         )
         if indexed:
             adjoined = all(x.kind == "letter" and x.text in self.variables for x in below)
+            adjoined |= name in self.matrices and [x.kind != "symbol" for x in below] == [True] * 2
             shape = "_" * (len(below) if adjoined else len(split(below, *_SEPARATORS)))
         elif joined:
             name = "".join(joined)

@@ -10,8 +10,9 @@ from exact.base.text import brief
 from exact.latex.items import LatexError
 from exact.latex.papers.inference import Types, ordered
 from exact.latex.papers.macros import Place
+from exact.latex.papers.plans import Plan
 from exact.latex.papers.premises import Note, Premise, Step, Unit
-from exact.latex.papers.relevance import Plan, planned
+from exact.latex.papers.relevance import planned
 from exact.latex.plain import SUM
 from exact.latex.reader import is_decimal
 from exact.latex.tree import TRUE, Node, operands, walk

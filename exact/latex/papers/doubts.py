@@ -1,0 +1,168 @@
+"""The ranges that a paper leaves unsaid, and why a counterexample may not be one to the paper."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from exact.latex.papers.hypotheses import has_chance
+from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, unquantified
+from exact.latex.papers.premises import Premise, ranged
+from exact.latex.papers.trusting import is_marked
+from exact.latex.papers.usage import base
+from exact.latex.tree import (
+    TRUE,
+    Node,
+    free_names,
+    infix,
+    operands,
+    substituted,
+    walk,
+)
+
+
+class Doubts(Knowledge):
+    def _guess_ranges(self) -> None:
+        """Papers leave unsaid that there is an observation, and that a divisor is not 0."""
+        plan = self.result
+        limited = {x.about for x in plan.premises.values() if x.tree.op != "typed"}
+        related = {
+            x
+            for premise in plan.premises.values()
+            if premise.tree.op != "typed" and not has_chance(premise.tree)
+            for x in _constrained_alone(premise.tree)
+        }
+        divisors = {
+            x.text
+            for part in walk(*plan.trees())
+            if (part.op, part.text) == ("link", "/")
+            for x in _factors(part.args[0])
+        }
+        for name, use in plan.names.items():
+            if name in limited or use.args or name in plan.definitions or name in plan.random:
+                continue
+            counts = name in self.usage.ends and len(name) == 1
+            if suggested := self.context.of(name, "guess"):
+                plan.premises[suggested[-1].tree] = suggested[-1]
+            elif not counts and (ranges := self._ranges_of_index(use)):
+                self._guess(name, ranges[0], "the other members are not described")
+            elif name not in related and (
+                counts or (name in divisors and not self.usage.sort(name))
+            ):
+                tree = infix("chain", use, use, ">=" if counts else ">", ONE if counts else ZERO)
+                reason = "it counts terms" if counts else "the paper divides by it"
+                self._guess(name, tree, reason)
+
+    def _guess(self, name: str, tree: Node, reason: str) -> None:
+        self.result.premises[tree] = Premise(
+            "guess", frozenset([name]), f"a guess, as {reason}", self.step.place, tree, "use"
+        )
+
+    def _ranges_of_index(self, index: Node) -> list[Node]:
+        """The ranges over which the premises describe the families that have this index."""
+        plan = self.result
+        particular = len(index.text) == 1 or is_marked(index.text, self.usage)
+        if not particular or self.context.of(index.text, "choice"):
+            return []
+        uses = (x for x in walk(plan.claim) if x.op == "name" and index in x.args)
+        places = {(x.text, x.args.index(index)) for x in uses}
+        return [
+            substituted(binding.args[1], {binding.args[0].text: index})
+            for binder in walk(*plan.trees()[:-1])
+            if (binder.op, binder.text) == ("binder", "forall")
+            for binding in binder.args[:-1]
+            if binding.args[1] != TRUE
+            and {*free_names(binding.args[1])} - {binding.args[0].text} <= {*plan.names}
+            for use in walk(binder.args[-1])
+            if any(use.text == name and use.args[i] == binding.args[0] for name, i in places)
+        ]
+
+    def _find_doubts(self) -> None:
+        plan = self.result
+        mentioned = {
+            x
+            for tree, premise in plan.premises.items()
+            if premise.kind != "guess"
+            and premise.role != "claim"
+            and not ranged(unquantified(tree))
+            for x in free_names(tree)
+        }
+        bounding = {
+            x for tree in plan.premises if ranged(unquantified(tree)) for x in free_names(tree)
+        }
+        idle = _cancelled(plan.claim) - {x for tree in plan.trees()[:-1] for x in free_names(tree)}
+        for name in ("", *plan.names):
+            for premise in self.context.of(name, "unread") if not self.valued else ():
+                plan.doubts |= {} if name in idle else {premise.sentence: premise}
+        for tree, premise in plan.premises.items():
+            if _is_of_one_member(tree, premise, plan):
+                plan.doubts[f"this is stated of one member only: {premise.sentence}"] = premise
+        for name in plan.names if not self.valued else ():
+            if (
+                (found := self.context.of(name, "define"))
+                and name not in plan.definitions
+                and not self._averaged(found[-1])
+            ):
+                plan.doubts[
+                    f"the definition of {base(name)} is left out, as it is given values"
+                ] = found[-1]
+        unknown = [
+            x
+            for x in plan.names
+            if x not in idle and not self.valued and self._is_vague(x, mentioned, bounding)
+        ]
+        if listed := ", ".join(sorted({*map(base, unknown)})):
+            plan.doubts[f"nothing that was read says what these are: {listed}"] = None
+
+    def _is_vague(self, name: str, related: set[str], bounding: set[str]) -> bool:
+        """Whether the paper may mean more by it than the premises say."""
+        if self.context.of(name, "named") and not self._is_described(name) and " " not in name:
+            return name not in self.usage.ends
+        if name in related or name in self.usage.ends:
+            return False
+        if is_marked(name, self.usage) and not self.context.of(name, "define", "choice", "plain"):
+            return not any(x.role == "define" for x in self.context.of(name, "assume"))
+        return not self._is_described(name) and not (name in bounding and " " not in name)
+
+
+def _cancelled(claim: Node) -> set[str]:
+    """The names that occur only in summands which both sides have."""
+    if claim.op != "chain":
+        return set()
+    left, right = (
+        Counter([Node("link", "+", x.args[:1]), *x.args[1:]] if x.op == "sum" else [x])
+        for x in operands(claim)
+    )
+    rest = {x for part in (*(left - right), *(right - left)) for x in free_names(part)}
+    return {
+        x
+        for part in left & right
+        if part.args[:1] and part.args[0].op == "name"
+        for x in free_names(part)
+    } - rest
+
+
+def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:
+    """Whether it speaks of `a[t]` for one `t` of no known range, where other members matter."""
+    if premise.kind != "assume" or premise.role in ("if", "define"):
+        return False
+    ranges = {x.about for x in plan.premises.values()} | {*plan.definitions}
+    loose = {x for x in free_names(tree) if len(x) == 1 and x not in ranges}
+    uses = {x for x in walk(tree) if x.op == "name" and loose & {y.text for y in x.args}}
+    families = {x.text for x in uses}
+    others = (
+        x for part in (plan.claim, *(x.tree for x in plan.definitions.values())) for x in walk(part)
+    )
+    return any(x.op == "name" and x.text in families and x not in walk(tree) for x in others)
+
+
+def _constrained_alone(tree: Node) -> Iterable[str]:
+    """The names that the statement may keep away from 0."""
+    return () if tree.op == "binder" or tree.op == "in" else free_names(tree)
+
+
+def _factors(tree: Node) -> Iterator[Node]:
+    if tree.op == "name":
+        yield tree
+    elif tree.op == "product":
+        yield from (x for part in operands(tree) for x in _factors(part))
+    elif tree.op == "power" or (tree.op, tree.text) == ("call", "sqrt"):
+        yield from _factors(tree.args[0])

@@ -1,0 +1,155 @@
+"""A step with the premises that it needs, and what is known of the names in it."""
+
+from dataclasses import dataclass, field, replace
+
+from exact.latex import sets
+from exact.latex.papers.hypotheses import is_chance, quantified
+from exact.latex.papers.premises import DESCRIBING, Premise, Step
+from exact.latex.papers.usage import Usage, base
+from exact.latex.tree import (
+    TRUE,
+    Node,
+    free_names,
+    infix,
+    operands,
+    rewritten,
+    walk,
+)
+
+ONE, ZERO = Node("number", "1"), Node("number", "0")
+
+
+@dataclass
+class Plan:
+    """A step with all that a block needs to show it."""
+
+    step: Step
+    claim: Node
+    definitions: dict[str, Premise] = field(default_factory=dict)
+    premises: dict[Node, Premise] = field(default_factory=dict)
+    """By their statements."""
+    doubts: dict[str, Premise | None] = field(default_factory=dict)
+    """Why a counterexample may not be one to the paper."""
+    names: dict[str, Node] = field(default_factory=dict)
+    random: set[str] = field(default_factory=set)
+    mode: str = "plain"
+    """"chance" if it has a probability, "outcome" if it is about any one outcome, else "plain"."""
+
+    def trees(self) -> list[Node]:
+        return [*(x.tree for x in self.definitions.values()), *self.premises, self.claim]
+
+
+def unquantified(tree: Node) -> Node:
+    while (tree.op, tree.text) == ("binder", "forall"):
+        tree = tree.args[-1]
+    return tree
+
+
+def closed(equation: Node) -> Node:
+    """A definition's value, with its parameters bound."""
+    name, value = operands(equation)
+    return quantified(value, [sets.binding(x, TRUE) for x in name.args])
+
+
+def is_numbered(tree: Node) -> bool:
+    return any(arg.op == "number" for x in walk(tree) if x.op == "name" for arg in x.args)
+
+
+def is_value(tree: Node) -> bool:
+    if tree.op != "chain" or [link.text for link in tree.args[1:]] != ["="]:
+        return False
+    name, value = operands(tree)
+    return name.op == "name" and not free_names(value) and value.op != "unknown"
+
+
+class Knowledge:
+    """What is known of each name at one step."""
+
+    def __init__(self, step: Step, usage: Usage) -> None:
+        self.step, self.usage, self.context = step, usage, step.context
+        self.varying = ""
+        """The variable of a rate."""
+        self.randomness: dict[str, bool] = {}
+        self.chance = True
+        self.valued = False
+        """Whether the step is about given numbers alone."""
+        self.result = Plan(step, step.tree)
+
+    def _definition(self, name: str) -> Premise | None:
+        """A value that is given to a member later, as in an example, suspends the definition."""
+        found = self.context.of(name, "define")
+        numbered = (
+            x for x in self.context.of(name, "assume") if is_value(x.tree) and is_numbered(x.tree)
+        )
+        if not found or (not self.chance and any(x.serial > found[-1].serial for x in numbered)):
+            return None
+        return None if not self.chance and self._averaged(found[-1]) else found[-1]
+
+    def _averaged(self, definition: Premise) -> Node | None:
+        """What it is the mean of, if that is random and the step does not speak of it."""
+        value = operands(definition.tree)[1]
+        factors = operands(value) if value.op == "product" else []
+        sums = [
+            x
+            for x in factors
+            if (x.op, x.text) == ("binder", "sum") and len(x.args[0].args[1].args) == 3
+        ]
+        if len(sums) != 1 or len(sums[0].args) != 2 or sums[0].args[0].args[2] != TRUE:
+            return None
+        (low, _, size), member = operands(sums[0].args[0].args[1]), sums[0].args[-1]
+        forms = (
+            infix("product", value, sums[0], "/", size),
+            infix("product", value, infix("product", value, ONE, "/", size), "*", sums[0]),
+        )
+        data = {x for x in free_names(member) if self._is_random(x)}
+        simple = member.op == "name" or member.text == "indicator"
+        spoken = {*free_names(self.step.tree)} & data
+        return member if value in forms and low == ONE and simple and data and not spoken else None
+
+    def _is_valued(self, name: str) -> bool:
+        return any(is_value(x.tree) for x in self.context.of(name, "define", "assume"))
+
+    def _expanded(self, tree: Node) -> list[Node]:
+        """The tree, and the definitions that it uses, however indirectly."""
+        trees, seen = [tree], set[str]()
+        for part in trees:
+            for name in [x for x in free_names(part) if x not in seen]:
+                seen.add(name)
+                trees += [closed(x.tree) for x in [self._definition(name)] if x]
+        return trees
+
+    def _mentions_random(self, tree: Node) -> bool:
+        return any(map(self._is_random, outside_chance(tree)))
+
+    def _is_random(self, name: str) -> bool:
+        if name not in self.randomness:
+            self.randomness[name] = False  # while its own definition is looked at
+            made = self.context.of(name, "define")[-1:] or self.context.of(name, "choice")
+            hatted = {"hat", "bar"} & {*self.usage.parts.get(base(name), [])[1:]} and not made
+            said = name in self.usage.observed or self.context.of(name, "random")
+            self.randomness[name] = bool(said or hatted) or any(
+                self._mentions_random(closed(x.tree) if x.kind == "define" else x.tree)
+                for x in made
+            )
+        return self.randomness[name]
+
+    def _is_described(self, name: str) -> bool:
+        stated = [x for x in self.context.of(name, *DESCRIBING) if x.role != "claim"]
+        own = any(x.kind != "assume" or x.about == name for x in stated)
+        if self.context.of(name, "named") and " " not in name and not own:
+            return False
+        found = name in self.usage.observed and base(name) == "value"
+        found |= (
+            name in self.usage.variables
+            and " " not in name
+            and len(name) == 1
+            and name not in "tnxpq"
+        )
+        return found or bool(stated) or self.usage.sort(name) == "set"
+
+    def _derived(self, source: Premise, tree: Node) -> Premise:
+        return replace(source, kind="assume", tree=tree, role="let", source=source)
+
+
+def outside_chance(tree: Node) -> dict[str, Node]:
+    return free_names(rewritten(tree, lambda x: TRUE if is_chance(x) else x))
