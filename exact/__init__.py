@@ -17,29 +17,29 @@ from exact.base.errors import (
     LimitError,
     UndecidedError,
 )
-from exact.bounds.catalogue import (
-    binary_kl,
-    binomial_cdf,
-    binomial_lower,
-    binomial_upper,
-    comparator_bound,
-    empirical_bernstein,
-    hoeffding_bentkus,
-    hoeffding_tail,
-    kl_lower,
-    kl_upper,
-    normal_cdf,
-    normal_quantile,
-    oracle_bound,
-    penalty,
-    sample_size,
-)
-from exact.bounds.formulas import formula
-from exact.bounds.quantity import Quantity
-from exact.numbers.value import Value
 
 if TYPE_CHECKING:
     from exact.audit.api import audit_files, audit_text, prove
+    from exact.bounds.catalogue import (
+        binary_kl,
+        binomial_cdf,
+        binomial_lower,
+        binomial_upper,
+        comparator_bound,
+        empirical_bernstein,
+        hoeffding_bentkus,
+        hoeffding_tail,
+        kl_lower,
+        kl_upper,
+        normal_cdf,
+        normal_quantile,
+        oracle_bound,
+        penalty,
+        sample_size,
+    )
+    from exact.bounds.formulas import formula
+    from exact.bounds.quantity import Quantity
+    from exact.numbers.value import Value
     from exact.oracle.check.checker import check
     from exact.oracle.coverage.count_bounds import coverage
     from exact.oracle.coverage.simulation import simulate_coverage
@@ -54,8 +54,11 @@ if TYPE_CHECKING:
 if not os.path.isdir(os.path.join(__path__[0], "proofs")):
     __path__.append(os.path.dirname(__path__[0]))
 
-# These load NumPy or the prover, which a single value does not need.
+# A process loads only what it uses: a value needs no prover, and the kernel needs no NumPy.
 _ON_FIRST_USE = {
+    "Quantity": "exact.bounds.quantity",
+    "Value": "exact.numbers.value",
+    "formula": "exact.bounds.formulas",
     "Selection": "exact.selection.selector",
     "select": "exact.selection.selector",
     "select_losses": "exact.tables.selecting",
@@ -117,9 +120,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ON_FIRST_USE:
+    if name not in __all__:
         raise AttributeError(f"module 'exact' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(_ON_FIRST_USE[name]), name)
+    module = _ON_FIRST_USE.get(name, "exact.bounds.catalogue")  # the rest are quantities
+    globals()[name] = getattr(import_module(module), name)
     return globals()[name]
 
 
