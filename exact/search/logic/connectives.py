@@ -134,6 +134,13 @@ def _is_plain_case(alternative: Proof) -> bool:
     return proof.rule != "specialize"
 
 
+def concluded(scope: Scope, goal: Term) -> Attempts:
+    """The goal is what several known implications conclude, whose premises may cover all cases."""
+    rules = [x for x in scope.alternatives if is_implication(x.claim) and x.claim.args[1] is goal]
+    if len(rules) > 1:
+        yield split(scope, rules[0], goal)
+
+
 def by_cases(scope: Scope, goal: Term) -> Attempts:
     def useful(alternative: Proof) -> bool:
         claim = alternative.claim

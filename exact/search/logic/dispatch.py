@@ -14,7 +14,13 @@ from exact.search.evidence import Known
 from exact.search.logic import cases, citing, connectives, estimates, infima, rates, sums
 from exact.search.logic.backchaining import by_rules
 from exact.search.logic.chance import decomposition, unions
-from exact.search.logic.expectation import independence, integrability, measurability, pointwise
+from exact.search.logic.expectation import (
+    independence,
+    integrability,
+    measurability,
+    pointwise,
+    theorems,
+)
 from exact.search.logic.scope import LogicSearch, Scope, Tactic
 from exact.terms.term import FALSE, RELATIONS, Term, negation
 
@@ -29,12 +35,14 @@ _STRUCTURAL: dict[str, Tactic] = {
     "not": connectives.denial,
 }
 _ON_RELATIONS: Sequence[Tactic] = [
-    pointwise.relation,
+    partial(theorems.of_expectations, estimates=estimates.estimated),
+    pointwise.of_expectations,
     cases.whole_sum,
     decomposition.termwise,
     unions.relation,
     decomposition.by_indicators,
     estimates.relation,
+    pointwise.of_sums,
     cases.congruence,
     cases.branches,
     cases.both_ways,
@@ -58,6 +66,7 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
     "has_inf": [infima.exists],
     "measurable": [measurability.measurable],
     "independent": [independence.independent],
+    "independent_pair": [independence.pair],
     "integrable": [integrability.integrable],
     "at": [cases.congruence],
     **dict.fromkeys(RELATIONS, _ON_RELATIONS),
@@ -78,7 +87,8 @@ def _methods(goal: Term) -> Sequence[Tactic]:
         return [_by_citation, by_rules, connectives.denial]
     if goal.op in _STRUCTURAL:
         return [_by_citation, _STRUCTURAL[goal.op]]
-    return [_by_citation, *_DIRECT.get(goal.op, [by_rules]), connectives.by_cases]
+    direct = _DIRECT.get(goal.op, [by_rules])
+    return [_by_citation, connectives.concluded, *direct, connectives.by_cases]
 
 
 class LogicProver:

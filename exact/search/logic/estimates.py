@@ -9,7 +9,7 @@ from exact.search import inferences as by
 from exact.search.logic import events, infima, ranges, series, sums
 from exact.search.logic.backchaining import bounding
 from exact.search.logic.chance import tail_bounds
-from exact.search.logic.expectation import tails
+from exact.search.logic.expectation import independence, pointwise, theorems
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import Need, bounds_in, moving, needs, threshold
@@ -253,7 +253,11 @@ def _own_bounds(scope: Scope, atom: Term, up: bool, asked: Term | None = None) -
     elif atom.op == "P" and up:
         yield from _groups(events.upper(scope, atom))
         yield from _groups(tail_bounds.tails(scope, atom))
-        yield from _groups(tails.upper(scope, atom, estimated))
+        yield from _groups(theorems.upper(scope, atom, estimated))
+        yield from _groups(independence.product_rule(scope, atom))
+    elif atom.op == "P":
+        yield from _groups(independence.product_rule(scope, atom))
+        yield from _groups(theorems.lower(scope, atom, estimated))
 
 
 def _relations(proof: Proof | None) -> list[Proof]:
@@ -291,6 +295,8 @@ def _known_ends(scope: Scope, atom: Term, up: bool) -> Iterator[Term]:
         for other, way in _offered(scope):
             if other.op == "P" and not way and other is not atom:
                 yield from [other] if events.compare(scope, atom, other) else []
+    if atom.op == "E":
+        yield from pointwise.ends(scope, atom, up)
     if atom.op == "sum":
         for rule, binding, _ in bounding(scope, (atom, up), ()):
             if series.is_closed_form(rule):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from exact.kernel.certificate import Proof
-from exact.search import inferences as by
 from exact.search.logic import derived, events
 from exact.search.logic.chance.exclusion import impossible
 from exact.search.logic.connectives import supposing
+from exact.search.logic.expectation.independence import product_rule
 from exact.search.logic.expectation.pointwise import by_tangent
 from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import atoms
@@ -69,7 +69,7 @@ def by_indicators(scope: Scope, goal: Term) -> Attempts:
     chances = [atom for atom in atoms(goal) if atom.op == "P"]
     if scope.search.nesting or not 3 <= len(chances) <= _MOST_EVENTS:
         return
-    if facts := [*filter(None, (_product(scope, chance) for chance in chances))]:
+    if facts := [fact for chance in chances for fact in product_rule(scope, chance) if fact]:
         yield scope.calculate(goal, facts)
     if goal.op == "=":
         low = by_tangent(scope, apply("<=", *goal.args))
@@ -77,17 +77,3 @@ def by_indicators(scope: Scope, goal: Term) -> Attempts:
         yield low and high and scope.calculate(goal, [low, high])
     elif goal.op in ("<=", ">="):
         yield by_tangent(scope, goal)
-
-
-def _product(scope: Scope, chance: Term) -> Proof | None:
-    """`P(A and B) = P(A)*P(B)`, if something is known to be independent."""
-    [event] = args_at(chance, outcome := derived.local(chance))
-    if event.op != "and" or not (scope.stated("independent_pair") or scope.stated("independent")):
-        return None
-    first, second = event.args
-    mean = bind("E", outcome, apply("indicator", first) * apply("indicator", second))
-    same = scope.prove(apply("=", chance, mean))
-    split = same and scope.prove(
-        apply("=", mean, bind("P", outcome, first) * bind("P", outcome, second))
-    )
-    return same and split and by.transitive(same, split)

@@ -7,5 +7,6 @@
 | `integrability` | that a random number is integrable, by linearity or by domination       |
 | `linearity`     | an expectation as a combination of simpler ones                         |
 | `pointwise`     | a relation between expectations, from one that holds at every outcome   |
-| `tails`         | the library's tail bounds, at the threshold that an event implies       |
+| `independence`  | that functions of independent variables are so, and products of chances |
+| `theorems`      | the library's bounds, with their parameters worked out                  |
 """

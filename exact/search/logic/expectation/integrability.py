@@ -7,12 +7,15 @@ from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived
+from exact.search.logic.backchaining import by_rules
 from exact.search.logic.expectation.linearity import as_combination, evaluated, learn_at_its_rate
 from exact.search.logic.expectation.magnitudes import at_most, magnitude, ranges_of
 from exact.search.logic.expectation.measurability import random_place
-from exact.search.logic.monomials import pieces
+from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.scope import Attempts, Scope
 from exact.terms.binders import applied, args_at, bind, function
+from exact.terms.signature import BINDERS
+from exact.terms.sorts import NUMBERS
 from exact.terms.term import ONE, Term, apply, exp, substitute, subterms
 
 
@@ -30,6 +33,7 @@ def integrable(scope: Scope, goal: Term) -> Attempts:
     yield scope.lookup(goal)
     if x.op == "abs" and (proof := scope.rule("integrable_abs", function([outcome], x.args[0]))):
         yield [*by.conjuncts(proof)][1]
+    yield from by_rules(scope, goal, only=lambda rule: not isinstance(rule.source, str))
     if not scope.prove(derived.recast("measurable", goal)):
         return
     if bounded := magnitude(inner, x, outcome):
@@ -50,15 +54,21 @@ def _dominated(scope: Scope, goal: Term, outcome: Term, bound: Term) -> Proof | 
     return scope.rule("integrable_of_abs_le", *goal.args, function([outcome], bound))
 
 
-def random_members(x: Term, outcome: Term) -> set[Term]:
-    return {t.function for t in subterms(x) if outcome in t.args}
-
-
 def _alike(scope: Scope, x: Term, outcome: Term) -> list[Term]:
-    """What is known to be integrable, is built from the same random things and ends alike."""
+    """What is known to be integrable and seems to be another spelling of x."""
     known = (args_at(stated, outcome)[0] for stated in scope.stated("integrable"))
-    own = random_members(x, outcome)
-    return [y for y in known if y.op == x.op != "at" and random_members(y, outcome) == own]
+    return [y for y in known if y is not x and _seem_equal(x, y)]
+
+
+def _seem_equal(x: Term, y: Term) -> bool:
+    if x is y or (x.sort in NUMBERS and y.sort in NUMBERS and canonical(x) is canonical(y)):
+        return True
+    if x.op != y.op or x.op in ("var", "at", "num") or len(x.args) != len(y.args):
+        return False
+    if x.op in BINDERS:
+        name = derived.local(x)
+        return x.value == y.value and all(map(_seem_equal, args_at(x, name), args_at(y, name)))
+    return all(map(_seem_equal, x.args, y.args))
 
 
 def _majorants(scope: Scope, inner: Scope, x: Term, outcome: Term) -> Iterator[Term]:

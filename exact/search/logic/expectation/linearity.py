@@ -10,8 +10,8 @@ from exact.search.logic import derived
 from exact.search.logic.expectation.at_outcome import at_an_outcome
 from exact.search.logic.monomials import pieces
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.matching import variables
-from exact.terms.binders import args_at, bind, function
+from exact.search.matching import match, variables
+from exact.terms.binders import args_at, bind, function, replaced
 from exact.terms.signature import BINDERS
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import ONE, ZERO, Term, apply, binder, exp, substitute, subterms
@@ -104,21 +104,41 @@ def _by_rows(scope: Scope, x: Term, outcome: Term) -> Attempts:
         each = function([name := derived.local(x), outcome], args_at(x, name)[1])
         if x.op == "sum" or scope.stated("independent"):
             yield scope.rule(f"expectation_{x.op}", x.args[0], each)
-    elif x.op == "*" and (scope.stated("independent_pair") or scope.stated("independent")):
+    elif x.op == "*" and has_independence(scope):
         yield _independent_factors(scope, x, outcome)
+
+
+def has_independence(scope: Scope) -> bool:
+    stated = (derived.core(statement).op for statement in scope.known)
+    return any(op in ("independent", "independent_pair") for op in stated)
+
+
+def by_theorems(scope: Scope, node: Term) -> Attempts:
+    """The library's equations that have such an expectation or probability on their left."""
+    for rule in scope.rules(node.op):
+        if rule.conclusion.op == "=" and not isinstance(rule.source, str):
+            for binding in match(rule.conclusion.args[0], node, {}):
+                is_same = replaced(rule.conclusion.args[0], binding) is node
+                if is_same and binding.keys() >= {*rule.parameters}:
+                    yield rule.applied(binding, scope.prove)
 
 
 def _independent_factors(scope: Scope, x: Term, outcome: Term) -> Proof | None:
     """Each factor must be a function of one random thing."""
     randoms, functions = [], []
     for factor in x.args:
-        found = subterms(factor, whole=_CORES)
-        cores = [t for t in found if t.op in _CORES and outcome in subterms(t)]
-        if len(cores) != 1 or cores[0].sort not in NUMBERS:
+        if not (core := _only_core(factor, outcome)):
             return None
-        randoms.append(function([outcome], cores[0]))
-        functions.append(abstracted(factor, cores[0]))
+        randoms.append(function([outcome], core))
+        functions.append(abstracted(factor, core))
     return scope.rule("expectation_mul", *randoms, *functions)
+
+
+def _only_core(x: Term, outcome: Term) -> Term | None:
+    """The one random number that x is a function of, if there is just one."""
+    found = subterms(x, whole=_CORES)
+    cores = [t for t in found if t.op in _CORES and outcome in subterms(t)]
+    return cores[0] if len(cores) == 1 and cores[0].sort in NUMBERS else None
 
 
 def abstracted(term: Term, part: Term) -> Term:
@@ -132,8 +152,11 @@ def _forms(scope: Scope, x: Term, outcome: Term) -> Iterator[Combination]:
     for distribute in (True, False):
         if (parts := pieces(x, outcome, distribute)) != [(ONE, x)]:
             yield parts
+    yield from _two_valued_forms(scope, x, outcome)
     if x.op == "exp":
         yield from _exponential_forms(scope, x.args[0], outcome)
+    elif x.op == "^" and x.args[0].op == "indicator":
+        yield [(ONE, x.args[0])]
     elif x.op == "count" and (total := as_sum(x, outcome)):
         yield [(ONE, total)]
     elif x.op == "*" or (x.op == "^" and x is x.args[0] ** 2):
@@ -144,6 +167,24 @@ def _forms(scope: Scope, x: Term, outcome: Term) -> Iterator[Combination]:
                 yield [(ONE, bind("sum", name, guard, body * other))]
         if x.op == "*" and scope.stated("independent_pair"):
             yield [(ONE, factors[1] * factors[0])]
+
+
+def _two_valued_forms(scope: Scope, x: Term, outcome: Term) -> Iterator[Combination]:
+    """A function of a variable with two values is linear in it, and in the indicator of either."""
+    if not (core := _only_core(x, outcome)) or x.op == "indicator":
+        return
+    inner = scope.inside("outcome")[0]
+    inner.notice(core)
+    for cases in (fact.claim.args for fact in inner.relations if fact.claim.op == "or"):
+        values = [case.args[1] for case in cases if case.op == "=" and case.args[0] is core]
+        if len(values) == len(cases) == 2 and all(value.op == "num" for value in values):
+            for a, b in values, values[::-1]:
+                at_a, at_b = (substitute(x, {core: value}) for value in (a, b))
+                if bind("P", outcome, event := apply("=", core, b)) in scope.seen:
+                    yield [(at_a, ONE), (at_b - at_a, apply("indicator", event))]
+            if x is not core and a is not b:
+                slope = (at_b - at_a) / (b - a)
+                yield [(at_a - a * slope, ONE), (slope, core)]
 
 
 def as_sum(x: Term, outcome: Term) -> Term | None:

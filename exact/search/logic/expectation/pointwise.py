@@ -12,14 +12,19 @@ from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived
+from exact.search.logic import derived, sums
 from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, with_atoms
-from exact.search.logic.expectation.linearity import combined, evaluated, learn_at_its_rate
+from exact.search.logic.expectation.linearity import (
+    by_theorems,
+    combined,
+    evaluated,
+    learn_at_its_rate,
+)
 from exact.search.logic.expectation.magnitudes import fixed_ends
 from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import threshold
+from exact.search.logic.shapes import bounds_in, threshold
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
     INEQUALITIES,
@@ -44,12 +49,33 @@ def means(*statements: Term) -> list[Term]:
 
 def _is_a_mean(atom: Term) -> bool:
     if atom.op == "sum":
-        return any(map(_is_a_mean, atoms(atom.bodies[1])))
+        body = args_at(atom, derived.local(atom))[1]
+        inside = means(body)
+        return bool(inside) and all(y in (x, ONE) for x in inside for _, y in pieces(body, x))
     return atom.op in ("E", "P")
 
 
 def _expectations(*statements: Term) -> list[Term]:
-    return [atom for atom in means(*statements) if atom.op == "E"]
+    """The outermost expectations, and the sums that hold one."""
+    found = dict.fromkeys(atom for statement in statements for atom in atoms(statement))
+    return [x for x in found if x.op in ("E", "sum") and any(t.op == "E" for t in subterms(x))]
+
+
+def of_expectations(scope: Scope, goal: Term) -> Attempts:
+    """For a goal with an expectation or a probability that stands in no sum."""
+    if not _is_termwise(goal):
+        yield from relation(scope, goal)
+    elif METHOD not in scope.search.methods_in_use and (totals := _expectations(goal)):
+        yield _in_simplest_form(scope, goal, equations(scope, totals))
+
+
+def of_sums(scope: Scope, goal: Term) -> Attempts:
+    """For the other goals, which a comparison of the terms is more likely to meet."""
+    return relation(scope, goal) if _is_termwise(goal) else iter(())
+
+
+def _is_termwise(goal: Term) -> bool:
+    return all(mean.op == "sum" for mean in means(goal))
 
 
 def relation(scope: Scope, goal: Term) -> Attempts:
@@ -91,13 +117,46 @@ def equations(scope: Scope, nodes: Iterable[Term]) -> list[Proof]:
     facts: list[Proof] = []
     queue = list(nodes)
     for node in queue:
-        learn_at_its_rate(scope, node)
-        found = evaluated(scope, node)
-        new = [found.equation] if found else scope.once(_of_samples, node)
+        new = scope.once(_equations if node.op == "E" else _termwise, node)
         facts += new
         if len(facts) < _MAX_FACTS:
             queue += (x for x in _expectations(*(f.claim for f in new)) if x not in queue)
     return facts
+
+
+def _termwise(scope: Scope, total: Term) -> list[Proof]:
+    """The value of a sum whose terms' expectations all have known values."""
+    inner, name, body = scope.under(total)
+    if (value := _known_value(inner, body)) is None:
+        return []
+    simpler = bind("sum", name, args_at(total, name)[0], canonical(value))
+    same = scope.rule("sum_congr", *total.args, simpler.args[1])
+    if not same:
+        return []
+    if simpler.bodies[1] is ZERO:
+        return [[*by.conjuncts(x)][-1] for x in (same, by.lemma("sum_zero", total.args[:1]))]
+    return [[*by.conjuncts(same)][-1], *sums.expansion(scope, simpler)]
+
+
+def _known_value(scope: Scope, term: Term) -> Term | None:
+    """A guess at a term without expectations that the known equations make equal to this one."""
+    stated = [x for x in _hypotheses(scope, term) if x.op == "="]
+    facts = equations(scope, _expectations(term, *stated)) if stated else []
+    term, stated = written_out(term, facts), [written_out(x, facts) for x in stated]
+    while stated and means(term):
+        stated.sort(key=lambda equation: len(means(equation)))
+        first = stated.pop(0)
+        for node in means(first)[:1]:
+            value = {node: threshold(first, node) or node}
+            term, stated = with_atoms(term, value), [with_atoms(x, value) for x in stated]
+    return None if _expectations(canonical(term)) else term
+
+
+def _equations(scope: Scope, node: Term) -> list[Proof]:
+    learn_at_its_rate(scope, node)
+    if proof := next(filter(None, by_theorems(scope, node)), None):
+        return [proof]
+    return [found.equation] if (found := evaluated(scope, node)) else _of_samples(scope, node)
 
 
 def _of_samples(scope: Scope, node: Term) -> list[Proof]:
@@ -123,7 +182,7 @@ def _discoveries(scope: Scope, goal: Term, hypotheses: list[Term]) -> Iterator[P
     for x in own:
         for y in (y for y in others if y not in own and "E" in (x.op, y.op)):
             yield from filter(None, (by_tangent(scope, apply(op, x, y)) for op in ("<=", ">=")))
-    for node in _expectations(goal, *hypotheses):
+    for node in (x for x in means(goal, *hypotheses) if x.op == "E"):
         yield from _range(scope, node)
 
 
@@ -211,9 +270,28 @@ def _mean_of_realised(scope: Scope, mean: Term, node: Term) -> Proof | None:
 
 def _in_simplest_form(scope: Scope, goal: Term, facts: list[Proof]) -> Proof | None:
     """Prove the goal with its expectations written out, as other methods may then apply."""
-    values = {fact.claim.args[0]: fact.claim.args[1] for fact in facts if fact.claim.op == "="}
-    simpler = goal
-    for _ in values:
-        simpler = with_atoms(simpler, values)
+    simpler = written_out(goal, facts)
     proof = simpler is not goal and scope.prove(simpler)
     return scope.calculate(goal, [*facts, proof]) if proof else None
+
+
+def written_out(term: Term, facts: list[Proof]) -> Term:
+    values = {fact.claim.args[0]: fact.claim.args[1] for fact in facts if fact.claim.op == "="}
+    for _ in values:
+        term = with_atoms(term, values)
+    return term
+
+
+def ends(scope: Scope, node: Term, up: bool) -> Iterator[Term]:
+    """Guesses at a bound on an expectation: its simplest form, or what a hypothesis implies."""
+    if METHOD in scope.search.methods_in_use:
+        return
+    hypotheses = _hypotheses(scope, node)
+    facts = equations(scope, _expectations(node, *hypotheses))
+    if (simpler := written_out(node, facts)) is not node:
+        yield canonical(simpler)
+        return
+    for hypothesis in hypotheses:
+        yield from bounds_in(written_out(hypothesis, facts), node, up)
+    for fact in facts:
+        yield from bounds_in(written_out(fact.claim, facts), node, up)

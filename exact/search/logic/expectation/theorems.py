@@ -1,6 +1,6 @@
-"""Bounds a probability by the library's tail bounds, with parameters that are worked out.
+"""Applies the library's bounds on tails and expectations, with parameters that are worked out.
 
-The event is first restated as one that such a theorem speaks of: that a sum, or some other random
+An event is first restated as one that such a theorem speaks of: that a sum, or some other random
 number, reaches a threshold. Parameters such as a range or a variance are then estimated from the
 premises that compare them with something known.
 """
@@ -8,9 +8,12 @@ premises that compare them with something known.
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from exact.kernel.certificate import Proof
 from exact.search.fresh import fresh
 from exact.search.logic import derived, events
-from exact.search.logic.expectation.linearity import as_sum, evaluated
+from exact.search.logic.expectation import pointwise
+from exact.search.logic.expectation.at_outcome import METHOD
+from exact.search.logic.expectation.linearity import as_sum
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
@@ -35,22 +38,68 @@ Estimates = Callable[[Scope, Term, bool], Iterable[Term]]
 _MAX_BINDINGS = 2
 
 
+def of_expectations(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
+    """For a goal that bounds an expectation of a known shape, as written or in simplest form."""
+    if METHOD in scope.search.methods_in_use or goal.op not in INEQUALITIES:
+        return
+    if not (nodes := [x for x in atoms(goal) if x.op == "E"]):
+        return
+    yield scope.calculate(goal)
+    yield from _with_a_bound(scope, goal, goal, [], estimates)
+    facts = pointwise.equations(scope, nodes)
+    if (simpler := pointwise.written_out(goal, facts)) is not goal:
+        yield from _with_a_bound(scope, goal, simpler, facts, estimates)
+
+
+def _with_a_bound(
+    scope: Scope, goal: Term, form: Term, facts: list[Proof], estimates: Estimates
+) -> Attempts:
+    for node, up in needs(form, ("E",)):
+        bounds = _instances(scope, node, "<=" if up else ">=", estimates)
+        for bound in filter(None, scope.search.nested(bounds)):
+            more = [x for x in atoms(bound.claim) if x.op == "E" and x is not node]
+            yield scope.calculate(goal, [*facts, bound, *pointwise.equations(scope, more)])
+
+
 def upper(scope: Scope, probability: Term, estimates: Estimates) -> Attempts:
+    if not _speaks_of_means(scope):
+        return
     [event] = args_at(probability, outcome := derived.local(probability))
     if sides := _two_sides(event, outcome):
         yield events.compare(scope, probability, bind("P", outcome, sides))
     for restated in _restated(event, outcome):
         wider = bind("P", outcome, restated)
-        for rule in filter(_is_a_tail_bound, scope.rules("P")):
-            for start in islice(match(rule.conclusion.args[0], wider, {}), 1):
-                for binding in islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS):
-                    yield events.through(scope, probability, rule.applied(binding, scope.prove))
+        for bound in _instances(scope, wider, "<=", estimates):
+            yield events.through(scope, probability, bound)
 
 
-def _is_a_tail_bound(rule: Rule) -> bool:
+def lower(scope: Scope, probability: Term, estimates: Estimates) -> Attempts:
+    if _speaks_of_means(scope):
+        yield from _instances(scope, probability, ">=", estimates)
+
+
+def _speaks_of_means(scope: Scope) -> bool:
+    """Whether anything is said of an expectation or of independence, as each bound needs."""
+    statements = (*scope.known, *scope.search.stated)
+    return any(term.op in ("E", "integrable", "independent") for term in subterms(*statements))
+
+
+def _instances(scope: Scope, node: Term, op: str, estimates: Estimates) -> Attempts:
+    """The rules that say most about the shape of the probability or expectation come first."""
+    rules = [rule for rule in scope.rules(node.op) if _is_a_bound(rule, node.op, op)]
+    for rule in sorted(rules, key=lambda rule: -rule.conclusion.args[0].size):
+        for start in islice(match(rule.conclusion.args[0], node, {}), 1):
+            for binding in islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS):
+                yield rule.applied(binding, scope.prove)
+
+
+def _is_a_bound(rule: Rule, head: str, op: str) -> bool:
+    """Bounds for samples, and the rows about any event, have methods of their own."""
+    if rule.conclusion.op != op or (node := rule.conclusion.args[0]).op != head:
+        return False
     about_samples = any(premise.op == "sample" for premise in rule.premises)
-    bounds_above = rule.conclusion.op == "<=" and rule.conclusion.args[0].op == "P"
-    return bounds_above and not about_samples and not isinstance(rule.source, str)
+    is_general = isinstance(rule.source, str) if head == "P" else node.bodies[0].op == "at"
+    return not about_samples and not is_general
 
 
 def _random_atom(relation: Term, outcome: Term) -> Term | None:
@@ -59,8 +108,8 @@ def _random_atom(relation: Term, outcome: Term) -> Term | None:
 
 
 def _two_sides(event: Term, outcome: Term) -> Term | None:
-    """That a random sum is far from something, as the union of its two tails."""
-    if (atom := _random_atom(event, outcome)) and atom.op in ("sum", "count"):
+    """That a random number is far from something, as the union of its two tails."""
+    if atom := _random_atom(event, outcome):
         for node, up in needs(event, ("abs",)):
             if not up and atom in subterms(node):
                 return either(*(substitute(event, {node: x}) for x in (*node.args, -node.args[0])))
@@ -72,6 +121,8 @@ def _restated(event: Term, outcome: Term) -> Iterator[Term]:
     if event.op == "exists" and event.value == "int":
         guard, body = guarded_at(event, name := derived.local(event))
         yield from (bind_guarded("exists", name, guard, x) for x in _restated(body, outcome))
+    if event.op == "forall":
+        yield event
     if not (atom := _random_atom(event, outcome)):
         return
     for node, up in needs(event, ("abs", "^")):
@@ -85,6 +136,7 @@ def _restated(event: Term, outcome: Term) -> Iterator[Term]:
         guard, body = args_at(total, name := derived.local(total))
         flipped = bind("sum", name, guard, -body), -end
         yield apply(">=", *(flipped if is_small else (total, end)))
+        yield from [apply("<=", total, end)] if is_small else []
     else:
         yield apply(">=", -atom, -end) if is_small else apply(">=", atom, end)
 
@@ -135,10 +187,7 @@ def _solutions(scope: Scope, premise: Term, unknown: Term, estimates: Estimates)
 
 
 def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[Term]:
-    """Estimates of a term, with its expectations and indicators worked out first."""
-    if term.op == "E" and (found := evaluated(scope, term)):
-        yield from _ends(scope, found.equation.claim.args[1], up, estimates)
-        return
+    """Estimates of a term, and at last the term itself."""
     yield from estimates(scope, term, up)
     for indicator, way in needs(apply("<=" if up else ">=", term, ZERO), ("indicator",)):
         yield substitute(term, {indicator: ONE if way else ZERO})
