@@ -9,7 +9,7 @@ defined wherever the rest of the assumptions hold:
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, count
@@ -20,7 +20,7 @@ from exact.kernel.certificate import Problem
 from exact.syntax.blocks import Link
 from exact.terms.binders import for_every_outcome
 from exact.terms.clauses import Clause, clauses
-from exact.terms.domain import Condition, conditions
+from exact.terms.domain import conditions
 from exact.terms.mentions import has_chance, names_in, random_members
 from exact.terms.term import RELATIONS, Term, apply, substitute, variable
 
@@ -52,19 +52,24 @@ def _step(link: Link, problem: Problem) -> Step:
 
 
 def _root_steps(theorem: Theorem, done: set[int]) -> Iterator[tuple[Step, DomainCheck]]:
-    roots: dict[Condition, list[int]] = {}
+    roots: dict[tuple[Term, tuple[Term, ...]], list[int]] = {}
+    """For the argument of each root, with the guards of the binders around it."""
     for place, assumption in enumerate(theorem.assumptions):
         for found in conditions(assumption.statement) if assumption.kind != "given" else ():
-            if found.statement.op == ">=" and found.subterm.op in ("sqrt", "^"):
-                roots.setdefault(found, []).append(place)
-    for (root, need), places in roots.items():
+            for need in clauses(found.statement) if found.subterm.op in ("sqrt", "^") else ():
+                if need.body.op == ">=" and not random_members(need.body, *need.guards):
+                    named = _names_for(need.bound, theorem)
+                    radicand, *guards = (
+                        substitute(x, named) for x in (need.body.args[0], *need.guards)
+                    )
+                    roots.setdefault((radicand, tuple(guards)), []).append(place)
+    for (radicand, around), places in roots.items():
         link = theorem.assumptions[places[0]].link
-        if link and names_in(need) and done.isdisjoint(places):
-            others = tuple(
-                a.statement for i, a in enumerate(theorem.assumptions) if i not in places
-            )
+        if link and names_in(radicand) and done.isdisjoint(places):
+            rest = (a.statement for i, a in enumerate(theorem.assumptions) if i not in places)
+            others, root = (*rest, *around), apply("sqrt", radicand)
             problem = Problem(others, tuple(range(len(others))), apply("=", root, root))
-            at_most_0 = replace(problem, claim=apply("<=", *need.args))
+            at_most_0 = replace(problem, claim=apply("<=", radicand, 0))
             yield _step(link, problem), DomainCheck(places[0], at_most_0)
 
 
@@ -113,6 +118,13 @@ def _in_order(equations: list[_Equation]) -> list[_Equation]:
         return equations
 
 
+def _names_for(bound: Sequence[Term], theorem: Theorem) -> dict[Term, Term]:
+    """For each bound variable, a free one that the assumptions do not mention."""
+    taken = names_in(*(a.statement for a in theorem.assumptions)) if bound else ()
+    letters = (x for x in chain("klij", map("k{}".format, count(1))) if x not in taken)
+    return {name: variable(next(letters), name.sort) for name in bound}
+
+
 def _problem(theorem: Theorem, equation: _Equation, others: list[Term]) -> Problem:
     own, value = equation.clause, equation.value
     beside = [
@@ -121,9 +133,7 @@ def _problem(theorem: Theorem, equation: _Equation, others: list[Term]) -> Probl
         if clause[1:] == own[1:] and not any(_equations(equation.place, clause))
     ]
     exists = [c.statement for c in conditions(value) if _is_existence(c.statement)]
-    taken = names_in(*(assumption.statement for assumption in theorem.assumptions))
-    letters = (x for x in chain("klij", map("k{}".format, count(1))) if x not in taken)
-    named = {name: variable(next(letters), name.sort) for name in own.bound}
+    named = _names_for(own.bound, theorem)
     given = (for_every_outcome(substitute(x, named)) for x in (*own.guards, *beside, *exists))
     assumptions, value = (*others, *given), substitute(value, named)
     return Problem(assumptions, tuple(range(len(assumptions))), apply("=", value, value))

@@ -9,7 +9,7 @@ from exact.syntax.parser import Parser
 from exact.syntax.tokens import Token
 from exact.terms.binders import applied, bind_guarded, range_of
 from exact.terms.sorts import SET, Sort
-from exact.terms.term import TRUE, Term, apply, both, number, variable
+from exact.terms.term import TRUE, Term, apply, both, number, unknowns, variable
 
 _MIRRORED = {"<": ">", "<=": ">="}
 
@@ -152,9 +152,13 @@ class BindingParser(Parser):
         """An end of a range of whole numbers, moved so that it belongs to the range."""
         term = end.term
         if term.sort != "int":
-            raise self.error(self.previous(), f"a range ends at an int, and {term} is {term.sort}")
+            # A real name is most likely a whole number that was declared wrongly; `2^j` is not.
+            if term.sort != "real" or any(x.sort == "real" for x in unknowns(term)):
+                fault = f"a range ends at an int, and {term} is {term.sort}"
+                raise self.error(self.previous(), f"{fault}: declare it 'int', or round it")
+            term = apply("ceil" if (inward > 0) == (end.relation == "<=") else "floor", term)
         if end.relation == "<=":
-            return end
+            return _End(term, "<=")
         if term.op == "num":
             return _End(number(term.value + inward), "<=")
         return _End(term + 1 if inward > 0 else term - 1, "<=")

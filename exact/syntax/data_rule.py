@@ -12,23 +12,29 @@ happen, or in which a fixed candidate is always the best. So only these forms ar
 | A `random` name given by other things | `S = X + Y`, `abs(Y - X) <= eps`            |
 
 The data are the samples, and the `random` names whose distribution an assumption describes. What
-is said of one name must not add up to a restriction, as `D >= abs(X - m)` and `D <= t` do.
+is said of one name must not add up to a restriction, as `D >= abs(X - m)` and `D <= t` do. To
+assume that an event about samples has probability 1 is to assume the event.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from exact.syntax.blocks import Block, Span
-from exact.terms.binders import OUTCOME, guarded_at
+from exact.terms.binders import OUTCOME, args_at, bind_guarded, guarded_at
 from exact.terms.clauses import Clause, clauses
 from exact.terms.mentions import has_chance, names_in, names_under_chance, random_members
 from exact.terms.term import (
     INEQUALITIES,
+    ONE,
+    OPPOSITE,
     RELATIONS,
     TRUE,
     ZERO,
     Term,
+    apply,
+    negation,
     number,
     substitute,
     subterms,
@@ -45,6 +51,10 @@ _PREMISE = (
     "it: put it inside P(...), or assume it"
 )
 _FIXED = "nothing in this is random: declare what depends on the data with 'sample' or 'random'"
+_ITSELF = (
+    "this says that a variable is independent of itself, which only a constant is: let the "
+    "members differ, as in 'independent(int 1 <= i <= n: X[i])' or 'i != j implies ...'"
+)
 _CHANCE = ("P", "E", "Var", "P_given", "E_given", "independent", "independent_pair")
 _LOWER, _UPPER = -1, 1
 
@@ -56,20 +66,54 @@ def faults(block: Block) -> Iterator[tuple[Span, str]]:
             if node.op in _CHANCE and not has_chance(node):
                 yield link.spans.get(node, link.span), _FIXED
                 break
+    for assumption in block.assumptions:
+        if assumption.link and any(map(_is_of_itself, clauses(assumption.statement))):
+            yield assumption.link.span, _ITSELF
     if not has_chance(*(link.claim for link in block.links)):
         return
-    for link in block.links:
-        parts = (part for part in clauses(link.claim) if has_chance(part.body))
-        if any(random_members(*c.guards) and not random_members(c.body) for c in parts):
-            yield link.span, _PREMISE
+    yield from ((link.span, _PREMISE) for link in block.links if _has_idle_premise(link.claim))
+    rule = _Rule(block)
     said = [
-        (assumption.link, clause)
+        (assumption.link, sure)
         for assumption in block.assumptions
         if assumption.link and assumption.kind == "assume"
         for clause in clauses(assumption.statement)
+        for sure in rule.without_certainty(clause)
     ]
-    refused = _Rule(block).refused([clause for _, clause in said])
+    refused = rule.refused([clause for _, clause in said])
     yield from dict.fromkeys((said[place][0].span, _RESTRICTS) for place in refused)
+
+
+def _is_of_itself(clause: Clause) -> bool:
+    """Whether two of the variables that it calls independent can be the same one."""
+    if clause.body.op == "independent":
+        name = variable("#member", clause.body.value)
+        return name not in subterms(args_at(clause.body, name)[1])
+    if clause.body.op != "independent_pair":
+        return False
+    first, second = clause.body.args
+    for i, j in permutations(clause.bound, 2):
+        kept_apart = any({i, j} <= {*subterms(guard)} for guard in clause.guards)
+        is_same = i.sort == j.sort and substitute(first, {j: i}) is substitute(second, {j: i})
+        if is_same and not kept_apart and _have_one_range(i, j, clause.guards):
+            return True
+    return first is second
+
+
+def _have_one_range(i: Term, j: Term, guards: Sequence[Term]) -> bool:
+    own = ({substitute(x, {j: i}) for x in guards if name in subterms(x)} for name in (i, j))
+    return next(own) == next(own)
+
+
+def _has_idle_premise(claim: Term) -> bool:
+    """Whether a probability is shown only in the cases that one outcome decides."""
+    for node in subterms(claim):
+        cases = node.bodies[0] if node.op == "exists" else node
+        if cases.op == ("and" if node.op == "exists" else "or"):
+            shown = (x for x in cases.args if x.op != "not" and not random_members(x))
+            if has_chance(*shown) and random_members(*cases.args):
+                return True
+    return False
 
 
 class _Bound(NamedTuple):
@@ -91,8 +135,13 @@ class _Rule:
         equations = [body for body in bodies if body.op == "="]
         self.means = names_in(*(body for body in equations if has_chance(body)))
         """The fixed names that stand for an expectation, as `m` does in `E(X) = m`."""
-        self.candidates = {x.value for x in random_members(*bodies) if random_members(*x.args)}
-        """The random families from which a member is chosen."""
+        members = (t for t in subterms(*block.statements()) if _is_random_member(t))
+        self.candidates = {
+            x.value
+            for x in members
+            if x.args[:-1] and all(any(map(_is_random_member, subterms(t))) for t in x.args[:-1])
+        }
+        """The random families of which a member is chosen, in all its places."""
         self.ends = {
             name: {_LOWER: body.args[2], _UPPER: body.args[3]}
             for body in bodies
@@ -105,6 +154,19 @@ class _Rule:
         self.ranges: dict[str, list[Term]] = defaultdict(list)
         self.bounds: dict[str, list[_Bound]] = defaultdict(list)
         self.criteria: dict[str, frozenset[tuple[Term, int]]] = {}
+
+    def without_certainty(self, clause: Clause) -> Iterator[Clause]:
+        """The clauses of an event about samples that is said to be certain, or else the clause."""
+        body = clause.body
+        for chance, value in (body.args, body.args[::-1]) if body.op in ("=", "<=", ">=") else ():
+            greater = body.args[body.op == "<="]
+            is_sure = value is ONE and (body.op == "=" or chance is greater)
+            is_null = value is ZERO and (body.op == "=" or value is greater)
+            if chance.op == "P" and (is_sure or is_null):
+                [event] = args_at(chance, OUTCOME)
+                if _random(event) & {*self.ends}:
+                    return clauses(event if is_sure else _denial(event), clause)
+        return iter([clause])
 
     def refused(self, said: Sequence[Clause]) -> list[int]:
         """The places of the clauses that are not allowed."""
@@ -167,8 +229,12 @@ class _Rule:
         relations = (node for node in subterms(body) if node.op in RELATIONS)
         sides = [side for node in relations for side in node.args if random_members(side)]
         # Of one variable `abs(X - m) <= b` is a range. Of candidates it is the good event.
-        means = set() if members[0].value in self.candidates else self.means
-        return members[0] if names_in(*sides) <= names_in(members[0]) | means else None
+        own, means = names_in(members[0]), self.means
+        if members[0].value in self.candidates:
+            if has_chance(body) or (names_in(body) - own) & means:
+                return None
+            means = set()
+        return members[0] if names_in(*sides) <= own | means else None
 
     def _is_at_an_end(self, clause: Clause) -> bool:
         """Whether it repeats a sample's range, or chooses a perfect fit: `Rhat[jhat] = 0`."""
@@ -263,25 +329,71 @@ class _Rule:
             free = sides and name in self.declared - self.data - {*self.criteria}
             if free and _random(body, *clause.guards) - _random(member):
                 new = [_Bound(side, sides[side], True) for side in sides]
-                if not any(self._squeeze(a, b) for a in new for b in self.bounds[name]):
+                # A name that is near another thing is at least 0 where that thing is.
+                is_near = any(side.op == "abs" and member in subterms(side) for side in body.args)
+                olds = [x for x in self.bounds[name] if not (is_near and x[:2] == (_LOWER, ZERO))]
+                if not any(self._squeeze(a, b) for a in new for b in olds):
                     self.bounds[name] += new
                     return True
         return False
 
     def _squeeze(self, new: _Bound, old: _Bound) -> bool:
         """Whether two bounds on a name say more of the data than a range may."""
-        if new.side == old.side or (old.side, old.term) == (_LOWER, ZERO):
+        if new.side == old.side:
+            return False
+        if (old.side, old.term) == (_LOWER, ZERO) and new.term and self._is_nonnegative(new.term):
             return False
         # Between a fixed bound and a `random` name, the name in between only gives that a range.
         members = random_members(new.term) if new.term else []
         ranged = members == [new.term] and members[0].value in self.declared & self.data
         return old.on_data or not ranged
 
+    def _is_nonnegative(self, term: Term) -> bool:
+        """Whether the data cannot make it negative, if what is fixed in it is positive."""
+        if term.op in ("abs", "sqrt", "exp", "indicator", "count") or not random_members(term):
+            return True
+        if term.op in ("+", "*", "/", "min", "max"):
+            return all(map(self._is_nonnegative, term.args))
+        if term.op == "sum":
+            return self._is_nonnegative(term.bodies[1])
+        if term.op == "^":
+            return term.args[1] is number(2) or self._is_nonnegative(term.args[0])
+        if term.op == "at" and term.value in self.ends:
+            return self.ends[term.value][_LOWER] is ZERO
+        return term.op == "at"
+
     def _is_case(self, clause: Clause) -> bool:
         """Whether it gives a name that is not data its value in one case: `X > 0 implies Y = 1`."""
         member = self._ranged(clause.body)
         taken = self.data | {*self.criteria} | _random(*clause.guards)
-        return bool(member and member.value not in taken)
+        if not member or member.value in taken:
+            return False
+        values = [_Bound(*bound, False) for bound in _bounds_on(member, clause.body)]
+        ends = [end for end in self.bounds[member.value] if not end.on_data]
+        return all(_fits(value, end) for value in values for end in ends)
+
+
+def _fits(value: _Bound, end: _Bound) -> bool:
+    """Whether what a case says of a name plainly keeps to its range, so that the case can arise."""
+    if value.side == end.side or not (value.term and end.term) or value.term is end.term:
+        return True
+    if value.term.op == end.term.op == "num":
+        return bool((end.term.value - value.term.value) * end.side >= 0)
+    return value.term.sort == end.term.sort == "int"  # as 2 is one of the candidates 1 to M
+
+
+def _denial(event: Term) -> Term:
+    """That an event fails, with `not` moved inside an `exists` or a relation."""
+    if event.op == "exists":
+        name = variable(f"#denied {event.scopes}", event.value)
+        guard, body = guarded_at(event, name)
+        return bind_guarded("forall", name, guard, _denial(body))
+    return apply(OPPOSITE[event.op], *event.args) if event.op in OPPOSITE else negation(event)
+
+
+def _is_random_member(term: Term) -> bool:
+    """Whether it is a random name, inside a probability or outside."""
+    return term.op == "at" and term.args[-1].sort == "outcome"
 
 
 def _random(*terms: Term) -> set[str]:

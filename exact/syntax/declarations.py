@@ -11,6 +11,7 @@ from exact.syntax.blocks import Assumption, Block, Kind, Origin, Span, Unread
 from exact.syntax.statements import StatementParser
 from exact.syntax.tokens import Token
 from exact.terms.binders import OUTCOME, applied, bind, family, function
+from exact.terms.clauses import clauses
 from exact.terms.mentions import names_in
 from exact.terms.sorts import Sort
 from exact.terms.term import PI, TRUE, Term, apply, subterms, variable
@@ -136,7 +137,8 @@ class DeclarationParser(StatementParser):
 
     def _note_equation(self, assumed: Term) -> None:
         """A name that an equation fixes can be captured just as a defined one can."""
-        for name, value in (assumed.args, assumed.args[::-1]) if assumed.op == "=" else ():
+        equations = (x.body.args for x in clauses(assumed) if x.body.op == "=" and not x.bound)
+        for name, value in (pair for sides in equations for pair in (sides, sides[::-1])):
             if name.op == "var" or (name.op, name.args) == ("at", (OUTCOME,)):
                 free = names_in(value).difference(self.bound)
                 self._mentions.setdefault(name.value, set()).update(free)
@@ -175,12 +177,16 @@ class DeclarationParser(StatementParser):
         if self._pi and PI in subterms(*self.block.statements()):
             raise self.error(self._pi, "this block also uses the constant pi: choose another name")
         # Under `assume t = sqrt(n)`, `t = O(1) as int n -> infinity` would hold: `t` is fixed.
-        for token, assumption in product(self._varied, self.block.assumptions):
-            names = names_in(assumption.statement)
+        ties = [(given.statement, given.line) for given in self.block.assumptions]
+        for link in self.block.links if self._varied else ():
+            premises = (guard for clause in clauses(link.claim) for guard in clause.guards)
+            ties += ((x, link.relation.line) for x in ([link.claim] if link.given else premises))
+        for token, (statement, line) in product(self._varied, ties):
+            names = {name for name in names_in(statement) if name in self.names}
             if token.text in names and (tied := min(names - {token.text}, default=None)):
                 raise self.error(
                     token,
-                    f"line {assumption.line} ties {tied} to the declared {token.text}, but here "
+                    f"line {line} ties {tied} to the declared {token.text}, but here "
                     f"{tied} would stay fixed while {token.text} varies: make it a function, "
                     f"{tied}[{token.text}], or let the rate bind another name",
                 )

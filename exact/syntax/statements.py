@@ -154,9 +154,9 @@ class StatementParser(BindingParser):
             raise self.error(word, "a rate ends in 'as int n -> infinity' or 'as real x -> 0'")
         with self.nested(), self.rate_variable(name, word) as varied:
             f = self.term()
-            self.expect("=")
-            if not (order := self.accept("O", "o", "Omega", "Theta")):
-                raise self.unexpected("'O', 'o', 'Omega' or 'Theta'")
+            if not (order := self.accept("=") and self.accept("O", "o", "Omega", "Theta")):
+                orders = "'O', 'o', 'Omega' or 'Theta'"
+                raise self.unexpected(f"{orders} alone after '=', as in 'f - g = O(h)'")
             self.expect("(")
             g = self.term()
             self._close(")")
@@ -227,6 +227,8 @@ class StatementParser(BindingParser):
         match word := token.text:
             case "P" | "E":
                 inner = self.statement() if word == "P" else self.term()
+                if self.peek().text == "|":
+                    raise self.unexpected("'given' before a condition")
                 if self.accept("given"):
                     result = bind(f"{word}_given", OUTCOME, inner, self.statement())
                 else:

@@ -42,6 +42,8 @@ RANGES = [
     "E(X) = m, forall int 1 <= f <= fhat: X <= f",
     "jhat in H, Rhat[jhat] = 0",
     "0 <= X <= Y, X <= t, P(Y > 1) <= t",
+    "forall k: E(Z[k]) = R[k] and 0 <= Z[k] <= t, forall k: Z[jhat] <= Z[k]",
+    "P(0 <= X <= 1) = 1, P(Rhat[j] > 1) = 0, P(Rhat[j] <= t) <= 1",
 ]
 CHOICES = [
     "forall k: Rhat[jhat] <= Rhat[k]",
@@ -58,6 +60,12 @@ CHOICES = [
     "forall k: Z[k] = abs(Rhat[k] - R[k])",
     "forall k: abs(Z[k] - Rhat[k]) <= eps",
     "0 <= D <= t*Rhat[j]",
+    "forall k: Z[k] = (Rhat[k] - R[k])^2 + Rhat[k]/n, forall k: Z[k] >= 0",
+    "D >= 0, abs(D - Rhat[j]) <= eps",
+    "0 <= D <= 1, Rhat[j] > t implies D = 1",
+    "1 <= fhat <= M, L[1] > L[2] implies fhat = 2",
+    "P(forall k: Rhat[jhat] <= Rhat[k]) = 1",
+    "P(exists k: Rhat[k] < Rhat[jhat]) = 0",
     "L[1] <= L[2] implies fhat = 1, L[1] > L[2] implies fhat = 2",
     r"$\forall k: \hat R_{\hat j} \le \hat R_k$",
 ]
@@ -83,7 +91,17 @@ RESTRICTIONS = [
     "abs(Rhat[j] - R[j]) <= D, D <= Y, Y <= t",
     "forall k: Z[k] = abs(Rhat[k] - R[k]), forall k: Z[k] <= p[k]",
     "P(X > t) <= eps, P(Y > t) <= eps, X + Y <= t",
+    "forall k: E(Z[k]) = R[k], forall k: R[k] - t <= Z[k], forall k: Z[jhat] <= Z[k]",
+    "forall k: abs(Z[k] - E(Z[k])) <= t, forall k: Z[jhat] <= Z[k]",
+    "forall k: E(Z[k]) = R[k], forall k: abs(Z[k] - R[k]) <= t, P(Z[jhat] > t) <= eps",
+    "Rhat[j] > t implies D = 1, D <= eps",
+    "Rhat[j] > t implies D = 1, D = 0",
+    "forall k: Z[k] = Rhat[k] - R[k], forall k: Z[k] >= 0",
+    "0 <= D, D + R[j] <= Rhat[j]",
+    "P(abs(Rhat[j] - R[j]) <= t) = 1",
     # A fixed name is tied to the data.
+    "P(forall k: Rhat[j] <= Rhat[k]) >= 1",
+    "0 >= P(exists k: Rhat[k] < Rhat[j])",
     "forall k: Rhat[j] <= Rhat[k]",
     "forall k: Rhat[j] - Rhat[k] <= 0",
     "Rhat[j] <= Rhat[i]",
@@ -138,6 +156,21 @@ def test_always_is_not_reserved():
         ("show (forall k: Rhat[j] <= Rhat[k]) implies P(Rhat[j] > t) <= eps", "the premise"),
         ("assume abs(Rhat[j] - R[j]) <= t show E(Rhat[j]) <= 1", "holds at every outcome"),
         ("assume Var(X) <= t, Var(Y) <= t, X <= Y show Var(X + Y) <= t", "holds at every outcome"),
+        ("show (exists k: Rhat[j] > Rhat[k]) or P(Rhat[j] > t) <= eps", "the premise"),
+        ("show exists k: k = jhat and P(Rhat[k] > t) <= eps", "the premise"),
+        (
+            "assume forall k: E(Z[k]) = R[k] and abs(Z[k] - R[k]) <= t show P(Z[jhat] > t) = 0",
+            "holds at every outcome",
+        ),
+        ("assume forall k, l: independent(Z[k], Z[l]) show t > 0", "independent of itself"),
+        ("assume forall k in H, l in H: independent(Z[k], Z[l]) show t > 0", "of itself"),
+        ("assume independent(k in H: Z[j]) show t > 0", "independent of itself"),
+        ("assume independent(X, X) show t > 0", "independent of itself"),
+        ("show t = g implies t = O(1) as int g -> infinity", "ties t to the declared g"),
+        ("given t = g show t = O(1) as int g -> infinity", "ties t to the declared g"),
+        ("assume m > 0 and R[j] = m show sum(j: m*w[j]) > 0", "m was defined"),
+        ("show log(n + 1) = log(n) + O(1/n) as int n -> infinity", r"f - g = O\(h\)"),
+        ("show P(X > 0 | Y > 0) <= 1", "'given'"),
         ("show E(t^2) = E(t)^2", "is random"),
         ("show P(t > 0 given m > 0) <= 1", "is random"),
         ("define q[real s] = P(X > s) show q(Y) <= eps", "the place is random"),
@@ -180,12 +213,34 @@ def test_two_readings_are_refused(text, message):
         ("assume t <= (m\n - eps) <= 1 show t > 0", "t > 0"),
         ("define d = R[j] show sum(k: d*w[k]) > 0", "sum(k: R[j]*w[k]) > 0"),
         ("define d[j] = R[j] show sum(j: d[j]) > 0", "sum(k: R[k]) > 0"),
+        ("assume forall k, l: k != l implies independent(Z[k], Z[l]) show t > 0", None),
+        ("assume forall k in H, l in F[j]: independent(Z[k], Z[l]) show t > 0", None),
+        ("show P(X > t) > 0 or P(X <= t) > 0", None),
+        ("show E(X) <= t implies X - t <= X - E(X)", None),
+        ("show X > E(X) implies X^2 > E(X)", None),
+        ("show sum(2^g <= f < 2^n: f) > 0", "sum(ceil(2^g) <= i <= ceil(2^n) - 1: i) > 0"),
+        ("show sum(n/2 < f <= M/2: f) > 0", "sum(floor(n/2) + 1 <= i <= floor(M/2): i) > 0"),
+        (
+            "random W : index, int -> real assume"
+            " forall k: E(W[k, 1]) = R[k] and abs(W[k, 1] - R[k]) <= t show P(W[jhat, 1] > t) < 1",
+            None,
+        ),
         ("define d = sum(j: R[j]) show exists j: d > w[j]", None),
         ("define miss[k] = Rhat[k] > t show P(miss[jhat]) <= 1", "P(Rhat[jhat] > t) <= 1"),
     ],
 )
 def test_one_reading_is_accepted(text, claim):
     assert str(read(text).steps[-1].problem.claim) == claim or claim is None
+
+
+@pytest.mark.parametrize(
+    "slip",
+    ["forall k: p[k] >= sqrt(log(t*w[k]))", "P(X > sqrt(log(t))) <= 1", "E(X*log(t)^0.5) <= 1"],
+)
+def test_a_root_that_leaves_one_point_is_noticed_under_a_binder(slip):
+    text = "theorem a let t : real  let p, w : index -> real  random X : real  assume 0 < t <= 1,"
+    [result] = exact.audit_text(f"{text} forall k: 0 < w[k] <= 1, {slip} show t <= 1", timeout=60)
+    assert result.verdict == "undefined"
 
 
 def test_prove_refuses_a_probability_of_fixed_names():

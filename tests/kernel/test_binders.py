@@ -276,5 +276,5 @@ def test_a_ball_encloses_only_an_elementary_relation(claim):
 
 @pytest.mark.parametrize("value", [read("0 < 1"), read("sum(1 <= m <= 2: m)"), bound(0, "int")])
 def test_a_number_is_given_a_plain_number(value):
-    with pytest.raises(RuleError, match="no value that is a number"):
-        check_meets(problem("", "0 < 1"), [], {x: value})
+    with pytest.raises(RuleError, match=r"x is given no value of type real|is not a point"):
+        check_meets(problem("x = x", "0 < 1"), [0], {x: value})

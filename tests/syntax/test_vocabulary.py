@@ -113,7 +113,7 @@ def test_the_domain(text, needs):
         ("independent(k if k = J: X)", "cannot depend on the data"),
         ("n = O(n) as n -> infinity", "a rate ends in"),
         ("i = O(i) as int i -> 0", "'0' for a real"),
-        ("i <= O(i) as int i -> infinity", "expected '='"),
+        ("i <= O(i) as int i -> infinity", "alone after '='"),
         ("i = O(i) + 1 as int i -> infinity", "expected 'as'"),
         ("forall real a < b: a > 0", "either side may be the one that varies"),
     ],
