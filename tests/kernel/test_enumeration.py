@@ -6,12 +6,13 @@ import pytest
 from hypothesis import settings
 from kernel.enumeration import assert_steps, in_worlds
 from kernel.worlds import World
-from reference import Undefined
 
 from exact.audit.language import parse
 from exact.audit.library import library
 from exact.kernel import lemmas
-from exact.search.evidence import is_plain_step
+from exact.terms.domain import unfold
+from exact.terms.sorts import NUMBERS
+from exact.terms.term import subterms
 
 NARROWED = {
     # A world sees few of the whole numbers, so these must be decided within its window.
@@ -42,19 +43,23 @@ ROWS = {
     for name, row in lemmas.rows(table).items()
     for sort in row.sorts
 }
-THEOREMS = [
-    theorem
-    for theorem in library()
-    if not theorem.counterexample and not all(is_plain_step(s.problem) for s in theorem.steps)
-]
+
+
+def is_about_a_limit(theorem):
+    """Whether it says that from some number on all will do, which no window of numbers can test."""
+    statements = (x for s in theorem.steps for x in (*s.problem.assumptions, s.problem.claim))
+    nodes = subterms(*map(unfold, statements))
+    bodies = (node.bodies[0] for node in nodes if node.op == "exists" and node.value in NUMBERS)
+    inner = (t.bodies[0] for t in subterms(*bodies) if t.op == "forall" and t.value in NUMBERS)
+    return any(len(body.loose) > 1 for body in inner)
+
+
+THEOREMS = [t for t in library() if not (t.counterexample or is_about_a_limit(t))]
 WORLDS = settings().max_examples
 
 
 def assert_row(lemma, count=WORLDS):
-    def check(world):
-        assert world.holds(lemma.conclusion), f"it fails at {world.values}"
-
-    in_worlds(lemma.premises, [lemma.conclusion], count, check)
+    in_worlds(lemma.premises, [lemma.conclusion], count)
 
 
 @pytest.mark.parametrize("name", ROWS)
@@ -102,7 +107,7 @@ SUMMABLE = "f(G[any]: statement, f[any], t: any): summable(any k if G[k]: f[k]),
     ],
 )
 def test_a_false_row_would_be_noticed(row):
-    with pytest.raises((AssertionError, Undefined)):
+    with pytest.raises(AssertionError):
         assert_row(lemmas.read_row(row), 1000)
 
 

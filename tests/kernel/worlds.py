@@ -12,6 +12,7 @@ import operator
 from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations_with_replacement, product
 from math import comb, factorial, prod
 
@@ -28,18 +29,28 @@ WINDOW, FAR = range(-2, 5), 40
 GRID = sorted({0, *(sign * Fraction(3, 2) ** k for sign in (-1, 1) for k in range(-7, 7))})
 """A real bound variable ranges over these, and over the values of the real unknowns."""
 
+_FINE = [sign * Fraction(round(1.05**k * 4096), 4096) for sign in (-1, 1) for k in range(-120, 70)]
+_WIDE = range(-100, 101)
+"""The reals and the whole numbers that a second look takes in."""
+
 _RATIONAL = {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}
 _RATIONAL |= {"abs": abs, "min": min, "max": max, "indicator": int}
 _LAWS = [lambda j: 0, lambda j: 0, lambda j: 1, lambda j: Fraction(1, 4 ** abs(j))]
-_HALF = Fraction(1, 2)
+_HALF, _NOISE = Fraction(1, 2), Fraction(1, 10**100)
 _VIEWS = [(0,), (1,), (2,), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2), ()]
 _SERIES = mpmath.mp.clone()
 _SERIES.dps = 30
 
 
+class Unwieldy(Exception):
+    """A number is too large to compute with, so the world is of no use."""
+
+
 def _fraction(x):
-    sign, mantissa, exponent, _ = x._mpf_
-    return (-1) ** sign * int(mantissa) * Fraction(2) ** max(int(exponent), -10_000)
+    sign, mantissa, exponent, _ = mp.mpf(x)._mpf_
+    if exponent > 2000:
+        raise Unwieldy
+    return (-1) ** sign * int(mantissa) * Fraction(2) ** max(int(exponent), -2000)
 
 
 def _sign(left, right):
@@ -72,6 +83,9 @@ def _is_product(law):
 
 
 class World:
+    work = 0
+    """The evaluations so far, in all worlds together."""
+
     def __init__(self, random, assumptions):
         self.random, self.indices = random, range(random.choice([1, 2, 2, 3, 4]))
         self.values, self._read, self._known, self.outcomes = {}, {}, {}, {(): Fraction(1)}
@@ -83,7 +97,7 @@ class World:
         }
         cuts = sorted(random.sample(range(bool(self._samples), 12), 2))  # an atom may be null
         self._atoms = [Fraction(b - a, 12) for a, b in zip([0, *cuts], [*cuts, 12], strict=True)]
-        self._tosses = set()
+        self._tosses, self._reals, self._wholes = set(), GRID, [-FAR, *WINDOW, FAR]
         nodes = [*subterms(*assumptions)]
         self._landmarks = [x for x in nodes if x.sort == "real" and _is_scalar(x)]
         claimed = subterms(*(x for x in nodes if x.op.startswith("independent")))
@@ -91,6 +105,13 @@ class World:
         if self._narrow:
             self._tosses = {2, 3}
             self._atoms = random.choice([[self._atoms[0], 1 - self._atoms[0]], [_HALF, _HALF]])
+        # A bound on all exponential moments needs a mean of exactly 0, as symmetry often gives.
+        has_moments = any(
+            x.op == "forall" and x.value == "real" and mentions(x, "E") for x in nodes
+        )
+        self._is_symmetric = has_moments and not self._samples
+        if self._is_symmetric:
+            self._atoms = [_HALF, _HALF]
 
     @classmethod
     def meeting(cls, random, assumptions):
@@ -175,6 +196,18 @@ class World:
         assert sum(self.outcomes.values()) == 1
         return True
 
+    def look_closer(self, claim):
+        """Let each quantifier over numbers take many more values, those in the claim among them."""
+        named = set()
+        for node in subterms(claim):
+            if node.sort == "real" and not (node.loose or is_random(node)):
+                with suppress(Undefined):
+                    named.add(self.value(node))
+        # An unknown function is drawn afresh at each real, and would meet nothing at so many.
+        is_drawn = any(isinstance(x, str) for _, _, places in self.values for x in places)
+        self._reals, self._wholes = {*GRID, *named, *([] if is_drawn else _FINE)}, _WIDE
+        self._known.clear()
+
     def holds(self, statement):
         """Whether it is true, at every outcome if it speaks of one. Raises `Undefined`."""
         free = [x for x in subterms(statement) if (x.op, x.sort) == ("var", "outcome")]
@@ -189,6 +222,7 @@ class World:
         env = env[: len(node.loose)]
         key = node, *(x for x, sort in zip(env, node.loose, strict=True) if sort)
         if key not in self._known:
+            World.work += 1
             self._known[key] = self._value(node, env)
         return self._known[key]
 
@@ -237,11 +271,13 @@ class World:
                 return self._over_a_range(node, env)
             case "count" | "prod":
                 places = self._met(node, env)
-                need(not any(map(_is_far, places)))
+                need(self._ends(node, env) or not any(map(_is_far, places)))
                 terms = (self.value(node.bodies[-1], (x, *env)) for x in places)
                 return len(places) if node.op == "count" else prod(terms)
             case op if op in RELATIONS:
-                return _sign(*args) in RELATIONS[op]
+                left, right = args
+                is_noise = 0 in RELATIONS[op] and abs(left - right) < _NOISE
+                return is_noise or _sign(left, right) in RELATIONS[op]
             case "~":
                 unit = Fraction(10) ** -len(node.value.partition(".")[2])
                 return abs(next(args) - next(args)) <= unit / 2
@@ -263,18 +299,27 @@ class World:
         if node.value == "real":
             places = {x: [(w,) for w in self.outcomes] if x.args else [()] for x in self._landmarks}
             keys = (self._named(x, place) for x in places for place in places[x])
-            return sorted({*GRID, *map(self._unknown, keys)})
+            return sorted({*self._reals, *map(self._unknown, keys)})
         if node.value != "int":
             return self.indices if node.value == "index" else self.outcomes
+        if ends := self._ends(node, env):
+            return range(ends[0], ends[1] + 1)
+        is_closer = node.op in ("forall", "exists", "inf")
+        return [*self._wholes] if is_closer else [-FAR, *WINDOW, FAR]
+
+    def _ends(self, node, env):
+        """Those of a finite range of whole numbers."""
         guard = node.bodies[0]
-        while guard.args and guard.args[0].sort == "statement":
+        while node.value == "int" and guard.args and guard.args[0].sort == "statement":
             if guard.op == "and" and [x.op for x in guard.args] == ["<=", "<="]:
                 (low, x), (y, high) = (side.args for side in guard.args)
                 if x is y and (x.op, x.value) == ("bound", 0):
-                    ends = (self.value(end, (None, *env)) for end in (low, high))
-                    return range(int(next(ends)), int(next(ends)) + 1)
+                    ends = [int(self.value(end, (None, *env))) for end in (low, high)]
+                    if ends[1] - ends[0] > 10 * FAR:
+                        raise Unwieldy
+                    return ends
             guard = guard.args[0]
-        return [-FAR, *WINDOW, FAR]
+        return None
 
     def _over_a_range(self, node, env):
         guard, body = node.bodies
@@ -317,6 +362,8 @@ class World:
         name, sort, places = key
         if name in self._samples and (parameters := self._parameters(name, places[:-1])):
             return self._mean(key, *parameters)
+        if self._is_symmetric and sort == "real" and _varies(key) and places[-1][0]:
+            return -self._unknown((name, sort, (*places[:-1], (0, *places[-1][1:]))))
         if sort == "real" and (far := [x for x in places if _is_far(x)]):
             return _LAWS[self._drawn((name, "law", ()))](int(far[0]))
         return self._drawn((name, sort, _near(places)))
@@ -396,7 +443,17 @@ def _arithmetic(node, args):
     if node.op == "/" or (node.op == "^" and node.args[1].sort == "int"):
         x, y = map(Fraction, args)
         need(y if node.op == "/" else x or y >= 0)
+        if node.op == "^" and abs(y) * (x.numerator * x.denominator).bit_length() > 10**5:
+            raise Unwieldy
         return x / y if node.op == "/" else x ** int(y)
     names = [variable(f"x{place}", arg.sort) for place, arg in enumerate(node.args)]
-    values = (mp.mpf(Fraction(x).numerator) / Fraction(x).denominator for x in args)
-    return _fraction(mp.mpf(evaluate(rebuild(node, names), dict(zip(names, values, strict=True)))))
+    return _in_mpmath(rebuild(node, names), *map(Fraction, args))
+
+
+@lru_cache(maxsize=2**12)
+def _in_mpmath(node, *args):
+    World.work += 2000 if node.symbol.numerics else 10
+    if node.op == "exp" and abs(args[0]) > 10**6:
+        raise Unwieldy
+    values = (mp.mpf(x.numerator) / x.denominator for x in args)
+    return _fraction(evaluate(node, dict(zip(node.args, values, strict=True))))
