@@ -18,6 +18,9 @@ from exact.terms.signature import BINDERS
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import Term, negation, subterms, unknowns
 
+_OF_WHOLE_NUMBERS = ("factorial", "choose", "binomial_cdf", "binomial_upper", "binomial_lower")
+"""Their rows relate several applications, or need induction, so arithmetic alone will not do."""
+
 
 class Prover:
     """Keeps what it has learnt about one step from each attempt to the next.
@@ -31,7 +34,7 @@ class Prover:
         self.defined: list[Proof] = []
         cited = (theorem for theorem in known if theorem.cited)
         written = subterms(*problem.assumptions, problem.claim)
-        recursive = any(t.op in ("factorial", "choose") and unknowns(t) for t in written)
+        recursive = any(t.op in _OF_WHOLE_NUMBERS and unknowns(t) for t in written)
         self._plain = is_plain_step(problem) and all(map(is_about_numbers, cited)) and not recursive
         self._provers: dict[tuple[object, ...], ArithmeticProver | LogicProver] = {}
 

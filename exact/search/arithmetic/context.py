@@ -31,6 +31,7 @@ from exact.search.counterexamples.sampling import sample
 from exact.search.deadline import Deadline
 from exact.search.fresh import fresh
 from exact.search.retrieval import Rule
+from exact.terms.sorts import fits
 from exact.terms.term import (
     FALSE,
     INEQUALITIES,
@@ -257,6 +258,9 @@ class Context:
 
     def apply(self, rule: Rule, application: Term) -> Proof | None:
         """One of `rows_on` at the arguments of a function, if its premises can be proved."""
+        pairs = zip(application.args, rule.parameters, strict=True)
+        if not all(fits(argument.sort, name.sort) for argument, name in pairs):
+            return None
         return self.lemma(str(rule.source), *application.args)
 
     def fact(self, name: str, *terms: Term) -> Proof:

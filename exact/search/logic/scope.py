@@ -265,6 +265,9 @@ class Scope:
                 yield from [derived.as_cases(proof)] if between and proof.rule == "suppose" else ()
             case _ if is_arithmetic(claim) and not _is_idle(claim):
                 self.relations.append(proof)
+                for named in (x for x in claim.args if x.op == "P" and claim.op == "="):
+                    yield by.lemma("probability_nonneg", named.args)
+                    yield by.lemma("probability_le_one", named.args)
         if claim.op in ("or", "exists") and claim is not FALSE:
             self.alternatives.append(proof)
 
