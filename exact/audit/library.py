@@ -7,7 +7,8 @@ from importlib.resources import files
 from exact.audit.language import parse
 from exact.audit.theorems import Citable, Theorem
 
-OPEN = ["inequalities", "sums", "asymptotics", "chance", "moments", "tails", "learning"]
+OPEN = ["inequalities", "sums", "asymptotics", "chance", "moments", "tails"]
+OPEN += ["validity", "learning"]
 """The files whose theorems every step may apply. Each has its certificates stored beside it."""
 
 _ORDER = [*OPEN, "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]

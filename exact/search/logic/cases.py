@@ -146,6 +146,13 @@ def congruence(scope: Scope, goal: Term) -> Attempts:
         yield scope.lookup(goal) or (scope.calculate(goal, new) if goal.op != "at" else None)
 
 
+def same_function(scope: Scope, goal: Term) -> Attempts:
+    """For `f(x) = f(y)`, equal arguments are far more likely the reason than anything about f."""
+    x, y = goal.args
+    if goal.op == "=" and x.op == y.op != "at" and _is_opaque(x):
+        yield _transported(scope, x, y)
+
+
 def _is_opaque(term: Term) -> bool:
     return term.op in ("at", "factorial", "choose") or bool(term.symbol.numerics)
 

@@ -13,7 +13,7 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import Known
 from exact.search.logic import cases, citing, connectives, estimates, infima, rates, sums
 from exact.search.logic.backchaining import by_rules
-from exact.search.logic.chance import decomposition, unions
+from exact.search.logic.chance import decomposition, tail_bounds, unions
 from exact.search.logic.expectation import (
     independence,
     integrability,
@@ -38,6 +38,8 @@ _ON_RELATIONS: Sequence[Tactic] = [
     partial(theorems.of_expectations, estimates=estimates.estimated),
     pointwise.of_expectations,
     cases.whole_sum,
+    cases.same_function,
+    tail_bounds.relation,
     decomposition.termwise,
     unions.relation,
     decomposition.by_indicators,

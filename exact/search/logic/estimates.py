@@ -13,7 +13,7 @@ from exact.search.logic.expectation import independence, pointwise, theorems
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import Need, bounds_in, moving, needs, threshold
-from exact.terms.term import Term, apply, substitute
+from exact.terms.term import Term, apply, number, substitute
 
 _MAX_NEEDS = 24
 _MAX_STEPS = 6
@@ -52,8 +52,11 @@ def relation(scope: Scope, goal: Term) -> Attempts:
 
 
 def _first_groups(scope: Scope, goal: Term) -> Groups:
-    """Nothing at all, and then for an equation what linearity says of its sums."""
+    """Nothing at all, the sign of a sum of squares, and for an equation what linearity says."""
     yield []
+    for node, up in needs(goal, ("sum",)):
+        if not up and (body := node.bodies[1]).op == "^" and body.args[1] is number(2):
+            yield from _groups([sums.nonnegative(scope, node)])
     if goal.op == "=":
         totals = (atom for atom in atoms(goal) if atom.op == "sum")
         yield from filter(None, [[fact for x in totals for fact in sums.expansion(scope, x)]])

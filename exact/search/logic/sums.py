@@ -249,6 +249,13 @@ def _ops(node: Term) -> set[str]:
     return {term.op for term in subterms(node.bodies[1]) if term.op in COMPOUND}
 
 
+def nonnegative(scope: Scope, node: Term) -> Proof | None:
+    nothing, zero = by.conjuncts(by.lemma("sum_zero", node.args[:1]))
+    scope.remember(nothing)
+    positive = scope.rule("sum_le_sum", *nothing.claim.args, node.args[1])
+    return positive and by.linear(apply(">=", node, 0), positive, zero)
+
+
 def compared(
     scope: Scope, node: Term, up: bool, estimates: Estimates, asked: Term | None
 ) -> Attempts:
@@ -256,10 +263,7 @@ def compared(
     if up and not all(ranges.ends(node)):
         yield from inclusions(scope, node)
     if not up:
-        nothing, zero = by.conjuncts(by.lemma("sum_zero", node.args[:1]))
-        scope.remember(nothing)
-        if positive := scope.rule("sum_le_sum", *nothing.claim.args, node.args[1]):
-            yield by.linear(apply(">=", node, 0), positive, zero)
+        yield nonnegative(scope, node)
     for other in comparable(scope, node, up, estimates, asked):
         low, high = (node, other) if up else (other, node)
         yield scope.rule("sum_le_sum", *low.args, high.args[1])

@@ -13,6 +13,7 @@ from exact.search.logic import ranges
 from exact.search.logic.chance.deviations import Deviation
 from exact.search.logic.chance.exclusion import relations_in
 from exact.search.logic.chance.families import PARAMETER
+from exact.search.logic.chance.tail_bounds import quantities
 from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Scope
@@ -46,7 +47,12 @@ def guesses(
         return
     left = reduce(Term.__sub__, [_size(scope, x) * x.claim.args[1] for x in fixed], asked)
     written = _Written(scope, event, outcome, free)
-    found = [*written.margins(), *written.levels(), *_from_the_budget(scope, free, left)]
+    found = [
+        *written.arguments(),
+        *written.margins(),
+        *written.levels(),
+        *_from_the_budget(scope, free, left),
+    ]
     found.sort(key=lambda guess: not any(map(_varies, filter(None, guess))))
     own = [
         [value for value in dict.fromkeys(values) if value and _may_suit(scope, x, value)]
@@ -105,7 +111,7 @@ def _at_level(scope: Scope, deviation: Deviation, level: Term) -> Term | None:
     power = _exponential(deviation)
     match power and pieces(power.args[0], PARAMETER):
         case [(c, monomial)] if monomial is PARAMETER:
-            return level if c is number(-1) else level / -c
+            return level if c is number(-1) else level / scope.simplified(-c)
         case [(c, monomial)] if monomial is PARAMETER**2:
             return sqrt(level / scope.simplified(-c))
     return None
@@ -160,6 +166,13 @@ class _Written:
                             (r if share is ONE else share * r) if r and x.tail.has_radius else None
                             for x, r in zip(self.free, radii, strict=True)
                         ]
+
+    def arguments(self) -> Iterator[Guess]:
+        """The level of a confidence limit, for the tail bounds that speak of such limits."""
+        for relation in self.relations:
+            for limit in (atom for atom in atoms(relation) if atom.symbol.numerics):
+                moved = ((x, self._moved(limit.args[-1], relation, x)) for x in self.free)
+                yield [value if quantities(x.claim) else None for x, value in moved]
 
     def levels(self) -> Iterator[Guess]:
         for relation in self.relations:

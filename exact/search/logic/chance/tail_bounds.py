@@ -1,26 +1,78 @@
 """Bounds the probability of a relation about one random number, by the tail bound that fits."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, product
 
+from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, events
-from exact.search.logic.backchaining import from_premises
+from exact.search.logic.backchaining import completed, from_premises, no_guess
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import threshold
+from exact.search.logic.shapes import needs, threshold
 from exact.search.matching import Binding, match
 from exact.search.retrieval import Rule
 from exact.terms.binders import args_at, bind, function, guarded_at, replaced
 from exact.terms.term import INEQUALITIES, RELATIONS, Term, apply, sqrt, substitute, subterms
 
+_LONG = 24
+
+
+def relation(scope: Scope, goal: Term) -> Attempts:
+    """Before any wider search, what is known of a probability beside the goal's quantities."""
+    for probability in (atom for atom, up in needs(goal) if up and atom.op == "P"):
+        found = chain(_by_rare_values(scope, probability), _by_quantities(scope, probability, goal))
+        yield from (scope.calculate(goal, [proof]) for proof in found if proof)
+
+
+def by_long_formulas(scope: Scope, probability: Term, asked: Term) -> Attempts:
+    """The theorems about an event with the same sums, such as a divergence, however it is spelled.
+
+    A number that these and the bound leave open is guessed to be one of the event's.
+    """
+    [event] = args_at(probability, outcome := derived.local(probability))
+    totals = [atom for atom in _random_atoms(event, outcome) if atom.op == "sum"]
+    numbers = [atom for atom in atoms(event) if atom.op == "var" and atom.sort == "real"]
+    for rule in scope.rules("P") if totals else ():
+        tail, bound = rule.conclusion.args
+        if rule.conclusion.op != "<=" or tail.op != "P" or tail.size <= _LONG or bound.op != "var":
+            continue
+        patterns = [x for x in _random_atoms(*args_at(tail, outcome), outcome) if x.op == "sum"]
+        for pattern, total in product(patterns[-1:], totals):
+            pair = bind("fun", outcome, pattern), bind("fun", outcome, total)
+            for start in islice(match(*pair, {bound: asked}), 1):
+                for binding in completed(scope, rule, start, lambda *_: numbers):
+                    yield events.through(scope, probability, rule.applied(binding, scope.prove))
+
+
+def quantities(term: Term) -> set[str]:
+    """The functions with no elementary formula that it mentions, such as `kl_upper`."""
+    return {part.op for part in subterms(term) if part.symbol.numerics}
+
+
+def _by_quantities(scope: Scope, probability: Term, context: Term) -> Attempts:
+    """The rules about this very event that have a long formula, or the quantities at hand."""
+    spoken = quantities(context)
+    for rule in scope.rules("P"):
+        pattern, own = rule.conclusion.args[0], quantities(rule.conclusion)
+        if own <= spoken and (own or pattern.size > _LONG):
+            for start in islice(match(pattern, probability, {}), 1):
+                for binding in islice(completed(scope, rule, start, no_guess), 2):
+                    yield _about(scope, probability, rule.applied(binding, scope.prove))
+
+
+def _about(scope: Scope, probability: Term, proof: Proof | None) -> Proof | None:
+    """A match may spell the event the other way round."""
+    is_the_same = proof and proof.claim.args[0] is probability
+    return proof if is_the_same else events.through(scope, probability, proof)
+
 
 def tails(scope: Scope, probability: Term) -> Attempts:
     """Bounds that need no goal: those of the rows."""
     [event] = args_at(probability, outcome := derived.local(probability))
-    yield from _by_rare_values(scope, probability)
+    yield from _by_quantities(scope, probability, probability)
     if len(_random_atoms(event, outcome)) == 1 and not events.chosen_place(event, outcome):
         rules = [rule for rule in scope.rules("P") if isinstance(rule.source, str)]
         found = (

@@ -13,6 +13,7 @@ from exact.search.logic.chance import families, parameters
 from exact.search.logic.chance.deviations import Deviation, needed
 from exact.search.logic.chance.exclusion import impossible
 from exact.search.logic.chance.families import PARAMETER, Tail, has_chance
+from exact.search.logic.chance.tail_bounds import by_long_formulas, quantities
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
@@ -61,6 +62,7 @@ def relation(scope: Scope, goal: Term) -> Attempts:
 
 def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
     aside = partial(_aside, scope)
+    yield aside(lambda: next(filter(None, by_long_formulas(scope, probability, asked)), None))
     aside(lambda: scope.learn(*families.averages(scope, probability)))
     inner, outcome = scope.inside("outcome")
     inner.notice(event := args_at(probability, outcome)[0])
@@ -105,7 +107,7 @@ def _choices(
 ) -> Iterator[list[Deviation]]:
     """The deviations under each choice of a tail bound for each direction."""
     tails = {(tail.family, tail.rule): tail for own in samples for tail in own}
-    ranked = sorted(tails.values(), key=lambda tail: not _quantities(tail.claim))
+    ranked = sorted(tails.values(), key=lambda tail: not quantities(tail.claim))
     usable = [tail for tail in ranked if _is_worth_a_try(tail, probability)]
     ways = [*dict.fromkeys(x.tail.directions for x in deviations if x.tail.rule)]
     options = ({x.rule: len(x.directions) for x in usable if way <= x.directions} for way in ways)
@@ -119,15 +121,11 @@ def _choices(
                 yield [*dict.fromkeys(x._replace(tail=tail or x.tail) for x, tail in pairs)]
 
 
-def _quantities(term: Term) -> set[str]:
-    return {part.op for part in subterms(term) if part.symbol.numerics}
-
-
 def _is_worth_a_try(tail: Tail, probability: Term) -> bool:
     """Hoeffding's bound, then Chebyshev's and those that are stated at a level."""
+    if spoken := quantities(tail.claim):
+        return not quantities(tail.claim.args[1]) and spoken <= quantities(probability)
     at_a_level = tail.claim.args[1] is exp(-PARAMETER)
-    if quantities := _quantities(tail.claim):
-        return at_a_level and quantities <= _quantities(probability)
     is_a_row = bool(tail.rule and isinstance(tail.rule.source, str))
     return _is_basic(tail) if is_a_row else at_a_level or len(tail.directions) == 2
 
