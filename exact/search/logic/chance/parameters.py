@@ -60,7 +60,8 @@ def guesses(
     ]
     alike = (tuple(guess) for guess in found if all(map(list.__contains__, own, guess)))
     seen = set()
-    for values in chain(alike, product(*own) if own else ()):
+    mixed = product(*own) if own and all(x.tail.has_radius for x in free) else ()
+    for values in chain(alike, mixed):
         if values not in seen:
             seen.add(values)
             yield fixed + [x._replace(parameter=y) for x, y in zip(free, values, strict=True)]
@@ -90,9 +91,9 @@ def _size(scope: Scope, deviation: Deviation) -> Term:
 def size(scope: Scope, name: Term, guard: Term) -> Term:
     """The number of values in a range, as a `count` if the step spells it so."""
     counted = bind("count", name, guard)
-    if any(counted in subterms(x) for x in (*scope.seen, *scope.known)):
-        return counted
-    return ranges.size(bind("sum", name, guard, ONE))
+    spelled = ranges.size(bind("sum", name, guard, ONE))
+    is_counted = spelled.op == "sum" and counted in subterms(*scope.seen, *scope.known)
+    return counted if is_counted else spelled
 
 
 def spent(scope: Scope, deviations: Sequence[Deviation]) -> Term | None:
@@ -118,10 +119,12 @@ def _at_level(scope: Scope, deviation: Deviation, level: Term) -> Term | None:
 
 
 def _from_the_budget(scope: Scope, free: Sequence[Deviation], asked: Term) -> Iterator[Guess]:
-    for power in atoms(asked, whole=True):
-        if power.op == "exp":
-            values = (_at_level(scope, x, -power.args[0]) for x in free)
-            yield [value and scope.simplified(value) for value in values]
+    exponents = [power.args[0] for power in atoms(asked, whole=True) if power.op == "exp"]
+    for exponent in exponents:
+        values = (_at_level(scope, x, -exponent) for x in free)
+        yield [value and scope.simplified(value) for value in values]
+    if exponents and scope.search.depth < 4:
+        return
     powers = [*map(_exponential, free)]
     weights = [
         _size(scope, x) * (substitute(x.claim.args[1], {power: ONE}) if power else ONE)
@@ -201,7 +204,11 @@ class _Written:
                 moves[old] = new[0]
         result = substitute(term, moves)
         names = variables(result)
-        return None if self.outcome in names or any(has_role(x, "local") for x in names) else result
+        if self.outcome in names or any(has_role(x, "local") for x in names):
+            return None
+        # Nothing is known of a sum of bounds that depend on the members' own expectations.
+        unknown = (x for x in atoms(result) if x.function in self.subjects and _varies(x))
+        return None if any(unknown) else result
 
     def _is_a_place(self, term: Term) -> bool:
         chosen = term.op == "at" and term.args[-1] is self.outcome

@@ -74,7 +74,7 @@ def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
         if not 0 < len(tails) <= _MOST_TAILS:
             continue
         deviations = aside(partial(needed, inner, event, outcome, tails))
-        for chosen in _choices(scope, probability, deviations, samples) if deviations else ():
+        for chosen in _choices(probability - asked, deviations, samples) if deviations else ():
             guesses = parameters.guesses(scope, event, outcome, chosen, asked)
             affordable = (x for x in islice(guesses, 40) if aside(partial(_fits, scope, x, asked)))
             for guess in islice(affordable, _GUESSES * (scope.search.depth - 1)):
@@ -103,12 +103,13 @@ def _is_basic(tail: Tail) -> bool:
 
 
 def _choices(
-    scope: Scope, probability: Term, deviations: list[Deviation], samples: list[list[Tail]]
+    goal: Term, deviations: list[Deviation], samples: list[list[Tail]]
 ) -> Iterator[list[Deviation]]:
     """The deviations under each choice of a tail bound for each direction."""
     tails = {(tail.family, tail.rule): tail for own in samples for tail in own}
     ranked = sorted(tails.values(), key=lambda tail: not quantities(tail.claim))
-    usable = [tail for tail in ranked if _is_worth_a_try(tail, probability)]
+    are_few = not any(x.ranges for x in deviations)
+    usable = [tail for tail in ranked if _is_worth_a_try(tail, goal, are_few)]
     ways = [*dict.fromkeys(x.tail.directions for x in deviations if x.tail.rule)]
     options = ({x.rule: len(x.directions) for x in usable if way <= x.directions} for way in ways)
     for choice in product(*(x.items() for x in options)):
@@ -121,13 +122,19 @@ def _choices(
                 yield [*dict.fromkeys(x._replace(tail=tail or x.tail) for x, tail in pairs)]
 
 
-def _is_worth_a_try(tail: Tail, probability: Term) -> bool:
-    """Hoeffding's bound, then Chebyshev's and those that are stated at a level."""
+def _is_worth_a_try(tail: Tail, goal: Term, are_few: bool) -> bool:
+    """`are_few` tells that no deviation has a range, so that a bound may depend on its mean."""
     if spoken := quantities(tail.claim):
-        return not quantities(tail.claim.args[1]) and spoken <= quantities(probability)
-    at_a_level = tail.claim.args[1] is exp(-PARAMETER)
-    is_a_row = bool(tail.rule and isinstance(tail.rule.source, str))
-    return _is_basic(tail) if is_a_row else at_a_level or len(tail.directions) == 2
+        return not quantities(tail.claim.args[1]) and spoken <= quantities(goal)
+    if tail.rule and isinstance(tail.rule.source, str):
+        return _is_basic(tail)
+    if not _is_exponential(tail.claim.args[1]):
+        return len(tail.directions) == 2 and not _is_exponential(goal)  # Chebyshev's bound
+    return tail.claim.args[1] is exp(-PARAMETER) or (are_few and tail.has_radius)
+
+
+def _is_exponential(term: Term) -> bool:
+    return any(part.op in ("exp", "log") for part in subterms(term))
 
 
 def _aside(scope: Scope, attempt: Callable[[], T]) -> T | None:
