@@ -39,7 +39,7 @@ def by_long_formulas(scope: Scope, probability: Term, asked: Term) -> Attempts:
         tail, bound = rule.conclusion.args
         if rule.conclusion.op != "<=" or tail.op != "P" or tail.size <= _LONG or bound.op != "var":
             continue
-        patterns = [x for x in _random_atoms(*args_at(tail, outcome), outcome) if x.op == "sum"]
+        patterns = [x for x in _random_atoms(args_at(tail, outcome)[0], outcome) if x.op == "sum"]
         for pattern, total in product(patterns[-1:], totals):
             pair = bind("fun", outcome, pattern), bind("fun", outcome, total)
             for start in islice(match(*pair, {bound: asked}), 1):
