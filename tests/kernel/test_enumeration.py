@@ -54,7 +54,12 @@ def is_about_a_limit(theorem):
     return any(len(body.loose) > 1 for body in inner)
 
 
-THEOREMS = [t for t in library() if not (t.counterexample or is_about_a_limit(t))]
+ENDLESS = {"all_sample_sizes_at_once"}
+"""A world has finitely many observations. `anytime_deviation` is the same claim up to any size."""
+
+THEOREMS = [
+    t for t in library() if not (t.counterexample or is_about_a_limit(t) or t.name in ENDLESS)
+]
 WORLDS = settings().max_examples
 
 

@@ -106,9 +106,8 @@ class World:
             self._tosses = {2, 3}
             self._atoms = random.choice([[self._atoms[0], 1 - self._atoms[0]], [_HALF, _HALF]])
         # A bound on all exponential moments needs a mean of exactly 0, as symmetry often gives.
-        has_moments = any(
-            x.op == "forall" and x.value == "real" and mentions(x, "E") for x in nodes
-        )
+        rates = (x for x in nodes if x.op == "forall" and x.value == "real")
+        has_moments = any(mentions(x, "E") and not mentions(x, "log") for x in rates)
         self._is_symmetric = has_moments and not self._samples
         if self._is_symmetric:
             self._atoms = [_HALF, _HALF]
