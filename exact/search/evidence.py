@@ -52,6 +52,7 @@ class Known(NamedTuple):
     """Whether the step names it. The others are tried only when the step proves hard."""
     hypotheses: tuple[Term, ...] = ()
     """Its assumptions, written out. They spare loading the proof of a theorem that cannot apply."""
+    name: str = ""
 
 
 def whole_block(problem: Problem) -> Problem:

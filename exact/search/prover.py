@@ -13,6 +13,7 @@ from exact.search.deadline import Deadline
 from exact.search.evidence import Known, is_plain_step
 from exact.search.instances import choices
 from exact.search.logic.dispatch import LogicProver
+from exact.search.logic.ranges import outer_ends
 from exact.terms.domain import unfold
 from exact.terms.signature import BINDERS
 from exact.terms.sorts import NUMBERS
@@ -55,7 +56,11 @@ class Prover:
 
     def denial(self, depth: int, work: float, instance: Point | None) -> Denial | None:
         """A proof that the step is false, where it ranges over more than a point can evaluate."""
-        endless = any(t.op in BINDERS and t.value in NUMBERS for t in subterms(self.claim))
+        binders = (t for t in subterms(self.claim) if t.op in BINDERS and t.op != "fun")
+        over_numbers = (t for t in binders if t.value in NUMBERS)
+        endless = any(
+            t.value == "real" or not (t.loose or all(outer_ends(t))) for t in over_numbers
+        )
         if instance is None or not endless:
             return None
         proof = self._from_usable().prove(negation(self.claim), depth, work)

@@ -45,6 +45,10 @@ class Rule(NamedTuple):
     source: str | Known
     """The name of the row, or the theorem."""
 
+    @property
+    def name(self) -> str:
+        return self.source if isinstance(self.source, str) else self.source.name
+
     def applied(self, binding: Binding, prove: Prove) -> Proof | None:
         """The whole conclusion at a value for each parameter, if `prove` shows the premises."""
         proofs = _all(prove, [replaced(premise, binding) for premise in self.premises])
@@ -131,6 +135,17 @@ def rules_about(head: str, theorems: tuple[Known, ...]) -> list[Rule]:
     ]
 
 
+@lru_cache(maxsize=256)
+def rules_named(name: str, theorems: tuple[Known, ...]) -> list[Rule]:
+    """The whole conclusion of one theorem, over each sort that it serves for."""
+    return [
+        Rule(theorem.claim, theorem.hypotheses, _parameters(theorem), theorem)
+        for stated in theorems
+        if stated.name == name
+        for theorem in _at_each_sort(stated)
+    ]
+
+
 def _parameters(theorem: Known) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(chain(*map(variables, (theorem.claim, *theorem.hypotheses)))))
 
@@ -145,7 +160,7 @@ def _at_each_sort(theorem: Known) -> list[Known]:
         with suppress(ExactError):  # there are no sums over the reals
             claim, *hypotheses = (_over(sort, x) for x in (theorem.claim, *theorem.hypotheses))
             proof = cache(partial(_proof_over, sort, theorem))
-            copies.append(Known(claim, proof, theorem.cited, tuple(hypotheses)))
+            copies.append(theorem._replace(claim=claim, proof=proof, hypotheses=tuple(hypotheses)))
     return copies
 
 

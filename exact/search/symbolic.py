@@ -26,7 +26,16 @@ def antidifferences(term: Term, name: Term) -> list[Term]:
         # A series needs the antidifference that tends to 0.
         return [sympy.apart(g, x).as_independent(x)[1] if g.is_rational_function(x) else g]
 
-    return _guessed(gosper, term, name)
+    moving = [t for t in subterms(term) if t.args and name in subterms(t)]
+    return _guessed(gosper, term, name) if all(_keeps_ratio(t, name) for t in moving) else []
+
+
+def _keeps_ratio(node: Term, name: Term) -> bool:
+    """Whether the operation may stand in a term whose ratio to the next one is rational."""
+    if node.op == "^":
+        base, exponent = node.args
+        return name not in subterms(base) or (exponent.op == "num" and exponent.sort == "int")
+    return node.op not in ("sqrt", "log", "log2")
 
 
 @lru_cache(maxsize=256)

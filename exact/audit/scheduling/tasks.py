@@ -42,7 +42,8 @@ class _Applicable:
     def __init__(self, theorem: ProvedTheorem, *, cited: bool) -> None:
         self.theorem, self.known = theorem, list[Known]()
         self.handed_out: list[Proof] = []
-        known = partial(Known, cited=cited, hypotheses=tuple(map(unfold, theorem.assumptions)))
+        hypotheses = tuple(map(unfold, theorem.assumptions))
+        known = partial(Known, cited=cited, hypotheses=hypotheses, name=theorem.name)
         for chain in theorem.chains:
             claims = [step.claim for step in chain]
             links = [known(unfold(step.claim), cache(partial(self._link, step))) for step in chain]

@@ -67,6 +67,18 @@ def follows(
     return Proof("instantiate", claim, (proof, *used), terms), spent
 
 
+def seems_false(claim: Term, facts: Sequence[Proof]) -> bool:
+    names = _names([claim, *(fact.claim for fact in facts)])
+    sources = [by.suppose(_abstracted(fact.claim, names)) for fact in facts]
+    return _seems_false(_abstracted(claim, names), sources)
+
+
+def with_variables(term: Term) -> tuple[Term, dict[Term, Term]]:
+    """The term with a variable for each atom that is none, and the variable of each such atom."""
+    names = _names([term])
+    return _abstracted(term, names), names
+
+
 def _seems_false(claim: Term, sources: Sequence[Proof]) -> bool:
     """A look at sample points costs much less than the normal forms of all the facts."""
     names = unknowns(*(source.claim for source in sources), claim)

@@ -11,7 +11,7 @@ from itertools import islice
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.logic import derived
-from exact.search.logic.ranges import spelling
+from exact.search.logic.ranges import ends, spelling
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import Need, needs
@@ -35,8 +35,24 @@ _STEERED = (
     "expectation_le",
     "expectation_mul",
     "measurable_choice",
+    "sum_shift",
+    "sum_le_of_telescoping",
+    "le_sum_of_telescoping",
+    "series_le_of_telescoping",
+    "le_series_of_telescoping",
+    "summable_of_big_o",
+    "not_summable_of_big_o",
+    "cauchy_schwarz",
+    "jensen_exp",
+    "jensen_log",
+    "log_sum_inequality",
+    "gibbs_inequality",
 )
-"""Rows that match almost anything, and help only at arguments that a method works out."""
+"""Rules that match almost anything, and help only at arguments that a method works out."""
+
+
+_ON_SETS = ("sum_split", "sum_congr_set")
+"""Theorems that have cheaper counterparts for ranges."""
 
 
 def no_guess(rule: Rule, binding: Binding, name: Term) -> Iterable[Term]:
@@ -61,7 +77,7 @@ def part_of(proof: Proof | None, claim: Term) -> Proof | None:
 
 
 def _rules(scope: Scope, head: str) -> list[Rule]:
-    return [rule for rule in scope.rules(head) if rule.source not in _STEERED]
+    return [rule for rule in scope.rules(head) if rule.name not in _STEERED]
 
 
 def _by_indicators(scope: Scope, need: Need, pool: Sequence[Need]) -> list[Rule]:
@@ -84,6 +100,8 @@ def bounding(
     atom, up = need
     at_hand, found = {atom, *(other for other, _ in pool)}, set()
     for rule in _rules(scope, atom.op) + _by_indicators(scope, need, pool):
+        if rule.name in _ON_SETS and atom.op == "sum" and ends(atom)[0]:
+            continue
         gives = _gives(rule.conclusion)
         for pattern in (x for x, way in gives if way == up and x.op == atom.op):
             others = [*dict.fromkeys(x for x, _ in gives if x is not pattern)]
@@ -150,11 +168,13 @@ def _solved(pattern: Term, value: Term, binding: Binding) -> list[Binding]:
 
 @lru_cache(maxsize=2**10)
 def _is_pointwise(premise: Term) -> bool:
-    """Whether it relates two unknown functions, as `forall k: f[k] <= g[k]` does.
+    """Whether it relates two unknown functions, as `forall k in G: k in H` does.
 
     Nearly any known `forall` would match it.
     """
     core = derived.core(premise)
+    if core is not premise and core.op == "at":
+        return True
     if core is premise or core.op not in RELATIONS:
         return False
     return all(any(atom.op == "at" for atom in atoms(side)) for side in core.args)

@@ -1,20 +1,19 @@
-"""Methods that restate a relation before bounds are gathered: cases, induction and congruence."""
+"""Methods that restate a relation before bounds are gathered: cases and congruence."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
 from exact.kernel.certificate import Proof
-from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, ranges
+from exact.search.logic import derived, ranges, sums
 from exact.search.logic.connectives import split
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs
 from exact.search.matching import variables
 from exact.search.retrieval import conjuncts_of
-from exact.terms.binders import args_at, function, implies
+from exact.terms.binders import args_at, function
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import (
     INEQUALITIES,
@@ -59,6 +58,17 @@ def branches(scope: Scope, goal: Term) -> Attempts:
             return
 
 
+def indicators(scope: Scope, goal: Term) -> Attempts:
+    """Restate the counts and the conditions of sums, so that sums have their range in common."""
+    totals = [atom for atom in atoms(goal) if atom.op in ("count", "sum")]
+    chance = any(t.op in ("P", "E") for t in subterms(goal))
+    for atom in totals if not chance else ():
+        if same := sums.with_indicators(scope, atom):
+            proof = scope.prove(substitute(goal, {atom: same.claim.args[1]}))
+            yield proof and scope.calculate(goal, [proof, same])
+            return
+
+
 def open_conditions(scope: Scope, goal: Term) -> Attempts:
     """Split on a statement that decides the value of an atom, as emptiness does that of a sum."""
     for statement in _conditions(goal) if scope.splits < scope.search.depth else ():
@@ -77,52 +87,6 @@ def _conditions(goal: Term) -> Iterator[Term]:
         elif atom.op in ("sum", "prod"):
             low, high = ranges.ends(atom)
             yield from [apply("<=", low, high)] if low and high else []
-
-
-def induction(scope: Scope, goal: Term) -> Attempts:
-    """Show the goal for each value of a whole number from its least up to the one at hand."""
-    if "induction" in scope.search.methods_in_use or scope.search.leeway < 1:
-        return
-    for n in _counters(scope, goal):
-        if not (least := _least(scope, n)):
-            continue
-        m = fresh("counter", "int")
-        claim = function([m], implies(apply("<=", m, n), substitute(goal, {n: m})))
-        with scope.search.using("induction"):
-            every = scope.rule("induction", claim, least)
-        if every and (reached := scope.prove(apply(">=", n, least))):
-            at_n = derived.detached(derived.specialized(every, n), reached)
-            yield derived.detached(at_n, by.linear(apply("<=", n, n)))
-
-
-def _counters(scope: Scope, goal: Term) -> list[Term]:
-    """The whole numbers in which some atom of the goal has a recurrence."""
-    recurrent = {
-        x.function
-        for statement in scope.stated("forall")
-        for x, y in combinations(subterms(derived.core(statement)), 2)
-        if x.function and x.function is y.function and x.args[0].sort == "int"
-    }
-    places: list[Term] = []
-    for atom in atoms(goal):
-        if atom.op in ("sum", "prod", "count"):
-            places += filter(None, ranges.outer_ends(atom)[1:])
-        elif atom.op in ("factorial", "choose") or (atom.function and atom.function in recurrent):
-            places.append(atom.args[0])
-    names = (name for place in places for name in variables(place))
-    return [*dict.fromkeys(name for name in names if name.sort == "int")]
-
-
-def _least(scope: Scope, n: Term) -> Term | None:
-    """A stated lower bound: one that is no literal, or else the greatest."""
-    pairs = [(*sides(f.claim), f.claim.op) for f in scope.relations if f.claim.op in INEQUALITIES]
-    lows = [
-        ranges.spelling(low + 1) if op in ("<", ">") else low
-        for high, low, op in pairs
-        if high is n and low.sort == "int" and n not in subterms(low) and not low.scopes
-    ]
-    literals = [low for low in lows if low.op == "num"]
-    return max(literals, key=lambda low: low.value) if literals else next(iter(lows), None)
 
 
 def congruence(scope: Scope, goal: Term) -> Attempts:

@@ -11,6 +11,7 @@ from exact.terms.sorts import NUMBERS
 from exact.terms.term import FALSE, RELATIONS, Term, either, negation, subterms
 
 _ALTERNATIVES = 3
+_MAX_SPLITS = 10
 
 
 def for_all(scope: Scope, goal: Term) -> Attempts:
@@ -79,6 +80,12 @@ def _matched(scope: Scope, goal: Term) -> list[Term]:
     return [binding[name] for binding in found if name in binding]
 
 
+def apart(scope: Scope, goal: Term) -> Attempts:
+    """`x != y`, since x is the greater. A divisor that holds a sum is most often positive."""
+    if any(atom.op in COMPOUND for atom in atoms(goal)):
+        yield scope.rule("ne_of_gt", *goal.args)
+
+
 def unproved_part(scope: Scope, goal: Term) -> Term:
     """The first conjunct that was not proved, under the quantifiers and premises around it."""
     if goal.op == "and" and goal.args:
@@ -116,7 +123,8 @@ def supposing(scope: Scope, statement: Term, goal: Term, case: Proof | None = No
     """The goal or a contradiction, supposing the statement. Its own cases are split at once."""
     inner = scope.assuming(statement, case)
     own = [x for x in inner.alternatives if x not in scope.alternatives and _is_plain_case(x)]
-    if own and goal not in inner.known:
+    scope.search.spend(1)
+    if own and goal not in inner.known and inner.splits < _MAX_SPLITS:
         return split(inner, own[0], goal)
     # The same goal is a new one in another scope.
     pursued, scope.search.pursued = scope.search.pursued, scope.search.pursued - {goal, FALSE}

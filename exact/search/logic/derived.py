@@ -48,6 +48,11 @@ def cases(options: Proof, claim: Term, branches: Sequence[Proof]) -> Proof:
     return Proof("cases", claim, (options, *(by.weaken(claim, branch) for branch in branches)))
 
 
+def cut(lemma: Proof, proof: Proof) -> Proof:
+    """The proof, no longer supposing what the lemma shows. That must be no disjunction."""
+    return Proof("cases", proof.claim, (lemma, proof))
+
+
 def either_way(statement: Term, claim: Term, if_so: Proof, if_not: Proof) -> Proof:
     return cases(by.lemma("excluded_middle", (statement,)), claim, (if_so, if_not))
 

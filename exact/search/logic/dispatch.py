@@ -11,7 +11,18 @@ from exact.search.arithmetic.goals import OutOfWork
 from exact.search.arithmetic.instantiation import is_about_numbers
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
-from exact.search.logic import cases, citing, connectives, estimates, infima, rates, sums
+from exact.search.logic import (
+    cases,
+    citing,
+    connectives,
+    estimates,
+    induction,
+    infima,
+    rates,
+    sums,
+    telescoping,
+    termwise,
+)
 from exact.search.logic.backchaining import by_rules
 from exact.search.logic.chance import decomposition, tail_bounds, unions
 from exact.search.logic.expectation import (
@@ -21,7 +32,7 @@ from exact.search.logic.expectation import (
     pointwise,
     theorems,
 )
-from exact.search.logic.scope import LogicSearch, Scope, Tactic
+from exact.search.logic.scope import LogicSearch, Scope, Tactic, limited
 from exact.terms.term import FALSE, RELATIONS, Term, negation
 
 _PREPARATION = 100
@@ -43,13 +54,19 @@ _ON_RELATIONS: Sequence[Tactic] = [
     decomposition.termwise,
     unions.relation,
     decomposition.by_indicators,
-    estimates.relation,
+    estimates.as_it_stands,
+    limited(cases.indicators, 0.5),
+    limited(termwise.relation, 0.5),
+    limited(induction.direct, 0.5),
+    limited(telescoping.relation, 0.5),
+    limited(infima.attained_first, 0.4),
+    limited(estimates.relation, 0.7),
     pointwise.of_sums,
     cases.congruence,
     cases.branches,
     cases.both_ways,
     infima.at_a_minimum,
-    cases.induction,
+    induction.with_search,
     cases.open_conditions,
 ]
 _DIRECT: dict[str, Sequence[Tactic]] = {
@@ -57,14 +74,15 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
         rates.with_constant,
         rates.eventually,
         partial(by_rules, only=lambda rule: isinstance(rule.source, str)),
+        infima.approached,
         infima.at_a_minimum,
-        connectives.existence,
-        rates.far_enough,
+        limited(connectives.existence, 0.5),
+        limited(rates.far_enough, 0.5),
         infima.attained,
-        by_rules,
+        limited(by_rules, 0.7),
         connectives.indirectly,
     ],
-    "summable": [partial(sums.summable, estimates=estimates.estimated)],
+    "summable": [rates.convergence, partial(sums.summable, estimates=estimates.estimated)],
     "has_inf": [infima.exists],
     "measurable": [measurability.measurable],
     "independent": [independence.independent],
@@ -72,7 +90,13 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
     "integrable": [integrability.integrable],
     "at": [cases.congruence],
     **dict.fromkeys(RELATIONS, _ON_RELATIONS),
-    "!=": [pointwise.relation, estimates.relation, connectives.indirectly],
+    "!=": [
+        pointwise.relation,
+        estimates.as_it_stands,
+        connectives.apart,
+        estimates.relation,
+        connectives.indirectly,
+    ],
 }
 
 
@@ -86,7 +110,9 @@ def _methods(goal: Term) -> Sequence[Tactic]:
     if goal is FALSE:
         return [connectives.contradiction, cases.congruence, connectives.by_cases]
     if goal.op == "not" and goal.args[0].op == "summable":
-        return [_by_citation, by_rules, connectives.denial]
+        return [_by_citation, rates.divergence, by_rules, connectives.denial]
+    if rates.is_about_formulas(goal):
+        return [_by_citation, rates.with_constant, rates.eventually]
     if goal.op in _STRUCTURAL:
         return [_by_citation, _STRUCTURAL[goal.op]]
     direct = _DIRECT.get(goal.op, [by_rules])

@@ -6,7 +6,7 @@ from itertools import chain
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import events, infima, ranges, series, sums
+from exact.search.logic import events, infima, ranges, series, sums, telescoping
 from exact.search.logic.backchaining import bounding
 from exact.search.logic.chance import tail_bounds
 from exact.search.logic.expectation import independence, pointwise, theorems
@@ -40,20 +40,24 @@ def _always(scope: Scope, *statements: Term) -> list[Proof]:
     return facts
 
 
+def as_it_stands(scope: Scope, goal: Term) -> Attempts:
+    """By arithmetic, with no bounds but those that the atoms have by their kind."""
+    yield scope.calculate(goal, _always(scope, goal))
+
+
 def relation(scope: Scope, goal: Term) -> Attempts:
     facts: dict[Term, Proof] = {}
     for group in chain(
         _first_groups(scope, goal), scope.search.nested(_Gathering(scope, goal).groups())
     ):
-        if group and all(fact.claim in facts for fact in group):
+        if all(fact.claim in facts for fact in group):
             continue
         facts |= {fact.claim: fact for fact in group}
         yield scope.calculate(goal, [*facts.values(), *_always(scope, goal, *facts)])
 
 
 def _first_groups(scope: Scope, goal: Term) -> Groups:
-    """Nothing at all, the sign of a sum of squares, and for an equation what linearity says."""
-    yield []
+    """The sign of a sum of squares, and for an equation what linearity says."""
     for node, up in needs(goal, ("sum",)):
         if not up and (body := node.bodies[1]).op == "^" and body.args[1] is number(2):
             yield from _groups([sums.nonnegative(scope, node)])
@@ -176,6 +180,8 @@ class _Gathering:
             yield from _groups(self._by_other_events(atom, up))
         elif atom.op != "inf":
             yield from filter(None, [sums.expansion(scope, atom)]) if atom.op == "sum" else ()
+            if atom.op == "sum" and all(ranges.ends(atom)):
+                yield from _groups(telescoping.bounds(scope, atom, up, self._asked(atom)))
             yield from _groups(self._by_rules(atom, up, inventive=False))
             if atom.op == "sum" and atom.value == "int":
                 yield from _groups(sums.reindexed(scope, atom, _rivals(self._pool(atom), atom, up)))
@@ -192,6 +198,8 @@ class _Gathering:
     def unlikely(self, atom: Term, up: bool) -> Groups:
         scope = self.scope
         if atom.op != "P":
+            if atom.op == "sum" and not ranges.ends(atom)[1]:
+                yield from _groups(telescoping.bounds(scope, atom, up, self._asked(atom)))
             if not ranges.respelled(atom) and self.ages.get(atom, 0) < min(self.leeway, _MAX_AGE):
                 yield from _groups(self._by_rules(atom, up, inventive=True))
         elif not up:

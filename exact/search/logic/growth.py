@@ -108,6 +108,13 @@ _WITHIN_A_CONSTANT = (
 )
 """Simpler terms that may stand in an exponent."""
 
+_COMMUTES = {
+    "+": "=> x + y = y + x",
+    "*": "=> x*y = y*x",
+    "min": "=> min(x, y) = min(y, x)",
+    "max": "=> max(x, y) = max(y, x)",
+}
+
 RATIOS = (
     "abs(x) <= exp(a), abs(y) >= exp(b), a - b <= k => abs(x) <= exp(k)*abs(y)",
     "abs(x) >= exp(a), abs(y) <= exp(b), b - a <= k => abs(x) > exp(-k - 1)*abs(y)",
@@ -207,7 +214,8 @@ class Limit:
                 if laws is RATIOS and wanted.args[1].op == "*":
                     right = match(conclusion.args[1].args[1], wanted.args[1].args[1], binding)
                     binding = next(right, binding)
-                yield self._applied(text, premises, binding)
+                proof = self._applied(text, premises, binding)
+                yield proof and _about(wanted.args[0], proof)
 
     def _applied(self, text: str, premises: Sequence[Term], binding: Binding) -> Proof | None:
         proofs = []
@@ -470,6 +478,17 @@ class Limit:
         )
         proofs = [self.holds(apply("!=", divisor, 0)) for divisor in divisors]
         return by.linear(claim, *added, divisors=filter(None, proofs)) if all(proofs) else None
+
+
+def _about(left: Term, proof: Proof) -> Proof:
+    """The same bound on a term that a law has matched with two of its arguments exchanged."""
+    own, right = proof.claim.args
+    if own is left:
+        return proof
+    node = left.args[0] if left.op in ("abs", "neg") else left
+    same = by.rewrite(left, [law(_COMMUTES[node.op], x=node.args[0], y=node.args[1])])
+    claim = apply(proof.claim.op, left, right)
+    return by.linear(claim, proof, by.reverse(same) if claim.op == "<=" else same)
 
 
 def _splits(parts: Sequence[Term]) -> Iterator[Term]:

@@ -9,12 +9,24 @@ from exact.search import inferences as by
 from exact.search.logic import derived, sums, witnesses
 from exact.search.logic.backchaining import part_of
 from exact.search.logic.connectives import at_issue, split
+from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import atoms, connected
 from exact.search.logic.scope import Attempts, Scope, some
-from exact.search.logic.shapes import bounds_in, threshold
-from exact.terms.binders import args_at, function
+from exact.search.logic.shapes import bounds_in, needs, threshold
+from exact.search.logic.witnesses import linear_root
+from exact.terms.binders import args_at, function, guarded_at
 from exact.terms.sorts import NUMBERS
-from exact.terms.term import RELATIONS, ZERO, Term, apply, rebuild, subterms
+from exact.terms.term import (
+    FALSE,
+    INEQUALITIES,
+    RELATIONS,
+    ZERO,
+    Term,
+    apply,
+    negation,
+    rebuild,
+    subterms,
+)
 
 _GUESSES = 8
 
@@ -53,6 +65,26 @@ def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
         if may_split and (least := _least(scope, node)):
             yield split(scope, [*by.conjuncts(least)][1], goal)
             return
+
+
+def attained_first(scope: Scope, goal: Term) -> Attempts:
+    """A minimum that needs a lower bound and stands inside a function is best given a place."""
+    wanted = [atom for atom, up in needs(goal) if atom.op == "inf" and not up]
+    if any(not linear_root(by.gap(goal), atom) for atom in wanted):
+        yield from at_a_minimum(scope, goal)
+
+
+def approached(scope: Scope, goal: Term) -> Attempts:
+    """`exists k: f[k] < b`, or else b would be a lower bound above the infimum of f."""
+    claim = guarded_at(goal, name := derived.local(goal))[1]
+    nodes = [x for x in scope.seen if x.op == "inf" and x.value == goal.value]
+    for node in nodes if claim.op in INEQUALITIES else ():
+        match pieces(args_at(node, name)[1] + by.gap(claim), name):
+            case [] | [(_, Term("num"))] as constant:
+                inner = scope.assuming(negation(goal))
+                below = inner.rule("le_inf", *node.args, constant[0][0] if constant else ZERO)
+                clash = below and inner.calculate(FALSE, [*by.conjuncts(below)][1:])
+                yield clash and derived.affirmed(goal, clash)
 
 
 def exists(scope: Scope, goal: Term) -> Attempts:

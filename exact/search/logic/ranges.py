@@ -7,7 +7,7 @@ from exact.search.logic.monomials import canonical
 from exact.search.logic.relevance import atoms
 from exact.terms.binders import args_at, guarded_at, range_of
 from exact.terms.sorts import NUMBERS
-from exact.terms.term import ONE, Term, abstraction, apply, both, subterms
+from exact.terms.term import ONE, Term, abstraction, apply, both, substitute, subterms
 
 _RANGING = ("sum", "prod", "count", "inf")
 
@@ -57,6 +57,12 @@ def respelled(atom: Term) -> Proof | None:
         return None
     same = [apply("=", x, spelling(x)) for x in places if spelling(x) is not x]
     return by.rewrite(atom, [by.linear(equation) for equation in same]) if same else None
+
+
+def spelled(term: Term) -> Term:
+    """The term with the places of its families in canonical form. It comes with no proof."""
+    places = (x for t in subterms(term) if t.op == "at" and not t.loose for x in t.args)
+    return substitute(term, {place: spelling(place) for place in places})
 
 
 def spelling(place: Term) -> Term:

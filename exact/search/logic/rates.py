@@ -5,15 +5,27 @@ from functools import reduce
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import derived
+from exact.search.logic import derived, ranges, series
 from exact.search.logic.growth import RATIOS, START, Limit, law
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.matching import variables
-from exact.terms.binders import args_at, guarded_at
+from exact.terms.binders import args_at, function, guarded_at
 from exact.terms.sorts import NUMBERS, Sort
-from exact.terms.term import Term, apply, both, ceil, substitute, subterms
+from exact.terms.term import Term, apply, both, ceil, log, substitute, subterms
 
 _QUANTIFIERS = ("forall", "exists")
+
+
+def is_about_formulas(goal: Term) -> bool:
+    """Whether it says that a statement with no unknown function holds from some point on."""
+    statement = goal
+    while statement.op == "exists" and statement.value in NUMBERS:
+        statement = guarded_at(statement, end := derived.local(statement))[1]
+    if statement.op != "forall" or statement is goal or statement.value not in NUMBERS:
+        return False
+    guard, body = guarded_at(statement, x := derived.local(statement))
+    late = guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
+    return late and all(t.op != "at" for t in subterms(goal))
 
 
 def with_constant(scope: Scope, goal: Term) -> Attempts:
@@ -64,6 +76,35 @@ def far_enough(scope: Scope, goal: Term) -> Attempts:
                 inside = by.linear(apply(">=", value, value))
             proof = derived.detached(derived.specialized(every, value), inside)
             yield derived.witnessed(goal, value, proof)
+
+
+def convergence(scope: Scope, goal: Term) -> Attempts:
+    """The limit comparison test, for a series whose terms are a formula."""
+    if not (low := _start_of_formula(goal)):
+        return
+    body = args_at(goal, j := derived.local(goal))[1]
+    if body in series.known_series(scope, j) or (body.op == "^" and body.args[1] is j):
+        return
+    if any(other.args[1] is goal.args[1] for other in scope.stated("summable")):
+        return
+    powers = [t.args[1] for t in subterms(body) if t.op == "^" and j not in subterms(t.args[1])]
+    exponents = [p.args[0] if p.op == "neg" else p for p in powers if variables(p)]
+    tests = [1 / j**2, *(1 / j ** ((p + 1) / 2) for p in exponents), 1 / (j * log(j) ** 2)]
+    for test in tests:
+        yield scope.theorem("summable_of_big_o", a=low, f=goal.args[1], g=function([j], test))
+
+
+def divergence(scope: Scope, goal: Term) -> Attempts:
+    if low := _start_of_formula(node := goal.args[0]):
+        j = derived.local(node)
+        for test in 1 / j, 1 / (j * log(j)):
+            g = function([j], test)
+            yield scope.theorem("not_summable_of_big_o", a=low, f=node.args[1], g=g)
+
+
+def _start_of_formula(node: Term) -> Term | None:
+    (low, high), j = ranges.ends(node), derived.local(node)
+    return low if low and not high and ranges.is_formula(args_at(node, j)[1], j) else None
 
 
 def _near(x: Term, end: Term) -> Term:

@@ -19,7 +19,7 @@ from exact.search.fresh import fresh
 from exact.search.logic import abstraction, derived, ranges, relevance, witnesses
 from exact.search.logic.relevance import COMPOUND, atoms, is_arithmetic
 from exact.search.matching import match, variables
-from exact.search.retrieval import Rule, conjuncts_of, rules_about
+from exact.search.retrieval import Rule, conjuncts_of, rules_about, rules_named
 from exact.terms.binders import args_at, bind_guarded, guarded_at
 from exact.terms.sorts import NUMBERS, Sort, fits
 from exact.terms.term import FALSE, RELATIONS, TRUE, Term, negation, subterms
@@ -35,6 +35,7 @@ _QUESTION = 4
 """The work that it takes to put a question to the arithmetic prover, in its units."""
 
 _SHARE = 0.5
+_AMPLE = 1e5
 _MAX_LEVEL = 24
 _BRIEFLY = 1, 100
 
@@ -88,6 +89,17 @@ class LogicSearch:
         finally:
             self.methods_in_use.discard(method)
 
+    def within(self, share: float, attempts: Attempts) -> Proof | None:
+        """The first proof that the attempts find with this share of the work that is left."""
+        held = min(self.work_left, _AMPLE) * (1 - share)
+        self.work_left -= held
+        try:
+            return first(attempts)
+        except OutOfWork:
+            return None
+        finally:
+            self.work_left += held
+
     def spend(self, work: float) -> None:
         self.deadline.left()
         self.work_left -= work
@@ -111,7 +123,7 @@ class Scope:
         self.values: dict[Term, int] = {}
         """What a bound variable may be taken at, with the generation of each."""
         self.seen: dict[Term, None] = {}
-        """The compound atoms that have come up, and the relations that hold one."""
+        """The compound atoms that have come up, the relations that hold one, and each `exists`."""
         self._proved: dict[Term, Proof] = {}
         """Goals that were met. Nothing more is drawn from them."""
         self._universals: list[Proof] = []
@@ -129,6 +141,7 @@ class Scope:
 
     def _child(self, key: tuple[object, ...], prepare: Callable[[Scope], object]) -> Scope:
         if key not in self._children:
+            self.search.deadline.left()
             child = copy(self)
             vars(child).update(
                 {
@@ -221,7 +234,7 @@ class Scope:
             if node.op == "rank" and not node.loose and generation <= _GENERATIONS:
                 self._add(by.lemma("one_le_rank", node.args), _GENERATIONS + 1)
             compound = node.op in COMPOUND or (node.op in RELATIONS and node.scopes)
-            if compound and not node.loose:
+            if (compound or node.op == "exists") and not node.loose:
                 self.seen[node] = None
 
     def _add(self, proof: Proof, generation: int) -> None:
@@ -310,9 +323,9 @@ class Scope:
         if proof := self.lookup(statement):
             return proof
         if statement.op == "and":
-            first = self.evident(statement.args[0])
-            second = first and self.evident(statement.args[1])
-            return first and second and by.lemma("and_intro", statement.args, first, second)
+            left = self.evident(statement.args[0])
+            right = left and self.evident(statement.args[1])
+            return left and right and by.lemma("and_intro", statement.args, left, right)
         if statement.op not in RELATIONS:
             return None
         sorts = {atom.sort for atom in atoms(statement)}
@@ -352,17 +365,10 @@ class Scope:
         speculative = (
             search.nesting and goal.scopes and goal.op in (*RELATIONS, "summable", "exists")
         )
-        held = min(search.work_left, 1e5) * (1 - _SHARE) if speculative else 0
-        search.work_left -= held
+        attempts = (found for method in search.methods(goal) for found in method(self, goal))
         try:
-            attempts = (found for method in search.methods(goal) for found in method(self, goal))
-            proof = next(filter(None, attempts), None)
-        except OutOfWork:
-            if not held:
-                raise
-            proof = None
+            proof = search.within(_SHARE, attempts) if speculative else first(attempts)
         finally:
-            search.work_left += held
             search.pursued.remove(goal)
         if not proof:
             self._failed[goal] = len(self.relations), effort
@@ -386,11 +392,29 @@ class Scope:
             proofs.append(proof)
         return by.lemma(name, terms, *proofs)
 
-    def calculate(self, claim: Term, extra: Sequence[Proof] = ()) -> Proof | None:
-        """A proof by arithmetic from the known relations and the extra ones."""
+    def theorem(self, name: str, **values: Term) -> Proof | None:
+        """A theorem of the library at these values of its names, if its premises can be proved."""
+        for rule in rules_named(name, self.search.library):
+            binding = {x: values[x.value.rstrip("'")] for x in rule.parameters}
+            if all(fits(value.sort, x.sort) for x, value in binding.items()):
+                return rule.applied(binding, self.prove)
+        return None
+
+    def seems_false(self, claim: Term) -> bool:
+        """Whether floats break it at points that meet the known relations between its atoms."""
+        self.search.spend(_QUESTION)
+        return abstraction.seems_false(claim, relevance.connected(self.relations, [claim]))
+
+    def calculate(
+        self, claim: Term, extra: Sequence[Proof] = (), hard: bool = False
+    ) -> Proof | None:
+        """A proof by arithmetic from the known relations and the extra ones.
+
+        A `hard` claim, which is the crux of some method, gets the effort of the next round.
+        """
         search, facts = self.search, [*extra, *self.relations]
         about = [*(self.supposed if claim is FALSE else ()), *(fact.claim for fact in extra)]
-        wide, effort = search.depth > 2, (search.depth, search.work)
+        wide, effort = search.depth > 2, (search.depth + hard, search.work * (1 + hard))
         for chosen, whole in relevance.selections(facts, claim, about, wide):
             search.spend(_QUESTION + len(chosen))
             known = () if whole else search.formulas
@@ -407,6 +431,19 @@ class Scope:
         return abstraction.simplified(term, statements, self.search.deadline)
 
 
+def first(attempts: Iterable[Proof | None]) -> Proof | None:
+    return next(filter(None, attempts), None)
+
+
+def limited(method: Tactic, share: float) -> Tactic:
+    """The method with only a share of the work, so that those after it get their turn."""
+
+    def attempts(scope: Scope, goal: Term) -> Attempts:
+        yield scope.search.within(share, method(scope, goal))
+
+    return attempts
+
+
 def some(sort: Sort) -> Term:
     """There is always an index, and an outcome."""
     return fresh("some", sort)
@@ -419,14 +456,11 @@ def _is_a_place(quantified: Term) -> bool:
 
 
 def _triggered(quantified: Term, seen: Iterable[Term]) -> list[Term]:
-    """The values at which an atom of the body becomes one that has come up."""
+    """The values at which the body, or an atom of it, becomes one that has come up."""
     body = guarded_at(quantified, name := derived.local(quantified))[1]
     fixed = {x: x for x in variables(body) if x is not name}
-    patterns = (
-        [x for x in atoms(body) if x.op in COMPOUND and name in subterms(x)]
-        if is_arithmetic(body)
-        else []
-    )
+    inside = [x for x in atoms(body) if x.op in COMPOUND] if is_arithmetic(body) else []
+    patterns = [body, *(x for x in inside if name in subterms(x))]
     found = (m for x in patterns for atom in seen for m in match(x, atom, fixed))
     return [binding[name] for binding in found if name in binding]
 

@@ -1,4 +1,4 @@
-"""Guesses for sums of a formula: a known series to compare with, or a way to telescope."""
+"""Guesses for sums of a formula: a known series to compare with, or a value for a rule."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,19 +6,16 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from exact.search import inferences as by
-from exact.search import symbolic
 from exact.search.fresh import fresh
 from exact.search.logic import derived
-from exact.search.logic.monomials import difference
-from exact.search.logic.ranges import ends, is_formula, outer_ends, spelling
-from exact.search.logic.relevance import atoms
+from exact.search.logic.ranges import ends, is_formula, outer_ends
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import threshold
 from exact.search.matching import Binding, variables
 from exact.search.retrieval import Rule
-from exact.terms.binders import args_at, bind, function, replaced
+from exact.terms.binders import args_at, bind, replaced
 from exact.terms.sorts import Arrow
-from exact.terms.term import ONE, Term, apply, log, number, substitute, subterms
+from exact.terms.term import Term, apply, number, substitute, subterms
 
 
 def is_closed_form(rule: Rule) -> bool:
@@ -89,51 +86,12 @@ class Guesses:
             yield from self._numbers(rule, binding, name)
         elif name.sort == self.node.value and name in _places(rule.conclusion):
             yield from self.scope.candidates(self.node)
-        elif name.sort == Arrow("int", "real") and self.node.op == "sum" and ends(self.node)[0]:
-            j = derived.local(self.node)
-            if any(name in variables(x) for x in rule.premises if x.op == "summable"):
-                compared = any(x.op == "exists" for x in rule.premises)
-                guesses = self._test_series(j) if compared else iter(())
-            elif any(name in variables(x) for x in atoms(rule.conclusion) if x.op == "sum"):
-                return
-            else:
-                guesses = self._antidifferences(j)
-            yield from (function([j], g) for g in guesses)
 
     def _numbers(self, rule: Rule, binding: Binding, name: Term) -> Iterator[Term]:
         """The value at which the rule gives just what is asked."""
         if self.asked and name in variables(rule.conclusion):
             claim = replaced(rule.conclusion, binding | {name: (x := fresh("wanted"))})
             yield from filter(None, [threshold(substitute(claim, {self.node: self.asked}), x)])
-
-    def _test_series(self, j: Term) -> Iterator[Term]:
-        if is_formula(args_at(self.node, j)[1], j):
-            yield 1 / j**2
-            yield from (1 / j ** (1 + ONE / d) for d in (2, 100))
-            yield 1 / (j * log(j) ** 2)
-
-    def _antidifferences(self, j: Term) -> Iterator[Term]:
-        """Functions g such that g(j + 1) - g(j) is near the summand, on the side that is wanted."""
-        body, (low, high) = args_at(self.node, j)[1], ends(self.node)
-        if not is_formula(body, j) or self.scope.search.depth < 3:
-            return
-        if exact := symbolic.antidifferences(body, j):
-            yield from exact
-            return
-        for integral in symbolic.antiderivatives(body, j):
-            # A term that falls is below the integral up to j and above that from j on.
-            yield from (integral, substitute(integral, {j: j - 1}))
-        if self.asked and low:
-            # The bound that is asked for may itself telescope, from either end.
-            yield from (-g for g in _moved(self.asked, low, j))
-            yield from _moved(self.asked, high + 1, j) if high else ()
-
-
-def _moved(bound: Term, end: Term, j: Term) -> Iterator[Term]:
-    """The bound as a function of j, such that j = end gives it back."""
-    for x in atoms(end):
-        if x.sort == "int" and x in subterms(bound) and (offset := difference(end, x)) is not None:
-            yield substitute(bound, {x: spelling(j - number(offset))})
 
 
 def _places(statement: Term) -> list[Term]:

@@ -123,6 +123,29 @@ def _expanded(scope: Scope, node: Term, split: tuple[tuple[Term, Term], ...]) ->
     return by.lemma("and_intro", (summable.claim, total.claim), summable, total)
 
 
+def first_term(scope: Scope, node: Term) -> Proof | None:
+    """That a sum over a range is its first term and the rest."""
+    (low, high), f = ranges.ends(node), node.args[1]
+    if not low:
+        return None
+    if high:
+        return scope.rule("sum_range_first", low, ranges.spelling(low + 1), high, f)
+    return scope.rule("sum_first", low, ranges.spelling(low + 1), f)
+
+
+def with_indicators(scope: Scope, atom: Term) -> Proof | None:
+    """That a count, or a sum with a condition, is a sum of indicators over a plainer range."""
+    guard = args_at(atom, name := derived.local(atom))[0]
+    if atom.op == "count":
+        return scope.rule("count_eq_sum", *atom.args)
+    if guard.op != "and" or not guard.args or all(ranges.ends(atom)):
+        return None
+    wide, condition = guard.args
+    other = bind("sum", name, wide, apply("indicator", condition) * args_at(atom, name)[1])
+    same = is_finite(scope, other) and scope.rule("sum_congr_guard", *atom.args, *other.args)
+    return [*by.conjuncts(same)][1] if same else None
+
+
 def term_bounds(scope: Scope) -> Attempts:
     """No term exceeds a stated bound on its sum, if none is negative: a weight is at most 1."""
     for fact in [f for f in scope.relations if f.claim.op in ("<=", "<", "=", ">=", ">")]:
