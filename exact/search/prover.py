@@ -22,6 +22,9 @@ from exact.terms.term import Term, negation, subterms, unknowns
 _OF_WHOLE_NUMBERS = ("factorial", "choose", "binomial_cdf", "binomial_upper", "binomial_lower")
 """Their rows relate several applications, or need induction, so arithmetic alone will not do."""
 
+_FINITE = ("fun", "count", "prod")
+"""The binders that do not by themselves range over infinitely many values."""
+
 
 class Prover:
     """Keeps what it has learnt about one step from each attempt to the next.
@@ -56,7 +59,7 @@ class Prover:
 
     def denial(self, depth: int, work: float, instance: Point | None) -> Denial | None:
         """A proof that the step is false, where it ranges over more than a point can evaluate."""
-        binders = (t for t in subterms(self.claim) if t.op in BINDERS and t.op != "fun")
+        binders = (t for t in subterms(self.claim) if t.op in BINDERS and t.op not in _FINITE)
         over_numbers = (t for t in binders if t.value in NUMBERS)
         endless = any(
             t.value == "real" or not (t.loose or all(outer_ends(t))) for t in over_numbers

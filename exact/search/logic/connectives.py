@@ -37,7 +37,8 @@ def denial(scope: Scope, goal: Term) -> Attempts:
         proof = None if statement.op == "and" else scope.prove(derived.opposite(statement))
         clash = proof and derived.clash(by.suppose(statement), proof)
         yield clash and derived.denied(statement, clash)
-    if goal.args[0].op in RELATIONS and (proof := scope.prove(derived.opposite(goal.args[0]))):
+    opposite = [derived.opposite(statement)] if statement.op in RELATIONS else []
+    if proof := scope.search.within(0.5, map(scope.prove, opposite)):
         scope.learn(proof)
     proof = supposing(scope, goal.args[0], FALSE)
     yield proof and derived.denied(goal.args[0], proof)

@@ -63,10 +63,10 @@ _ON_RELATIONS: Sequence[Tactic] = [
     limited(estimates.relation, 0.7),
     pointwise.of_sums,
     cases.congruence,
-    cases.branches,
-    cases.both_ways,
-    infima.at_a_minimum,
-    induction.with_search,
+    limited(cases.branches, 0.8),
+    limited(cases.both_ways, 0.8),
+    limited(infima.at_a_minimum, 0.7),
+    limited(induction.with_search, 0.5),
     cases.open_conditions,
 ]
 _DIRECT: dict[str, Sequence[Tactic]] = {

@@ -12,8 +12,7 @@ from exact.search.logic.connectives import at_issue, split
 from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import atoms, connected
 from exact.search.logic.scope import Attempts, Scope, some
-from exact.search.logic.shapes import bounds_in, needs, threshold
-from exact.search.logic.witnesses import linear_root
+from exact.search.logic.shapes import bounds_in, linear_root, needs, threshold
 from exact.terms.binders import args_at, function, guarded_at
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import (

@@ -79,10 +79,10 @@ def far_enough(scope: Scope, goal: Term) -> Attempts:
 
 
 def convergence(scope: Scope, goal: Term) -> Attempts:
-    """The limit comparison test, for a series whose terms are a formula."""
-    if not (low := _start_of_formula(goal)):
+    """The limit comparison test, for terms that are a formula or of which a rate is known."""
+    (low, high), body = ranges.ends(goal), args_at(goal, j := derived.local(goal))[1]
+    if not low or high or not (ranges.is_formula(body, j) or _has_a_rate(scope, body)):
         return
-    body = args_at(goal, j := derived.local(goal))[1]
     if body in series.known_series(scope, j) or (body.op == "^" and body.args[1] is j):
         return
     if any(other.args[1] is goal.args[1] for other in scope.stated("summable")):
@@ -90,21 +90,23 @@ def convergence(scope: Scope, goal: Term) -> Attempts:
     powers = [t.args[1] for t in subterms(body) if t.op == "^" and j not in subterms(t.args[1])]
     exponents = [p.args[0] if p.op == "neg" else p for p in powers if variables(p)]
     tests = [1 / j**2, *(1 / j ** ((p + 1) / 2) for p in exponents), 1 / (j * log(j) ** 2)]
-    for test in tests:
+    others = [args_at(s, j)[1] for s in scope.stated("summable") if s.value == "int"]
+    for test in tests if ranges.is_formula(body, j) else [*others, *tests]:
         yield scope.theorem("summable_of_big_o", a=low, f=goal.args[1], g=function([j], test))
 
 
 def divergence(scope: Scope, goal: Term) -> Attempts:
-    if low := _start_of_formula(node := goal.args[0]):
-        j = derived.local(node)
+    (low, high), j = ranges.ends(node := goal.args[0]), derived.local(goal.args[0])
+    if low and not high:
         for test in 1 / j, 1 / (j * log(j)):
             g = function([j], test)
             yield scope.theorem("not_summable_of_big_o", a=low, f=node.args[1], g=g)
 
 
-def _start_of_formula(node: Term) -> Term | None:
-    (low, high), j = ranges.ends(node), derived.local(node)
-    return low if low and not high and ranges.is_formula(args_at(node, j)[1], j) else None
+def _has_a_rate(scope: Scope, term: Term) -> bool:
+    """Whether a known statement that starts as a rate does speaks of one of its functions."""
+    rates = [claim for claim in scope.stated("exists") if claim.value == "real"]
+    return any(t.function in variables(rate) for t in subterms(term) for rate in rates)
 
 
 def _near(x: Term, end: Term) -> Term:

@@ -82,9 +82,10 @@ class Guesses:
     up: bool
 
     def __call__(self, rule: Rule, binding: Binding, name: Term) -> Iterator[Term]:
+        single = rule.name == "sum_single" and self.node.bodies[0].op == "="
         if name.sort == "real":
             yield from self._numbers(rule, binding, name)
-        elif name.sort == self.node.value and name in _places(rule.conclusion):
+        elif name.sort == self.node.value and (single or name in _places(rule.conclusion)):
             yield from self.scope.candidates(self.node)
 
     def _numbers(self, rule: Rule, binding: Binding, name: Term) -> Iterator[Term]:

@@ -1,11 +1,28 @@
 """Estimates whether a term rises or falls with an atom, and where it is 0. These are hints."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 
+from exact.kernel.calculus import derivative
+from exact.kernel.certificate import RuleError
 from exact.kernel.rules import disjuncts, sides
+from exact.search.logic.abstraction import with_variables
+from exact.search.logic.monomials import pieces
+from exact.search.logic.ranges import spelling
 from exact.search.logic.relevance import ATOMS, COMPOUND
-from exact.search.logic.witnesses import linear_root
-from exact.terms.term import INEQUALITIES, RELATIONS, Term, apply, exp, log, sqrt, subterms
+from exact.terms.term import (
+    INEQUALITIES,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Term,
+    apply,
+    exp,
+    log,
+    sqrt,
+    substitute,
+    subterms,
+)
 
 Need = tuple[Term, bool]
 """An atom such as a sum, and whether it is an upper bound on it that would help, or a lower."""
@@ -71,6 +88,23 @@ def threshold(relation: Term, part: Term) -> Term | None:
     return linear_root(left - right, part) or _isolated(left - right, part, None)
 
 
+def linear_root(gap: Term, part: Term, name: Term | None = None) -> Term | None:
+    """The value of `part` at which `gap` is 0, if it is linear in that monomial in `name`."""
+    terms = {monomial: c for c, monomial in pieces(gap, name or part)}
+    c, rest = terms.pop(part, None), terms.pop(ONE, ZERO)
+    if terms or not c or part in subterms(c):
+        return None
+    return spelling(-rest / c) if c.op == "num" else -rest / c
+
+
+def slope(term: Term, x: Term) -> Term | None:
+    """The derivative in a variable, which must not stand inside an atom."""
+    plain, names = with_variables(term)
+    with suppress(RuleError):
+        return substitute(derivative(plain, x).slope, {y: atom for atom, y in names.items()})
+    return None
+
+
 def _isolated(term: Term, part: Term, value: Term | None) -> Term | None:
     """Solve `term = value` for the part. No value stands for 0."""
     if term is part:
@@ -94,6 +128,8 @@ def _isolated(term: Term, part: Term, value: Term | None) -> Term | None:
             solved = other / value if places[0] else value * other
         case "^", 0, Term() if other.op == "num" and other.value == 2:
             solved = sqrt(value)
+        case "^", 0, Term():
+            solved = value ** (1 / other)
         case op, _, Term() if op in _INVERSES:
             solved = _INVERSES[op](value)
         case _:

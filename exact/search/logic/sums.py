@@ -42,7 +42,7 @@ def _parts(proofs: Iterable[Proof | None]) -> Iterator[Proof]:
 
 def equations(scope: Scope, node: Term) -> list[Proof]:
     """The value of a short sum, or the expansion of any in simpler sums and that it converges."""
-    if written := _written_out(scope, node):
+    if written := _written_out(scope, node) or _from_known_start(scope, node):
         return [written]
     splits = dict.fromkeys(_split(scope, node, distribute) for distribute in (True, False))
     return [*_parts(islice(filter(None, (_expanded(scope, node, x) for x in splits)), 1))]
@@ -66,6 +66,22 @@ def _written_out(scope: Scope, node: Term) -> Proof | None:
         high, total = before, total + args_at(f, high)[0]
     empty = by.lemma("sum_range_empty", (low, high, f), by.linear(apply("<", high, low)))
     return by.linear(apply("=", node, total), empty, *steps)
+
+
+def _from_known_start(scope: Scope, node: Term) -> Proof | None:
+    """A series whose value is known from an earlier start is that one less its first terms."""
+    (low, high), whole = ranges.ends(node), series.whole_series(scope, node)
+    start = whole and ranges.ends(whole)[0]
+    count = difference(low, start) if low and start and low.op == "num" and not high else None
+    if not whole or not count or not 0 < count < _WRITTEN_OUT:
+        return None
+    total, rest, steps = whole, whole, []
+    for _ in range(int(count)):
+        if not (step := first_term(scope, rest)):
+            return None
+        value, rest = step.claim.args[1].args
+        total, steps = total - value, [*steps, by.reverse(step)]
+    return by.linear(apply("=", node, total), *steps)
 
 
 def _split(scope: Scope, node: Term, distribute: bool) -> tuple[tuple[Term, Term], ...]:

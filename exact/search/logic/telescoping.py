@@ -10,12 +10,13 @@ from contextlib import suppress
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
 from exact.search import inferences as by
-from exact.search import symbolic
 from exact.search.logic import derived, ranges, series, sums
+from exact.search.logic.antiderivatives import antiderivatives, antidifferences, is_exponential
 from exact.search.logic.monomials import difference
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
+from exact.search.matching import variables
 from exact.terms.binders import args_at, function
 from exact.terms.term import ZERO, Term, apply, number, substitute, subterms
 
@@ -43,7 +44,7 @@ def _is_known(scope: Scope, node: Term) -> bool:
         return False
     spoken = [node, *(x for fact in sums.expansion(scope, node) for x in atoms(fact.claim))]
     wholes = (series.whole_series(scope, x) for x in spoken if x.op == "sum")
-    return any(whole in spoken for whole in wholes)
+    return any(whole and not variables(whole.args[0]) and whole in spoken for whole in wholes)
 
 
 def bounds(scope: Scope, node: Term, up: bool, asked: Term | None) -> Attempts:
@@ -72,7 +73,7 @@ def _of_rest(scope: Scope, node: Term, up: bool, asked: Term | None) -> Attempts
     (low, high), op = ranges.ends(node), "<=" if up else ">="
     if not low:
         return
-    for g, integral in _guesses(node, j, up, asked):
+    for g, integral in _guesses(inner, node, up, asked):
         rise = substitute(g, {j: j + 1}) - g
         total = (substitute(g, {j: high + 1}) if high else ZERO) - substitute(g, {j: low})
         claim = apply(op, body, rise)
@@ -102,18 +103,19 @@ _Integral = tuple[Term, Term]
 
 
 def _guesses(
-    node: Term, j: Term, up: bool, asked: Term | None
+    scope: Scope, node: Term, up: bool, asked: Term | None
 ) -> Iterator[tuple[Term, _Integral | None]]:
     """Functions g of j such that g(j + 1) - g(j) is near the term, and 0 at infinity if need be."""
+    j = scope.variable
     body, (low, high) = args_at(node, j)[1], ranges.ends(node)
-    exponential = any(t.op in ("^", "exp") and j in subterms(t.args[-1]) for t in subterms(body))
+    exponential = is_exponential(body, j)
     if asked and low:
         yield from ((-g, None) for g in _moved(asked, low, j))
         if exponential and up and not high:
             yield -(asked * body / substitute(body, {j: low})), None
-    if exact := symbolic.antidifferences(body, j):
+    if exact := antidifferences(scope, body, j):
         yield from ((g, None) for g in exact)
-    for integral in symbolic.antiderivatives(body, j) if not (exact and exponential) else ():
+    for integral in antiderivatives(scope, body, j) if not (exact and exponential) else ():
         # A term that falls is below the integral up to j and above that from j on.
         yield integral, (integral, j)
         yield substitute(integral, {j: j - 1}), (integral, j - 1)

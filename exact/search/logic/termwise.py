@@ -5,14 +5,12 @@ convex function lies above a tangent plane, which gives Jensen's inequality and 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import reduce
 from itertools import chain, combinations, permutations
 
 import numpy as np
 
-from exact.kernel.calculus import derivative
-from exact.kernel.certificate import Proof, RuleError
+from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.floats import evaluate
 from exact.search.fresh import fresh
@@ -21,7 +19,7 @@ from exact.search.logic.abstraction import with_variables
 from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import needs, threshold
+from exact.search.logic.shapes import needs, slope, threshold
 from exact.terms.binders import args_at, function
 from exact.terms.term import INEQUALITIES, ONE, ZERO, Term, apply, substitute, subterms, unknowns
 
@@ -214,9 +212,8 @@ class _Range:
         alone = [[(-ONE if up else ONE, x)] for x, up in needs(self.goal) if x in self.totals]
         for parts in [self.linear, *alone] if len(self.linear) > 1 else alone:
             others = [x for x in (*self.values, *self.totals) if all(x is not y for _, y in parts)]
-            with suppress(RuleError):  # there is no derivative
-                if plane := self._plane(parts, [*dict.fromkeys(others)]):
-                    yield self.added([*parts, *plane])
+            if plane := self._plane(parts, [*dict.fromkeys(others)]):
+                yield self.added([*parts, *plane])
 
     def _plane(self, parts: Combination, others: list[Term]) -> Combination | None:
         """Minus the tangent plane to the summand, at the means of the terms of the other sums."""
@@ -240,9 +237,9 @@ class _Range:
         homogeneous = _agree(substitute(height, {y: 2 * y for y in point}), 2 * height)
         if not homogeneous:
             point = {y: value / ranges.size(self.ones) for y, value in point.items()}
-        plain, names = with_variables(height)
-        back = point | {name: atom for atom, name in names.items()}
-        slopes = {y: substitute(derivative(plain, y).slope, back) for y in point}
+        slopes = {y: substitute(rate, point) for y in point if (rate := slope(height, y))}
+        if len(slopes) < len(point):
+            return None
         plane = [(-slopes[y], total) for y, total in coordinates.items()]
         if not homogeneous:
             offset = reduce(Term.__add__, (slopes[y] * point[y] for y in point))
@@ -264,9 +261,9 @@ def _linear_part(gap: Term, totals: Sequence[Term]) -> tuple[Combination, Term]:
     own, found = {names[total] for total in totals}, []
     for total in totals:
         terms = {monomial: c for c, monomial in pieces(plain, names[total])}
-        slope, rest = terms.pop(names[total], None), terms.pop(ONE, ZERO)
-        if slope and not terms and own.isdisjoint(subterms(slope)):
-            found.append((substitute(slope, back), total))
+        c, rest = terms.pop(names[total], None), terms.pop(ONE, ZERO)
+        if c and not terms and own.isdisjoint(subterms(c)):
+            found.append((substitute(c, back), total))
             plain = rest
     return found, substitute(plain, back)
 

@@ -5,11 +5,12 @@ from itertools import combinations
 
 from exact.search import symbolic
 from exact.search.logic import derived
-from exact.search.logic.monomials import pieces
+from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.ranges import is_formula, outer_ends, spelling
+from exact.search.logic.shapes import linear_root, slope, threshold
 from exact.search.retrieval import conjuncts_of
 from exact.terms.binders import guarded_at
-from exact.terms.term import ONE, RELATIONS, ZERO, Term, apply, subterms
+from exact.terms.term import ONE, RELATIONS, ZERO, Term, apply
 
 _MOST = 14
 
@@ -28,8 +29,9 @@ def _points(node: Term, solving: bool) -> Iterator[Term]:
     limits, curves = _gaps(guard, x), _gaps(body, x)
     if node.op in ("inf", "has_inf"):
         curves = [body] * is_formula(body, x)
-    if solving:
-        yield from (point for f in curves for point in symbolic.stationary_points(f, x))
+    for f in curves:
+        level = (rate := slope(f, x)) and _root(canonical(rate), x)
+        yield from [level] if level else symbolic.stationary_points(f, x) if solving else []
     edges = [
         zero
         for gap in (limits if node.op in ("inf", "has_inf") else curves + limits)
@@ -50,16 +52,14 @@ def _gaps(statement: Term, x: Term) -> list[Term]:
 def _zeros(gap: Term, x: Term, solving: bool) -> list[Term]:
     if root := linear_root(gap, x):
         return [root]
-    return symbolic.zeros(gap, x) if solving else []
+    return symbolic.zeros(gap, x) if solving else [*filter(None, [_root(gap, x)])]
 
 
-def linear_root(gap: Term, part: Term) -> Term | None:
-    """The value of `part` at which `gap` is 0, if it is linear in that part."""
-    terms = {monomial: c for c, monomial in pieces(gap, part)}
-    slope, rest = terms.pop(part, None), terms.pop(ONE, ZERO)
-    if terms or not slope or part in subterms(slope):
-        return None
-    return spelling(-rest / slope) if slope.op == "num" else -rest / slope
+def _root(term: Term, x: Term) -> Term | None:
+    """Where a term is 0, if it has one monomial in x."""
+    moving = [monomial for _, monomial in pieces(term, x) if monomial is not ONE]
+    value = linear_root(term, moving[0], x) if len(moving) == 1 else None
+    return value and threshold(apply("=", moving[0], value), x)
 
 
 def _rounded(point: Term, low: Term | None) -> list[Term]:
