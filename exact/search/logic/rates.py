@@ -85,14 +85,18 @@ def convergence(scope: Scope, goal: Term) -> Attempts:
         return
     if body in series.known_series(scope, j) or (body.op == "^" and body.args[1] is j):
         return
-    if any(other.args[1] is goal.args[1] for other in scope.stated("summable")):
+    stated = any(other.args[1] is goal.args[1] for other in scope.stated("summable"))
+    if stated or "comparison" in scope.search.methods_in_use:
         return
     powers = [t.args[1] for t in subterms(body) if t.op == "^" and j not in subterms(t.args[1])]
     exponents = [p.args[0] if p.op == "neg" else p for p in powers if variables(p)]
     tests = [1 / j**2, *(1 / j ** ((p + 1) / 2) for p in exponents), 1 / (j * log(j) ** 2)]
     others = [args_at(s, j)[1] for s in scope.stated("summable") if s.value == "int"]
     for test in tests if ranges.is_formula(body, j) else [*others, *tests]:
-        yield scope.theorem("summable_of_big_o", a=low, f=goal.args[1], g=function([j], test))
+        with scope.search.using("comparison"):
+            g = function([j], test)
+            proof = scope.theorem("summable_of_big_o", a=low, f=goal.args[1], g=g)
+        yield proof
 
 
 def divergence(scope: Scope, goal: Term) -> Attempts:

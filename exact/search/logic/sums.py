@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, takewhile
 
+from flint import fmpq
+
 from exact.kernel.certificate import Proof
 from exact.kernel.rules import sides
 from exact.search import inferences as by
@@ -75,7 +77,7 @@ def _from_known_start(scope: Scope, node: Term) -> Proof | None:
     count = difference(low, start) if low and start and low.op == "num" and not high else None
     if not whole or not count or not 0 < count < _WRITTEN_OUT:
         return None
-    total, rest, steps = whole, whole, []
+    total, rest, steps = whole, whole, list[tuple[fmpq, Proof]]()
     for _ in range(int(count)):
         if not (step := first_term(scope, rest)):
             return None

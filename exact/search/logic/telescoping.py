@@ -28,7 +28,7 @@ def relation(scope: Scope, goal: Term) -> Attempts:
     """For a goal whose one compound atom is a sum."""
     match [atom for atom in atoms(goal) if atom.op in COMPOUND]:
         case [Term("sum") as node] if not _is_known(scope, node):
-            asked, found = threshold(goal, node), []
+            asked, found = threshold(goal, node), list[Proof]()
             for _, up in needs(goal):
                 for fact in scope.search.nested(bounds(scope, node, up, asked)):
                     found += filter(None, [fact])
