@@ -46,7 +46,7 @@ _STRUCTURAL: dict[str, Tactic] = {
     "not": connectives.denial,
 }
 _ON_RELATIONS: Sequence[Tactic] = [
-    partial(theorems.of_expectations, estimates=estimates.estimated),
+    partial(theorems.relation, estimates=estimates.estimated),
     pointwise.of_expectations,
     cases.whole_sum,
     cases.same_function,

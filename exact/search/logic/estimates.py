@@ -264,11 +264,11 @@ def _own_bounds(scope: Scope, atom: Term, up: bool, asked: Term | None = None) -
     elif atom.op == "P" and up:
         yield from _groups(events.upper(scope, atom))
         yield from _groups(tail_bounds.tails(scope, atom))
-        yield from _groups(theorems.upper(scope, atom, estimated))
+        yield from _groups(theorems.bounds(scope, atom, up, estimated))
         yield from _groups(independence.product_rule(scope, atom))
     elif atom.op == "P":
         yield from _groups(independence.product_rule(scope, atom))
-        yield from _groups(theorems.lower(scope, atom, estimated))
+        yield from _groups(theorems.bounds(scope, atom, up, estimated))
 
 
 def _relations(proof: Proof | None) -> list[Proof]:

@@ -36,6 +36,7 @@ _QUESTION = 4
 
 _SHARE = 0.5
 _AMPLE = 1e5
+_ALLOWANCE, _MOST_WORK = 4, 6000
 _MAX_LEVEL = 24
 _BRIEFLY = 1, 100
 
@@ -99,6 +100,20 @@ class LogicSearch:
             return None
         finally:
             self.work_left += held
+
+    @property
+    def allowance(self) -> float:
+        return min(_ALLOWANCE * self.work, _MOST_WORK)
+
+    def aside(self, attempt: Callable[[], T]) -> T | None:
+        """Run a guess on an allowance of its own, so that a wrong one starves nothing."""
+        left, self.work_left = self.work_left, self.allowance
+        try:
+            return attempt()
+        except OutOfWork:
+            return None
+        finally:
+            self.work_left = left
 
     def spend(self, work: float) -> None:
         self.deadline.left()

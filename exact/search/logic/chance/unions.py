@@ -1,13 +1,11 @@
 """Proves a bound on a probability: the event implies a union that is within the budget."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from itertools import islice, product, takewhile
-from typing import TypeVar
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.arithmetic.goals import OutOfWork
 from exact.search.logic import derived, events
 from exact.search.logic.chance import families, parameters
 from exact.search.logic.chance.deviations import Deviation, needed
@@ -29,14 +27,11 @@ from exact.terms.term import (
     subterms,
 )
 
-T = TypeVar("T")
-
 _METHOD = "good event"
 _GUESSES = 6
 """For each choice of tail bounds, and each level of depth past the first."""
 
 _MOST_TAILS = 16
-_ALLOWANCE, _MOST_WORK = 4, 6000
 
 
 def relation(scope: Scope, goal: Term) -> Attempts:
@@ -61,7 +56,7 @@ def relation(scope: Scope, goal: Term) -> Attempts:
 
 
 def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
-    aside = partial(_aside, scope)
+    aside = scope.search.aside
     yield aside(lambda: next(filter(None, by_long_formulas(scope, probability, asked)), None))
     aside(lambda: scope.learn(*families.averages(scope, probability)))
     inner, outcome = scope.inside("outcome")
@@ -137,22 +132,6 @@ def _is_exponential(term: Term) -> bool:
     return any(part.op in ("exp", "log") for part in subterms(term))
 
 
-def _aside(scope: Scope, attempt: Callable[[], T]) -> T | None:
-    """Each guess has an allowance of its own, so that a wrong one starves nothing."""
-    search = scope.search
-    left, search.work_left = search.work_left, _allowance(scope)
-    try:
-        return attempt()
-    except OutOfWork:
-        return None
-    finally:
-        search.work_left = left
-
-
-def _allowance(scope: Scope) -> float:
-    return min(_ALLOWANCE * scope.search.work, _MOST_WORK)
-
-
 def _fits(scope: Scope, deviations: Sequence[Deviation], asked: Term) -> bool:
     """False if it is quickly seen that these cannot be shown to stay within the budget."""
     if total := parameters.spent(scope, deviations):
@@ -182,7 +161,7 @@ def _proved(
     cover = reduce(lambda rest, part: either(part, rest), parts[::-1])
     if not (clash := impossible(inner.assuming(negation(cover)), event)):
         return None
-    scope.search.work_left = _allowance(scope)
+    scope.search.work_left = scope.search.allowance
     steps = [events.implied(probability, cover, outcome, derived.affirmed(cover, clash))]
     for _ in parts[1:]:
         steps += filter(None, [events.of_either(bind("P", outcome, cover))])

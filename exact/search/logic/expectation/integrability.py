@@ -31,6 +31,9 @@ def integrable(scope: Scope, goal: Term) -> Attempts:
         return
     learn_at_its_rate(scope, goal)
     yield scope.lookup(goal)
+    is_a_multiple = x.op == "*" and any(outcome not in subterms(factor) for factor in x.args)
+    if is_a_multiple or x.op in ("count", "sum"):
+        yield (found := evaluated(scope, goal)) and found.integrable
     if x.op == "abs" and (proof := scope.rule("integrable_abs", function([outcome], x.args[0]))):
         yield [*by.conjuncts(proof)][1]
     yield from by_rules(scope, goal, only=lambda rule: not isinstance(rule.source, str))

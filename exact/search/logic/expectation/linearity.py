@@ -114,9 +114,10 @@ def has_independence(scope: Scope) -> bool:
 
 
 def by_theorems(scope: Scope, node: Term) -> Attempts:
-    """The library's equations that have such an expectation or probability on their left."""
+    """The library's equations that have such a mean, or such a sum of means, on their left."""
     for rule in scope.rules(node.op):
-        if rule.conclusion.op == "=" and not isinstance(rule.source, str):
+        about_means = any(t.op in ("E", "P") for t in subterms(rule.conclusion))
+        if rule.conclusion.op == "=" and about_means and not isinstance(rule.source, str):
             for binding in match(rule.conclusion.args[0], node, {}):
                 is_same = replaced(rule.conclusion.args[0], binding) is node
                 if is_same and binding.keys() >= {*rule.parameters}:

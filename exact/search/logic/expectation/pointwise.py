@@ -56,9 +56,13 @@ def _is_a_mean(atom: Term) -> bool:
 
 
 def _expectations(*statements: Term) -> list[Term]:
-    """The outermost expectations, and the sums that hold one."""
+    """The outermost expectations, and the sums that hold one or a probability."""
     found = dict.fromkeys(atom for statement in statements for atom in atoms(statement))
-    return [x for x in found if x.op in ("E", "sum") and any(t.op == "E" for t in subterms(x))]
+    return [x for x in found if _is_worked_out(x)]
+
+
+def _is_worked_out(atom: Term) -> bool:
+    return atom.op in ("E", "sum") and any(t.op in ("E", "P") for t in subterms(atom))
 
 
 def of_expectations(scope: Scope, goal: Term) -> Attempts:
@@ -82,7 +86,7 @@ def relation(scope: Scope, goal: Term) -> Attempts:
     """At one outcome an expectation is just a number, so this method is not nested in itself."""
     if METHOD in scope.search.methods_in_use:
         return
-    if _expectations(goal):
+    if any(x.op == "E" for x in atoms(goal)):
         scope.learn(*_sample_means(scope, goal))
     hypotheses = _hypotheses(scope, goal) if means(goal) else []
     if not any(t.op == "E" for t in subterms(goal, *hypotheses)):
@@ -115,7 +119,7 @@ def _hypotheses(scope: Scope, goal: Term) -> list[Term]:
 def equations(scope: Scope, nodes: Iterable[Term]) -> list[Proof]:
     """What linearity, independence and the samples say of these, and of those that this brings."""
     facts: list[Proof] = []
-    queue = list(nodes)
+    queue = [*filter(_is_worked_out, nodes)]
     for node in queue:
         new = scope.once(_equations if node.op == "E" else _termwise, node)
         facts += new
@@ -125,7 +129,9 @@ def equations(scope: Scope, nodes: Iterable[Term]) -> list[Proof]:
 
 
 def _termwise(scope: Scope, total: Term) -> list[Proof]:
-    """The value of a sum whose terms' expectations all have known values."""
+    """The value of a sum by a theorem, or because its terms' means all have known values."""
+    if proof := next(filter(None, by_theorems(scope, total)), None):
+        return [proof]
     inner, name, body = scope.under(total)
     if (value := _known_value(inner, body)) is None:
         return []
@@ -149,7 +155,7 @@ def _known_value(scope: Scope, term: Term) -> Term | None:
         for node in means(first)[:1]:
             value = {node: threshold(first, node) or node}
             term, stated = with_atoms(term, value), [with_atoms(x, value) for x in stated]
-    return None if _expectations(canonical(term)) else term
+    return None if means(canonical(term)) or _expectations(canonical(term)) else term
 
 
 def _equations(scope: Scope, node: Term) -> list[Proof]:
@@ -286,6 +292,7 @@ def ends(scope: Scope, node: Term, up: bool) -> Iterator[Term]:
     """Guesses at a bound on an expectation: its simplest form, or what a hypothesis implies."""
     if METHOD in scope.search.methods_in_use:
         return
+    learn_at_its_rate(scope, node)
     hypotheses = _hypotheses(scope, node)
     facts = equations(scope, _expectations(node, *hypotheses))
     if (simpler := written_out(node, facts)) is not node:

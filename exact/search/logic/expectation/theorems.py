@@ -6,23 +6,26 @@ premises that compare them with something known.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
 from exact.kernel.certificate import Proof
 from exact.search.fresh import fresh
-from exact.search.logic import derived, events
+from exact.search.logic import derived, events, sums
 from exact.search.logic.expectation import pointwise
-from exact.search.logic.expectation.at_outcome import METHOD
+from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
 from exact.search.logic.expectation.linearity import as_sum
+from exact.search.logic.monomials import canonical
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import needs, threshold
+from exact.search.logic.shapes import bounds_in, needs, threshold
 from exact.search.matching import Binding, match, unbound
 from exact.search.retrieval import Rule
 from exact.terms.binders import args_at, bind, bind_guarded, function, guarded_at, replaced
 from exact.terms.term import (
     INEQUALITIES,
     ONE,
+    RELATIONS,
     ZERO,
     Term,
     apply,
@@ -38,44 +41,65 @@ Estimates = Callable[[Scope, Term, bool], Iterable[Term]]
 _MAX_BINDINGS = 2
 
 
-def of_expectations(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
-    """For a goal that bounds an expectation of a known shape, as written or in simplest form."""
+def relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
+    """For a goal that bounds a mean of a known shape, as it is written or in its simplest form."""
     if METHOD in scope.search.methods_in_use or goal.op not in INEQUALITIES:
         return
-    if not (nodes := [x for x in atoms(goal) if x.op == "E"]):
+    nodes = [x for x in atoms(goal) if x.op == "E"]
+    if not (nodes or (pointwise.means(goal) and _speaks_of_means(scope))):
         return
     yield scope.calculate(goal)
     yield from _with_a_bound(scope, goal, goal, [], estimates)
     facts = pointwise.equations(scope, nodes)
-    if (simpler := pointwise.written_out(goal, facts)) is not goal:
+    if needs(simpler := pointwise.written_out(goal, facts), ("E",)) != needs(goal, ("E",)):
         yield from _with_a_bound(scope, goal, simpler, facts, estimates)
 
 
 def _with_a_bound(
     scope: Scope, goal: Term, form: Term, facts: list[Proof], estimates: Estimates
 ) -> Attempts:
-    for node, up in needs(form, ("E",)):
-        bounds = _instances(scope, node, "<=" if up else ">=", estimates)
-        for bound in filter(None, scope.search.nested(bounds)):
-            more = [x for x in atoms(bound.claim) if x.op == "E" and x is not node]
-            yield scope.calculate(goal, [*facts, bound, *pointwise.equations(scope, more)])
+    """Each rule has an allowance of work, so that those which do not fit starve no other method."""
+
+    def met(bound: Proof) -> Proof | None:
+        more = [*facts, bound, *pointwise.equations(scope, atoms(bound.claim.args[1]))]
+        if proof := scope.calculate(goal, more):
+            return proof
+        rest = with_atoms(form, dict([bound.claim.args]))
+        enough = any(x.op == "sum" for x in atoms(rest)) and scope.prove(rest)
+        return scope.calculate(goal, [*more, enough]) if enough else None
+
+    search, wanted = scope.search, needs(form, ("E", "P"))
+    for node, up in wanted:
+        if node.op == "E":
+            attempts = _attempts(scope, node, "<=" if up else ">=", estimates)
+        else:
+            attempts = _for_an_event(scope, node, up, estimates) if not search.nesting else iter(())
+        for attempt in attempts:
+            if bound := search.aside(partial(next, search.nested(attempt), None)):
+                yield search.aside(partial(met, bound))
 
 
-def upper(scope: Scope, probability: Term, estimates: Estimates) -> Attempts:
+def _for_an_event(
+    scope: Scope, probability: Term, up: bool, estimates: Estimates
+) -> Iterator[Attempts]:
+    """The attempts of each rule that may bound the probability."""
+    if not up:
+        yield from _attempts(scope, probability, ">=", estimates)
+        return
+    [event] = args_at(probability, outcome := derived.local(probability))
+    for restated in _restated(event, outcome):
+        for attempt in _attempts(scope, bind("P", outcome, restated), "<=", estimates):
+            yield (events.through(scope, probability, bound) for bound in attempt)
+
+
+def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> Attempts:
     if not _speaks_of_means(scope):
         return
     [event] = args_at(probability, outcome := derived.local(probability))
-    if sides := _two_sides(event, outcome):
+    if up and (sides := _two_sides(event, outcome)):
         yield events.compare(scope, probability, bind("P", outcome, sides))
-    for restated in _restated(event, outcome):
-        wider = bind("P", outcome, restated)
-        for bound in _instances(scope, wider, "<=", estimates):
-            yield events.through(scope, probability, bound)
-
-
-def lower(scope: Scope, probability: Term, estimates: Estimates) -> Attempts:
-    if _speaks_of_means(scope):
-        yield from _instances(scope, probability, ">=", estimates)
+    for attempt in _for_an_event(scope, probability, up, estimates):
+        yield from attempt
 
 
 def _speaks_of_means(scope: Scope) -> bool:
@@ -84,13 +108,20 @@ def _speaks_of_means(scope: Scope) -> bool:
     return any(term.op in ("E", "integrable", "independent") for term in subterms(*statements))
 
 
-def _instances(scope: Scope, node: Term, op: str, estimates: Estimates) -> Attempts:
+def _attempts(scope: Scope, node: Term, op: str, estimates: Estimates) -> Iterator[Attempts]:
     """The rules that say most about the shape of the probability or expectation come first."""
     rules = [rule for rule in scope.rules(node.op) if _is_a_bound(rule, node.op, op)]
     for rule in sorted(rules, key=lambda rule: -rule.conclusion.args[0].size):
         for start in islice(match(rule.conclusion.args[0], node, {}), 1):
-            for binding in islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS):
-                yield rule.applied(binding, scope.prove)
+            yield _instances(scope, rule, start, estimates)
+
+
+def _instances(scope: Scope, rule: Rule, start: Binding, estimates: Estimates) -> Attempts:
+    """The first instance whose premises hold, if the premises that need no estimate do."""
+    plain = (x for x in rule.premises if x.op != "forall" and not unbound(x, start))
+    if all(scope.prove(replaced(x, start)) for x in plain if x.op not in RELATIONS):
+        bindings = islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS)
+        yield next(filter(None, (rule.applied(x, scope.prove) for x in bindings)), None)
 
 
 def _is_a_bound(rule: Rule, head: str, op: str) -> bool:
@@ -125,6 +156,12 @@ def _restated(event: Term, outcome: Term) -> Iterator[Term]:
         yield event
     if not (atom := _random_atom(event, outcome)):
         return
+    if atom.op == "inf" and (atom, True) in needs(event):
+        guard, body = args_at(atom, name := derived.local(atom))
+        largest = body.args[0] if body.op == "neg" else -body
+        some = substitute(substitute(event, {-atom: largest}), {atom: body})
+        yield from _restated(bind_guarded("exists", name, guard, some), outcome)
+        return
     for node, up in needs(event, ("abs", "^")):
         if not up and atom in subterms(node) and (end := threshold(event, node)):
             yield apply(">=", apply("abs", node.args[0]), end if node.op == "abs" else sqrt(end))
@@ -149,7 +186,8 @@ def _estimated(
         yield binding
         return
     for premise in rule.premises:
-        if len(missing := unbound(premise, binding)) == 1:
+        is_a_sign = ZERO in premise.args and premise.op in RELATIONS
+        if len(missing := unbound(premise, binding)) == 1 and not is_a_sign:
             # The parameter may have the name of something in the goal.
             unknown = fresh("parameter", missing[0].sort)
             statement = replaced(premise, binding | {missing[0]: unknown})
@@ -176,19 +214,40 @@ def _solutions(scope: Scope, premise: Term, unknown: Term, estimates: Estimates)
     scope.notice(others[0])
     up = (others[0] is premise.args[0]) == (premise.op == "<=")
     barred = set(opened) - set(wanted[0].args)
-    for end in _ends(scope, others[0], up, estimates):
+    # The term is its own bound, which is of use only where the parameter just names it.
+    itself = [others[0]] if wanted[0] in premise.args else []
+    for end in chain(_ends(scope, others[0], up, estimates), itself):
         if value := threshold(substitute(premise, {others[0]: end}), wanted[0]):
             if not barred.isdisjoint(subterms(value)):
                 value = scope.simplified(
                     value, *(apply(">", x, 0) for x in barred if x.sort == "real")
                 )
             if barred.isdisjoint(subterms(value)):
-                yield function(wanted[0].args, value)
+                yield function(wanted[0].args, canonical(value))
 
 
 def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[Term]:
-    """Estimates of a term, and at last the term itself."""
+    """Estimates of a term: by its value, by what is known, and by the ranges of its parts."""
+    if term.op == "sum":
+        found = pointwise.equations(scope, [term]) or sums.expansion(scope, term)
+        value = pointwise.written_out(term, found)
+        if not any(x.op == "sum" for x in atoms(value)):
+            yield from [value] if not value.scopes else estimates(scope, value, up)
+    if term.op == "P":
+        yield from _by_the_opposite(scope, term, up)
     yield from estimates(scope, term, up)
     for indicator, way in needs(apply("<=" if up else ">=", term, ZERO), ("indicator",)):
         yield substitute(term, {indicator: ONE if way else ZERO})
-    yield term
+
+
+def _by_the_opposite(scope: Scope, probability: Term, up: bool) -> Iterator[Term]:
+    """A stated bound on it, or else on the chance of an event that excludes or completes it."""
+    statements = [fact.claim for fact in scope.relations]
+    yield from (end for known in statements for end in bounds_in(known, probability, up))
+    for known in statements:
+        for other in (x for x in atoms(known) if x.op == "P" and x is not probability):
+            total = apply("<=" if up else ">=", probability + other, 1)
+            for end in bounds_in(known, other, not up):
+                if proof := pointwise.by_tangent(scope, total):
+                    scope.learn(proof)
+                    yield 1 - end
