@@ -46,16 +46,23 @@ _MANY = 24
 
 @np.errstate(all="ignore")
 def find_evidence(
-    problem: Problem, seconds: float, known: Sequence[Known] = (), rounds: int = len(_ROUNDS)
+    problem: Problem,
+    seconds: float,
+    known: Sequence[Known] = (),
+    rounds: int = len(_ROUNDS),
+    proof_only: bool = False,
 ) -> Found:
     """Evidence for the verdict of highest precedence that can be found in time.
 
     With few `rounds` and ample time, the result does not depend on the speed of the machine.
+    With `proof_only` no point is sought, as when earlier steps have been added to the assumptions.
     """
     deadline, found = Deadline(seconds), None
     with suppress(OutOfTime):
         many = len(problem.assumptions) > _MANY and is_plain_step(problem)
         found = _from_nearby(problem, deadline) if many else None
+    if proof_only:
+        return found or _proved(Prover(problem, deadline, known), rounds)
     found = found or _in_rounds(problem, deadline, known, rounds)
     if not isinstance(found.evidence, Certificate) or found.instance is not None:
         return found
@@ -64,6 +71,14 @@ def find_evidence(
         shared.append(_in_rounds(block, deadline, (), rounds, shared=True))
     evidence, instance = shared[0].evidence, shared[0].instance
     return Found(evidence if isinstance(evidence, Contradiction) else found.evidence, instance)
+
+
+def _proved(prover: Prover, rounds: int) -> Found:
+    with suppress(OutOfTime):
+        for _, depth, work in _ROUNDS[:rounds]:
+            if prover.is_defined(depth, work) and (certificate := prover.certificate(depth, work)):
+                return Found(certificate, None)
+    return Found(None, None)
 
 
 def _in_rounds(

@@ -12,61 +12,61 @@ from exact.terms.domain import unfold
 from exact.terms.term import FALSE, ONE, apply, unknowns, variable
 
 
-def supposes_the_claim(problem, seconds, known):
+def supposes_the_claim(problem, seconds, known, **options):
     return Found(Certificate((), Proof("suppose", problem.claim)), None)
 
 
-def supposes_false(problem, seconds, known):
+def supposes_false(problem, seconds, known, **options):
     return Found(Contradiction(Proof("suppose", FALSE)), None)
 
 
-def false_at_one(problem, seconds, known):
+def false_at_one(problem, seconds, known, **options):
     return Found(FalseAt(dict.fromkeys(unknowns(problem.claim), ONE)), None)
 
 
-def undefined_at_one(problem, seconds, known):
+def undefined_at_one(problem, seconds, known, **options):
     return Found(UndefinedAt(dict.fromkeys(unknowns(problem.claim), ONE)), None)
 
 
-def returns_junk(problem, seconds, known):
+def returns_junk(problem, seconds, known, **options):
     return Found(Certificate((), "trust me"), None)
 
 
-def raises(problem, seconds, known):
+def raises(problem, seconds, known, **options):
     raise ZeroDivisionError
 
 
-def exits(problem, seconds, known):
+def exits(problem, seconds, known, **options):
     os._exit(1)
 
 
-def gives_up(problem, seconds, known):
+def gives_up(problem, seconds, known, **options):
     return Found(None, None)
 
 
-def noisy(problem, seconds, known):
+def noisy(problem, seconds, known, **options):
     os.write(1, b"solver banner\n")
     return find_evidence(problem, seconds, known)
 
 
-def stuck_on_y(problem, seconds, known, rounds=None):
+def stuck_on_y(problem, seconds, known, **options):
     if variable("y") in unknowns(problem.claim):
         sum(range(10**18))  # one C call, which never lets go of the interpreter
     return Found(FalseAt({}), None)
 
 
-def wrong_instance(problem, seconds, known):
+def wrong_instance(problem, seconds, known, **options):
     evidence = find_evidence(problem, seconds, known).evidence
     return Found(evidence, {variable("x"): -ONE})
 
 
-def only_refutes(problem, seconds, known, rounds=None):
+def only_refutes(problem, seconds, known, **options):
     """Offers a false certificate for everything that it cannot refute, repairs included."""
     found = find_evidence(problem, seconds, known)
     return found if isinstance(found.evidence, FalseAt) else supposes_the_claim(problem, 0, ())
 
 
-def prefers_known(problem, seconds, known):
+def prefers_known(problem, seconds, known, **options):
     """Takes the known proof of the very same claim, unexamined, wherever there is one."""
     for entry in known:
         if entry.claim is unfold(problem.claim):
@@ -80,11 +80,11 @@ def _trivial(claim):
     return apply("=", *[claim.args[0] - claim.args[1]] * 2)
 
 
-def lists_known(problem, seconds, known):
+def lists_known(problem, seconds, known, **options):
     raise LookupError(len(known))
 
 
-def needs_earlier_steps(problem, seconds, known, rounds=None):
+def needs_earlier_steps(problem, seconds, known, **options):
     """Takes on a claim about y only if the last assumptions are the claims of other steps."""
     if variable("y") not in unknowns(problem.claim):
         return find_evidence(problem, seconds)
@@ -92,15 +92,15 @@ def needs_earlier_steps(problem, seconds, known, rounds=None):
     return find_evidence(replace(problem, usable=facts), seconds) if facts else Found(None, None)
 
 
-def out_of_time(problem, seconds, known):
+def out_of_time(problem, seconds, known, **options):
     return Found(None, None, stopped="time", open_goal=unfold(problem.claim.args[1]))
 
 
-def out_of_methods(problem, seconds, known):
+def out_of_methods(problem, seconds, known, **options):
     return out_of_time(problem, seconds, known)._replace(stopped="methods")
 
 
-def corrupts_the_kernel(problem, seconds, known):
+def corrupts_the_kernel(problem, seconds, known, **options):
     RULES["weaken"] = lambda claim, premises, terms: frozenset()
     certificate = Certificate((), Proof("weaken", problem.claim))
     check_proved(problem, certificate)

@@ -95,6 +95,7 @@ def _applicable(job: Job) -> list[_Applicable]:
 def _find(job: Job, problem: Problem, seconds: float, rounds: int | None) -> Found:
     known = [known for theorem in _applicable(job) for known in theorem.known]
     options = {} if rounds is None else {"rounds": rounds}
+    options |= {"proof_only": True} if job.facts else {}
     found: Found = pkgutil.resolve_name(job.search)(problem, seconds, known, **options)
     return found
 

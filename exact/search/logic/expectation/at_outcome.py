@@ -1,11 +1,25 @@
 """Proves a relation at one outcome, where each expectation is just a number."""
 
+from itertools import takewhile
+
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.logic import derived, sums
 from exact.search.logic.relevance import ATOMS, COMPOUND, atoms
 from exact.search.logic.scope import Scope
-from exact.terms.term import FALSE, ONE, ZERO, Term, fold, negation, rebuild, subterms
+from exact.terms.term import (
+    FALSE,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Term,
+    apply,
+    fold,
+    negation,
+    rebuild,
+    substitute,
+    subterms,
+)
 
 METHOD = "at an outcome"
 """While this is in use, no method looks into an expectation."""
@@ -23,6 +37,8 @@ def _by_indicators(scope: Scope, claim: Term, outcome: Term) -> Proof | None:
     scope.notice(claim)
     if proof := scope.calculate(claim) or (scope.supposed and scope.calculate(FALSE)):
         return by.weaken(claim, proof)
+    if proof := _by_values(scope, claim):
+        return proof
     random = [x for x in atoms(claim) if x.op in COMPOUND and outcome in subterms(x)]
     expansions = [part for x in random if x.op == "sum" for part in sums.expansion(scope, x)]
     if expansions and (proof := scope.calculate(claim, expansions)):
@@ -38,6 +54,33 @@ def _by_indicators(scope: Scope, claim: Term, outcome: Term) -> Proof | None:
             return None
         branches.append(proof)
     return derived.either_way(event, claim, *branches)
+
+
+def _by_values(scope: Scope, claim: Term) -> Proof | None:
+    """Put in each of the values to which an atom is known to be confined."""
+    for options in (fact for fact in scope.relations if fact.claim.op == "or"):
+        cases = options.claim.args
+        if not all(case.op == "=" and case.args[0] is cases[0].args[0] for case in cases):
+            continue
+        if (atom := cases[0].args[0]) in atoms(claim):
+            found = [*takewhile(bool, (_at_a_value(scope, claim, atom, x) for x in cases))]
+            if len(found) == len(cases):
+                return derived.cases(options, claim, [*filter(None, found)])
+    return None
+
+
+def _at_a_value(scope: Scope, claim: Term, atom: Term, case: Term) -> Proof | None:
+    inner, equations = scope.assuming(case), []
+    for part in atoms(claim, whole=True):
+        if part.op == "indicator":
+            [event] = part.args
+            for row, statement in ("true", event), ("false", derived.opposite(event)):
+                if statement.op in RELATIONS and inner.evident(statement):
+                    equations += filter(None, [inner.rule(f"indicator_of_{row}", event)])
+        elif part is not atom and atom in subterms(part):
+            value = apply("=", part, substitute(part, {atom: case.args[1]}))
+            equations.append(Proof("rewrite", value, (by.suppose(case),)))
+    return inner.calculate(claim, equations)
 
 
 def with_atoms(term: Term, values: dict[Term, Term]) -> Term:

@@ -22,6 +22,7 @@ from exact.terms.term import (
     apply,
     exp,
     log,
+    number,
     rebuild,
     substitute,
     subterms,
@@ -85,7 +86,9 @@ def _guesses(scope: Scope, x: Term, outcome: Term) -> Iterator[Term]:
     if x.op == "indicator":
         yield ONE
     elif ends := [end for end in fixed_ends(scope, x, outcome) if end is not ZERO]:
-        yield reduce(Term.__add__, map(_abs, ends))
+        are_literals = all(end.op == "num" for end in ends)
+        largest = number(max(abs(end.value) for end in ends)) if are_literals else None
+        yield largest or reduce(Term.__add__, map(_abs, ends))
     if x.op in ("sum", "inf") and x.value != "real":
         guard, body = x.args
         for fixed in (

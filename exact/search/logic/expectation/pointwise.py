@@ -7,12 +7,13 @@ is the monotonicity of expectation, as in Markov's inequality. If not, it is Jen
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, sums
+from exact.search.logic import derived, ranges, sums
 from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, with_atoms
 from exact.search.logic.expectation.linearity import (
     by_theorems,
@@ -25,6 +26,7 @@ from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import bounds_in, threshold
+from exact.search.logic.witnesses import linear_root
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
     INEQUALITIES,
@@ -141,19 +143,23 @@ def _termwise(scope: Scope, total: Term) -> list[Proof]:
         return []
     if simpler.bodies[1] is ZERO:
         return [[*by.conjuncts(x)][-1] for x in (same, by.lemma("sum_zero", total.args[:1]))]
-    return [[*by.conjuncts(same)][-1], *sums.expansion(scope, simpler)]
+    low, high = ranges.ends(total)
+    size = scope.rule("sum_range_const", low, high, ONE) if low and high else None
+    return [[*by.conjuncts(same)][-1], *sums.expansion(scope, simpler), *filter(None, [size])]
 
 
 def _known_value(scope: Scope, term: Term) -> Term | None:
     """A guess at a term without expectations that the known equations make equal to this one."""
     stated = [x for x in _hypotheses(scope, term) if x.op == "="]
+    stated = [x for x in stated if all(atom.op != "sum" for atom in atoms(x))]
     facts = equations(scope, _expectations(term, *stated)) if stated else []
     term, stated = written_out(term, facts), [written_out(x, facts) for x in stated]
     while stated and means(term):
         stated.sort(key=lambda equation: len(means(equation)))
         first = stated.pop(0)
-        for node in means(first)[:1]:
-            value = {node: threshold(first, node) or node}
+        gap = first.args[0] - first.args[1]
+        roots = ({node: root} for node in means(first) if (root := linear_root(gap, node)))
+        for value in islice(roots, 1):
             term, stated = with_atoms(term, value), [with_atoms(x, value) for x in stated]
     return None if means(canonical(term)) or _expectations(canonical(term)) else term
 

@@ -5,18 +5,22 @@ number, reaches a threshold. Parameters such as a range or a variance are then e
 premises that compare them with something known.
 """
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
 from exact.kernel.certificate import Proof
+from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, events, sums
+from exact.search.logic.connectives import split
 from exact.search.logic.expectation import pointwise
 from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
 from exact.search.logic.expectation.linearity import as_sum
+from exact.search.logic.expectation.magnitudes import fixed_ends, magnitude
 from exact.search.logic.monomials import canonical
-from exact.search.logic.relevance import ATOMS, atoms
+from exact.search.logic.relevance import ATOMS, COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import bounds_in, needs, threshold
 from exact.search.matching import Binding, match, unbound
@@ -29,6 +33,7 @@ from exact.terms.term import (
     ZERO,
     Term,
     apply,
+    binder,
     either,
     sqrt,
     substitute,
@@ -49,10 +54,25 @@ def relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
     if not (nodes or (pointwise.means(goal) and _speaks_of_means(scope))):
         return
     yield scope.calculate(goal)
+    if not (scope.search.nesting or scope.splits or nodes):
+        yield from (split(scope, cases, goal) for cases in islice(_edges(scope, goal), 1))
     yield from _with_a_bound(scope, goal, goal, [], estimates)
     facts = pointwise.equations(scope, nodes)
     if needs(simpler := pointwise.written_out(goal, facts), ("E",)) != needs(goal, ("E",)):
         yield from _with_a_bound(scope, goal, simpler, facts, estimates)
+
+
+def _edges(scope: Scope, goal: Term) -> Iterator[Proof]:
+    """That a number is positive or not, if at 0 the bound is trivial. Theorems leave that out."""
+    [probability, *_] = pointwise.means(goal)
+    for name in (x for x in atoms(goal) if x.op == "var" and x.sort == "real"):
+        trivial = with_atoms(goal, {probability: ONE, name: ZERO})
+        is_open = (probability, True) in needs(goal) and not scope.evident(apply(">", name, 0))
+        if not is_open or trivial.scopes or not scope.calculate(trivial):
+            continue
+        if sign := scope.search.aside(partial(scope.prove, apply(">=", name, 0))):
+            scope.learn(sign)
+            yield by.lemma("excluded_middle", (apply(">", name, 0),))
 
 
 def _with_a_bound(
@@ -65,18 +85,19 @@ def _with_a_bound(
         if proof := scope.calculate(goal, more):
             return proof
         rest = with_atoms(form, dict([bound.claim.args]))
-        enough = any(x.op == "sum" for x in atoms(rest)) and scope.prove(rest)
+        enough = any(x.op in COMPOUND for x in atoms(rest)) and scope.prove(rest)
         return scope.calculate(goal, [*more, enough]) if enough else None
 
-    search, wanted = scope.search, needs(form, ("E", "P"))
-    for node, up in wanted:
+    search = scope.search
+    run = operator.call if search.nesting else search.aside
+    for node, up in needs(form, ("E", "P")):
         if node.op == "E":
             attempts = _attempts(scope, node, "<=" if up else ">=", estimates)
         else:
-            attempts = _for_an_event(scope, node, up, estimates) if not search.nesting else iter(())
+            attempts = _for_an_event(scope, node, up, estimates)
         for attempt in attempts:
-            if bound := search.aside(partial(next, search.nested(attempt), None)):
-                yield search.aside(partial(met, bound))
+            if bound := run(partial(next, search.nested(attempt), None)):
+                yield run(partial(met, bound))
 
 
 def _for_an_event(
@@ -85,11 +106,20 @@ def _for_an_event(
     """The attempts of each rule that may bound the probability."""
     if not up:
         yield from _attempts(scope, probability, ">=", estimates)
+        opposite = binder("P", "outcome", derived.opposite(*probability.bodies))
+        for attempt in _for_an_event(scope, opposite, True, estimates):
+            yield (_complemented(scope, probability, bound) for bound in attempt if bound)
         return
     [event] = args_at(probability, outcome := derived.local(probability))
     for restated in _restated(event, outcome):
         for attempt in _attempts(scope, bind("P", outcome, restated), "<=", estimates):
             yield (events.through(scope, probability, bound) for bound in attempt)
+
+
+def _complemented(scope: Scope, probability: Term, bound: Proof) -> Proof | None:
+    """A lower bound on the probability, from an upper bound on that of the opposite event."""
+    total = next(events.complements(scope, probability, False), None)
+    return total and by.linear(apply(">=", probability, 1 - bound.claim.args[1]), total, bound)
 
 
 def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> Attempts:
@@ -98,7 +128,7 @@ def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> A
     [event] = args_at(probability, outcome := derived.local(probability))
     if up and (sides := _two_sides(event, outcome)):
         yield events.compare(scope, probability, bind("P", outcome, sides))
-    for attempt in _for_an_event(scope, probability, up, estimates):
+    for attempt in _for_an_event(scope, probability, up, estimates) if up else ():
         yield from attempt
 
 
@@ -113,15 +143,31 @@ def _attempts(scope: Scope, node: Term, op: str, estimates: Estimates) -> Iterat
     rules = [rule for rule in scope.rules(node.op) if _is_a_bound(rule, node.op, op)]
     for rule in sorted(rules, key=lambda rule: -rule.conclusion.args[0].size):
         for start in islice(match(rule.conclusion.args[0], node, {}), 1):
-            yield _instances(scope, rule, start, estimates)
+            if not any(map(_is_fixed, start.values())):
+                yield _instances(scope, rule, start, estimates)
+
+
+def _is_fixed(value: Term) -> bool:
+    """Whether a random parameter was given a value that does not depend on the outcome."""
+    return value.op == "fun" and value.value == "outcome" and not value.args[0].loose
 
 
 def _instances(scope: Scope, rule: Rule, start: Binding, estimates: Estimates) -> Attempts:
     """The first instance whose premises hold, if the premises that need no estimate do."""
-    plain = (x for x in rule.premises if x.op != "forall" and not unbound(x, start))
-    if all(scope.prove(replaced(x, start)) for x in plain if x.op not in RELATIONS):
+    closed = (replaced(x, start) for x in rule.premises if not unbound(x, start))
+    if all(_may_hold(scope, premise) for premise in closed):
         bindings = islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS)
         yield next(filter(None, (rule.applied(x, scope.prove) for x in bindings)), None)
+
+
+def _may_hold(scope: Scope, premise: Term) -> bool:
+    """A quick test of a premise, which leaves out those that may need a long search."""
+    if premise.op == "forall" and premise.value == "outcome":
+        inner, outcome = scope.inside("outcome")
+        inner.notice(claim := args_at(premise, outcome)[0])
+        is_plain = claim.op in RELATIONS and all(x.op not in COMPOUND for x in atoms(claim))
+        return not is_plain or bool(inner.calculate(claim))
+    return premise.op in (*RELATIONS, "forall") or bool(scope.prove(premise))
 
 
 def _is_a_bound(rule: Rule, head: str, op: str) -> bool:
@@ -235,6 +281,12 @@ def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[
             yield from [value] if not value.scopes else estimates(scope, value, up)
     if term.op == "P":
         yield from _by_the_opposite(scope, term, up)
+    random = [t for t in subterms(term) if t.sort == "outcome" and not t.loose]
+    if random and (values := [x for x in fixed_ends(scope, term, random[0]) if x.op == "num"]):
+        extreme = (max if up else min)(values, key=lambda x: x.value)
+        yield from [extreme] if len(values) > 1 else []
+    if random and term.op == "*" and (size := magnitude(scope, term, random[0])):
+        yield size.claim.args[1] if up else -size.claim.args[1]
     yield from estimates(scope, term, up)
     for indicator, way in needs(apply("<=" if up else ">=", term, ZERO), ("indicator",)):
         yield substitute(term, {indicator: ONE if way else ZERO})
