@@ -1,8 +1,11 @@
-"""Steps about expectations that need no theorem of the library."""
+"""Steps about expectations, without the theorems of the library and with them."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from exact import audit_files
 from exact.audit.language import parse
 from exact.kernel.verdicts import check_proved
 from exact.search.deadline import Deadline
@@ -66,3 +69,8 @@ def test_a_true_step_gets_a_certificate(assumptions, claim):
 @pytest.mark.parametrize(("assumptions", "claim"), FALSE)
 def test_a_false_step_gets_none(assumptions, claim):
     assert certificate(assumptions, claim, 1) is None
+
+
+def test_the_library_is_applied_with_parameters_that_are_worked_out():
+    result = audit_files([Path(__file__).with_name("tails.proof")], timeout=120)
+    assert [theorem.name for theorem in result if not theorem] == []

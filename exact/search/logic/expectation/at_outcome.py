@@ -70,7 +70,7 @@ def _by_values(scope: Scope, claim: Term) -> Proof | None:
 
 
 def _at_a_value(scope: Scope, claim: Term, atom: Term, case: Term) -> Proof | None:
-    inner, equations = scope.assuming(case), []
+    inner, equations = scope.assuming(case), list[Proof]()
     for part in atoms(claim, whole=True):
         if part.op == "indicator":
             [event] = part.args

@@ -25,8 +25,7 @@ from exact.search.logic.expectation.magnitudes import fixed_ends
 from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import bounds_in, threshold
-from exact.search.logic.witnesses import linear_root
+from exact.search.logic.shapes import bounds_in, linear_root, threshold
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
     INEQUALITIES,

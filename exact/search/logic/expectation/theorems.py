@@ -14,7 +14,7 @@ from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, events, sums
-from exact.search.logic.connectives import split
+from exact.search.logic.connectives import supposing
 from exact.search.logic.expectation import pointwise
 from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
 from exact.search.logic.expectation.linearity import as_sum
@@ -35,6 +35,7 @@ from exact.terms.term import (
     apply,
     binder,
     either,
+    negation,
     sqrt,
     substitute,
     subterms,
@@ -55,24 +56,28 @@ def relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
         return
     yield scope.calculate(goal)
     if not (scope.search.nesting or scope.splits or nodes):
-        yield from (split(scope, cases, goal) for cases in islice(_edges(scope, goal), 1))
+        yield from _degenerate_case(scope, goal)
     yield from _with_a_bound(scope, goal, goal, [], estimates)
     facts = pointwise.equations(scope, nodes)
     if needs(simpler := pointwise.written_out(goal, facts), ("E",)) != needs(goal, ("E",)):
         yield from _with_a_bound(scope, goal, simpler, facts, estimates)
 
 
-def _edges(scope: Scope, goal: Term) -> Iterator[Proof]:
-    """That a number is positive or not, if at 0 the bound is trivial. Theorems leave that out."""
-    [probability, *_] = pointwise.means(goal)
-    for name in (x for x in atoms(goal) if x.op == "var" and x.sort == "real"):
-        trivial = with_atoms(goal, {probability: ONE, name: ZERO})
-        is_open = (probability, True) in needs(goal) and not scope.evident(apply(">", name, 0))
-        if not is_open or trivial.scopes or not scope.calculate(trivial):
-            continue
-        if sign := scope.search.aside(partial(scope.prove, apply(">=", name, 0))):
-            scope.learn(sign)
-            yield by.lemma("excluded_middle", (apply(">", name, 0),))
+def _degenerate_case(scope: Scope, goal: Term) -> Attempts:
+    """Theorems leave out a parameter that is 0, where a bound on a probability is just 1."""
+    for probability in (atom for atom, up in needs(goal, ("P",)) if up):
+        trivial = with_atoms(goal, {probability: ONE})
+        names = [x for x in atoms(trivial) if x.op == "var" and x.sort == "real"]
+        for positive in (apply(">", name, 0) for name in names if not trivial.scopes):
+            if scope.evident(positive):
+                continue
+            edge = scope.assuming(negation(positive))
+            if at_least_one := edge.calculate(trivial):
+                easy = edge.calculate(goal, [at_least_one, *events.always(probability)])
+                cases = by.lemma("excluded_middle", (positive,))
+                rest = easy and supposing(scope, positive, goal, cases)
+                yield easy and rest and derived.either_way(positive, goal, rest, easy)
+                return
 
 
 def _with_a_bound(
@@ -84,7 +89,7 @@ def _with_a_bound(
         more = [*facts, bound, *pointwise.equations(scope, atoms(bound.claim.args[1]))]
         if proof := scope.calculate(goal, more):
             return proof
-        rest = with_atoms(form, dict([bound.claim.args]))
+        rest = with_atoms(form, {bound.claim.args[0]: bound.claim.args[1]})
         enough = any(x.op in COMPOUND for x in atoms(rest)) and scope.prove(rest)
         return scope.calculate(goal, [*more, enough]) if enough else None
 
@@ -154,10 +159,18 @@ def _is_fixed(value: Term) -> bool:
 
 def _instances(scope: Scope, rule: Rule, start: Binding, estimates: Estimates) -> Attempts:
     """The first instance whose premises hold, if the premises that need no estimate do."""
+    if any(map(_is_about_every_rate, rule.premises)) and not any(
+        map(_is_about_every_rate, scope.known)
+    ):
+        return
     closed = (replaced(x, start) for x in rule.premises if not unbound(x, start))
     if all(_may_hold(scope, premise) for premise in closed):
         bindings = islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS)
         yield next(filter(None, (rule.applied(x, scope.prove) for x in bindings)), None)
+
+
+def _is_about_every_rate(statement: Term) -> bool:
+    return any(term.op == "forall" and term.value == "real" for term in subterms(statement))
 
 
 def _may_hold(scope: Scope, premise: Term) -> bool:
