@@ -28,10 +28,11 @@ def test_python_examples(page):
 
 @pages_with("console")
 def test_command_examples(page, tmp_path):
-    """`$ cat FILE` supplies a file, and `...` in an output stands for any text."""
+    """`$ cat FILE` supplies a file, `> FILE` writes one, and `...` stands for any text."""
     session = "".join(re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL))
     for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
-        program, *arguments = shlex.split(line)
+        command, _, target = line.partition(" > ")
+        program, *arguments = shlex.split(command)
         if program == "cat":
             (tmp_path / arguments[0]).write_text(shown)
             continue
@@ -39,11 +40,14 @@ def test_command_examples(page, tmp_path):
             [Path(sys.executable).with_name(program), *arguments],
             cwd=tmp_path,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=subprocess.PIPE if target else subprocess.STDOUT,
             text=True,
         )
-        assert doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS), (
-            f"{line}\n{done.stdout}"
+        if target:
+            (tmp_path / target).write_text(done.stdout)
+        seen = done.stderr if target else done.stdout
+        assert doctest.OutputChecker().check_output(shown, seen, doctest.ELLIPSIS), (
+            f"{line}\n{seen}"
         )
 
 
@@ -51,3 +55,11 @@ def test_command_examples(page, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    for target, anchor in re.findall(r"\]\(([\w./]*)#([\w-]+)\)", page.read_text()):
+        text = (page.parent / (target or page.name)).read_text()
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings]
