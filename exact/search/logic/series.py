@@ -25,6 +25,8 @@ def is_closed_form(rule: Rule) -> bool:
 
 def known_series(scope: Scope, j: Term) -> dict[Term, Term]:
     """The term of each series whose value a rule gives outright, with the sum itself."""
+    if j.sort != "int":
+        return {}
     valued = (rule.conclusion.args[0] for rule in scope.rules("sum") if not rule.parameters)
     return {args_at(node, j)[1]: node for node in valued if (node.op, node.value) == ("sum", "int")}
 
