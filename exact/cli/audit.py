@@ -6,6 +6,7 @@ import sys
 import click
 
 from exact.audit.scheduling.workers import TIMEOUT, start_search
+from exact.base.errors import InputError
 from exact.cli.outputs import OUTPUT, Writing
 
 
@@ -53,7 +54,13 @@ def command(
 
         checker.require_coq(coq_dir)
     with progress_line() as progress:
-        audit = audit_files(*files, timeout=timeout, progress=progress)
+        try:
+            audit = audit_files(*files, timeout=timeout, progress=progress)
+        except InputError as error:
+            if not any(name.endswith((".tex", ".md")) for name in files):
+                raise
+            advice = "For a paper, audit the .proof file that `exact draft` writes."
+            raise InputError(f"{error}\n{advice}") from None
     replayed = None
     try:
         if save is not None:

@@ -52,6 +52,12 @@ def test_undecided_is_status_3(audit):
     assert audit(FALSE, "--timeout", "1e-12").exit_code == 3
 
 
+def test_a_paper_is_sent_to_draft(tmp_path):
+    (paper := tmp_path / "paper.tex").write_text("\\begin{document}")
+    done = run("audit", str(paper))
+    assert (done.exit_code, "exact draft" in done.stderr) == (2, True)
+
+
 def test_a_byte_order_mark_is_skipped(audit):
     assert audit(TRUE.encode("utf-8-sig")).exit_code == 0
 
