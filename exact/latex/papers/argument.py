@@ -31,6 +31,7 @@ from exact.latex.tree import Node, free_names, is_statement, links, operands
 
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
+_RECALLING = {"above", "before", "also", "again", "further", "addition", "moreover"}
 _HYPOTHESES = ("let", "suppose", "if", "for", "where")
 
 
@@ -170,6 +171,14 @@ class Argument:
         missed = supposes and not roles & {*_HYPOTHESES, "event"} and (self.listing or not leads)
         if missed or (words & phrases.HEDGES and self.known.local and "event" not in roles):
             self.known.unread(set(), self._extent(Said("suppose"), words))
+        for item in said if {"let", "be"} <= words and not words & _RECALLING else ():
+            if (
+                item.subject
+                and item.role == "let"
+                and item.tree
+                and item.tree.op in ("chain", "or")
+            ):
+                self.known.introduce(item.subject.text)
         self._follow(said, words, unit)
         self.mentioned.update(stem for x in formulas if x.faults for stem in x.stems)
         self.mentioned.update(
@@ -372,6 +381,8 @@ class Argument:
         if level and level.op == "sum" and level.args[0].text == "1":
             self.known.suggest("probability", operands(level)[-1])
         hedge = said.hedge and f"the sentence has the word '{said.hedge}', which was not read"
+        if not formula.math.display and (x := ranged(tree)) and x.text in self.usage.variables:
+            hedge = "this may only say where a variable ranges"
         if formula.guessed:
             hedge = "it is a guess that this goes on from the display before it"
         likely = not level and ("probability" in words or self._may_be_on_an_event(unit))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exact.latex.papers.hypotheses import has_chance
-from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, unquantified
-from exact.latex.papers.premises import Premise, ranged
+from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, is_value, unquantified
+from exact.latex.papers.premises import Premise, is_definition, ranged
 from exact.latex.papers.trusting import is_marked
 from exact.latex.papers.usage import base
 from exact.latex.tree import (
@@ -44,9 +44,7 @@ class Doubts(Knowledge):
                 plan.premises[suggested[-1].tree] = suggested[-1]
             elif not counts and (ranges := self._ranges_of_index(use)):
                 self._guess(name, ranges[0], "the other members are not described")
-            elif name not in related and (
-                counts or (name in divisors and not self.usage.sort(name))
-            ):
+            elif counts or (name in divisors - related and not self.usage.sort(name)):
                 tree = infix("chain", use, use, ">=" if counts else ">", ONE if counts else ZERO)
                 reason = "it counts terms" if counts else "the paper divides by it"
                 self._guess(name, tree, reason)
@@ -145,7 +143,8 @@ def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:
     if premise.kind != "assume" or premise.role in ("if", "define"):
         return False
     ranges = {x.about for x in plan.premises.values()} | {*plan.definitions}
-    loose = {x for x in free_names(tree) if len(x) == 1 and x not in ranges}
+    defining = is_definition(unquantified(tree)) and not is_value(tree)
+    loose = {x for x in free_names(tree) if len(x) == 1 and (x not in ranges or defining)}
     uses = {x for x in walk(tree) if x.op == "name" and loose & {y.text for y in x.args}}
     families = {x.text for x in uses}
     others = (

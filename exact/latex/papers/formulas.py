@@ -290,8 +290,13 @@ def applying(tree: Node, names: list[str]) -> Node:
 
     def applied(use: Node) -> Node:
         name, _, shape = use.text.partition(" ")
-        if use.op != "name" or not shape or name not in names:
-            return use
+        if (
+            use.op != "name"
+            or not shape
+            or name not in names
+            or (variables(tree) and use.start < tree.start)
+        ):
+            return use  # what lies before a binder, as `w_t` does in `w_t = argmin_w`, is not bound
         return node("name", f"value ({shape}", use, node("name", name, use), *use.args)
 
     return rewritten(tree, applied) if names else tree

@@ -66,6 +66,7 @@ class Hypotheses:
         self.unit: Unit | None = None
         self.earlier = self.context
         """What was in force before the formula that is being added."""
+        self.before_section = self.context
         self.formula: object = None
         self.added: list[Premise] = []
         self.bound: set[str] = set()
@@ -82,6 +83,15 @@ class Hypotheses:
             if premise.extent == "sentence" or (premise.about in self.bound and self.local):
                 self._drop(premise, doubted=premise.role == "if" and self.local)
 
+    def introduce(self, name: str) -> None:
+        """A symbol that is described anew loses what an earlier section or the text said of it."""
+
+        def old(x: Premise) -> bool:
+            outer = x in self.before_section or (self.local and x.extent != "unit")
+            return outer and name in x.subjects and x.kind != "define" and x.role != "define"
+
+        self.context = self.context.without(old, name)
+
     def end_passage(self) -> None:
         self.context = self.context.without(lambda x: x.extent == "passage")
 
@@ -92,6 +102,7 @@ class Hypotheses:
             passing = in_book and major and premise.kind != "define" and premise.role != "define"
             if passing or (premise.extent == "section" and (major or premise.kind != "assume")):
                 self._drop(premise, doubted=False)
+        self.before_section = self.context
 
     def _drop(self, premise: Premise, *, doubted: bool) -> None:
         """A case that a proof has opened may go on after its sentence."""
@@ -113,7 +124,13 @@ class Hypotheses:
         premise = Premise(
             kind, frozenset(subjects), self.sentence, self.place, tree, role, extent, about
         )
-        self.context = self.context.having(premise)
+
+        def repeated(x: Premise) -> bool:
+            same = (x.kind, x.subjects) == (kind, premise.subjects) and extent != "sentence"
+            redefined = kind == "define" and extent in (x.extent, "unit")
+            return same and (redefined or (x.tree == tree and x.extent == extent))
+
+        self.context = self.context.without(repeated, min(subjects, default="")).having(premise)
         self.added.append(premise)
         if self.unit:
             self.unit.premises.append(premise)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -43,6 +44,10 @@ class Premise:
     """The premise that it follows from, if the paper does not state it."""
     serial: int = field(default_factory=count().__next__)
     """Orders the premises as the paper does."""
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        return self.subjects.union(mentions(self.tree))
 
 
 @dataclass(frozen=True)

@@ -105,18 +105,12 @@ class _Planner(Chance, Doubts):
     def _conditions(self) -> dict[Premise, set[str]]:
         """Premises that bear on more than their subjects, each with the names that it bears on."""
         found = {}
-        for premise in self.context:
+        claim = self.result.claim
+        pointwise = not self.chance or self._mentions_random(claim) or not has_chance(claim)
+        for premise in (x for x in self.context if x.kind in ("assume", "event")):
             defined = any(self.context.of(x, "define") for x in premise.subjects)
-            wide = (
-                premise.kind == "assume"
-                and (defined or premise.extent == "unit")
-                and (premise.about not in self.usage.variables or defined)
-            )
-            pointwise = (
-                not self.chance
-                or self._mentions_random(self.result.claim)
-                or not has_chance(self.result.claim)
-            )
+            particular = premise.about not in self.usage.variables and premise.extent == "unit"
+            wide = premise.kind == "assume" and (defined or particular)
             if (premise.kind == "event" and pointwise) or (
                 wide and premise.role != "define" and (self.chance or not has_chance(premise.tree))
             ):

@@ -20,7 +20,7 @@ def unknown_of(step: Step, usage: Usage, *, background: bool = False) -> str:
     known = [x for x in step.context if x.kind in DESCRIBING or x.kind == "event"]
     cited = {f"[{label.lower()}]" for label in step.cited}
     usable = [x for x in known if x.subjects & cited or min(x.subjects, default="")[:1] != "["]
-    spoken = {name for x in usable for name in (*x.subjects, *mentions(x.tree))}
+    spoken = set[str]().union(*(x.mentioned for x in usable))
     spoken |= set() if ranged(step.tree) else usage.ends
     uses = Counter(key(x) for x in walk(step.tree))
     marked = [x for x in free_names(step.tree) if is_marked(x, usage) and " " not in x]

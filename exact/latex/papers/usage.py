@@ -108,6 +108,8 @@ class Usage(Names):
     _alone: set[str] = field(default_factory=set)
     _chances: set[str] = field(default_factory=set)
     """Holds a plain `P`, if that is seen to be a probability."""
+    _compared: set[str] = field(default_factory=set)
+    """Those that are seen in arithmetic or in an inequality."""
     _gaps: bool = False
     r"""Whether `\Delta` is a number somewhere. If not, `\Delta x` is one name."""
 
@@ -133,6 +135,7 @@ class Usage(Names):
                 self.vectors.update(_stem(x[0]) for x in symbols(text, listed) if not x[3])
             for use in symbols(text, items, chances=[r"\Pr", *self._chances]):
                 self._learn_symbol(*use)
+        self.events -= self._compared if self._chances else set()  # P[X] may be a mean
         self.sets -= self.events
 
     def join_words(self, items: list[Item]) -> None:
@@ -208,6 +211,16 @@ class Usage(Names):
         named = stem[0].isupper() or not self._chances  # P(x) may be a density
         if (around == r"\Pr" and operand and named) or (first.text in ("=", ":=") and braced):
             self.events.add(stem)
+        if {before.text, first.text} & {
+            "+",
+            "*",
+            "/",
+            "<",
+            "<=",
+            ">",
+            ">=",
+        } or first.kind == "letter":
+            self._compared.add(stem)
         transposed = above == [r"\top"] or (above == ["T"] and first.kind == "letter")
         normed = around in NORMS and before.text in ("", ",", "-") and first.text in ("", ",", "-")
         if transposed or normed or {"bf", "vec"} & {*symbol.parts[1:]}:
@@ -233,9 +246,10 @@ class Usage(Names):
     def is_operator(self, symbol: Symbol, brackets: Item) -> bool:
         stem, inside = _stem(symbol), list(every_item(brackets.items))
         if stem in ("P", "I"):
-            return relates(inside) or any(
-                _stem(use[0]) in self.events for use in symbols("", brackets.items)
-            )
+            events = (_stem(use[0]) in self.events for use in symbols("", brackets.items))
+            if not (stated := relates(inside) or any(events)) and brackets.text == "[":
+                raise brackets.error("this may be a probability or an expectation")
+            return stated
         if stem == "E":
             return not brackets.holds(",") and (
                 brackets.text == "[" or stem not in self.scalars | self.sets
