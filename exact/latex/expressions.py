@@ -8,8 +8,8 @@ from exact.latex import notation
 from exact.latex.cursor import Cursor
 from exact.latex.items import Item, LatexError, every_item
 from exact.latex.notation import BIG, BRACKETS, FENCES, LINKS, LOGIC, LOOSE, PREFIXES, TIGHT
-from exact.latex.sets import binding
-from exact.latex.tree import Node, infix, node, over, progression, substituted
+from exact.latex.sets import binding, is_set
+from exact.latex.tree import Node, infix, is_statement, node, over, progression, substituted
 
 COMMANDS = (
     *BIG,
@@ -138,6 +138,8 @@ class ArithmeticReader(Cursor, ABC):
             dotted = op and op.text == "*" and self.names.lenient
             if last == "bare" and (op or not alike) and not dotted:
                 raise self._after_function(left, before)
+            if self.names.lenient and (is_statement(factor) or is_set(factor)):
+                raise factor.error("only numbers are multiplied")
             if not op:
                 self._check_implicit(left, before, right, last, factor)
             parts.append(node("link", op.text if op else "*", op or right, factor))

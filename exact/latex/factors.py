@@ -24,7 +24,7 @@ from exact.latex.notation import (
     SUFFIXES,
 )
 from exact.latex.rows import relates
-from exact.latex.tree import Node, free_names, infix, node, walk
+from exact.latex.tree import Node, free_names, infix, is_statement, node, walk
 from exact.terms.typography import GREEK
 
 _RECURRING = re.compile(r"(\d{0,20})\.(\d{1,20}?)\2{2,}")
@@ -456,6 +456,8 @@ class FactorReader(ArithmeticReader):
             raise self.ambiguous(whole.start, f"{stem}^{{{inner}}}", f"{stem}_{{{inner}}}")
         if len(places) < wanted and brackets and not above:
             places += self.listed(self.take())
+        if self.names.lenient and any(map(is_statement, places)):
+            raise whole.error("a function of a statement is not read")
         found = self.since(whole, "name", name, *places)
         if len(places) == wanted - 1 and self.names.sort(name) == "statement":
             found = self.since(whole, "predicate", name, *places)

@@ -206,6 +206,8 @@ def _settled(text: str, items: list[Item]) -> list[Item]:
             and item.items[0].text in (*BIG, r"\E", r"\Pr")
         ):
             kept[-3:] = [item.items[0], Item("symbol", "_", item.start, item.start), kept[-2]]
+        elif texts[-2:] == [":", "="]:
+            kept[-2:] = [Item("symbol", ":=", kept[-2].start, item.stop)]
         elif texts[-2:] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
             kept[-2:] = [Item("symbol", r"\arg" + item.text[1:], kept[-2].start, item.stop)]
     return kept

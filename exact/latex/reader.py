@@ -78,7 +78,7 @@ class Reader(BinderReader):
             x.text == r"\ldots" and self.items[self.items.index(x) - 1].text == "," for x in ahead
         ):
             return self._listing(self.dotted())
-        texts = [self.peek(ahead).text for ahead in range(1, 8)]
+        texts = [self.peek(ahead).text for ahead in range(1, 10)]
         if self.names.lenient and texts[0] == "=" and texts[2] == "," and r"\ldots" in texts:
             variable, _ = self.variable(), self.take()
             return [sets.member(variable, self.dotted())]

@@ -252,6 +252,13 @@ class Argument:
         if not name or said.hedge:
             return ""
         inline = said.formula and not said.formula.math.display
+        first = said.formula.clauses[0] if said.formula else tree
+        trailing = (
+            first is not tree and not inline and not is_definition(tree) and not ranged(first)
+        )
+        described = any(x.role != "for" for x in context.of(name.text, *DESCRIBING))
+        if trailing and name.text in free_names(first) and not (described or name.args):
+            return "for"  # as in "f(x) > 0, \qquad x > 1"
         if said.role == "claim" and inline and not self.known.local:
             return "let" * (
                 name.text not in self.mentioned and "then" not in words and "have" in words

@@ -45,7 +45,7 @@ class _Scan:
                 break
             if part["math"]:
                 group = next(x for x in _FORMULAS if part[x] is not None)
-                display = group not in ("round", "inline")
+                display = group not in ("round", "inline") and not self._is_in_text(part)
                 yield Math.within(self.source, *part.span(group), display=display)
             elif part["paragraph"]:
                 yield Mark("paragraph")
@@ -55,6 +55,15 @@ class _Scan:
                     yield Mark("end of list")
             start, fresh = part.end(), bool(part["paragraph"] or part["line"])
             paragraph = bool(part["paragraph"])
+
+    def _is_in_text(self, part: re.Match[str]) -> bool:
+        """Jekyll takes `$$x$$` for inline unless it is a paragraph of its own."""
+        before, after = (
+            self.text[max(part.start() - 3, 0) : part.start()],
+            self.text[part.end() : part.end() + 3],
+        )
+        alone = not (before.rpartition("\n")[2] + after.partition("\n")[0]).strip()
+        return part["display"] is not None and not alone and not part["display"][:1].isspace()
 
     def _line(self, start: int, stop: int, alone: bool, underline: str) -> Iterator[Passage]:
         """The start of a line. `alone` says that it is a whole paragraph with no formula in it."""
