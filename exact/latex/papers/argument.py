@@ -32,6 +32,7 @@ from exact.latex.tree import Node, free_names, is_statement, links, operands
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
 _RECALLING = {"above", "before", "also", "again", "further", "addition", "moreover"}
+_DECIMALS = re.compile(r"(?=.*\d\.\d)[\d., ]+")
 _HYPOTHESES = ("let", "suppose", "if", "for", "where")
 
 
@@ -180,6 +181,11 @@ class Argument:
             ):
                 self.known.introduce(item.subject.text)
         self._follow(said, words, unit)
+        placed = [y for x in said if x.formula for y in x.formula.parts]
+        if any(_DECIMALS.fullmatch(x.math.text) and x not in placed for x in formulas):
+            unit.notes.append(
+                Note(sentence.place, f"not checked (no relation is stated of its numbers): {text}")
+            )
         self.mentioned.update(stem for x in formulas if x.faults for stem in x.stems)
         self.mentioned.update(
             name for x in formulas for tree in x.clauses for name in free_names(tree)

@@ -81,7 +81,11 @@ class Hypotheses:
     def end_sentence(self) -> None:
         for premise in self.added:
             if premise.extent == "sentence" or (premise.about in self.bound and self.local):
-                self._drop(premise, doubted=premise.role == "if" and self.local)
+                self._drop(
+                    premise,
+                    doubted=premise.role == "if"
+                    and (self.local or " " in min(premise.subjects, default="")),
+                )
 
     def introduce(self, name: str) -> None:
         """A symbol that is described anew loses what an earlier section or the text said of it."""
@@ -105,12 +109,13 @@ class Hypotheses:
         self.before_section = self.context
 
     def _drop(self, premise: Premise, *, doubted: bool) -> None:
-        """A case that a proof has opened may go on after its sentence."""
+        """A case in a proof, or a condition on a whole family, may go on after its sentence."""
         self.context = self.context.without(
             lambda x: x is premise, min(premise.subjects, default="")
         )
         if doubted:
-            self.context = self.context.having(replace(premise, kind="unread", extent="unit"))
+            extent: Extent = "unit" if self.local else "passage"
+            self.context = self.context.having(replace(premise, kind="unread", extent=extent))
 
     def _put(
         self,
@@ -372,6 +377,7 @@ class Hypotheses:
                 {name.text},
                 extent,
                 rewritten(tree, lambda x: SUBJECT if x == name else x),
+                said.role,
             )
             return
         if self.proving and said.role == "suppose":

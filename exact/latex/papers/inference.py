@@ -202,6 +202,8 @@ class Types:
             and {x.text for x in tree.args[1:]} <= {"=", "!="}
             and all(x.op == "name" for x in operands(tree))
         ):
+            if any(self.usage.sort(x.text) == "set" for x in operands(tree)):
+                raise tree.error("an equation between sets is not read")
             for side in operands(tree):
                 self._visit(side, "")
                 self._meet(tree.args[0].text, side)

@@ -19,6 +19,9 @@ from exact.latex.tree import Node, free_names, operands, rewritten, walk
 _WEAK = ("that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
 _VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
+_OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be")
+"""The starts of phrases that describe the subject wherever they stand."""
+_BOUNDING = ("values", "lie", "lies", "lying", "bounded")
 _JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
 _OF_LAWS = ("iid", "independent", "identical")
 
@@ -340,12 +343,14 @@ class _Sentence:
                 and self._word(stop - 1) not in DETACHING
             )
             of_law = any(f"{{{name}}}" in template for name in _OF_LAWS) or "mathbb{E}" in template
-            verb = self._word(place).startswith(("lie", "take", "share", "with", "is", "are", "be"))
+            verb = self._word(place).startswith(_OF_SUBJECT)
             verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
             if isinstance(following, Formula) and forward:
                 target = following, self.prose.subjects(following)
             if not target:
+                ranging = "#0 \\in #1" in template and self.mode != "claim"
+                yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
                 continue
             ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
             covered = self.weak and (self.weak == "if" or ranging) and self.mode != "let"

@@ -25,6 +25,7 @@ def unknown_of(step: Step, usage: Usage, *, background: bool = False) -> str:
     uses = Counter(key(x) for x in walk(step.tree))
     marked = [x for x in free_names(step.tree) if is_marked(x, usage) and " " not in x]
     lone = [x for x in _linear(step.tree) if uses[x] == 1 and x in mentions(step.tree)]
+    background &= not step.context.of("", "event")
     chosen = [x for x in marked if x not in {*_linear(step.tree)} and background]
     names = (x for x in (*lone, *chosen) if x not in spoken)
     return next((x for x in names if not step.context.of(x, *DESCRIBING)), "")
