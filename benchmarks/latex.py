@@ -8,8 +8,7 @@ import sympy
 from sympy.parsing.latex import parse_latex
 from timing import Row, race
 
-from exact.audit.language import parse
-from exact.latex.papers.drafting import draft
+from exact.audit.papers import draft
 from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_term
 from exact.terms.latex import to_latex
@@ -54,9 +53,7 @@ def rows() -> list[Row]:
     with TemporaryDirectory() as folder:
         paper = Path(folder, "paper.tex")
         paper.write_text(PREAMBLE + PAGE * 100)
-        ours, theirs = race(
-            partial(draft, paper, partial(parse, name="draft")), partial(_parse_displays, 100)
-        )
+        ours, theirs = race(partial(draft, paper), partial(_parse_displays, 100))
     return [*found, Row("Draft 100 pages", ours, "SymPy's parse_latex, on 200 formulas", theirs)]
 
 

@@ -20,6 +20,7 @@ from exact.base.errors import (
 
 if TYPE_CHECKING:
     from exact.audit.api import audit_files, audit_text, prove
+    from exact.audit.papers import draft
     from exact.bounds.catalogue import (
         binary_kl,
         binomial_cdf,
@@ -58,6 +59,7 @@ if not os.path.isdir(os.path.join(__path__[0], "proofs")):
 _ON_FIRST_USE = {
     "Quantity": "exact.bounds.quantity",
     "Value": "exact.numbers.value",
+    "draft": "exact.audit.papers",
     "formula": "exact.bounds.formulas",
     "Selection": "exact.selection.selector",
     "select": "exact.selection.selector",
@@ -97,6 +99,7 @@ __all__ = [
     "check",
     "comparator_bound",
     "coverage",
+    "draft",
     "empirical_bernstein",
     "formula",
     "hoeffding_bentkus",

@@ -1,13 +1,11 @@
 """`exact draft`: a paper as a derivation file, to be read, corrected and audited."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 import click
 
-from exact.audit.language import parse
-from exact.latex.papers.drafting import PaperDraft, draft
+from exact.audit.papers import draft
 
 
 @click.command("draft")
@@ -27,22 +25,11 @@ def command(file: Path, only: str | None, folder: Path | None, as_json: bool) ->
       exact draft paper.tex > review.proof
       exact audit review.proof --html review.html
     """
-    result = draft(file, partial(parse, name="draft"), only=only, folder=folder)
+    result = draft(file, only=only, folder=folder)
     if as_json:
         click.echo(json.dumps({"formulas": [x.to_json() for x in result.formulas]}, indent=2))
     else:
         click.echo(result.text, nl=False)
     for place, text in result.left_out:
         click.echo(f"exact: {place}: {text}", err=True)
-    click.echo(_summary(result), err=True)
-
-
-def _summary(result: PaperDraft) -> str:
-    displays = [formula for formula in result.formulas if formula.math.display]
-    read = [formula for formula in displays if not formula.faults]
-    opaque = sum(formula.opaque for formula in read)
-    return (
-        f"Displays: {len(read)} of {len(displays)} read, {opaque} of them with opaque parts.\n"
-        f"Steps: {result.steps} drafted, {result.given} of them given, "
-        f"and {result.doubted} more not open to refutation."
-    )
+    click.echo(result.summary(), err=True)

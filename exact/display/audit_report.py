@@ -64,13 +64,14 @@ def follows_from(given: int) -> str:
 
 
 def remarks(result: TheoremResult) -> Iterator[str]:
-    yield from (f"conclusion: {conclusion}" for conclusion in result.conclusions)
+    drafted = result.theorem.origin  # its chains and hypotheses were put together by a guess
+    yield from (f"conclusion: {conclusion}" for conclusion in result.conclusions if not drafted)
     for given, users in result.given:
         where = f"{given.theorem}, " * bool(given.theorem) + place(given.line, given.origin)
         resting = ", ".join(dict.fromkeys(place(x.step.line, x.step.origin) for x in users))
         used = f"what rests on it: {resting}" if users else "no proved step here rests on it"
         yield f"taken on trust: {given.label or given.text} ({where}); {used}"
-    if result.unused:
+    if result.unused and not drafted:
         yield f"not needed: {', '.join(map(_stated, result.unused))}"
     yield from (f"note: {note}" for note in result.notes)
 
@@ -172,13 +173,17 @@ def _why_unknown(theorem: Theorem, result: StepResult) -> Iterator[str]:
 
 
 def summary(audit: Audit) -> str:
-    """The totals, after a line for each result of a paper that has a title."""
-    titled: dict[str, list[TheoremResult]] = {}
-    for block in audit:
+    """The totals, and then a line for each result of a paper that has a title."""
+    standings = (f"{title} {standing(blocks, audit)}" for title, blocks in titled(audit).items())
+    return "\n".join([summary_of_counts(audit), *standings])
+
+
+def titled(blocks: Iterable[TheoremResult]) -> dict[str, list[TheoremResult]]:
+    found: dict[str, list[TheoremResult]] = {}
+    for block in blocks:
         if block.theorem.title:
-            titled.setdefault(block.theorem.title, []).append(block)
-    standings = (_standing(title, parts) for title, parts in titled.items())
-    return "\n".join([*standings, summary_of_counts(audit)])
+            found.setdefault(block.theorem.title, []).append(block)
+    return found
 
 
 def summary_of_counts(audit: Audit) -> str:
@@ -190,22 +195,40 @@ def summary_of_counts(audit: Audit) -> str:
     return f"Blocks: {passed}. Steps: {verdicts}."
 
 
-def _standing(title: str, blocks: Sequence[TheoremResult]) -> str:
-    """Such as "Theorem 2 follows from 2 given steps; 12 proved"."""
+def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
+    """Such as "follows from 2 given steps; 12 proved", of the blocks that have one title."""
     steps = [found for block in blocks for found in block.steps]
-    given = {(a.theorem or b.name, a.line, a.text) for b in blocks for a, _ in b.given}
+    given = dict.fromkeys(
+        (place(a.line, a.origin), "" if a.origin else a.text)
+        for block in blocks
+        for a, users in block.given
+        if users or all(x.verdict == "given" for x in block.steps) or not a.origin
+    )
     counts = []
     for verdict in reversed(VERDICTS):
         places = [place(x.step.line, x.step.origin) for x in steps if x.verdict == verdict]
         if places and verdict != "given":
-            at = f" at {brief(', '.join(dict.fromkeys(places)), 120)}"
+            at = f" at {_some(places)}"
             counts.append(f"{len(places)} {verdict}{at * (verdict != 'proved')}")
-    if all(blocks):
-        stands = "passes as it is stated here"
-    elif any(block.status == FAILED for block in blocks):
+    if not counts:
+        return "is taken on trust"
+    if any(block.status == FAILED for block in blocks):
         stands = "has a fault"
-    elif given and all(block or block.verdict == "given" for block in blocks):
-        stands, given = follows_from(len(given)), set()
-    else:
+    elif not all(block or block.verdict == "given" for block in blocks):
         stands = "is undecided"
-    return "; ".join([f"{title} {stands}", *[f"{len(given)} given"] * bool(given), *counts])
+    else:
+        stands = follows_from(len(given)) if given else "passes as it is stated here"
+    titles = {block.name: block.theorem.title for block in audit}
+    cited = {titles.get(name) for found in steps for name in found.theorems} - {
+        blocks[0].theorem.title
+    }
+    grounds = [
+        *sorted(filter(None, cited)),
+        *(f"what is given at {_some(x for x, _ in given)}",) * bool(given),
+    ]
+    return "; ".join([stands, *counts, *[f"it rests on {' and '.join(grounds)}"] * bool(grounds)])
+
+
+def _some(places: Iterable[str], most: int = 5) -> str:
+    listed = list(dict.fromkeys(places))
+    return ", ".join(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)

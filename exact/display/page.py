@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from exact.audit.coq.outcome import Replay
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Theorem, abbreviated
-from exact.audit.verdicts import PASSED
+from exact.audit.verdicts import FAILED, PASSED, VERDICTS
 from exact.base.files import Location, refuse_overwriting, write_text
 from exact.display import audit_report, steps, trust
 from exact.display.coq_report import coq_summary
@@ -38,14 +38,22 @@ def to_html(result: Audit | Replay, file: Location | None = None, *, source: boo
     style = Html(files("exact.display").joinpath("page.css").read_text("utf-8"))
     following = dict(zip_longest((b.theorem for b in audit), audit.theorems[1:]))
     blocks = _in_order_of_paper(audit.theorems)
-    written = [_source(b.theorem, following[b.theorem]) if source else None for b in blocks]
+    parts = _parts(blocks)
+
+    def shown(block: TheoremResult) -> Content:
+        written = _source(block.theorem, following[block.theorem]) if source else None
+        return _block(block, written, replay)
+
     body = (
         tag("h1", title),
-        (tag("p", line) for line in audit_report.summary(audit).splitlines()),
+        tag("p", audit_report.summary_of_counts(audit)),
         (tag("p", line) for line in (() if replay is None else coq_summary(replay))),
         tag("p", f"Checked by exact {version('exact-bounds')}.", class_="faint"),
-        _contents(blocks) if len(blocks) > 1 else (),
-        (_block(block, place, written[place], replay) for place, block in enumerate(blocks)),
+        _contents(parts, audit) if len(parts) > 1 else (),
+        (
+            tag("section", _heading(part, audit), map(shown, part), id=f"block-{place}")
+            for place, part in enumerate(parts)
+        ),
         trust.sections(audit, replay),
     )
     head = tag("head", _HEAD, tag("title", title), tag("style", style))
@@ -68,45 +76,80 @@ def _in_order_of_paper(blocks: Sequence[TheoremResult]) -> list[TheoremResult]:
         keys[block.theorem] = file, line
     # Which file of a paper comes first is known only from the order of the draft.
     for _, run in groupby(blocks, lambda block: keys[block.theorem][0]):
-        ordered += sorted(run, key=lambda block: keys[block.theorem][1])
+        ordered += sorted(run, key=lambda x: (keys[x.theorem][1], _first_line(x.theorem)))
     return ordered
 
 
-def _contents(blocks: Sequence[TheoremResult]) -> Content:
+def _first_line(theorem: Theorem) -> int:
+    lines = (x.origin.line for x in theorem.steps if x.origin and x.origin.line)
+    return next((x for x in lines if theorem.origin and x >= theorem.origin.line), 0)
+
+
+def _parts(blocks: Sequence[TheoremResult]) -> list[list[TheoremResult]]:
+    """The blocks of one title stand together, and any other stands alone."""
+    return [list(part) for _, part in groupby(blocks, lambda x: x.theorem.title or x.theorem)]
+
+
+def _worst(part: Sequence[TheoremResult]) -> TheoremResult:
+    return min(part, key=lambda x: (x.status != FAILED, VERDICTS.index(x.verdict), bool(x)))
+
+
+def _contents(parts: Sequence[Sequence[TheoremResult]], audit: Audit) -> Content:
     """Those that need attention come first, and the rest are folded away."""
     groups: dict[bool, list[Html]] = {False: [], True: []}
-    for place, block in enumerate(blocks):
+    for place, part in enumerate(parts):
+        block = _worst(part)
         link = tag("a", block.theorem.title or block.name, href=f"#block-{place}")
-        groups[bool(block)].append(tag("li", link, " ", block_badge(block)))
+        said = audit_report.standing(part, audit) if block.theorem.title else ""
+        groups[bool(block)].append(
+            tag("li", link, " ", _badge(part), " ", tag("span", said, class_="faint"))
+        )
     passed = tag("details", tag("summary", f"{len(groups[True])} passed"), tag("ul", groups[True]))
     return tag("nav", tag("ul", groups[False]), passed if groups[True] else ())
 
 
-def _block(block: TheoremResult, place: int, written: Html | None, replay: Replay | None) -> Html:
+def _badge(part: Sequence[TheoremResult]) -> Html:
+    block = _worst(part)
+    return badge(block.verdict, block.status) if part[1:] and not block else block_badge(block)
+
+
+def _heading(part: Sequence[TheoremResult], audit: Audit) -> Content:
+    theorem = part[0].theorem
+    said = f"{theorem.title} {audit_report.standing(part, audit)}." if theorem.title else ""
+    heading = tag("h2", f"{theorem.title or f'{theorem.kind} {theorem.name}'} ", _badge(part))
+    return heading, tag("p", said) if said else ()
+
+
+def _block(block: TheoremResult, written: Html | None, replay: Replay | None) -> Content:
     theorem = block.theorem
     assumed = (a for a in theorem.assumptions if a.kind != "given" or a.theorem)
     given = [*_definitions(theorem), *_assumed(theorem, assumed), *_not_read(theorem)]
     where = f"{_file(theorem.source.name, written is not None)}, line {theorem.line}"
     if theorem.title:
         where = f"{theorem.name} in {where}"
-    title = theorem.title or f"{theorem.kind} {theorem.name}"
     firsts = {chain[0] for chain in theorem.chains}
     clash: Content = ()
     if block.verdict == "vacuous":
         clashing = block.assumptions(block.steps[0].rests_on)
         clash = tag("h3", audit_report.CLASH), _assumed(theorem, clashing)
-    return tag(
-        "section",
-        tag("h2", f"{title} ", block_badge(block)),
-        tag("p", f"{theorem.origin.name}; " if theorem.origin else "", where, class_="faint"),
+    where = f"{theorem.origin.name}; {where}" if theorem.origin else where
+    setting: Content = (
+        tag("p", where, class_="faint"),
         _declarations(theorem),
         (tag("h3", "Assumed"), given) if given else (),
-        clash,
-        tag("h3", "Steps"),
-        (_step(block, found, found.step in firsts, replay) for found in block.steps),
+    )
+    shown: Content = [_step(block, found, found.step in firsts, replay) for found in block.steps]
+    if theorem.title and theorem.origin and block.status != FAILED:
+        # A paper has many blocks with much the same hypotheses, so its steps come first.
+        shown = shown, tag("details", tag("summary", "What was assumed for these steps"), setting)
+    else:
+        shown = setting, clash, tag("h3", "Steps"), shown
+    return tag(
+        "div",
+        shown,
         (tag("p", remark) for remark in audit_report.remarks(block)),
         tag("details", tag("summary", "As it was written"), written) if written else (),
-        id=f"block-{place}",
+        class_="block",
     )
 
 

@@ -5,7 +5,6 @@
 import json
 import random
 import re
-from functools import partial
 
 import pytest
 from commands import run
@@ -13,7 +12,6 @@ from commands import run
 import exact
 from exact.audit.language import parse
 from exact.base.errors import InputError, LimitError
-from exact.latex.papers.drafting import draft
 
 PREAMBLE = r"\newtheorem{theorem}{Theorem}\newtheorem{fact}{Fact}\newtheorem{example}{Example}"
 
@@ -22,7 +20,7 @@ PREAMBLE = r"\newtheorem{theorem}{Theorem}\newtheorem{fact}{Fact}\newtheorem{exa
 def drafted(tmp_path):
     def make(text, name="p.tex", **options):
         (tmp_path / name).write_text(PREAMBLE * name.endswith(".tex") + text)
-        result = draft(tmp_path / name, partial(parse, name="draft"), **options)
+        result = exact.draft(tmp_path / name, **options)
         parse(result.text, "draft")
         return result
 
@@ -88,6 +86,40 @@ def table(text):
 
     \begin{fact}\label{f} For $x \in (0,1)$, we have $g(x) \le x$. \end{fact} Let $y \in (0,1)$. Then by \ref{f}, $g(y) \le 1$.
     :: given forall real 0 < x < 1: g[x] <= x ; show g[y] <= 1
+
+    Let $a$, $b$ and $x$ be positive, and let $n \ge 1$ and $m \ge 2$ be integers. Then $abx \le nm$.
+    :: assume a > 0 ; assume b > 0 ; assume x > 0 ; let m, n : int
+
+    We have $N \ge 2$ experts and a step size $\eta$. Then $\eta N \ge \eta$. :: assume N >= 2 ; let N : int ; assume eta > 0
+
+    Let $x > 0$. \begin{IEEEeqnarray}{rCl} x &\le& \alert{2x} \intertext{and so} &\le& 3x \end{IEEEeqnarray} :: show x <= 2*x ; show 2*x <= 3*x
+
+    Let $x > 0$. Then \[ x \le 2x \quad \text{so} \quad x^2 \le 4x^2. \] :: show x <= 2*x ; show x^2 <= 4*x^2
+
+    Then \[ x^2 \le x, \qquad x \in (0,1). \] :: assume 0 < x < 1 ; show x^2 <= x
+
+    Let $A_1, \dots, A_n \sim \mathrm{Bernoulli}(p)$ be independent. Then $\mathbb E \sum_{i=1}^n A_i = np$.
+    :: assume forall int 1 <= i <= n: A[i] = 0 or A[i] = 1 ; assume forall int 1 <= i <= n: E(A[i]) = p
+    ; assume independent(int 1 <= i <= n: A[i])
+
+    Let $Z_{ij} \in [0,1]$. For each $j$, $Z_{1j}, \dots, Z_{nj}$ are independent. Then $\Pr(\sum_{i=1}^n Z_{ij} > n) = 0$.
+    :: assume forall j: independent(int 1 <= i <= n: Z[i, j])
+
+    Fix $c > 0$. We start from $x_0 = 1$ and update \[ x_{t+1} = c x_t. \] Then $x_t \ge 0$ for all $t \ge 0$.
+    :: assume forall int t >= 0: x[t + 1] = c*x[t]
+
+    Let $X_1, \dots, X_n$ be independent. Then $\mathbb E[X_i] \le \sum_{j=1}^n \mathbb E|X_j|$ if $\mathbb E|X_1| < \infty$.
+    :: assume integrable(abs(X[1]))
+
+    \begin{theorem} Suppose the following: \begin{itemize} \item $x^2 \le 2x$. \item $x^3 > 1$. \end{itemize} Then $x^4 \le 16$. \end{theorem}
+    :: assume x^2 <= 2*x ; assume x^3 > 1 ; show x^4 <= 16
+
+    \begin{theorem}\label{a} Let $x > 2$. Then $x < x^2$. \end{theorem} \begin{theorem} Let $x < 0$. Then $x < x^4$. \end{theorem}
+    \begin{proof}[Proof of Theorem \ref{a}] So $2x < x^2$. \end{proof} :: theorem theorem_1 "Theorem 1" ; not theorem theorem_2_line_1 "Theorem 2"
+
+    \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
+
+    \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"
     """),
 )
 def test_readings(drafted, paper, expected):
@@ -108,6 +140,7 @@ def test_readings(drafted, paper, expected):
         r"If $x > 0$, $x^2 \le 3x$.",
         r"For $x > 0$, $x^2 \le 3x$.",
         r"Fix $x > 0$ and consider the left side: \[ x^2 \le 3x. \]",
+        r"We have $x \le 1$ if $x < 1$, and $x^2 \le 3x$ if $x > 2$.",
         r"Suppose that $x > 0$, and note that $x^2 \le 3x$.",
     ],
 )
@@ -125,6 +158,10 @@ def test_a_claim_is_never_assumed(drafted, paper):
         r"Let $x > 0$ with $x \ll 1$. Then $x^2 \le x$.",
         r"For sufficiently large $n \ge 1$, we have $10n \le n^2$.",
         r"Let $x > 0$. Suppose that it is small. Then $x^2 \le x$.",
+        r"Let $N \ge 0$ be the number of mistakes. Then $N^2 \le N$.",
+        r"Let $x > 0$ be the loss of the best arm. Then $x^2 \le x$.",
+        r"Pick $x \in (0, 9)$ that is best. Then $x^2 \le x$.",
+        r"Let $\hat x \in [0, 2]$. Then $\hat x^2 \le \hat x$.",
         r"Let $y$ be the root. Then $y^2 = 2$.",
         r"Let $x > 0$. We want to know whether \[ x^2 \le x. \]",
         r"Let $x > 0$. Then $x\|x\| \le \|x\|$.",
@@ -146,6 +183,32 @@ def test_a_hypothesis_ends_with_its_theorem(drafted):
     assert [x.text for x in first.assumptions] == ["x > 0", "x >= 1"]
     assert [step.text for step in first.steps] == ["1 <= 2*x", "x <= x^2"]
     assert [x.text for x in second.assumptions] == ["x > 0"]
+
+
+@pytest.mark.parametrize(
+    ("paper", "first", "second"),
+    table(r"""
+    \begin{proof} Let $c > 0$. Case 1: $c \ge 1$. Then $c \le c^2$. Case 2: $c < 1$. Then $c^3 \le c$. \end{proof}
+    :: c > 0, c >= 1 :: c > 0, c < 1
+
+    \section{a} Let $X$ be a random variable in $[0,1]$. Then $X^2 \le X$. \section{b} Let $X$ be a positive random variable. Then $X^3 \le X$.
+    :: 0 <= X, X <= 1 :: X > 0
+
+    Let $x > 0$. Then $x \le 2x$, and if $x < 1$ then $x^2 \le x$. :: x > 0 :: x > 0, x < 1
+    """),
+)
+def test_a_hypothesis_does_not_reach_the_steps_of_another_case(drafted, paper, first, second):
+    blocks = parse(drafted(paper).text, "draft")
+    assert [", ".join(x.text for x in block.assumptions) for block in blocks] == [first, second]
+
+
+def test_a_theorem_follows_from_the_step_that_cannot_be_checked(drafted):
+    text = r"""Let $t > 0$, and write $R$ for the regret.
+    \begin{theorem} We have $R \le 3t$. \end{theorem} \begin{proof} Clearly
+    \[ R \le 2t \le 3t. \] \end{proof}"""
+    last = str(exact.audit_text(drafted(text).text)).splitlines()[-1]
+    given = "it rests on what is given at p.tex:3"
+    assert last == f"Theorem 1 follows from 1 given step; 2 proved; {given}"
 
 
 NOTES = r"""# Notes

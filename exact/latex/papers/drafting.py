@@ -11,7 +11,7 @@ from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.headings import framed
 from exact.latex.papers.macros import expand
 from exact.latex.papers.passages import Heading, Mark, Math, Opening, Sentence, sentences
-from exact.latex.papers.premises import Note, Unit
+from exact.latex.papers.premises import Note, Premise, Unit
 from exact.latex.papers.usage import Usage
 from exact.latex.papers.writing import Check, Group, Writer, comment
 
@@ -20,11 +20,12 @@ _PREFACE = """\
 # A draft, and a guess: read it beside the paper before you rely on its verdicts.
 # Each hypothesis stands under the sentence that it came from, and the types are inferred.
 # A step is never refuted while its block has an `unread` line or an `opaque` name: state what
-# that says, and delete it.
+# that says, and delete it. What cannot be checked as it stands is `given`.
 """
 _NOTHING = 'theorem no_step "No step was read"\n  given true\n'
 _SPOKEN = {"<=": "at most", ">=": "at least", "<": "less than", ">": "greater than"}
 """The words for a sign that starts a formula in a sentence, as in "with probability $> p$"."""
+_STATING = ("define", "assume", "given", "choice")
 _Piece = Sentence | Heading | Opening | Mark
 
 
@@ -40,16 +41,24 @@ class PaperDraft:
     left_out: list[Note]
     """Files and macros."""
 
+    def summary(self) -> str:
+        displays = [formula for formula in self.formulas if formula.math.display]
+        read = [formula for formula in displays if not formula.faults]
+        opaque = sum(formula.opaque for formula in read)
+        return (
+            f"Displays: {len(read)} of {len(displays)} read, {opaque} of them with opaque parts.\n"
+            f"Steps: {self.steps} drafted, {self.given} of them given, "
+            f"and {self.doubted} more not open to refutation."
+        )
 
-def draft(
-    path: Path, check: Check, *, only: str | None = None, folder: Path | None = None
-) -> PaperDraft:
+
+def drafted(path: Path, check: Check, only: str | None, folder: Path) -> PaperDraft:
     """The draft of a paper, or of the theorem or equation `only` with the blocks that it cites.
 
     `check` is shown each block, and what it refuses is left as a comment.
     """
     is_tex = path.suffix.lower() in _TEX
-    source = expand(path, folder or path.parent, tex=is_tex)
+    source = expand(path, folder, tex=is_tex)
     units: list[Unit] = []
     formulas: list[Formula] = []
     for chapter in _chapters(sentences(framed((tex if is_tex else markdown).passages(source)))):
@@ -61,34 +70,25 @@ def draft(
     left_out = [Note(*note) for note in source.notes]
     parts = [_PREFACE, _comments(left_out)]
     for unit, groups in blocks.items():
-        spare = [
-            x
-            for x in unit.premises
-            if x.kind in ("define", "assume", "given", "choice", "unread") and x not in writer.used
-        ]
-        shown = {x.sentence for x in unit.premises if x in writer.used}
-        unused = {
-            (x.place, x.sentence): x.kind
-            for x in spare
-            if x.sentence not in shown or x.kind == "unread"
-        }
-        notes = [
-            Note(
-                place,
-                f"{'not read in full' if kind == 'unread' else 'not needed by a step'}: {text}",
-            )
-            for (place, text), kind in unused.items()
-        ]
-        noted = {note.text.rpartition("): ")[2] for note in unit.notes}
-        parts.append(
-            _comments([*unit.notes, *(x for x in notes if x.text.partition(": ")[2] not in noted)])
-        )
+        parts.append(_comments([*unit.notes, *_unused(unit, writer.used)]))
         parts += ["\n".join(writer.lines(group, unit)) + "\n" for group in groups]
     plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
     checked = [plan for plan in plans if not plan.step.trusted]
     doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in checked)
     text = "\n".join(filter(None, [*parts, "" if plans else _NOTHING]))
     return PaperDraft(text, formulas, len(plans), len(plans) - len(checked), doubted, left_out)
+
+
+def _unused(unit: Unit, used: set[Premise]) -> Iterator[Note]:
+    """A note for each sentence that gave a hypothesis, and that no block or other note shows."""
+    shown = {x.sentence for x in unit.premises if x in used}
+    noted = {note.text.rpartition("): ")[2] for note in unit.notes}
+    unread = {x.sentence for x in unit.premises if x.kind == "unread"}
+    for premise in unit.premises:
+        if premise.sentence in unread - noted:
+            yield Note(premise.place, f"not read in full: {premise.sentence}")
+        elif premise.kind in _STATING and premise.sentence not in shown | noted:
+            yield Note(premise.place, f"not needed by a step: {premise.sentence}")
 
 
 def _comments(notes: list[Note]) -> str:

@@ -222,7 +222,8 @@ def _starts_note(row: list[Item], place: int) -> bool:
         and not item.items[1:]
     )
     column = row[place - 1].text == "&" and relates(row[:place]) and item.text == "("
-    labelled = (item.kind == "word" and not relates(row[place:])) or remark or column
+    spaced = place + 1 < len(row) and row[place + 1].apart
+    labelled = (item.kind == "word" and (spaced or not relates(row[place:]))) or remark or column
     return item.kind in ("prose", "by") or (
         apart and (labelled or _CONDITIONS.fullmatch(item.text) is not None)
     )

@@ -74,7 +74,7 @@ PROPERTIES = _rows(r"""
     normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
     rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     values|lie|lies|lying|bounded|supported in|on #1      => #0 \in #1
-    is|are|variable|variables|number|numbers in #1        => #0 \in #1
+    is|are|variable|variables|number|numbers? in #1       => #0 \in #1
     #1 - valued                                           => #0 \in #1
     takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
     mean|means|expectation !1                             => #1

@@ -14,6 +14,7 @@ from exact.latex.papers.passages import Math
 from exact.latex.papers.phrases import COPULAS, DETACHING
 from exact.latex.papers.premises import is_definition, is_recurrence, ranged
 from exact.latex.papers.usage import Usage
+from exact.latex.sets import is_set
 from exact.latex.tree import Node, free_names, operands, rewritten, walk
 
 _WEAK = ("that", "if", "for", "where")
@@ -150,6 +151,12 @@ class Prose:
         for run in reversed([*re.finditer(r"(?:n(?:,a|,|a))+n", shape)]):
             start, stop = run.span()
             taken = word_at(parts, start - 1) in (*DETACHING, "mean", "variance", "parameters")
+            taken |= "a" not in run[0] and word_at(parts, start - 1) in (
+                "each",
+                "every",
+                "any",
+                "all",
+            )
             if word_at(parts, stop) != "is" and (not taken or word_at(parts, start - 1) == "that"):
                 names = [x for x in parts[start:stop] if isinstance(x, Formula)]
                 clauses = [x for name in names for x in name.clauses]
@@ -326,6 +333,8 @@ class _Sentence:
 
     def _properties(self, place: int) -> Iterator[tuple[int, list[Said]]]:
         for template, stop, found in _matches(_PROPERTIES, self.parts, place):
+            if r"\in #1" in template and not self._is_set(found["1"]):
+                continue
             ahead = next(
                 (
                     i
@@ -348,6 +357,17 @@ class _Sentence:
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
             if isinstance(following, Formula) and forward:
                 target = following, self.prose.subjects(following)
+                other = (
+                    self.parts[ahead + 2]
+                    if self._word(ahead + 1) == "and" and self.parts[ahead + 2 :]
+                    else ""
+                )
+                if (
+                    isinstance(other, Formula)
+                    and self._word(ahead - 1).endswith("s")
+                    and self._word(ahead + 3) in (".", ",")
+                ):
+                    target[1].extend(self.prose.subjects(other))
             if not target:
                 ranging = "#0 \\in #1" in template and self.mode != "claim"
                 yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
@@ -365,12 +385,22 @@ class _Sentence:
             ]
             yield stop, members + said
 
+    def _is_set(self, formula: Formula) -> bool:
+        sorts = (is_set(x) or self.usage.sort(x.text) == "set" for x in formula.clauses)
+        return bool(formula.faults) or any(sorts)
+
     def _formula(self, formula: Formula, place: int) -> Iterator[Said]:
         subjects = self.prose.subjects(formula)
         variable = all(x.text in self.usage.variables for x in subjects)
         aside = self.subject and self._word(place - 1) in DETACHING and not formula.states
         if self._word(place - 1) + self._word(place + 1) in (",,", "()"):
-            aside = bool(self.subject)
+            aside = bool(self.subject and any(map(is_list, self.subject[0].clauses)))
+        before = (x for x in self.parts[max(place - 3, 0) : place][::-1] if x not in (",", "and"))
+        plural = self._word(place + 1) in ("be", "are", ",", "and") and self._word(
+            place + 2
+        ) not in ("a", "an", "the")
+        if self.subject and next(before, None) is self.subject[0] and plural and not aside:
+            subjects = self.subject[1] + subjects
         if subjects and not (self.subject and variable) and not aside:
             self.subject, self.attached = (formula, subjects), False
             self.sample = self.subject if subjects[0].args else self.sample
