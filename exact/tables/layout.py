@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]
 """The line of the file on which a row starts, and its cells."""
 
 _RULE = re.compile(r"|:?-+:?|```\w*|sep=.?")
+_NOT_PLAIN, _MAY_BE_BLANK = re.compile(r'[^\S\n]|"'), re.compile(r"\n(?:[-:`,\n]|sep=)")
 _TOTALS = {"total", "totals", "grandtotal"}
 _DECIMAL_COMMAS = re.compile(r"[^,\n]+(?!(\n0,[01])+$)(\n(0,\d+|[01]))+")
 _SAMPLE = 50
@@ -28,6 +29,16 @@ _COMMENT = re.compile(r"\s*(#|//|```|$)")
 def is_blank(cells: list[str]) -> bool:
     """Whether this is an empty row or a drawn line. A `-` in every cell is missing values."""
     return all(map(_RULE.fullmatch, cells)) and {*cells} != {"-"}
+
+
+def is_plain(text: str, delimiter: str) -> bool:
+    """Whether these lines have no quotation marks or padding, and none starts as a blank row does.
+
+    >>> [is_plain(text, ",") for text in ("a,1\\nb,2", "a, 1", "a,1\\n\\nb,2", "a,1\\n--,--")]
+    [True, False, False, False]
+    """
+    bare = text.replace(delimiter, ",")
+    return not (_NOT_PLAIN.search(bare) or _MAY_BE_BLANK.search(f"\n{bare}\n"))
 
 
 def is_total(label: str) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any
@@ -127,7 +127,16 @@ class Sheet:
             raise LimitError(f"a line may have {limits.TABLE_LINE:,} characters")
         return line
 
-    def _filled(self, block: str) -> Iterator[Row]:
+    def _filled(self, block: str) -> Iterable[Row]:
+        """Return the rows that are not blank, in bulk if no cell needs a second look."""
+        text = block.removesuffix("\n")
+        if self._spaced or not self.delimiter or not layout.is_plain(text, self.delimiter):
+            return self._one_by_one(block)
+        rows = [*enumerate((line.split(self.delimiter) for line in text.split("\n")), self.line)]
+        self.line, self.first_gap = self.line + len(rows), self.first_gap or self._gap
+        return rows
+
+    def _one_by_one(self, block: str) -> Iterator[Row]:
         lines = io.StringIO(block).readlines()
         end = self.line + len(lines)
 
@@ -150,7 +159,7 @@ class Sheet:
 
     def _squared(self, rows: list[Row]) -> list[Row]:
         width = len(self.header)
-        for line, cells in rows:
+        for line, cells in (row for row in rows if len(row[1]) != width):
             if any(cells[width:]):
                 raise InputError(
                     f"row {line} has {len(cells)} cells, but the header has {width}; put a cell "
