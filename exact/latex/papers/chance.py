@@ -54,17 +54,8 @@ class Chance(Knowledge):
                         node("binder", "independent", member, bindings[-1], member), bindings[:-1]
                     ),
                 )
-            elif (
-                len(
-                    together := [
-                        x
-                        for x in self.context
-                        if x.kind == "independent" and x.sentence == premise.sentence
-                    ]
-                )
-                > 1
-            ):
-                names = (Node("name", min(x.subjects)) for x in together)
+            elif (together := self._independent_of(premise))[1:]:
+                names = [Node("name", x) for x in together if " " not in x]
                 yield self._derived(premise, node("call", "independent", member, *names))
             if bindings[1:] and name not in self.usage.observed and not listed:
                 self.result.doubts["independence is stated over one index only"] = premise
@@ -81,6 +72,11 @@ class Chance(Knowledge):
                     ),
                 )
 
+    def _independent_of(self, premise: Premise) -> list[str]:
+        """All the names that one sentence says are independent."""
+        said = (x for x in self.context if (x.kind, x.sentence) == (premise.kind, premise.sentence))
+        return [min(x.subjects) for x in said]
+
     def _sums(self, name: str) -> Iterator[tuple[Node, int]]:
         """The sums that the claim has over a family, each with the place that it runs through."""
         for total in walk(*self._expanded(self.result.claim)):
@@ -91,11 +87,7 @@ class Chance(Knowledge):
 
     def _of_pairs(self, name: str, premise: Premise) -> Iterator[Premise]:
         """A term made of several parts of one observation, such as a point and its label."""
-        listed = {
-            min(x.subjects)
-            for x in self.context
-            if x.kind == "independent" and _together(x, premise)
-        }
+        listed = self._independent_of(premise)
         for total, _ in self._sums(name):
             binding, term = total.args
             parts = {x: use for x, use in free_names(term).items() if self._is_random(x)}
@@ -284,7 +276,3 @@ def is_variance(premise: Premise, name: str) -> bool:
         return False
     variance, value = operands(body)
     return is_chance(variance) and variance.text == "Var" and [*free_names(value)] == [name]
-
-
-def _together(first: Premise, second: Premise) -> bool:
-    return (first.place, first.sentence) == (second.place, second.sentence)

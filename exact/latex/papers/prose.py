@@ -399,7 +399,8 @@ class _Sentence:
         plural = self._word(place + 1) in ("be", "are", ",", "and") and self._word(
             place + 2
         ) not in ("a", "an", "the")
-        if self.subject and next(before, None) is self.subject[0] and plural and not aside:
+        plural &= bool(self.subject and self.subject[0].states) and not aside
+        if self.subject and next(before, None) is self.subject[0] and plural:
             subjects = self.subject[1] + subjects
         if subjects and not (self.subject and variable) and not aside:
             self.subject, self.attached = (formula, subjects), False
