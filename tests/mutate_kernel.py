@@ -1,75 +1,35 @@
-"""Mutation testing of the kernel: `nice python tests/mutate_kernel.py [MODULE...]`. POSIX only.
+"""Mutation testing of the kernel: `python tests/mutate_kernel.py [MODULE | MUTANT]...`. POSIX only.
 
-Works on a copy of the repository. The tests are collected once; each mutant of a function then
-runs them in a forked process, up to the first failure. Exits with 1 if a mutant survives that
-`REASONS` does not explain. Module-level constants and error messages are not mutated.
+Works on a copy of the repository. The tests are collected, timed and traced once. Each mutant of a
+function then runs, in a forked process, the quickest tests that reach its statement, up to the
+first failure. Exits with 1 if a mutant survives that `mutant_reasons.py` does not explain.
+Module-level constants and error messages are not mutated.
 """
 
 import ast
 import copy
 import gc
+import json
 import os
 import resource
 import shutil
 import signal
 import sys
 import tempfile
-from collections import Counter
+import time
+from bisect import bisect
+from collections import Counter, defaultdict
+from itertools import accumulate
 from pathlib import Path
 from types import CodeType, FunctionType
 
 import pytest
-
-REASONS = {
-    "With one argument, x and y are the same.": [
-        "operate: self.multiply(x, (-self.one, self.one)) -> "
-        "self.multiply(y, (-self.one, self.one))",
-        "derivative: dx / x -> dx / y",
-        "derivative: apply('>', x, 0) -> apply('>', y, 0)",
-        "derivative: apply('>', x, 0) -> apply('>', y, 0) #2",
-        "derivative: apply('>=', x, 0) -> apply('>=', y, 0)",
-    ],
-    "There is exactly one premise.": [
-        f"{rule}: premises[0] -> premises[-1]{repeat}"
-        for rule in ("weaken", "specialize", "generalize")
-        for repeat in ("", " #2")
-    ],
-    "There is exactly one argument, or one random member.": [
-        *(f"_holds: statement.args[0] -> statement.args[-1]{n}" for n in ("", " #2", " #3")),
-        *(f"_by_mean: random[0] -> random[-1]{n}" for n in ("", " #2")),
-        "_value: node.args[0] -> node.args[-1]",
-        "_by_mean: args_at(case, value)[0] -> args_at(case, value)[-1]",
-    ],
-    "The numerator is 0.": [
-        "chance: self.high - self.low or 1 -> self.high - self.low or 2",
-    ],
-    "A range that has an upper end has a lower one.": [
-        "_range: low is None or high is None or _ANY in subterms(node) -> "
-        "high is None or _ANY in subterms(node)",
-        "_range: low is None -> high is None",
-    ],
-    "The guard turns the extra value away.": ["_range: last + 1 -> last + 2"],
-    "The minus sign is read as a leading 0 bit.": ["operate: abs(exponent) -> int(exponent)"],
-    "The one premise more is joined in full on the next line.": [
-        "mean_value: 1 + len(inside) -> 2 + len(inside)"
-    ],
-    "It only saves repeated work.": [
-        "check: for step in in_order(*proofs) if step not in _facts -> "
-        "for step in in_order(*proofs)",
-        "holds: if statement not in self._truths: -> if True:",
-        "__init__: assumption.scopes and any((t.op == 'sample' for t in subterms(assumption))) -> "
-        "any((t.op == 'sample' for t in subterms(assumption)))",
-        "constant_sum: if term in order: -> if False:",
-        "_sources: left and (not left.isdisjoint((given := hypotheses(assumptions[place])))) -> "
-        "not left.isdisjoint((given := hypotheses(assumptions[place])))",
-    ],
-}
-"""Why these mutants accept and refuse the same evidence. #2 marks the second of one description."""
+from mutant_reasons import REASONS
 
 EQUIVALENT = {mutant for mutants in REASONS.values() for mutant in mutants}
 
-SELECTION = "not a_row_is_true and not every_value"  # these test the table and Arb, slowly
-SECONDS, BYTES = 8, 2**31
+SELECTION = "not (a_row_is_true or every_value or test_enumeration)"  # they test tables and Arb
+SECONDS, BYTES, KILLERS = 0.7, 2**31, 8
 COMPARISONS = {
     ast.Lt: [ast.LtE, ast.Gt],
     ast.LtE: [ast.Lt, ast.GtE],
@@ -90,6 +50,8 @@ OPERATORS = {
     ast.Pow: ast.Mult,
     ast.Mod: ast.Mult,
     ast.BitOr: ast.BitAnd,
+    ast.BitAnd: ast.BitOr,
+    ast.FloorDiv: ast.Mult,
 }
 GLOBALS = {"any": "all", "all": "any", "max": "min", "ZERO": "ONE", "ONE": "ZERO", "abs": "int"}
 LOCALS = {"low": "high", "high": "low", "x": "y", "y": "x", "a": "b", "b": "a"}
@@ -165,19 +127,20 @@ def children(node):
             yield vars(node), field
 
 
-def mutations(node, function=None):
-    """Changes the tree in place, and yields a description while each change is in force."""
+def mutations(node, function=None, statement=None):
+    """Changes the tree in place. While a change is in force, yields it in words and its place."""
     function = node if isinstance(node, ast.FunctionDef) and not function else function
     for holder, key in children(node):
         if not isinstance(old := holder[key], ast.AST):
             continue
+        around = old if isinstance(old, ast.stmt) else statement
         for new in variants(old, function) if function else ():
             shown = node if isinstance(old, ast.Name | ast.Constant) else None
             before = first_line(shown or old)
             holder[key] = new
-            yield f"{function.name}: {before} -> {first_line(shown or new)}"
+            yield f"{function.name}: {before} -> {first_line(shown or new)}", around
             holder[key] = old
-        yield from mutations(old, function)
+        yield from mutations(old, function, around)
 
 
 def first_line(node):
@@ -194,61 +157,107 @@ def install(code, functions):
             install(inner, functions)
 
 
-def first_failure(items, code, functions):
-    """The place of the first test that the mutant fails or does not finish, or None."""
+def forked(job, seconds):
+    """What a generator yields in a child process, until it ends, raises or uses up its time."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:
-            resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+            signal.setitimer(signal.ITIMER_PROF, seconds)
             resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            signal.signal(signal.SIGABRT, signal.SIG_DFL)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            install(code, functions)
-            for item, following in zip(items, [*items[1:], None], strict=True):
-                item.ihook.pytest_runtest_setup(item=item)
-                item.runtest()
-                item.ihook.pytest_runtest_teardown(item=item, nextitem=following)
-                os.write(writing, b".")
+            with os.fdopen(writing, "w", buffering=1) as pipe:
+                for result in job:
+                    print(json.dumps(result), file=pipe)
         finally:
             os._exit(0)
     os.close(writing)
-    with os.fdopen(reading, "rb") as pipe:
-        passed = len(pipe.read())
+    with os.fdopen(reading) as pipe:
+        results = [*map(json.loads, pipe)]
     os.waitpid(child, 0)
-    return passed if passed < len(items) else None
+    return results
+
+
+def timed(items):
+    """Run the tests, and yield the CPU time of each that passes."""
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        started = time.process_time()
+        item.ihook.pytest_runtest_setup(item=item)
+        item.runtest()
+        item.ihook.pytest_runtest_teardown(item=item, nextitem=following)
+        yield time.process_time() - started
+
+
+def traced(items, files):
+    """Yield for each test the lines of the files that it runs."""
+    lines = set()
+
+    def note(frame, event, arg):
+        if frame.f_code.co_filename in files:
+            lines.add((frame.f_code.co_filename, frame.f_lineno))
+            return note
+        return None
+
+    sys.settrace(note)
+    for _ in timed(items):
+        yield [*lines]
+        lines.clear()
+
+
+def mutated(items, code, functions):
+    install(code, functions)
+    yield from timed(items)
 
 
 class Mutator:
-    def __init__(self, paths):
-        self.paths, self.seen, self.survivors = paths, Counter(), []
+    def __init__(self, paths, named):
+        self.paths, self.named, self.tried, self.survivors = paths, named, 0, []
 
     def pytest_runtestloop(self, session):
-        items = session.items
         live = [f for f in gc.get_objects() if isinstance(f, FunctionType)]
         gc.freeze()
+        times = forked(timed(session.items), 0)
+        if len(times) < len(session.items):
+            pytest.exit(f"{session.items[len(times)].nodeid} fails unmutated", 2)
+        self.times = dict(zip(session.items, times, strict=True))
+        items = sorted((x for x in self.times if self.times[x] < SECONDS / 2), key=self.times.get)
+        self.reaching = defaultdict(set)
+        for item, lines in zip(
+            items, forked(traced(items, {*map(str, self.paths)}), 0), strict=True
+        ):
+            for file, line in lines:
+                self.reaching[file, line].add(item)
         for path in self.paths:
-            tree = ast.parse(path.read_text("utf-8"))
-            functions = [f for f in live if f.__code__.co_filename == str(path)]
-            if (
-                not functions
-                or first_failure(items, compile(tree, path, "exec"), functions) is not None
-            ):
-                pytest.exit(f"{path.name} must be loaded from the copy and pass unmutated", 2)
-            for description in mutations(tree):
-                self.seen[description] += 1
-                description += f" #{self.seen[description]}" * (self.seen[description] > 1)
-                place = first_failure(items, compile(tree, path, "exec"), functions)
-                if place is not None:
-                    items.insert(0, items.pop(place))  # it is likely to kill the next one too
-                    continue
-                self.survivors.append(description)
-                if description not in EQUIVALENT:
-                    print("survived:", description, flush=True)
+            self.mutate(path, [f for f in live if f.__code__.co_filename == str(path)])
         return True
 
+    def mutate(self, path, functions):
+        tree, seen, killers = ast.parse(path.read_text("utf-8")), Counter(), []
+        for description, statement in mutations(tree):
+            seen[description] += 1
+            description += f" #{seen[description]}" * (seen[description] > 1)
+            if self.named and self.named.isdisjoint((path.stem, description)):
+                continue
+            lines = range(statement.lineno, statement.end_lineno + 1)
+            reaching = set().union(*(self.reaching[str(path), line] for line in lines))
+            # What has just killed a mutant is likely to kill the next one too.
+            items = [x for x in killers if x in reaching] + self.quickest(reaching - {*killers})
+            job = mutated(items, compile(tree, path, "exec"), functions)
+            passed = len(forked(job, 3 * sum(map(self.times.get, items)) + SECONDS))
+            self.tried += 1
+            if passed < len(items):
+                killers = [*dict.fromkeys([items[passed], *killers])][:KILLERS]
+            else:
+                self.survivors.append(description)
+                if description not in EQUIVALENT:
+                    print(f"survived at {path.name}:{statement.lineno}: {description}", flush=True)
 
-def main(modules):
+    def quickest(self, items):
+        items = sorted(items, key=self.times.get)
+        return items[: bisect(list(accumulate(map(self.times.get, items))), SECONDS)]
+
+
+def main(named):
     with tempfile.TemporaryDirectory() as folder:
         source, root = Path(__file__).parents[1], Path(folder).resolve()
         for old, new in [("exact", "exact"), ("proofs", "exact/proofs"), ("tests", "tests")]:
@@ -257,13 +266,13 @@ def main(modules):
         sys.path.insert(0, str(root))
         os.chdir(root)
         paths = sorted(root.glob("exact/kernel/[a-z]*.py"))
-        mutator = Mutator([path for path in paths if not modules or path.stem in modules])
+        mutator = Mutator(paths, set(named))
         options = ["-qs", "-k", SELECTION, "-p", "no:faulthandler", "-p", "no:hypothesispytest"]
         if status := pytest.main([*options, "tests/kernel"], [mutator]):
             return status
     unexplained = [survivor for survivor in mutator.survivors if survivor not in EQUIVALENT]
     survived = len(mutator.survivors)
-    print(f"{mutator.seen.total()} mutants, {survived} survived, {len(unexplained)} unexplained")
+    print(f"{mutator.tried} mutants, {survived} survived, {len(unexplained)} unexplained")
     return int(bool(unexplained))
 
 

@@ -259,7 +259,7 @@ class Model:
         bodies = []
         for guard, body in (args_at(node, value) for value in values):
             if self.value(guard) is TRUE:
-                bodies.append(body if body.op == "fun" else self.value(body))
+                bodies.append(self.value(body))
             elif self.value(guard) is not FALSE:
                 return None
         return bodies

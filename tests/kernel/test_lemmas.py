@@ -118,3 +118,9 @@ def test_reading_a_row():
 def test_reading_refuses_a_row_that_it_would_misread(row):
     with pytest.raises(InputError):
         lemmas.read_row(row)
+
+
+def test_a_row_is_read_at_each_type_that_its_words_allow():
+    assert lemmas.Row("f(g[each]): => 0 < 1").sorts == ("index", "int", "real")
+    [g] = lemmas.read_row("f(g[any, real]): => 0 < 1", "int").parameters
+    assert str(g.sort) == "int -> real -> real"

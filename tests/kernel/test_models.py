@@ -101,8 +101,9 @@ def test_a_set_is_a_truth_value_for_each_index():
     h = variable("H", arrow("index", "statement"))
     at = model({applied(h, i): TRUE, applied(h, j): FALSE})
     assert at.value(bind("count", i, applied(h, i))) is ONE
-    with pytest.raises(RuleError, match="no value of type statement"):
-        model({applied(h, i): i}).holds(applied(h, i))
+    for value in (i, read("0 < 1")):
+        with pytest.raises(RuleError, match="no value of type statement"):
+            model({applied(h, i): value}).holds(applied(h, i))
 
 
 def test_a_formula_gives_the_members_that_are_not_listed():
@@ -119,6 +120,10 @@ def test_a_formula_gives_the_members_that_are_not_listed():
         ("u[2] = 7", "sum(m >= 1: u[m])", "7.5 + sum(m >= 3: 2^-m)"),
         ("u[2] = 7", "sum(m >= 2: u[m])", "7 + sum(m >= 3: 2^-m)"),
         ("u[2] = 7", "sum(m >= 3: u[m])", "sum(m >= 3: 2^-m)"),
+        ("u[2] = 7", "sum(m >= 5: u[m])", "sum(m >= 5: 2^-m)"),
+        ("u[1] = 5; u[4] = 7", "sum(m >= 3: u[m])", "7.125 + sum(m >= 5: 2^-m)"),
+        ("u[20000] = 7", "sum(m >= 20000: u[m])", "7 + sum(m >= 20001: 2^-m)"),
+        ("", "1 = 3 or forall real x: x > 0", "forall real x: x > 0"),
         ("u[2] = 7", "sum(m >= 1: 1/m^2)", "sum(m >= 1: 1/m^2)"),
         ("u[2] = 7", "summable(m >= 1: u[m])", "summable(m >= 3: 2^-m)"),
         ("u[2] = 7", "has_inf(int m >= 1: u[m])", "has_inf(int m >= 3: 2^-m)"),
@@ -131,6 +136,7 @@ def test_a_formula_gives_the_members_that_are_not_listed():
         ("u[2] = 7", "forall int m: u[m] != 7", "forall int m: u[m] != 7"),
         ("u[2] = 7", "forall int m >= 3: u[m - 1] < 1", "forall int m >= 3: u[m - 1] < 1"),
         ("u[2] = 7", "sum(m >= 2 if m != 5: u[m])", "sum(m >= 2 if m != 5: u[m])"),
+        ("u[2] = 7", "forall int n: sum(m >= n: u[m]) > 0", "forall int n: sum(m >= n: u[m]) > 0"),
         ("u[10000] = 7", "sum(m >= 0: u[m])", "sum(m >= 0: u[m])"),
     ],
 )
@@ -157,6 +163,17 @@ def test_a_function_of_a_real_number_has_a_formula():
     listed = model(square | {applied(f, read("2")): ONE})
     with pytest.raises(RuleError, match="cannot tell"):
         listed.holds(apply("=", applied(f, read("sqrt(4)")), 4))
+    listed = model(square | {applied(f, read("sqrt(1 + 1)")): ONE})
+    with pytest.raises(RuleError, match="cannot tell"):
+        listed.holds(apply("=", applied(f, read("sqrt(2)")), 2))
+
+
+def test_a_function_has_no_one_value():
+    assert model().value(HALVING[u]) is HALVING[u]
+
+
+def test_the_indices_of_the_assumptions_belong_to_the_point():
+    check_meets(problem("R[i] = R[j]; sum(k: 1) = 2", "0 < 1"), [0, 1], {R: function([i], ONE)})
 
 
 def test_an_instance_decides_a_quantifier_one_way():
@@ -215,6 +232,7 @@ def test_a_proof_of_the_negation_makes_a_statement_false(monkeypatch):
         ("x > 0", point("x = 1/0"), "needs"),
         ("x > 0", {x: bound(0, "real")}, "not a point"),
         ("x > 0", {"x": ONE}, "not a point"),
+        ("0 < 1", Witness({}, instances=(1,)), "not a point"),
         ("x > 0", {}, "x has no value"),
         ("u[1] > 0", {}, r"u\[1\] has no value"),
         ("u[1] > 0", {u: function([m], read("u[m] + 1"))}, "no value of type int -> real"),
@@ -228,6 +246,8 @@ def test_a_proof_of_the_negation_makes_a_statement_false(monkeypatch):
         ("forall int m: m = m", {}, "cannot tell"),
         ("forall real 1 <= x <= 2: x = 1 or x = 2", {}, "cannot tell"),
         ("exists int m if 1 <= m and m <= m: true", {}, "cannot tell"),
+        ("summable(int m: 1)", {}, "cannot tell"),
+        ("forall int n: sum(n <= m <= 3: 1) >= 0", {}, "cannot tell"),
         ("summable(0 <= m <= 10000: 1)", {}, "cannot tell"),
         ("forall real x: sum(k if x > 0: 1) = 0", {}, "cannot tell"),
         ("u[ceil(x)^1000000000] = 1", point("x = 3"), "cannot tell"),

@@ -45,3 +45,11 @@ def test_a_variable_and_a_family_of_one_name_are_instantiated_apart():
     assert rules.instantiated(statement, (x, read("R[k]"))) is apply(
         "<", read("R[k]"), member("x", k)
     )
+
+
+def test_an_instance_at_every_integer_is_not_generalized_to_the_reals():
+    whole = Proof("granted", read("floor(n) = n"))
+    with pytest.raises(RuleError, match="variables of the types that are bound"):
+        rules.check(
+            Proof("generalize", read("forall real x: floor(x) = x"), (whole,), read_all("n"))
+        )

@@ -137,6 +137,39 @@ def test_the_limits_are_reached_and_not_passed(monkeypatch):
         model().holds(read("E(X[j]) = 2"))
 
 
+def test_a_large_term_counts_for_more(monkeypatch):
+    large = read("E(" + " + ".join(f"{k}*X[j]" for k in range(2, 13)) + ") = 154")
+    monkeypatch.setattr(models, "MAX_WORK", 6)
+    assert model().holds(large)
+    monkeypatch.setattr(models, "MAX_WORK", 5)
+    with pytest.raises(LimitError, match="instances to check"):
+        model().holds(large)
+
+
+def test_the_outcomes_that_are_told_apart_are_limited(monkeypatch):
+    monkeypatch.setattr(spaces, "MAX_INSTANCES", 2)
+    with pytest.raises(LimitError, match="tell 2 outcomes apart"):
+        model().holds(read("E(X[j]) = 2"))
+
+
+def test_a_formula_does_not_stand_for_a_member_that_has_a_table():
+    z = variable("Z", arrow("int", "outcome", "real"))
+    tables = {applied(z, ONE, OUTCOME): RandomVariable((0,), FACES)}
+    at = model(Witness({z: function([m, OUTCOME], ONE)}, SPACE.factors, tables))
+    mean = bind("E", OUTCOME, applied(z, m, OUTCOME))
+    assert "Z[" in str(at.value(forall(m, apply("=", mean, 1))))
+
+
+def test_a_table_is_only_for_a_random_member_at_rational_places():
+    z = variable("Z", arrow("real", "outcome", "real"))
+    member = applied(z, read("sqrt(2)"), OUTCOME)
+    tables = dict.fromkeys((member, read("R[i]")), RandomVariable((0,), FACES))
+    at = model(replace(SPACE, random=tables))
+    assert at.holds(read("R[i] = 1.5"))
+    with pytest.raises(RuleError, match="cannot tell"):
+        at.holds(apply("=", bind("E", OUTCOME, member), read("1.5")))
+
+
 def test_the_outcome_of_the_point_stays_fixed_inside_a_probability():
     inside = replaced(read("P(X[i] < x)"), {read("x"): XI})
     assert model(replace(SPACE, outcome=(2, 0))).value(inside) is number(fmpq(15, 16))
@@ -150,6 +183,7 @@ def test_an_inner_probability_has_an_outcome_of_its_own():
 def test_every_outcome_counts_however_unlikely():
     assert model().holds(forall(OUTCOME, read("forall k: X[J] <= X[k]")))
     assert not model().holds(forall(OUTCOME, read("X[J] < 3")))
+    assert model().holds(forall(OUTCOME, read("X[J] < 3 or n = 2")))
     sure = model(table("1 0", "1 2"))
     assert sure.holds(read("P(X[i] = 1) = 1 and measurable(J) and integrable(X[i])"))
     assert not sure.holds(forall(OUTCOME, read("X[i] = 1")))
@@ -197,7 +231,7 @@ def test_independence(space, statement, truth):
     ],
 )
 def test_independence_is_left_open_where_values_cannot_be_told_apart_or_listed(statement):
-    with pytest.raises(RuleError, match="cannot tell"):
+    with pytest.raises(RuleError, match=r"cannot tell whether .*independent"):
         model().holds(read(statement))
 
 
@@ -227,6 +261,10 @@ def test_a_sample_mean(space, parameters, truth):
     [
         (SPACE, "3, 1, 3, 1.5"),
         (table("1/2 1/2", "0 1"), "2, 0, 1, 0.5"),
+        (table("1/4 3/8 3/8", "0 1 3"), "2, 0, 3, 1.5"),
+        (table("1/2 0 1/2", "0 1/3 1"), "1, 0, 1, 0.5"),
+        (replace(table("1 0", "0 1"), factors=(read_all("1 - 1/pi; 1/pi"),)), "1, 0, 1, 1/pi"),
+        (replace(SPACE, random={XI: RandomVariable((1,), read_all("0; pi; 0"))}), "1, 0, 4, pi/2"),
         (table("1/3 1/3 1/3", "0 1 2"), "2, 0, 2, 1"),
         (table("1/4 1/2 1/4", "0 1 4"), "2, 0, 4, 1.5"),
         (table("1/2 1/2", "0 1"), "2^(10^9), 0, 1, 0.5"),
@@ -246,6 +284,8 @@ def test_a_law_that_is_not_binomial_is_not_taken_for_a_sample_mean(space, parame
         (replace(SPACE, factors=((), SPACE.factors[1])), "list of probabilities"),
         (replace(SPACE, factors=((1,), SPACE.factors[1])), "list of probabilities"),
         (replace(SPACE, factors=((read("a"),), SPACE.factors[1])), "list of probabilities"),
+        (replace(SPACE, factors=(read_all("a; 0; 0"), SPACE.factors[1])), "list of probabilities"),
+        (replace(SPACE, random={"X": RandomVariable((0,), FACES)}), "not a point"),
         (replace(SPACE, factors=((read("0 < 1"),), SPACE.factors[1])), "needs a number"),
         (replace(SPACE, random={XI: RandomVariable((2,), FACES)}), "different factors"),
         (replace(SPACE, random={XI: RandomVariable((-1,), FACES)}), "different factors"),
