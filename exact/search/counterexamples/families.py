@@ -22,6 +22,7 @@ from exact.terms.term import (
     apply,
     both,
     ceil,
+    exp,
     fold,
     number,
     rebuild,
@@ -44,6 +45,7 @@ _SEQUENCES: list[_Template] = [
     lambda j, a, b: a / j**2,
     lambda j, a, b: a / j + b,
     lambda j, a, b: a * _TWO**j,
+    lambda j, a, b: a / sqrt(j),
 ]
 _FUNCTIONS: list[_Template] = [
     lambda x, a, b: a,
@@ -54,6 +56,7 @@ _FUNCTIONS: list[_Template] = [
     lambda x, a, b: a * sqrt(apply("abs", x)),
     lambda x, a, b: a * apply("abs", x - b),
     lambda x, a, b: apply("indicator", apply(">=", x, a)),
+    lambda x, a, b: 1 / (1 + exp(-x)),
 ]
 _FOR_WEIGHTS = (1, 2, 3, 0, 4)
 """The order of `_SEQUENCES` for a family that is added up."""

@@ -69,8 +69,9 @@ INSTANCES = (
         Shape(2, 2, outcomes=4, values="mirrored", effort=1),
     ],
     [
+        *_FORMULAS[8:16],
         Shape(effort=2),
-        *_FORMULAS[8:],
+        *_FORMULAS[16:],
         *(Shape(size, size, effort=1) for size in (2, 3, 4)),
         Shape(100, 100, tied=True),
         Shape(2, 2, outcomes=4, effort=1),
@@ -86,6 +87,7 @@ SPACES = (
     ],
     [
         Shape(outcomes=2, values="mirrored"),
+        Shape(length=0),
         *(Shape(size, size, tied=True, outcomes=2, values="bits") for size in (2, 3, 6)),
         *(Shape(size, size, tied=True, outcomes=2, values="signs") for size in (3, 10)),
         Shape(3, 3, tied=True, outcomes=4, values="signs"),
@@ -116,7 +118,7 @@ SPACES = (
 """For a counterexample without sample means."""
 
 UNDEFINED = (
-    [Shape(), _COIN],
+    [Shape(), _COIN, Shape(length=0)],
     [Shape(effort=1), _COIN._replace(effort=1), Shape(seed=1), Shape(2, 2, seed=2), *_FORMULAS[:2]],
     [Shape(3, 3, outcomes=3), *(Shape(2, 2, seed=seed) for seed in range(3, 6)), *_FORMULAS[2:7]],
 )
@@ -135,7 +137,7 @@ COINS = (
         *(Shape(2, 2, n, coupling="opposed") for n in (1, 4, 20)),
         *(Shape(k, k, tied=True, coupling="equal") for k in (2, 10)),
         *(Shape(k, k, tied=True, coupling="spread") for k in (2, 3, 6)),
-        *(Shape(2, 2, 20, seed=seed) for seed in (2, 3)),
+        *(Shape(k, k, 20, seed=seed) for k in (1, 2) for seed in (2, 3)),
         *(Shape(k, k, n, tied=True, values="bits") for k, n in ((1, 1), (1, 20), (6, 2))),
     ],
     [
@@ -144,6 +146,7 @@ COINS = (
         *(Shape(k, m, n, True) for k, m, n in ((5, 1, 2), (1, 5, 2), (3, 1, 6), (30, 30, 1))),
         *(Shape(2, 2, 20, coupling=coupling) for coupling in ("equal", "spread")),
         *(Shape(12, 12, n, tied=True, coupling="spread") for n in (1, 4)),
+        *(Shape(1, 1, 200, seed=seed) for seed in (2, 3)),
         *(Shape(2, 2, 60, seed=seed, coupling="opposed") for seed in (2, 3)),
         *(Shape(1, 4, formula=attempt) for attempt in range(1, 4)),
         Shape(16, 16, 4, tied=True, coupling="spread", values="bits"),

@@ -110,7 +110,9 @@ class SmallSpace(Expansion):
 
     def _aim(self, name: Term, aim: int) -> int:
         is_random = any(name in table.values for table in self._tables.values())
-        return self._dice.randint(1, self.shape.length) if is_random else super()._aim(name, aim)
+        if is_random and self.shape.length:
+            return self._dice.randint(1, self.shape.length)
+        return super()._aim(name, aim)
 
     def witnesses(self, values: Point) -> Iterator[Witness]:
         """The point at these values, once for each outcome if the step is about one."""
