@@ -9,7 +9,7 @@ from exact.search.counterexamples.grids import alternates, bounds
 from exact.search.floats import Floats, evaluate
 from exact.terms.binders import guarded_at
 from exact.terms.signature import BINDERS
-from exact.terms.term import RELATIONS, Term, subterms, variable
+from exact.terms.term import RELATIONS, Term, apply, subterms, variable
 
 CLEAR = 1e-3
 """A slack that is smaller than this in size may be an error of the approximation."""
@@ -73,8 +73,11 @@ class _Approximation:
         return evaluate(term, values)
 
     def _binder(self, node: Term, values: _Values, depth: int) -> Floats:
-        if node.value not in ("int", "real") or node.op == "has_inf" or depth >= len(_POINTS):
+        if node.value not in ("int", "real") or depth >= len(_POINTS):
             return _UNKNOWN
+        if node.op == "has_inf":
+            infimum = self._binder(apply("inf", *node.args), values, depth)
+            return np.where(abs(infimum) < 1 / _SMALL, 1.0, np.nan)
         if node.sort == "statement" and alternates(node):
             return _UNKNOWN
         name = variable(f"#depth {depth}", node.value)

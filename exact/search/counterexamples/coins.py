@@ -155,7 +155,9 @@ class Coins(Expansion):
         key = rebuild(mean, [*(self._place(self.value(x)) for x in mean.args[:-1]), OUTCOME])
         if key.function not in self.formulas or self._is_listed(key):
             # With a seed, the samples take turns to be much the smaller.
-            is_small = self.shape.seed and (len({x.n for x in self.means.values()}) + self.shape.seed) % 2
+            is_small = (
+                self.shape.seed and (len({x.n for x in self.means.values()}) + self.shape.seed) % 2
+            )
             aim = max(self.shape.tosses // 10, 1) if is_small else self.shape.tosses
             tosses = self.whole(n, aim)
             self.means[variable(f"#mean {key}")] = Mean(key, tosses, low, high, expectation)

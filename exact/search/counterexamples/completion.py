@@ -14,8 +14,8 @@ from exact.kernel.models import Model
 from exact.kernel.witness import Witness
 from exact.search import inferences as by
 from exact.search.counterexamples.approximation import CLEAR, approximate
-from exact.terms.binders import args_at, bind_guarded, guarded_at, implies
-from exact.terms.signature import BINDERS
+from exact.terms.binders import args_at, bind_guarded, function, guarded_at, implies, range_of
+from exact.terms.signature import BINDERS, chain
 from exact.terms.sorts import fits
 from exact.terms.term import (
     FALSE,
@@ -24,8 +24,10 @@ from exact.terms.term import (
     TRUE,
     Term,
     apply,
+    both,
     log,
     negation,
+    number,
     substitute,
     subterms,
     variable,
@@ -37,7 +39,7 @@ Prove = Callable[[Term], Certificate | None]
 Wanted = Sequence[tuple[Term, bool]]
 """Statements, each with the truth value that it should have."""
 
-_MOST_INFIMA = 5
+_MOST_LIMITS, _PARTIAL_SUMS = 5, (0, 1, 3, 7, 15, 31)
 _FAR = fmpq(10**9)
 """A bound that could as well be this large is not needed."""
 
@@ -103,7 +105,7 @@ class _Prover:
             join = all if (statement.op == "and") == truth else any
             return join(_is_plausible(x, truth) and self.shows(x, truth) for x in statement.args)
         goal = statement if truth else negation(statement)
-        if statement.op in RELATIONS and (bounds := _bounds_on_infima(statement, truth)):
+        if statement.op in RELATIONS and (bounds := _bounds_on_limits(statement, truth)):
             proof = self._from_bounds(bounds, goal)
         else:
             proofs = (self._by_way_of(lemma, goal) for lemma in self._lemmas(statement, truth))
@@ -131,19 +133,36 @@ class _Prover:
         return _modus_ponens(rule, premise) if rule and premise else None
 
     def _from_bounds(self, bounds: Sequence[Term], goal: Term) -> Proof | None:
-        """The last step is arithmetic, in which a variable stands for each infimum."""
-        infima = (t for t in subterms(goal, whole=BINDERS) if t.op == "inf")
-        names = {infimum: variable(f"infimum {i}") for i, infimum in enumerate(infima)}
+        """The last step is arithmetic, in which a variable stands for each infimum or series."""
+        names = {limit: variable(f"limit {i}") for i, limit in enumerate(_limits(goal))}
         rule = reduce(lambda rest, bound: implies(bound, rest), reversed(bounds), goal)
         if not (general := self._proof(substitute(rule, names))):
             return None
-        values = tuple(x for infimum, name in names.items() for x in (name, infimum))
+        values = tuple(x for limit, name in names.items() for x in (name, limit))
         proof = Proof("instantiate", rule, (general,), values)
         for bound in bounds:
-            if not (premise := self._proof(bound)):
+            if not (premise := self._by_a_partial_sum(bound) or self._proof(bound)):
                 return None
             proof = _modus_ponens(proof, premise)
         return proof
+
+    def _by_a_partial_sum(self, bound: Term) -> Proof | None:
+        """A series whose terms are not negative is at least the sum of its first ones."""
+        (series, end), name = bound.args, variable("#place", "int")
+        low, _ = range_of(guarded_at(series, name)[0], name)
+        if series.op != "sum" or low is None or low.op != "num":
+            return None
+        for count in _PARTIAL_SUMS:
+            first = function([name], both(*chain(low, "<=", name, "<=", number(low.value + count))))
+            enough = apply(">=", apply("sum", first, series.args[1]), end)
+            if approximate(enough) > CLEAR:
+                premises, _ = by.lemma_at("sum_subset", (first, *series.args))
+                *proofs, reached = map(self._proof, (*premises, enough))
+                if not (reached and all(proofs)):
+                    return None
+                subset = by.lemma("sum_subset", (first, *series.args), *filter(None, proofs))
+                return by.linear(bound, [*by.conjuncts(subset)][1], reached)
+        return None
 
 
 def _modus_ponens(rule: Proof, premise: Proof) -> Proof:
@@ -152,34 +171,42 @@ def _modus_ponens(rule: Proof, premise: Proof) -> Proof:
     return Proof("cases", goal, (rule, by.weaken(goal, clash), by.suppose(goal)))
 
 
-def _bounds_on_infima(relation: Term, truth: bool) -> list[Term]:
-    """Short fractions that bound the infima closely enough to decide the relation, if any do."""
-    infima = [t for t in subterms(relation, whole=BINDERS) if t.op == "inf"]
-    values = {node: approximate(node) for node in infima}
-    if not 0 < len(infima) <= _MOST_INFIMA or not all(map(isfinite, values.values())):
+def _limits(statement: Term) -> list[Term]:
+    """The outermost infima and series."""
+    return [t for t in subterms(statement, whole=BINDERS) if t.op in ("inf", "sum")]
+
+
+def _bounds_on_limits(relation: Term, truth: bool) -> list[Term]:
+    """Short fractions that bound infima and series closely enough to decide the relation.
+
+    There are none if a series would need an upper bound, which is better left to the prover.
+    """
+    limits = _limits(relation)
+    values = {node: approximate(node) for node in limits}
+    if not 0 < len(limits) <= _MOST_LIMITS or not all(map(isfinite, values.values())):
         return []
     op = relation.op if truth else OPPOSITE[relation.op]
     if op == "!=":
         op = max("<>", key=lambda way: approximate(apply(way, *relation.args)))
 
     def holds_in(box: Mapping[Term, Sequence[fmpq]]) -> bool:
-        corners = product(*([np.asarray(float(end)) for end in box[node]] for node in infima))
-        at = (dict(zip(infima, corner, strict=True)) for corner in corners)
+        corners = product(*([np.asarray(float(end)) for end in box[node]] for node in limits))
+        at = (dict(zip(limits, corner, strict=True)) for corner in corners)
         return all(approximate(apply(op, *relation.args), known) > CLEAR for known in at)
 
     for unit in (fmpq(2) ** -power for power in range(-2, 16)):
-        box = {x: [(floor(values[x] / float(unit)) + k) * unit for k in (-1, 2)] for x in infima}
+        box = {x: [(floor(values[x] / float(unit)) + k) * unit for k in (-1, 2)] for x in limits}
         if holds_in(box):
             break
     else:
         return []
     bounds = []
-    for node, (side, far) in product(infima, enumerate((-_FAR, _FAR))):
+    for node, (side, far) in product(limits, enumerate((-_FAR, _FAR))):
         end, box[node][side] = box[node][side], far
         if not holds_in(box):
             box[node][side] = end
             bounds.append(apply((">=", "<=")[side], node, end))
-    return bounds
+    return [] if any((x.args[0].op, x.op) == ("sum", "<=") for x in bounds) else bounds
 
 
 def _in_logarithms(statement: Term) -> Iterator[Term]:

@@ -173,14 +173,23 @@ class _Search:
                     return test(space, point)
             raise RuleError("no point with these values passes")
 
-        # The prover is too slow to be asked at each step of making a point simpler.
         goal = Goal(space.free(), given, target, partial(first, self._confirmed))
-        if not space.is_exact:
+        if space.is_exact:
+            values = points.solve(goal, effort, self.deadline)
+        else:
             goal = goal._replace(target=target or given[-1:], check=partial(first, self._screened))
-        values = points.solve(goal, effort, self.deadline)
-        if values is None or (not space.is_exact and any(map(_is_long, values.values()))):
-            return None
-        return first(self._confirmed, values)
+            values = self._likely(goal, effort)
+        return None if values is None else first(self._confirmed, values)
+
+    def _likely(self, goal: Goal, effort: int) -> Point | None:
+        """Simple values that pass the goal's check, which they are first sought without.
+
+        What only nearly fits the statements often fits them once it has been made simple.
+        """
+        values = points.solve(goal._replace(check=lambda _: None), effort, self.deadline)
+        if values is not None and not goal.accepts(values):
+            values = points.solve(goal, effort, self.deadline)
+        return None if values is None or any(map(_is_long, values.values())) else values
 
     def _with_coins(self, shape: Shape) -> Point | None:
         coins = Coins(self.problem, shape, self._charge)

@@ -36,9 +36,10 @@ def first(find, step, prover=prove):
         "let f, g : real -> real  assume forall real 0 <= x <= 1: abs(f(x)) + abs(g(x)) <= 2"
         " show sup(real 0 <= x <= 1: f(x)*g(x))"
         " <= sup(real 0 <= x <= 1: f(x))*sup(real 0 <= x <= 1: g(x))",
+        "let x : real  assume x > 0  show sum(j >= 0: exp(-2^j*x)) <= 2*exp(-x)",
         f"{SUB_GAUSSIAN}, v > 0  show E(abs(X)) <= sqrt(v)/2",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_false_step_is_refuted_with_proofs(text):
     point = first(find_counterexample, step := problem(text))

@@ -92,8 +92,13 @@ def test_each_block_of_the_two_documents_has_an_instance_at_once():
         SCALES + "assume forall k: M[k] >= 1  show R[J, F] <= R[j, f] + eta",
         COINS.format(1) + "let j : index  random Z : real  assume 0 < P(Z > 0)"
         " show P(X[j] - R[j] >= 1/2 given Z > 0) <= exp(-1/2)",
+        "let n : int  assume n >= 0  show prod(int 1 <= i <= n: 1/2) < 1",
+        "let n, m : int  let r : real  assume 1 <= m <= n"
+        " sample X : mean of n in [0, 1] with expectation r"
+        " sample Y : mean of m in [0, 1] with expectation r"
+        " show P(abs(X - Y) > 2*sqrt(log(8)/(2*n))) <= 1/2",
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_false_step_is_refuted(text):
     found = (
@@ -186,8 +191,9 @@ def test_each_cause_has_its_words():
         ),
         ("let R : index, int -> real show sum(k, 1 <= i <= 2: 1/R[k, i]) > 0", "1/R[k, i] needs"),
         ("let w : index -> real show inf(k if w[k] > 2: w[k]) > 0", "needs has_inf("),
+        ("let n : int assume n >= 0 show max(int 1 <= i <= n: i) = n", "needs has_inf("),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_a_term_that_is_undefined_under_a_binder_is_named(text, shown):
     result = audited(text)
