@@ -36,7 +36,7 @@ def first(find, step, prover=prove):
         "let f, g : real -> real  assume forall real 0 <= x <= 1: abs(f(x)) + abs(g(x)) <= 2"
         " show sup(real 0 <= x <= 1: f(x)*g(x))"
         " <= sup(real 0 <= x <= 1: f(x))*sup(real 0 <= x <= 1: g(x))",
-        "let x : real  assume x > 0  show sum(j >= 0: exp(-2^j*x)) <= 2*exp(-x)",
+        "let r : real  assume 1/2 <= r < 1  show sum(j >= 1: r^j/j) <= r",
         f"{SUB_GAUSSIAN}, v > 0  show E(abs(X)) <= sqrt(v)/2",
     ],
     ids=range(6),

@@ -96,7 +96,7 @@ def test_each_block_of_the_two_documents_has_an_instance_at_once():
         "let n, m : int  let r : real  assume 1 <= m <= n"
         " sample X : mean of n in [0, 1] with expectation r"
         " sample Y : mean of m in [0, 1] with expectation r"
-        " show P(abs(X - Y) > 2*sqrt(log(8)/(2*n))) <= 1/2",
+        " show P(abs(X - Y) > 2*sqrt(log(8)/(2*n))) <= 1/5",
     ],
     ids=range(13),
 )
