@@ -13,7 +13,7 @@ happen, or in which a fixed candidate is always the best. So only these forms ar
 
 The data are the samples, and the `random` names whose distribution an assumption describes. What
 is said of one name must not add up to a restriction, as `D >= abs(X - m)` and `D <= t` do. To
-assume that an event about samples has probability 1 is to assume the event.
+assume that an event about samples or selectors has probability 1 is to assume the event.
 """
 
 from collections import Counter, defaultdict
@@ -156,7 +156,7 @@ class _Rule:
         self.criteria: dict[str, frozenset[tuple[Term, int]]] = {}
 
     def without_certainty(self, clause: Clause) -> Iterator[Clause]:
-        """The clauses of an event about samples that is said to be certain, or else the clause."""
+        """The clauses of a certain event about samples or selectors, or else the clause."""
         body = clause.body
         for chance, value in (body.args, body.args[::-1]) if body.op in ("=", "<=", ">=") else ():
             greater = body.args[body.op == "<="]
@@ -164,7 +164,7 @@ class _Rule:
             is_null = value is ZERO and (body.op == "=" or value is greater)
             if chance.op == "P" and (is_sure or is_null):
                 [event] = args_at(chance, OUTCOME)
-                if _random(event) & {*self.ends}:
+                if any(x.value in self.ends or x.sort == "index" for x in random_members(event)):
                     return clauses(event if is_sure else _denial(event), clause)
         return iter([clause])
 
@@ -243,6 +243,8 @@ class _Rule:
             if said and clause.body.op in ("<=", ">=") and said.items() <= ends.items():
                 return True
             is_chosen = _random(*member.args) and _random(*member.args) <= self.declared
+            ranges = (body for name in _random(*member.args) for body in self.ranges[name])
+            is_chosen = is_chosen and not any(body.op in ("=", "same") for body in ranges)
             if is_chosen and clause.body.op in ("=", "<=") and said.get(_UPPER) is ends[_LOWER]:
                 return True
         return False
@@ -368,6 +370,12 @@ class _Rule:
         taken = self.data | {*self.criteria} | _random(*clause.guards)
         if not member or member.value in taken:
             return False
+        if member.sort == "index":
+            # To rule a candidate out, or to choose each of many, may leave nothing to choose.
+            names = {*subterms(clause.body)}.intersection(clause.bound)
+            return clause.body.op == "same" and names <= {*subterms(member)}
+        if member.sort == "statement":
+            return not self.ranges[member.value]
         values = [_Bound(*bound, False) for bound in _bounds_on(member, clause.body)]
         ends = [end for end in self.bounds[member.value] if not end.on_data]
         return all(_fits(value, end) for value in values for end in ends)

@@ -165,7 +165,7 @@ class DerivationParser(DeclarationParser):
             depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
             if depth:
                 continue
-            if token.text in RELATIONS and sign and sign.line == token.line:
+            if token.text in (*RELATIONS, "~") and sign and sign.line == token.line:
                 fault = "this line could be a new statement, or go on with the line above"
                 advice = "end that line with a comma or with this sign"
                 if not spaced_too:

@@ -10,6 +10,7 @@ from exact.base.errors import InputError
 from exact.syntax.bindings import Binding, BindingParser, also, under
 from exact.syntax.tokens import Token
 from exact.terms.binders import OUTCOME, applied, bind, bind_guarded, implies, lambda_of
+from exact.terms.mentions import names_in
 from exact.terms.signature import RATES, chain, finite
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import FALSE, RELATIONS, TRUE, Term, apply, both, either, negation, subterms
@@ -164,6 +165,9 @@ class StatementParser(BindingParser):
                 self.expect(text)
             if not (limit := self.accept("infinity", *["0"] * (word.text == "real"))):
                 raise self.unexpected("'infinity', or '0' for a real")
+            if names_in(g) and varied not in subterms(f, g):
+                fault = f"neither side depends on {name.text}, so the constant can be anything"
+                raise self.error(name, f"{fault}: name the variable that moves")
             spelling = "o" if order.text == "o" else "O", limit.text
             op = next(op for op in RATES if RATES[op] == spelling)
             above, below = bind(op, varied, f, g), bind(op, varied, g, f)
