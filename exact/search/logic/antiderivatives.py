@@ -16,6 +16,7 @@ def antidifferences(scope: Scope, term: Term, j: Term) -> list[Term]:
         ratio = scope.simplified(substitute(term, {j: j + 1}) / term, apply(">", term, 0))
         if j not in subterms(ratio):
             return [term / (ratio - 1)]
+        return symbolic.antidifferences(term, j)
     return symbolic.antidifferences(term, j) if scope.search.depth > 2 else []
 
 

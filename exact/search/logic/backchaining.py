@@ -72,6 +72,20 @@ def by_rules(
                     yield part_of(rule.applied(binding, scope.prove), goal)
 
 
+def as_stated(scope: Scope, goal: Term) -> Attempts:
+    """For a relation that is the conclusion of a theorem, or its mirror image."""
+    for head in dict.fromkeys(atom.op for atom in atoms(goal) if atom.op in COMPOUND):
+        for rule in scope.rules(head) if head not in ("P", "E") else ():
+            general = isinstance(rule.source, str) or all(x.op in COMPOUND for x in goal.args)
+            for binding in () if general else islice(match(rule.conclusion, goal, {}), 1):
+                if all(name in binding for name in rule.parameters):
+                    proof = rule.applied(binding, scope.prove)
+                    facts = (
+                        [x for x in by.conjuncts(proof) if is_arithmetic(x.claim)] if proof else []
+                    )
+                    yield scope.calculate(goal, facts) if facts else None
+
+
 def part_of(proof: Proof | None, claim: Term) -> Proof | None:
     return proof and next((x for x in by.conjuncts(proof) if x.claim is claim), None)
 

@@ -69,6 +69,28 @@ def indicators(scope: Scope, goal: Term) -> Attempts:
             return
 
 
+def degenerate(scope: Scope, goal: Term) -> Attempts:
+    """Split off the case of an empty range, or of a geometric series whose ratio is 0."""
+    nodes = [goal] if goal.op == "summable" else [x for x in atoms(goal) if x.op == "sum"]
+    for node in nodes if scope.splits < scope.search.depth and not scope.search.nesting else ():
+        for statement in _proper(scope, node):
+            if not (scope.prove(statement) or scope.lookup(negation(statement))):
+                yield split(scope, by.lemma("excluded_middle", (statement,)), goal)
+                return
+
+
+def _proper(scope: Scope, node: Term) -> Iterator[Term]:
+    (low, high), j = ranges.ends(node), derived.local(node)
+    if low and high and ranges.is_formula(args_at(node, j)[1], j):
+        if not scope.prove(apply("<=", low, high + 1)):
+            yield apply("<=", low, high)
+    elif low and not high:
+        powers = (t for t in subterms(args_at(node, j)[1]) if t.op == "^")
+        bases = [t.args[0] for t in powers if j in subterms(t.args[1]) and not t.args[0].loose]
+        bases = [x for x in bases if j not in subterms(x) and variables(x)]
+        yield from (apply(">", x, 0) for x in bases if scope.prove(apply(">=", x, 0)))
+
+
 def open_conditions(scope: Scope, goal: Term) -> Attempts:
     """Split on a statement that decides the value of an atom, as emptiness does that of a sum."""
     for statement in _conditions(goal) if scope.splits < scope.search.depth else ():

@@ -62,6 +62,15 @@ def disjunction(scope: Scope, goal: Term) -> Attempts:
             yield derived.either_way(one, goal, by.suppose(one), proof)
 
 
+def evident_existence(scope: Scope, goal: Term) -> Attempts:
+    """A range is not empty, since it holds one of its ends."""
+    for value in witnesses.guesses(goal, False)[:3] if goal.value in NUMBERS else ():
+        [body] = args_at(goal, value)
+        if not any(atom.args for atom in atoms(body)):
+            proof = scope.evident(body)
+            yield proof and derived.witnessed(goal, value, proof)
+
+
 def existence(scope: Scope, goal: Term) -> Attempts:
     values = scope.candidates(goal)[::-1]
     if goal.value in NUMBERS:

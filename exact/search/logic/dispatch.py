@@ -23,7 +23,7 @@ from exact.search.logic import (
     telescoping,
     termwise,
 )
-from exact.search.logic.backchaining import by_rules
+from exact.search.logic.backchaining import as_stated, by_rules
 from exact.search.logic.chance import decomposition, tail_bounds, unions
 from exact.search.logic.expectation import (
     independence,
@@ -55,10 +55,13 @@ _ON_RELATIONS: Sequence[Tactic] = [
     unions.relation,
     decomposition.by_indicators,
     estimates.as_it_stands,
+    limited(as_stated, 0.2),
+    limited(cases.degenerate, 0.8),
     limited(cases.indicators, 0.5),
+    limited(induction.factorials, 0.3),
     limited(termwise.relation, 0.5),
-    limited(induction.direct, 0.5),
     limited(telescoping.relation, 0.5),
+    limited(induction.direct, 0.5),
     limited(infima.attained_first, 0.4),
     limited(estimates.relation, 0.7),
     pointwise.of_sums,
@@ -75,14 +78,19 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
         rates.eventually,
         partial(by_rules, only=lambda rule: isinstance(rule.source, str)),
         infima.approached,
+        connectives.evident_existence,
         infima.at_a_minimum,
-        limited(connectives.existence, 0.5),
-        limited(rates.far_enough, 0.5),
+        limited(rates.far_enough, 0.4),
+        limited(connectives.existence, 0.6),
         infima.attained,
         limited(by_rules, 0.7),
         connectives.indirectly,
     ],
-    "summable": [rates.convergence, partial(sums.summable, estimates=estimates.estimated)],
+    "summable": [
+        rates.convergence,
+        limited(partial(sums.summable, estimates=estimates.estimated), 0.8),
+        cases.degenerate,
+    ],
     "has_inf": [infima.exists],
     "measurable": [measurability.measurable],
     "independent": [independence.independent],
@@ -109,6 +117,8 @@ def _by_citation(scope: Scope, goal: Term) -> Iterator[Proof | None]:
 def _methods(goal: Term) -> Sequence[Tactic]:
     if goal is FALSE:
         return [connectives.contradiction, cases.congruence, connectives.by_cases]
+    if rates.seems_false(goal):
+        return [_by_citation]
     if goal.op == "not" and goal.args[0].op == "summable":
         return [_by_citation, rates.divergence, by_rules, connectives.denial]
     if rates.is_about_formulas(goal):

@@ -1,4 +1,4 @@
-"""Induction on a whole number that ends a range or is the place of a recurrent sequence."""
+"""Recurrences of sums, products and factorials, and induction on a whole number by them."""
 
 from collections.abc import Callable, Iterator
 from itertools import combinations
@@ -34,6 +34,28 @@ def with_search(scope: Scope, goal: Term) -> Attempts:
 
     if scope.search.leeway > 1:
         yield from _induction(scope, goal, step)
+
+
+def factorials(scope: Scope, goal: Term) -> Attempts:
+    """Write binomial coefficients in factorials, and relate those whose arguments are close."""
+    binomials = [atom for atom in atoms(goal) if atom.op == "choose"]
+    if any(atom.op not in ("choose", "factorial", "var") for atom in atoms(goal)):
+        return
+    facts = [*filter(None, (scope.rule("choose_eq", *atom.args) for atom in binomials))]
+    for fact in facts:
+        scope.notice(fact.claim)
+    spoken = (x for s in (goal, *(f.claim for f in facts)) for x in atoms(s) if x.op == "factorial")
+    places = dict.fromkeys(ranges.spelling(x.args[0]) for x in spoken)
+    for n in places:
+        gaps = (difference(n, other) for other in (*places, ZERO))
+        count = min((gap for gap in gaps if gap and 0 < gap <= _MAX_UNFOLDED), default=0)
+        # The row that leads to the next factorial also says that this one is at least 1.
+        for step in range(int(count) + 1):
+            ends = ranges.spelling(n - step), ranges.spelling(n - step + 1)
+            facts += filter(None, [scope.rule("factorial_succ", *ends)])
+    if places:
+        facts.append(by.lemma("factorial_zero", (ZERO,), by.reflexive(ZERO)))
+        yield scope.calculate(goal, [part for x in facts for part in by.conjuncts(x)], hard=True)
 
 
 def _induction(scope: Scope, goal: Term, step: _Step) -> Attempts:
@@ -81,6 +103,9 @@ def _recurrences(scope: Scope, later: Term, earlier: Term, m: Term) -> list[Proo
     seen = {*queue, *known}
     tails = (t for t in known if t.op == "sum" and m in subterms(ranges.ends(t)[0] or ZERO))
     facts += filter(None, (sums.first_term(scope, tail) for tail in tails))
+    falling = [t for t in known if t.op == "factorial" and _falls(t.args[0], m)]
+    facts += filter(None, (_unfolded(scope, term, queue) for term in falling))
+    queue = [t for t in queue if t.op != "factorial" or not _falls(t.args[0], m)]
     for term in queue:
         if len(facts) < _MAX_UNFOLDED and (fact := _unfolded(scope, term, known)):
             facts.append(fact)
@@ -93,6 +118,10 @@ def _recurrences(scope: Scope, later: Term, earlier: Term, m: Term) -> list[Proo
     spoken = dict.fromkeys(atom for fact in facts for atom in atoms(fact.claim))
     signs = [sign for atom in spoken for sign in termwise.signs(scope, atom)]
     return [*(part for fact in facts for part in by.conjuncts(fact)), *signs]
+
+
+def _falls(place: Term, m: Term) -> bool:
+    return difference(substitute(place, {m: m + 1}), place) == -1
 
 
 def _unfolded(scope: Scope, term: Term, known: list[Term]) -> Proof | None:

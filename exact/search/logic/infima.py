@@ -111,15 +111,23 @@ def _lower_bounds(scope: Scope, node: Term) -> Iterator[Term]:
     yield from (args_at(node, value)[1] for value in values)
 
 
-def _enclosed(scope: Scope, name: Term, term: Term, up: bool) -> Term | None:
+def _enclosed(
+    scope: Scope, name: Term, term: Term, up: bool, passed: tuple[Term, ...] = ()
+) -> Term | None:
     """A bound that is free of `name`, by interval arithmetic on the bounds that are stated."""
     if name not in subterms(term):
         return term
-    stated = (x for fact in scope.relations for x in bounds_in(fact.claim, term, up))
+    stated = [x for fact in scope.relations for x in bounds_in(fact.claim, term, up)]
     if bound := next((x for x in stated if name not in subterms(x)), None):
         return bound
+    if term.op == "at" and len(passed) < 2 and term not in passed:
+        further = (_enclosed(scope, name, x, up, (*passed, term)) for x in stated)
+        return next(filter(None, further), None)
+    if term.op == "*" and term.args[0].op == "num":
+        bound = _enclosed(scope, name, term.args[1], up == (term.args[0].value > 0), passed)
+        return bound and term.args[0] * bound
     if term.op in ("abs", "*", "^") and (up or term.op == "*"):
-        ends = [_enclosed(scope, name, x, way) for x in term.args for way in (True, False)]
+        ends = [_enclosed(scope, name, x, way, passed) for x in term.args for way in (True, False)]
         sizes = [apply("abs", x) for x in ends if x]
         if len(sizes) < len(ends):
             return None
@@ -135,7 +143,8 @@ def _enclosed(scope: Scope, name: Term, term: Term, up: bool) -> Term | None:
     if term.op not in ("+", "-", "neg", "/", "min", "max", "sqrt", "exp", "log"):
         return None
     flips = [term.op == "neg" or (term.op in ("-", "/") and place == 1) for place in range(2)]
-    args = [_enclosed(scope, name, x, up ^ flip) for x, flip in zip(term.args, flips, strict=False)]
+    pairs = zip(term.args, flips, strict=False)
+    args = [_enclosed(scope, name, x, up ^ flip, passed) for x, flip in pairs]
     return rebuild(term, [*filter(None, args)]) if all(args) else None
 
 

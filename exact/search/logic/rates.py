@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from functools import reduce
 
+import numpy as np
+
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
+from exact.search.floats import evaluate
 from exact.search.logic import derived, ranges, series
 from exact.search.logic.growth import RATIOS, START, Limit, law
 from exact.search.logic.scope import Attempts, Scope
@@ -65,6 +68,8 @@ def far_enough(scope: Scope, goal: Term) -> Attempts:
     """`exists n: A`, since A holds of all large numbers, or of all small positive ones."""
     if goal.value not in NUMBERS or any(t.op in _QUANTIFIERS for t in subterms(*goal.bodies)):
         return
+    if goal.value == "int" and ranges.outer_ends(goal)[1]:
+        return
     for at_zero in (False, True)[: 1 + (goal.value == "real")]:
         if found := _from_some_point(scope, goal.value, at_zero, lambda x: args_at(goal, x)[0]):
             value, every, large = found
@@ -76,6 +81,18 @@ def far_enough(scope: Scope, goal: Term) -> Attempts:
                 inside = by.linear(apply(">=", value, value))
             proof = derived.detached(derived.specialized(every, value), inside)
             yield derived.witnessed(goal, value, proof)
+
+
+def seems_false(goal: Term) -> bool:
+    """Whether a late term of a series with no parameters belies the goal about its convergence."""
+    node = goal.args[0] if goal.op == "not" else goal
+    if node.op != "summable" or variables(node.args[1]) or node.bodies[1].scopes:
+        return False
+    (low, high), j = ranges.ends(node), derived.local(node)
+    if not low or high:
+        return False
+    size = abs(float(evaluate(j * args_at(node, j)[1], {j: np.asarray(1e60)})))
+    return size >= 1e-1 if node is goal else size < 1e-12
 
 
 def convergence(scope: Scope, goal: Term) -> Attempts:

@@ -36,6 +36,7 @@ _QUESTION = 4
 
 _SHARE = 0.5
 _AMPLE = 1e5
+_PLACED = ("at", "factorial", "choose")
 _ALLOWANCE, _MOST_WORK = 4, 6000
 _MAX_LEVEL = 24
 _BRIEFLY = 1, 100
@@ -240,7 +241,7 @@ class Scope:
         for node in subterms(term):
             places = node.args if node.op == "at" else ()
             named = (node,) if node.sort in ("index", "outcome") else ()
-            if not node.loose and node.op == "at" and (same := ranges.respelled(node)):
+            if not node.loose and node.op in _PLACED and (same := ranges.respelled(node)):
                 self._add(same, generation)
                 continue
             for value in (*places, *named) if generation <= _GENERATIONS else ():

@@ -28,7 +28,7 @@ def known_series(scope: Scope, j: Term) -> dict[Term, Term]:
     if j.sort != "int":
         return {}
     valued = (rule.conclusion.args[0] for rule in scope.rules("sum") if not rule.parameters)
-    return {args_at(node, j)[1]: node for node in valued if (node.op, node.value) == ("sum", "int")}
+    return {args_at(x, j)[1]: x for x in valued if x.op == "sum" and x.value == j.sort}
 
 
 def likely_terms(scope: Scope, piece: Term, j: Term) -> Iterator[Term]:

@@ -44,6 +44,8 @@ def _parts(proofs: Iterable[Proof | None]) -> Iterator[Proof]:
 
 def equations(scope: Scope, node: Term) -> list[Proof]:
     """The value of a short sum, or the expansion of any in simpler sums and that it converges."""
+    if nothing := _vanishing(scope, node):
+        return [*by.conjuncts(nothing)]
     if written := _written_out(scope, node) or _from_known_start(scope, node):
         return [written]
     splits = dict.fromkeys(_split(scope, node, distribute) for distribute in (True, False))
@@ -53,6 +55,22 @@ def equations(scope: Scope, node: Term) -> list[Proof]:
 def expansion(scope: Scope, node: Term) -> list[Proof]:
     """The relations among the `equations` of a sum."""
     return [part for part in _parts(scope.once(equations, node)) if part.claim.op == "="]
+
+
+def _vanishing(scope: Scope, node: Term) -> Proof | None:
+    """That a sum is 0, in a case that was split off since its range is empty or its ratio is 0."""
+    (low, high), (guard, f) = ranges.ends(node), node.args
+    if not (scope.splits and low):
+        return None
+    if high:
+        return scope.evident(apply("<", high, low)) and scope.rule("sum_range_empty", low, high, f)
+    nothing, zero = by.conjuncts(by.lemma("sum_zero", (guard,)))
+    scope.remember(nothing)
+    if not (same := scope.rule("sum_congr", guard, f, nothing.claim.args[1])):
+        return None
+    converges, value = by.conjuncts(same)
+    value = by.transitive(value, zero)
+    return by.lemma("and_intro", (converges.claim, value.claim), converges, value)
 
 
 def _written_out(scope: Scope, node: Term) -> Proof | None:

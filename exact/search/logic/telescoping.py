@@ -39,7 +39,9 @@ def relation(scope: Scope, goal: Term) -> Attempts:
 
 
 def _is_known(scope: Scope, node: Term) -> bool:
-    """Whether it is a multiple of a series whose value a rule gives."""
+    """Whether it is 0, or a multiple of a series whose value a rule gives."""
+    if any(fact.claim.args[1] is ZERO for fact in sums.expansion(scope, node)):
+        return True
     if ranges.ends(node)[1] or not ranges.ends(node)[0]:
         return False
     spoken = [node, *(x for fact in sums.expansion(scope, node) for x in atoms(fact.claim))]
