@@ -19,7 +19,7 @@ from exact.base.float_mode import require_default_mode
 from exact.bounds.scalar import ScalarQuantity
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.operands import InputArray, is_array, located, read_column, read_number
-from exact.numbers.arrays.passes import Passes
+from exact.numbers.arrays.passes import Extent, Passes
 from exact.numbers.arrays.tape import Unsuitable
 from exact.numbers.jumps import may_be_on_jump
 from exact.numbers.reading import read, spacing, to_fmpq
@@ -144,8 +144,8 @@ def _undecided(
         # If a constant is at fault, the scalar path will say how.
         with suppress(ExactError, Unsuitable):
             fixed = tuple((name, _term(x, name)) for name, x in scalars.items())
-            limits = tuple((name, column.whole_limit()) for name, column in columns.items())
-            passes = _compile(quantity, fixed, limits, mode)
+            extents = tuple((name, column.extent()) for name, column in columns.items())
+            passes = _compile(quantity, fixed, extents, mode)
     if passes is None or any(column.listed for column in columns.values()):
         left = np.arange(len(out))
     else:
@@ -168,14 +168,12 @@ def _term(given: Any, name: str) -> Term:
 def _compile(
     quantity: ScalarQuantity,
     scalars: tuple[tuple[str, Term], ...],
-    columns: tuple[tuple[str, int | None], ...],
+    columns: tuple[tuple[str, Extent], ...],
     mode: Mode,
 ) -> Passes:
-    """The passes for these scalars, and for columns that have a limit if they hold integers."""
+    """The passes for these scalars, and for columns of these extents."""
     definition, parameters = quantity.definition, quantity.parameters
-    inputs = {
-        parameters[name]: variable(name, "int" if limit else "real") for name, limit in columns
-    }
+    inputs = {parameters[name]: variable(name, "int" if x.whole else "real") for name, x in columns}
     point = {**definition.defaults, **{parameters[name]: x for name, x in scalars}, **inputs}
     checks, values = quantity.checks(point)
     rules = [
@@ -183,4 +181,4 @@ def _compile(
     ]
     rules += [substitute(rule, values) for _, rule in checks]
     body = substitute(definition.body, point)
-    return Passes(body, rules, {inputs[parameters[name]]: limit for name, limit in columns}, mode)
+    return Passes(body, rules, {inputs[parameters[name]]: x for name, x in columns}, mode)

@@ -1,5 +1,6 @@
 """Arrays and lists as callers give them, read exactly."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from exact.base.errors import ExactError, InputError
 from exact.numbers.arrays import careful
 from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.pairs import SHORT
+from exact.numbers.arrays.passes import Extent
 from exact.numbers.reading import Rational, read
 from exact.numbers.settle import settle
 from exact.numbers.value import Value
@@ -21,6 +23,12 @@ _MAX_DIMENSIONS = 32
 _SHORT_DECIMAL = re.compile(r"0\.[0-9]{1,19}|(?=.{,20}$)[0-9]+\.(?![0-9]{3}$)[0-9]+")
 """It has at most 19 digits, and its point cannot be a thousands mark."""
 _INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
+
+_SAMPLED = np.arange(1_000) * (math.sqrt(5) - 1) / 2 % 1
+"""Shares of the way through an array. The golden ratio keeps them out of step with any grid."""
+
+_LOWS, _HIGHS = (2, 1, 2.0**-64, 0, -SHORT), (1, SHORT, 2.0**64)
+"""There are few, since a formula is compiled anew for each extent."""
 
 
 class InputArray(NamedTuple):
@@ -36,13 +44,19 @@ class InputArray(NamedTuple):
         entries = self.entries if same else np.broadcast_to(self.entries, shape)
         return InputArray(entries.reshape(-1), self.listed, self.enclosures)
 
-    def whole_limit(self) -> int | None:
-        """None unless all are integers; else a guess at their size, which the quick pass checks."""
-        if self.entries.dtype.kind == "f" or any(type(x) is not int for x in self.listed):
-            return None
-        sample = self.entries[:: -1 - len(self.entries) // 1_000]
-        largest = max(int(sample[sample.argmax()]), -int(sample[sample.argmin()]))
-        return SHORT if largest <= SHORT else 2**53 - 1
+    def extent(self) -> Extent:
+        """Whether all are integers, and round bounds on a sample of the entries that are not 0."""
+        sample = self.entries
+        if self.listed:
+            return Extent(all(type(x) is int for x in self.listed))
+        if len(sample) > len(_SAMPLED):
+            sample = sample[(_SAMPLED * len(sample)).astype(np.intp)]
+        whole, sample = sample.dtype.kind != "f", sample[sample != 0]
+        if not len(sample):
+            return Extent(whole)
+        least, most = sample[sample.argmin()].item(), sample[sample.argmax()].item()
+        low = next((edge for edge in _LOWS if edge <= least), -math.inf)
+        return Extent(whole, low, next((edge for edge in _HIGHS if most <= edge), math.inf))
 
     def number(self, entry: Any) -> Any:
         """What an entry stands for, as the scalar path reads it."""

@@ -214,6 +214,26 @@ def divide(x: Pair, y: Pair) -> Pair:
     return _result((q, remainder / y.near), (x, y), least, most, positive, short=True, near=near)
 
 
+def _whole(x: Node, least: float, most: float, positive: bool) -> Pair:
+    return _within(exactly(x, least, most, positive)._replace(short=most <= SHORT), 1, _RANGE)
+
+
+def add_whole(x: Pair, y: Pair) -> Pair:
+    """A sum of whole numbers, which is exact while they are exact and small."""
+    most = x.most + y.most
+    if not (x.exact and y.exact and most <= 2.0**52):
+        return add(x, y)
+    return _whole(x.hi + y.hi, 0, most, x.positive and (y.positive or x.least > 1.5 * y.most))
+
+
+def multiply_whole(x: Pair, y: Pair) -> Pair:
+    """A product of whole numbers. One with a power of two is exact as it is, and stays short."""
+    most = x.most * y.most
+    if not (x.exact and y.exact and most <= 2.0**52) or _power_of_two(x) or _power_of_two(y):
+        return OPERATIONS["*"](x, y)
+    return _whole(x.hi * y.hi, x.least * y.least, most, x.positive and y.positive)
+
+
 def _noting_factors(operation: Callable[[Pair, Pair], Pair]) -> Callable[[Pair, Pair], Pair]:
     """A product or quotient that remembers a positive constant factor, for `log` to use."""
 
@@ -420,6 +440,9 @@ OPERATIONS: dict[str, Callable[..., Pair]] = {
     "-": subtract,
     "*": _noting_factors(multiply),
     "/": _noting_factors(divide),
+    "int +": add_whole,
+    "int -": lambda x, y: add_whole(x, negate(y)),
+    "int *": multiply_whole,
     "^": power,
     "neg": negate,
     "abs": absolute,
@@ -432,3 +455,4 @@ OPERATIONS: dict[str, Callable[..., Pair]] = {
     "ceil": lambda x: _to_whole(x, np.ceil),
     "floor": lambda x: _to_whole(x, np.floor),
 }
+"""By the name of an operation, or by that and the sort of its result."""

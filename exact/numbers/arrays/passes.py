@@ -61,16 +61,31 @@ class Relation(NamedTuple):
     signs: tuple[int, ...]
 
 
+class Extent(NamedTuple):
+    """What is known or guessed of an input. The quick pass leaves elements beyond the bounds open.
+
+    In return it needs no further test of the signs and sizes that follow from them.
+    """
+
+    whole: bool
+    low: float = -math.inf
+    high: float = math.inf
+
+    def checked(self) -> tuple[float, float]:
+        """The bounds to guard. An integer that converts to less than 2^53 converts exactly."""
+        limit = 2.0**53 - 1 if self.whole else math.inf
+        return max(float(self.low), -limit), min(float(self.high), limit)
+
+
 class Passes:
     """`body` as a function of `inputs`, where `rules` hold. They must imply that it is defined.
 
-    An input that takes an integer array has a limit below 2^53, past which the quick pass gives
-    up. Raises what `settle` raises on a constant part, `DomainError` if a rule always fails, and
+    Raises what `settle` raises on a constant part, `DomainError` if a rule always fails, and
     `Unsuitable` if an operation has no form for arrays.
     """
 
     def __init__(
-        self, body: Term, rules: Sequence[Term], inputs: Mapping[Term, int | None], mode: Mode
+        self, body: Term, rules: Sequence[Term], inputs: Mapping[Term, Extent], mode: Mode
     ) -> None:
         # Fresh names, so that none can be taken for the name of a constant.
         self._names = {x: variable(f"input {i}", x.sort) for i, x in enumerate(inputs)}
@@ -85,7 +100,7 @@ class Passes:
             raise Unsuitable
         self.block = min(max(2**21 // len(nodes), 64), 6_144)
         """How many elements the careful pass should take at once. It keeps a ball for each node."""
-        self._limits = {self._names[x]: limit for x, limit in inputs.items() if limit}
+        self._extents = {self._names[x]: extent for x, extent in inputs.items()}
         self._replay = self._record(lambda value: pairs.rounded(value(self._body), mode))
 
     def quick(self, columns: Sequence[NDArray[Any]], out: Floats) -> NDArray[np.intp]:
@@ -195,7 +210,8 @@ class Passes:
                     result = operations["*"](result, base) if bit == "1" else result
                 values[node] = result if count > 0 else operations["/"](constant(ONE), result)
             else:
-                values[node] = operations[node.op](*(values[arg] for arg in node.args))
+                operation = operations.get(f"{node.sort} {node.op}") or operations[node.op]
+                values[node] = operation(*(values[arg] for arg in node.args))
         return values[term]
 
     def _double(self, term: Term) -> float | None:
@@ -216,9 +232,7 @@ class Passes:
 
     def _guard_domain(self, tape: Tape) -> Callable[[Term], Pair]:
         """Record the inputs and the rules, and give the means to record further terms."""
-        # An integer that converts to less than 2^53 has converted exactly.
-        ranges = {x: (-float(limit), float(limit)) for x, limit in self._limits.items()}
-        everything, joint = (-math.inf, math.inf), []
+        ranges, joint = {x: extent.checked() for x, extent in self._extents.items()}, []
         # One alternative of each clause is enough to vouch for it.
         for left, right, signs in (clause[0] for clause in self._clauses):
             if (
@@ -226,13 +240,12 @@ class Passes:
                 and 1 in {len(signs), abs(sum(signs))}
                 and (edge := self._double(right)) is not None
             ):
-                (a, b), (c, d) = ranges.get(left, everything), _interval(edge, signs)
+                (a, b), (c, d) = ranges[left], _interval(edge, signs)
                 ranges[left] = max(a, c), min(b, d)
             else:
                 joint.append((left, right, signs))
         values = {
-            x: pairs.column(tape, *ranges.get(x, everything), whole=x in self._limits)
-            for x in self._inputs
+            x: pairs.column(tape, *ranges[x], whole=self._extents[x].whole) for x in self._inputs
         }
         value: Callable[[Term], Pair] = partial(
             self._value,
