@@ -15,8 +15,7 @@ from exact.bounds.quantity import Quantity
 from exact.cli.tabulation.inputs import Axis
 from exact.cli.tabulation.style import Style
 from exact.numbers.value import as_value
-from exact.terms.domain import unfold
-from exact.terms.term import PI, apply, number, subterms, variable
+from exact.terms.term import PI, apply, number, variable
 
 _FLOAT_DIGITS = 14
 """Up to so many digits, nearly every float settles the rounding."""
@@ -77,7 +76,7 @@ def _from_floats(quantity: Quantity, grids: dict[str, Any], style: Style) -> lis
     if style.width == "64":
         floats = quantity.float64(**grids, round=style.mode).ravel().tolist()
         return [*map(float.hex if style.as_hex else repr, floats)]
-    if style.width or (digits > _FLOAT_DIGITS and not _worth_a_pass(quantity, grids, digits)):
+    if style.width or (digits > _FLOAT_DIGITS and not _worth_a_pass(grids, digits)):
         return None
     nearest = quantity.float64(**grids)
     usable = (np.abs(nearest) > 1e-280) & (np.abs(nearest) < 1e280)
@@ -110,11 +109,9 @@ def _from_floats(quantity: Quantity, grids: dict[str, Any], style: Style) -> lis
     return [format(Decimal(f"{x}e{power}"), spec) if ok else "" for x, power, ok in rows]
 
 
-def _worth_a_pass(quantity: Quantity, grids: dict[str, Any], digits: int) -> bool:
-    """On arrays, the special functions give too few bits for a second pass."""
-    special = any(node.symbol.numerics for node in subterms(unfold(quantity.definition.body)))
+def _worth_a_pass(grids: dict[str, Any], digits: int) -> bool:
     rows = math.prod(np.broadcast_shapes(*(grid.shape for grid in grids.values())))
-    return digits <= _PAIR_DIGITS and rows >= _WORTH_A_PASS and not special
+    return digits <= _PAIR_DIGITS and rows >= _WORTH_A_PASS
 
 
 def _distance(

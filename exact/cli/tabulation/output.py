@@ -20,7 +20,7 @@ from exact.cli.tabulation.style import Style
 _SPREADSHEET_FORMULA = re.compile(r"[=@]|[-+](?![\d.,/%eE+-]*$)")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
-_BLOCK = 2**16
+_BLOCK = 2**15
 """Rows that are worked on at once. Of the others, only the finished text is held."""
 
 

@@ -74,7 +74,7 @@ def _ratio_sum(k: Floats, n: Floats, odds: Ball, wanted: Flags) -> Ball:
     drift = radius / hi
     # So every ratio is below 1: nothing overflows, and an underflow is nothing beside the sum.
     wanted = wanted & (hi > 0) & (drift < 2.0**-50) & (hi * k < (n + 1 - k) * (1 - 2.0**-30))
-    places = np.flatnonzero(wanted & (lengths(k + 1, n - k, np.where(wanted, hi, np.nan), 76) > 0))
+    places = np.flatnonzero(wanted & (lengths(k + 1, n - k, np.where(wanted, hi, np.nan), 86) > 0))
     found = np.full((3, len(k)), np.nan)
     one, zero = np.ones_like(hi), np.zeros_like(hi)
     state = np.array([k, n + 1 - k, hi, lo, one, zero, one, zero])[:, places]
@@ -94,7 +94,7 @@ def _ratio_sum(k: Floats, n: Floats, odds: Ball, wanted: Flags) -> Ball:
         # A geometric series bounds the terms left out. Its ratio is below 1 - 2^-31 and is good to
         # 2^-49, so the 2 covers every error in the bound.
         left_out = 2 * np.abs(term[0]) / (1 - hi * np.maximum(above, 0) / below)
-        done = left_out < 2.0**-76
+        done = left_out < 2.0**-86
         # A term holds at most `count` factors of the odds, and (1 + d)^c < 1 + 2*c*d if c*d < 1.
         error = total[0] * count * (STEP + 2 * drift[places]) + left_out
         found[:, places[done]] = np.array([*total, error])[:, done]

@@ -27,9 +27,7 @@ _HEAD = -(2**27)
 
 def lengths(a: Floats, b: Floats, odds: Floats, bits: int) -> Floats:
     """About how many terms give so many bits; NaN where that is too many. Nothing rests on it."""
-    decay, fall = np.log((b + 1) / (odds * a)), 1.4 * bits
-    normal = fall / (decay + np.sqrt(decay * decay + fall * (1 / a + 1 / (b + 1))))
-    needed: Floats = normal * (1 + normal / (6 * b)) + 3
+    needed: Floats = guesses.terms(np, a, b, odds, bits)
     needed[~(needed >= 3)] = np.nan
     if not needed.max() <= 64:
         place = max(len(a) - _WORTH_A_TERM, 0)

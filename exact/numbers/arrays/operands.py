@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from exact.terms.term import Term
 _MAX_DIMENSIONS = 32
 _SHORT_DECIMAL = re.compile(r"0\.[0-9]{1,19}|(?=.{,20}$)[0-9]+\.(?![0-9]{3}$)[0-9]+")
 """It has at most 19 digits, and its point cannot be a thousands mark."""
+_FRACTIONS = re.compile(r"(?:0\.[0-9]{1,19},)*+")
+"""The commonest of those, so that one match serves a whole column."""
 _INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
 
 _SAMPLED = np.arange(1_000) * (math.sqrt(5) - 1) / 2 % 1
@@ -132,30 +135,36 @@ def _refuse_lossy(given: Any, name: str, depth: int) -> None:
 
 
 def _listed(items: list[Any], shape: tuple[int, ...], name: str) -> InputArray:
-    codes: dict[object, int] = {}
-    listed: list[Any] = []
-    entries, numbers, decimals = [], {}, {}
-    for place, item in enumerate(items):
-        # Other types may be unhashable, or equal to a number without being one.
-        key = item if type(item) in (str, int, float) else (id(item),)
-        if key not in codes:
-            if isinstance(item, np.ndarray) and item.ndim == 0:
-                item = item[()]
-            if type(item) is str and _SHORT_DECIMAL.fullmatch(item):
-                decimals[len(listed)] = item
-            else:
-                try:
-                    numbers[len(listed)] = _element(item, name)
-                except ExactError as error:
-                    raise located(error, place, shape) from None
-            codes[key] = len(listed)
-            listed.append(item)
-        entries.append(codes[key])
-    parts = [careful.enclose(numbers.values())] if numbers or not decimals else []
-    parts += [_enclose_decimals(decimals.values())] if decimals else []
-    order = np.argsort([*numbers, *decimals])
-    balls = Ball._make(np.concatenate(part)[order] for part in zip(*parts, strict=True))
-    return InputArray(np.array(entries).reshape(shape), listed, balls)
+    # Other types may be unhashable, or equal to a number without being one.
+    keys = [x if type(x) in (str, int, float) else (id(x),) for x in items]
+    codes = dict(zip(dict.fromkeys(keys), count()))
+    entries = np.fromiter(map(codes.__getitem__, keys), np.intp, len(keys))
+    # The codes rise by one at the first place of each.
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(entries), prepend=-1)).tolist()
+    listed = [*map(items.__getitem__, firsts)]
+    short = _are_short_decimals(listed)
+    order, numbers = np.argsort(short, kind="stable"), []
+    for code in order[: short.count(False)].tolist():
+        if isinstance(item := listed[code], np.ndarray) and item.ndim == 0:
+            listed[code] = item[()]
+        try:
+            numbers.append(_element(listed[code], name))
+        except ExactError as error:
+            raise located(error, firsts[code], shape) from None
+    decimals = [*compress(listed, short)]
+    parts = [careful.enclose(numbers)] if numbers or not decimals else []
+    parts += [_enclose_decimals(decimals)] if decimals else []
+    back = order.argsort(kind="stable")
+    balls = Ball._make(np.concatenate(part)[back] for part in zip(*parts, strict=True))
+    return InputArray(entries.reshape(shape), listed, balls)
+
+
+def _are_short_decimals(items: list[Any]) -> list[bool]:
+    if {*map(type, items)} == {str}:
+        text = ",".join(items) + ","
+        if _FRACTIONS.fullmatch(text) and text.count(",") == len(items):
+            return [True] * len(items)
+    return [type(x) is str and _SHORT_DECIMAL.fullmatch(x) is not None for x in items]
 
 
 def _element(item: Any, name: str) -> Rational | Term:
@@ -165,8 +174,11 @@ def _element(item: Any, name: str) -> Rational | Term:
     return settle(number) if isinstance(number, Term) else number
 
 
-def _enclose_decimals(texts: Collection[str]) -> Ball:
+def _enclose_decimals(texts: list[str]) -> Ball:
     """Each is a quotient of two numbers that 64 bits hold, which is much quicker than Arb."""
-    digits = np.array([int(text.replace(".", "")) for text in texts], np.uint64)
-    places = np.array([len(text.partition(".")[2]) for text in texts], np.uint64)
+    text = " ".join(texts)
+    digits = np.fromstring(text.replace(".", ""), np.uint64, sep=" ")
+    codes = np.frombuffer(f"{text} ".encode(), np.uint8)
+    ends, points = (np.flatnonzero(codes == ord(mark)) for mark in " .")
+    places = (ends - points - 1).astype(np.uint64)
     return careful.divide(careful.exactly(digits), careful.exactly(10**places))

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from statistics import NormalDist
 
 from flint import arb, ctx
 
@@ -16,10 +17,11 @@ from exact.base.errors import LimitError
 from exact.numbers.balls import Unsettled, at_precision
 from exact.numbers.special import divergence, guesses
 from exact.numbers.special.roots import HALF, ONE, ZERO, across, magnitude, rising_root
-from exact.numbers.special.tails import afford, density, log_factor, tail, terms_needed
+from exact.numbers.special.tails import afford, density, tail, terms_needed
 
 _GUARD = 24
 _MANY_BITS = 10_000
+_NORMAL = NormalDist()
 
 
 def _counts(k: arb, n: arb) -> tuple[int, int]:
@@ -30,16 +32,16 @@ def _counts(k: arb, n: arb) -> tuple[int, int]:
     return int(k.fmpz()), int(n.fmpz())
 
 
-def _extra_bits(n: int, size: arb) -> int:
-    """What is lost in the logarithm of the density, for log-odds of about log(size)."""
-    log_odds = abs(magnitude(size)).bit_length()
+def _extra_bits(n: int, scale: int) -> int:
+    """What is lost in the logarithm of the density, for odds of about 2^scale."""
+    log_odds = abs(scale).bit_length()
     if log_odds > limits.EXP_ARGUMENT_BITS:
         raise Unsettled
     return _GUARD + n.bit_length() + log_odds
 
 
 def _is_narrow(x: arb, n: int) -> bool:
-    return bool(x.rad() * (n << 16) < x * (ONE - x))
+    return bool(x.is_exact() or x.rad() * (n << 16) < x * (ONE - x))
 
 
 def binomial_cdf(k: arb, n: arb, p: arb) -> arb:
@@ -47,7 +49,7 @@ def binomial_cdf(k: arb, n: arb, p: arb) -> arb:
     if not ZERO <= p <= ONE:
         raise Unsettled
     cdf = partial(_cdf, *counts)
-    return cdf(p) if p.is_exact() or _is_narrow(p, counts[1]) else across(cdf, p)
+    return cdf(p) if _is_narrow(p, counts[1]) else across(cdf, p)
 
 
 def _cdf(k: int, n: int, p: arb) -> arb:
@@ -63,7 +65,7 @@ def _cdf(k: int, n: int, p: arb) -> arb:
         x = ball.mid()
         return tail(k, n, x, density(k, n, x), bits) - density(k, n, ball) * (ball - x)
 
-    return at_precision(bits + _extra_bits(n, p * (ONE - p)), compute)
+    return at_precision(bits + _extra_bits(n, magnitude(p * (ONE - p))), compute)
 
 
 def binomial_upper(k: arb, n: arb, alpha: arb) -> arb:
@@ -94,7 +96,8 @@ def _limit(side: int, k: int, n: int, alpha: arb) -> arb:
         return ONE / (ONE + (-side * x).exp())
 
     # A few more bits let `tail` take the shorter sum.
-    precision = bits + _extra_bits(n, alpha * (ONE - alpha)) + min(-magnitude(alpha), 40) + _GUARD
+    scale = magnitude(alpha * (ONE - alpha))
+    precision = bits + _extra_bits(n, scale) + min(-scale, 40) + _GUARD
     if _is_narrow(alpha, 1 << 16):
         return at_precision(precision, solve, alpha)
     return at_precision(precision, across, solve, alpha)
@@ -103,6 +106,9 @@ def _limit(side: int, k: int, n: int, alpha: arb) -> arb:
 def _log_odds(k: int, n: int, alpha: arb, bits: int) -> arb:
     afford(0)
     log_alpha, lost = alpha.log(), ctx.prec - bits
+    if k == 0:  # the tail is (1 - q)^n
+        log_rest = log_alpha / n
+        return (-log_rest.expm1()).log() - log_rest
     guess = _guess(k, n, -log_alpha)
     if bits > _MANY_BITS:  # the last step is the dearest, so refuse it before taking the others
         count = terms_needed(k, n, float((-guess).exp()), bits)
@@ -126,14 +132,14 @@ def _log_odds(k: int, n: int, alpha: arb, bits: int) -> arb:
 def _guess(k: int, n: int, surprise: arb) -> arb:
     """The density is a multiple of exp(-(n + 1)*binary_kl(mode, q)): treat it as a normal one."""
     height = float(surprise)
-    level = arb(guesses.half_square(math, height)) if height < 1e6 else surprise
-    mode, centre = arb(min(k + 1, n - k)) / (n + 1), math.log((k + 1) / (n - k))
-    start = divergence.guess(1 if 2 * k < n else -1, mode, level / (n + 1))
-    start += centre + guesses.skew(k, n)
+    if height < 700:
+        level = arb((_NORMAL.inv_cdf(math.exp(-height)) ** 2 / 2 + 1e-24) / (n + 1))
+    else:
+        level = (arb(guesses.half_square(math, height)) if height < 1e6 else surprise) / (n + 1)
+    start = divergence.guess(1 if 2 * k < n else -1, arb(min(k + 1, n - k) / (n + 1)), level)
+    start += math.log((k + 1) / (n - k)) + guesses.skew(k, n)
     x = first = float(start)
-    if (terms := terms_needed(k, n, math.exp(-x), 48)) is not None:
-        factor = float(log_factor(k, n, ctx.prec))
+    if (terms := terms_needed(k, n, math.exp(-x), 40)) is not None:
         with suppress(ArithmeticError, ValueError):  # past the range of floats
-            for _ in range(2):
-                x += guesses.step_to_limit(k, n, height, factor, terms, x)
+            x = guesses.refined(k, n, height, terms, x)
     return arb(x) if 0 < abs(x - first) < 2 else start

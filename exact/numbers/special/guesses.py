@@ -27,14 +27,38 @@ def halley_step(excess: Any, run: Any, lean: Any) -> Any:
     return excess * run / (1 + excess * (1 + run * lean) / 2)
 
 
-def step_to_limit(
-    k: int, n: int, surprise: float, log_factor: float, terms: int, x: float
-) -> float:
-    """A step from the log-odds x towards P(Bin(n, q) <= k) = exp(-surprise)."""
-    odds, total = math.exp(-x), 1.0
-    for j in range(k - terms + 1, k + 1):
-        total = total * odds * j / (n + 1 - j) + 1
-    run = total * (1 + odds) / (n - k)
-    log_density = log_factor - (k + 1) * math.log1p(odds) - (n - k) * math.log1p(1 / odds)
-    lean = k + 1 - (n + 1) / (1 + odds)
-    return float(halley_step(log_density + math.log(run) + surprise, run, lean))
+def terms(maths: Any, a: Any, b: Any, odds: Any, bits: int) -> Any:
+    """About how many terms of a tail give so many bits, where a = k + 1 and b = n - k."""
+    decay, fall = maths.log((b + 1) / (odds * a)), 1.4 * bits
+    normal = fall / (decay + maths.sqrt(decay * decay + fall * (1 / a + 1 / (b + 1))))
+    return normal * (1 + normal / (6 * b)) + 3
+
+
+def _stirling_error(x: int) -> float:
+    if x > 150:
+        return (1 - 1 / (30 * x * x)) / (12 * x)
+    return math.lgamma(x) - (x - 0.5) * math.log(x) + x - math.log(math.tau) / 2
+
+
+def refined(k: int, n: int, surprise: float, length: int, x: float) -> float:
+    """Halley's method from the log-odds x towards P(Bin(n, q) <= k) = exp(-surprise).
+
+    Each sum has `length` terms. The density is taken relative to its peak, where little cancels.
+    """
+    a, b, c = k + 1, n - k, n + 1
+    peak = math.log(a * b / c / math.tau) / 2
+    peak += _stirling_error(c) - _stirling_error(a) - _stirling_error(b)
+    centre, (few, side) = math.log(a / b), (a, 1) if a < b else (b, -1)
+    for _ in range(3):
+        odds, total, y = math.exp(-x), 1.0, side * (x - centre)
+        above, below = float(k - length), float(c - k + length)
+        for _ in range(length):
+            above += 1.0
+            below -= 1.0
+            total = total * odds * above / below + 1.0
+        run = total * (1 + odds) / b
+        excess = peak + few * y - c * math.log1p(few / c * math.expm1(y)) + math.log(run) + surprise
+        x += halley_step(excess, run, a - c / (1 + odds))
+        if abs(excess) < 2.0**-11:
+            break
+    return x

@@ -6,15 +6,21 @@ one is the incomplete beta integral, by a Taylor series whose length does not gr
 
 import math
 from functools import lru_cache
+from itertools import count
+from typing import Any
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpz
 
 from exact.base import limits
 from exact.base.errors import LimitError
 from exact.numbers.balls import Unsettled, at_precision
+from exact.numbers.special import guesses
 from exact.numbers.special.roots import EITHER_WAY, ONE, ZERO, magnitude
 
-_TERMS_PER_BIT = 12
+_TERMS_PER_BIT = 30
+_SHORT = 12
+_LONG = 1_000
+"""From so many bits, FLINT's integers are quicker than Python's."""
 
 
 def density(k: int, n: int, x: arb) -> arb:
@@ -45,36 +51,61 @@ def tail(k: int, n: int, x: arb, at_x: arb, bits: int) -> arb:
 
 def _over_density(k: int, n: int, x: arb, bits: int) -> arb:
     odds_against = (-x).exp()
-    count = terms_needed(k, n, float(odds_against), bits)
-    if count is None:
+    terms = terms_needed(k, n, float(odds_against), bits)
+    if terms is None:
         # The terms of the series grow to about 2^(1.3*bits) times its sum.
         return at_precision(ctx.prec + 3 * bits // 2, _integral, k, n - k - 1, x, bits)
-    afford(count)
-    # P(k - j - 1)/P(k - j) falls as j grows, so a geometric series bounds what is left out.
-    total = ONE
-    if count < k:
-        ratio = odds_against * (k - count) / (n - k + 1 + count)
-        if not ratio < ONE:
+    afford(terms)
+    return _ratio_sum(k, n, odds_against, bits) * (ONE + odds_against) / (n - k)
+
+
+def _ratio_sum(k: int, n: int, odds: arb, bits: int) -> arb:
+    """The sum over j <= k of P(j)/P(k), where P(j - 1)/P(j) is odds*j/(n + 1 - j).
+
+    Unless it is short, it is summed in whole multiples of 2^-places, at the midpoint of the odds.
+    """
+    if k <= _SHORT:
+        ball = ONE
+        for j in range(1, k + 1):
+            ball = ball * odds * j / (n + 1 - j) + ONE
+        return ball
+    # The ratios fall with j, so a geometric series bounds the terms from any one on.
+    if (accuracy := min(odds.rel_accuracy_bits(), ctx.prec)) < 20 + k.bit_length():
+        if not (first := odds.abs_upper() * k / (n - k + 1)) < ONE:
             raise Unsettled
-        total = ONE.union(ONE / (ONE - ratio))
-    for j in range(k - count + 1, k + 1):
-        total = total * odds_against * j / (n + 1 - j) + ONE
-    return total * (ONE + odds_against) / (n - k)
+        return ONE.union(ONE / (ONE - first))
+    places, whole = bits + 2 * k.bit_length() + 8, int if bits < _LONG else fmpz
+    mantissa, exponent = odds.mid().man_exp()
+    factor: Any = whole(mantissa << exponent if exponent > 0 else mantissa)
+    # Past that shift, the first term is 0 either way.
+    shift = min(max(-int(exponent), 0), factor.bit_length() + places + 64)
+    term = total = whole(1) << places
+    negligible, below = term >> bits + k.bit_length() // 2 + 2, n - k
+    for below, above in zip(range(n - k + 1, n + 1), count(factor * k, -factor)):  # noqa: B007
+        term = (term * above >> shift) // below
+        total += term
+        if term < negligible:
+            break
+    # A term is at least the lesser of the first and any later one. So each floor costs a later term
+    # at most one unit, or that share of itself if it is above 1.
+    terms = below - (n - k)
+    error = terms * (terms + (total >> places) + 1)
+    # The factor covers the radius of the odds and the roundings.
+    if (ratio := float(odds) * (n - below) / (below + 1) * (1 + 2.0**-18)) >= 1:
+        raise Unsettled
+    if below < n:
+        error += (term + terms) * math.ceil(1 / (1 - ratio))
+    # A term holds at most `terms` factors of the odds, and (1 + d)^c < 1 + 2*c*d if c*d < 1.
+    error += (2 * terms * (total + error) >> accuracy) + 1
+    return arb((total, -places), (error, -places))
 
 
 def terms_needed(k: int, n: int, odds_against: float, bits: int) -> int | None:
-    """How many terms of the sum count, or None if the integral is quicker. Nothing rests on it."""
-    if k <= 24 or not odds_against:
-        return min(k, max(24, bits // 1000 + 1))
-    term, left = 1.0, bits + 4.0
-    for count in range(min(k, _TERMS_PER_BIT * bits)):
-        term *= odds_against * (k - count) / (n - k + 1 + count)
-        if term < 2.0**-16:
-            left += math.log2(term) if term else -1000
-            term = 1.0
-            if left < 0:
-                return count + 1
-    return k if k <= _TERMS_PER_BIT * bits else None
+    """About how many terms count, or None if the integral is quicker. Nothing rests on it."""
+    if k <= 24 or odds_against < 1e-250:
+        return min(k, max(24, bits // 800 + 1))
+    terms = min(k, int(guesses.terms(math, k + 1, n - k, odds_against, bits)))
+    return terms if terms <= _TERMS_PER_BIT * bits else None
 
 
 def _integral(k: int, m: int, x: arb, bits: int) -> arb:
@@ -93,19 +124,19 @@ def _integral(k: int, m: int, x: arb, bits: int) -> arb:
     # g is log-concave, so beyond u = 1 it lies under the exponential that touches it there.
     beyond = (k * a.log1p() + m * (-b).log1p()).exp() / decay
     # |log(1 + z) - z| <= |z|^2/(2*(1 - |z|)) gives |g| <= exp(height) on |u| = 2. By Cauchy's
-    # estimate, the coefficients from `count` on add up to at most exp(height)*2^(1 - count).
+    # estimate, the coefficients from `terms` on add up to at most exp(height)*2^(1 - terms).
     height = 2 * (abs(s) + k * a * a / (ONE - 2 * a) + m * b * b / (ONE - 2 * b))
-    count = int(1.45 * float(height)) + bits + 8
-    afford(count)
+    terms = int(1.45 * float(height)) + bits + 8
+    afford(terms)
     # Compare coefficients in (1 + a*u)*(1 - b*u)*g' = -(s + (k + m)*a*b*u)*g.
     skew, product = b - a, a * b
     first, second = -s, -product * (k + m + 1)
     before, coefficient, total = ZERO, ONE, ZERO
-    for j in range(1, count + 1):
+    for j in range(1, terms + 1):
         total += coefficient / j
         before, coefficient = coefficient, (first * coefficient + second * before) / j
         first, second = first + skew, second + product
-    return h * (total + (beyond + height.exp() * arb((1, 1 - count))) * EITHER_WAY)
+    return h * (total + (beyond + height.exp() * arb((1, 1 - terms))) * EITHER_WAY)
 
 
 def afford(terms: int) -> None:
