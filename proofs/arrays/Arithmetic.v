@@ -24,7 +24,8 @@ Let rest := rnd (lost (hi x) (hi y) + rnd (lo x + lo y)).
 Let h := rnd (total + rest).
 Let l := fast_lost total rest.
 
-Lemma sum_parts : Rabs (h + l - (value x + value y)) <= STEP / 2 * (X + Y) /\ Rabs l <= T * Rabs (h + l).
+Lemma sum_parts : Rabs (h + l - (value x + value y)) <= STEP / 2 * (X + Y) /\
+  Rabs l <= T * Rabs (h + l).
 Proof.
   operand HK Hx. operand HK Hy.
   destruct (any_two_sum total rest) as (A & B); try apply double_rnd. fold l in A, B. fold h in A.
@@ -34,7 +35,8 @@ Proof.
   - rounding (hi x + hi y) (1.001 * (X + Y)). rounding (lo x + lo y) (T * (X + Y)).
     assert (R : Rabs (rest - (value x + value y - total)) <= 2.1 * u * T * (X + Y)).
     { unfold rest, total. rewrite two_sum by easy.
-      rounding (hi x + hi y - rnd (hi x + hi y) + rnd (lo x + lo y)) (1.001 * T * (X + Y)). bounds. }
+      rounding (hi x + hi y - rnd (hi x + hi y) + rnd (lo x + lo y)) (1.001 * T * (X + Y)).
+      bounds. }
     assert (Rabs rest <= 1.01 * T * (X + Y)) by (unfold total in R; bounds). bounds.
   - pose proof (Rabs_pos (total + rest)).
     assert (C : Rabs (h + l - (total + rest)) <= 5 * u * Rabs (total + rest)) by bounds.
@@ -49,7 +51,8 @@ Proof.
   apply (binary c K x y tx ty); auto. { apply sum_shape; auto; apply double_rnd. }
   intros a b Ha Hb _ Bx By. pose proof (Rabs_pos (value x)). pose proof (Rabs_pos (value y)).
   apply (Rmult_le_compat_l (a + b + STEP)) in C; [| lra].
-  assert (0 <= a * Y /\ 0 <= b * X /\ 0 <= a * X /\ 0 <= b * Y) by (clear - Ha Hb H H0; nra). bounds.
+  assert (0 <= a * Y /\ 0 <= b * X /\ 0 <= a * X /\ 0 <= b * Y) by (clear - Ha Hb H H0; nra).
+  bounds.
 Qed.
 
 Lemma add_positive : positive x -> positive y -> in_range (rnd (h + l)) ->
@@ -65,13 +68,16 @@ Lemma add_signed sx sy : sx = Rabs (near x) -> sy = Rabs (near y) -> in_range (r
   let c := Rmax (rnd (rnd (sx + sy) / Rabs (rnd (h + l)))) 1 in
   holds (grown K) (Pair h l (rnd (h + l)) (rnd (gains * c)) errors) (tx + ty).
 Proof.
-  intros Sx Sy R c. apply (sum_holds _ c); auto. { apply amplify; eauto using greatest_gain. apply Rmax_r. }
-  operand HK Hx. operand HK Hy. pose proof (rnd_positive (sx + sy) ltac:(lra)). destruct R as (R & _).
+  intros Sx Sy R c. apply (sum_holds _ c); auto. { apply amplify; eauto using greatest_gain.
+  apply Rmax_r. }
+  operand HK Hx. operand HK Hy. pose proof (rnd_positive (sx + sy) ltac:(lra)).
+  destruct R as (R & _).
   pose proof (abs_close _ _ _ (sum_error h l _ (double_rnd _) (double_rnd _) (Rle_refl _))) as N.
   set (n := Rabs (rnd (h + l))) in *. set (q := rnd (sx + sy) / n) in *.
   assert (Q : rnd (sx + sy) = q * n) by (unfold q; field; lra).
   assert (C : 1 <= c /\ rnd q <= c) by (split; [apply Rmax_r | apply Rmax_l]). clearbody c q n.
-  assert (Cq : q <= (1 + 2 * u) * c) by (destruct (Rle_dec q 1); [| pose proof (rnd_positive q)]; lra).
+  assert (Cq : q <= (1 + 2 * u) * c)
+    by (destruct (Rle_dec q 1); [| pose proof (rnd_positive q)]; lra).
   assert (q * n <= (1 + 2 * u) * c * n) by (apply Rmult_le_compat_r; lra).
   assert (c * n <= c * ((1 + u) * Rabs (h + l))) by (apply Rmult_le_compat_l; lra). lra.
 Qed.
@@ -86,20 +92,24 @@ Lemma product a b c d : halves x a b -> halves y c d ->
 Proof.
   clear total rest h l. intros (Na & _ & Hb & Hab) (Nc & _ & Hd & Hcd) h l R r.
   operand HK Hx. operand HK Hy.
-  assert (A : Rabs (a - value x) <= T * X) by bounds. assert (C : Rabs (c - value y) <= T * Y) by bounds.
+  assert (A : Rabs (a - value x) <= T * X) by bounds.
+  assert (C : Rabs (c - value y) <= T * Y) by bounds.
   apply abs_close in A, C. assert (Ha : Rabs a <= 1.001 * X) by lra.
-  pose proof (mul_le a c _ (1.001 * Y) Ha ltac:(lra)) as AC. pose proof (mul_le _ _ _ _ Ha Hd) as AD.
+  pose proof (mul_le a c _ (1.001 * Y) Ha ltac:(lra)) as AC.
+  pose proof (mul_le _ _ _ _ Ha Hd) as AD.
   pose proof (mul_le b (near y) _ (1.001 * Y) Hb ltac:(lra)) as BN.
   assert (XY : / 2 ^ 905 <= X * Y).
   { apply rnd_crude in AC, AD, BN. fold h in AC. assert (0 <= X * Y) by (apply Rmult_le_pos; lra).
     assert (Rabs l <= 2 * (T * 2 * (X * Y))) by (apply rnd_crude; bounds).
-    assert (Rabs (rnd (h + l)) <= 2 * (3 * (X * Y))) by (apply rnd_crude; bounds). destruct R. lra. }
+    assert (Rabs (rnd (h + l)) <= 2 * (3 * (X * Y))) by (apply rnd_crude; bounds). destruct R.
+    lra. }
   assert (Eh : h = a * c).
   { apply rnd_exact, (narrow_double (26 + 26)); try easy. now apply narrow_mul.
     assert (0.9 * X * (0.9 * Y) <= Rabs a * Rabs c) by (apply Rmult_le_compat; lra).
     rewrite Rabs_mult. lra. }
   assert (E : Rabs (h + l - value x * value y) <= STEP * (X * Y) /\ Rabs l <= 0.7 * T * (X * Y)).
-  { pose proof (mul_le _ _ _ _ Ha Hcd). pose proof (mul_le _ (near y - value y) _ _ Hb ltac:(eassumption)).
+  { pose proof (mul_le _ _ _ _ Ha Hcd).
+    pose proof (mul_le _ (near y - value y) _ _ Hb ltac:(eassumption)).
     pose proof (mul_le _ (value y) _ _ Hab (Rle_refl _)).
     pose proof (rnd_error _ _ AD). pose proof (rnd_error _ _ BN).
     rounding (rnd (a * d) + rnd (b * near y)) (0.68 * T * (X * Y)). rewrite Eh. unfold l. bounds. }
@@ -179,7 +189,8 @@ Proof.
   assert (Em : Rabs (m / near y - (Q - q)) <= 4.3 * u * T * Rabs Q).
   { replace (_ - _) with ((m - (Q - q) * near y) / near y) by now field. apply div_le. easy.
     pose proof (mul_le _ (near y - value y) _ _ Eq ltac:(eassumption)).
-    assert (Rabs Q * (0.999 * Y) <= Rabs Q * Rabs (near y)) by (apply Rmult_le_compat_l; lra). bounds. }
+    assert (Rabs Q * (0.999 * Y) <= Rabs Q * Rabs (near y)) by (apply Rmult_le_compat_l; lra).
+    bounds. }
   rounding (m / near y) (0.27 * T * Rabs Q).
   assert (V : Rabs (q + rnd (m / near y) - Q) <= STEP * Rabs Q) by bounds.
   pose proof (abs_close _ _ _ V). repeat split; auto. bounds.
@@ -201,7 +212,8 @@ Qed.
 
 Lemma quotient_positive v : Rabs (v - Q) <= STEP * Rabs Q -> positive x -> positive y -> 0 < v.
 Proof.
-  intros E Px Py. assert (0 < Q) by now apply Rdiv_lt_0_compat. rewrite (Rabs_pos_eq Q) in E by lra. bounds.
+  intros E Px Py. assert (0 < Q) by now apply Rdiv_lt_0_compat. rewrite (Rabs_pos_eq Q) in E by lra.
+  bounds.
 Qed.
 
 Lemma quotient c d : halves y c d -> finite ratio ->
@@ -253,7 +265,8 @@ Proof.
   intros HK Hx P root s l F R r. operand HK Hx. red in P. set (S := sqrt (value x)).
   assert (SS : S * S = value x) by (apply sqrt_sqrt; lra).
   assert (V : Rabs (value x) = S * S) by (rewrite Rabs_pos_eq; lra).
-  assert (PS : / 2 ^ 451 <= S) by (rewrite <- (sqrt_square (/ 2 ^ 451)) by lra; apply sqrt_le_1_alt; lra).
+  assert (PS : / 2 ^ 451 <= S)
+    by (rewrite <- (sqrt_square (/ 2 ^ 451)) by lra; apply sqrt_le_1_alt; lra).
   assert (Close : forall t a, 0 <= a < 1 -> Rabs (t - value x) <= a * Rabs (value x) ->
                   Rabs (sqrt t - S) <= a * S).
   { intros t a A B. rewrite V in B. apply Rabs_le_inv in B. clear - A B SS P PS.
@@ -272,9 +285,12 @@ Proof.
   { unfold l. rewrite (rnd_exact (s * s)).
     2: { apply (narrow_double (26 + 26)); try easy. now apply narrow_mul.
          pose proof (abs_between (s * s)). bounds. }
-    rounding (hi x - s * s) (1.53 * T * (S * S)). rounding (rnd (hi x - s * s) + lo x) (0.53 * T * (S * S)).
-    rounding (s + root) (2.01 * S). set (m := rnd (rnd (hi x - s * s) + lo x)) in *. set (d := rnd (s + root)) in *.
-    assert (Ed : Rabs (d - (s + S)) <= 6.3 * u * S) by bounds. assert (Pd : 1.99 * S <= d) by bounds.
+    rounding (hi x - s * s) (1.53 * T * (S * S)).
+    rounding (rnd (hi x - s * s) + lo x) (0.53 * T * (S * S)).
+    rounding (s + root) (2.01 * S). set (m := rnd (rnd (hi x - s * s) + lo x)) in *.
+    set (d := rnd (s + root)) in *.
+    assert (Ed : Rabs (d - (s + S)) <= 6.3 * u * S) by bounds.
+    assert (Pd : 1.99 * S <= d) by bounds.
     assert (Em : Rabs (m / d - (S - s)) <= 2 * u * T * S).
     { replace (_ - _) with ((m - (S - s) * d) / d) by (field; lra). apply div_le. lra.
       pose proof (mul_le _ _ _ _ Es Ed). rewrite (Rabs_pos_eq d) by lra.
@@ -282,7 +298,8 @@ Proof.
     rounding (m / d) (0.27 * T * S). bounds. }
   destruct E as (E & L). pose proof (abs_between (s + l)).
   split; [| unfold positive, short, r; fields; repeat split; auto; bounds].
-  apply (unary 1 K x tx); auto using not_amplified. { apply sum_shape; auto. apply double_rnd. bounds. }
+  apply (unary 1 K x tx); auto using not_amplified. { apply sum_shape; auto. apply double_rnd.
+  bounds. }
   intros a A Small B. apply (relative S); auto; rewrite (Rabs_pos_eq S) by lra; auto.
   pose proof (Close tx a ltac:(lra) B). assert (0 <= a * S) by (apply Rmult_le_pos; lra). lra.
 Qed.

@@ -29,7 +29,8 @@ Definition shift_left (n k : Z) : Z := (n * 2 ^ k + 2 ^ 63) mod 2 ^ 64 - 2 ^ 63.
 
 (** Whole numbers, and the power of two by which each is multiplied. *)
 Definition table : Set := list Z * Z.
-Definition entry (t : table) (j : Z) : R := IZR (nth (Z.to_nat j) (fst t) 0%Z) * bpow radix2 (snd t).
+Definition entry (t : table) (j : Z) : R :=
+  IZR (nth (Z.to_nat j) (fst t) 0%Z) * bpow radix2 (snd t).
 
 Definition narrow (n : Z) (x : R) := exists m e, x = IZR m * bpow radix2 e /\ (Z.abs m <= 2 ^ n)%Z.
 Definition multiple (e : Z) (x : R) := exists m, x = IZR m * bpow radix2 e.
@@ -311,15 +312,18 @@ Proof.
 Qed.
 
 Lemma of_bits_0 : of_bits 0 = 0.
-Proof. rewrite (of_bits_encode false 0 (-1074) : _ -> of_bits 0 = _) by whole. unfold decode. ring. Qed.
+Proof. rewrite (of_bits_encode false 0 (-1074) : _ -> of_bits 0 = _) by whole. unfold decode. ring.
+  Qed.
 
 Lemma mask n k : (0 <= k)%Z -> Z.land n (- 2 ^ k) = (n / 2 ^ k * 2 ^ k)%Z.
 Proof.
-  intros. replace (- 2 ^ k)%Z with (Z.lnot (Z.ones k)) by (rewrite Z.ones_equiv; unfold Z.lnot; lia).
+  intros. replace (- 2 ^ k)%Z with (Z.lnot (Z.ones k))
+    by (rewrite Z.ones_equiv; unfold Z.lnot; lia).
   now rewrite <- Z.ldiff_land, Z.ldiff_ones_r, Z.shiftl_mul_pow2, Z.shiftr_div_pow2.
 Qed.
 
-Lemma sign_mask x : double x -> finite x -> Z.shiftr (bits x) 63 = if Rlt_bool x 0 then (-1)%Z else 0%Z.
+Lemma sign_mask x : double x -> finite x ->
+  Z.shiftr (bits x) 63 = if Rlt_bool x 0 then (-1)%Z else 0%Z.
 Proof.
   intros D F. destruct (decompose x D F) as (m & e & S & _ & ->).
   rewrite Z.shiftr_div_pow2 by easy. destruct (Rlt_bool x 0); whole.
@@ -338,7 +342,8 @@ Proof.
 Qed.
 
 Lemma flip_sign d x : double d -> finite d -> double x -> finite x ->
-  of_bits (Z.lxor (bits x) (Z.land (bits d) (-9223372036854775808))) = if Rlt_bool d 0 then - x else x.
+  of_bits (Z.lxor (bits x) (Z.land (bits d) (-9223372036854775808))) =
+    if Rlt_bool d 0 then - x else x.
 Proof.
   intros Dd Fd Dx Fx. rewrite (mask _ 63), <- Z.shiftr_div_pow2, sign_mask by easy.
   destruct (Rlt_bool d 0); [| rewrite Z.lxor_0_r; now apply of_bits_bits].
@@ -347,7 +352,8 @@ Proof.
   { rewrite <- Z.add_nocarry_lxor. whole. rewrite mask by easy. whole. }
   rewrite <- (decode_sign x m e E) at 2. change (-1 * 2 ^ 63)%Z with (- 2 ^ 63)%Z.
   destruct (Rlt_bool x 0).
-  - rewrite X, Z.lxor_assoc, Z.lxor_nilpotent, Z.lxor_0_r, of_bits_encode by easy. unfold decode. ring.
+  - rewrite X, Z.lxor_assoc, Z.lxor_nilpotent, Z.lxor_0_r, of_bits_encode by easy. unfold decode.
+    ring.
   - rewrite <- X, of_bits_encode by easy. unfold decode. ring.
 Qed.
 

@@ -31,6 +31,8 @@ Definition exact (x : pair) := lo x = 0 /\ near x = hi x /\ gain x = 1 /\ error 
 Definition covers (least most w : R) :=
   least <= (1 + 2 * u) * Rabs w + 2 * tiny /\ Rabs w <= (1 + 2 * u) * most + 2 * tiny.
 
+Definition whole_between (least most x : R) := (exists n, x = IZR n) /\ least <= Rabs x <= most.
+
 (** The midpoints of the careful pass, and the sizes at which they do not underflow. *)
 Definition double_double (h l : R) := double l /\ h = rnd (h + l).
 Definition moderate (x : R) := / 2 ^ 420 <= Rabs x <= 2 ^ 420.
@@ -87,12 +89,14 @@ Definition in_range (z : R) := 1 / 2 ^ 901 <= Rabs z <= 2 ^ 901.
 
 Lemma exact_holds K w : 1 <= K -> double w -> in_range w -> holds K (Pair w 0 w 1 0) w.
 Proof.
-  unfold holds, shaped, in_range. fields. intros. rewrite Rplus_0_r, Rminus_diag_eq, Rabs_R0 by easy.
+  unfold holds, shaped, in_range. fields. intros.
+  rewrite Rplus_0_r, Rminus_diag_eq, Rabs_R0 by easy.
   repeat apply conj; auto; try lra. nra.
 Qed.
 
 Lemma shape h l n g e : double h -> double l -> double n -> in_range n ->
-  Rabs l <= T * Rabs (h + l) -> Rabs (n - (h + l)) <= 3 * u * Rabs (h + l) -> shaped 3 (Pair h l n g e).
+  Rabs l <= T * Rabs (h + l) -> Rabs (n - (h + l)) <= 3 * u * Rabs (h + l) ->
+    shaped 3 (Pair h l n g e).
 Proof.
   unfold shaped, in_range. fields. intros ? ? ? ? ? N. pose proof (abs_close _ _ _ N).
   repeat apply conj; auto; lra.
@@ -151,7 +155,8 @@ Proof.
   assert (P : (1 - 4 * u) * e * ((1 - 2 * u) * (m * c)) <= error r * gain r).
   { apply Rmult_le_compat; try easy; nra. }
   apply (Rmult_le_compat_l K) in P; [| lra].
-  assert (a + b + step <= (a + b + step) * c) by (rewrite <- (Rmult_1_r (a + b + step)) at 1; apply Rmult_le_compat_l; lra).
+  assert (a + b + step <= (a + b + step) * c)
+    by (rewrite <- (Rmult_1_r (a + b + step)) at 1; apply Rmult_le_compat_l; lra).
   intros Small. eapply Rle_trans.
   - apply (F a b); try apply Bx; try apply By; lra.
   - apply Rmult_le_compat_r; lra.
@@ -159,7 +164,8 @@ Qed.
 
 Lemma binary c K x y tx ty h l n g t (r := Pair h l n g (rnd (rnd (error x + error y) + STEP))) :
   K <= 1.01 -> holds K x tx -> holds K y ty -> shaped 3 r ->
-  amplified g (Rmax (gain x) (gain y)) c -> follows STEP c x y tx ty (h + l) t -> holds (grown K) r t.
+  amplified g (Rmax (gain x) (gain y)) c -> follows STEP c x y tx ty (h + l) t ->
+    holds (grown K) r t.
 Proof.
   intros HK Hx Hy S A F. operand HK Hx. operand HK Hy.
   apply (propagate STEP c (Rmax (gain x) (gain y)) K x y tx ty); auto using Rmax_l, Rmax_r; try lra.

@@ -63,7 +63,8 @@ Proof.
   destruct (parts_of _ _ Hx) as (Dx & ? & ?), (parts_of _ _ Hy) as (Dy & ? & ?).
   pose proof (abs_between hx). pose proof (abs_between hy).
   pose proof (sum_error hx hy (Rabs hx + Rabs hy) Dx Dy ltac:(bounds)).
-  pose proof (sum_error lx ly (1.001 * u * (Rabs hx + Rabs hy)) (proj1 Hx) (proj1 Hy) ltac:(bounds)).
+  pose proof (sum_error lx ly (1.001 * u * (Rabs hx + Rabs hy)) (proj1 Hx) (proj1 Hy)
+    ltac:(bounds)).
   pose proof (sum_error (lost hx hy) (rnd (lx + ly)) (2.01 * u * (Rabs hx + Rabs hy))
                 (double_rnd _) (double_rnd _)) as E.
   unfold s, t. rewrite two_sum in E |- * by assumption. specialize (E ltac:(bounds)). bounds.
@@ -77,14 +78,17 @@ Proof.
   intros ((Mx & _) & (My & _)) p t.
   destruct (parts_of _ _ Hx) as (Dx & Lx & Sx), (parts_of _ _ Hy) as (Dy & Ly & Sy).
   assert (N : / 2 ^ 420 * / 2 ^ 420 <= Rabs hx * Rabs hy) by (apply Rmult_le_compat; lra).
-  assert (S : 0.999 * Rabs hx * (0.999 * Rabs hy) <= Rabs x * Rabs y) by (apply Rmult_le_compat; lra).
-  pose proof (mul_le hx _ _ _ (Rle_refl _) Ly) as A. pose proof (mul_le _ hy _ _ Lx (Rle_refl _)) as B.
+  assert (S : 0.999 * Rabs hx * (0.999 * Rabs hy) <= Rabs x * Rabs y)
+    by (apply Rmult_le_compat; lra).
+  pose proof (mul_le hx _ _ _ (Rle_refl _) Ly) as A.
+  pose proof (mul_le _ hy _ _ Lx (Rle_refl _)) as B.
   pose proof (mul_le _ _ _ _ Lx Ly). clear Lx Ly Sx Sy Mx My.
   pose proof (rnd_error _ _ A). pose proof (rnd_error _ _ B).
   pose proof (rnd_error (hx * hy) _ (Rle_refl _)) as P. pose proof (abs_close _ _ _ P) as C.
   rewrite Rabs_mult in P, C.
   rounding (rnd (hx * ly) + rnd (lx * hy)) (2.01 * u * (Rabs hx * Rabs hy)).
-  rounding (hx * hy - rnd (hx * hy) + rnd (rnd (hx * ly) + rnd (lx * hy))) (3.02 * u * (Rabs hx * Rabs hy)).
+  rounding (hx * hy - rnd (hx * hy) + rnd (rnd (hx * ly) + rnd (lx * hy)))
+    (3.02 * u * (Rabs hx * Rabs hy)).
   assert (Dt : double t) by apply double_rnd. revert Dt. unfold t.
   rewrite two_product by (auto; rewrite Rabs_mult; lra). intros Dt.
   destruct (exact_fast_sum p _ (double_rnd _) Dt) as (D & ->). { unfold p. bounds. }
@@ -94,7 +98,8 @@ Qed.
 (** The remainder of [a] after a product [b*c] that is close to it. *)
 Lemma remainder_error a b c : double a -> double b -> double c -> / 2 ^ 500 <= Rabs a ->
   Rabs (a - b * c) <= 2.1 * u * Rabs a ->
-  let m := rnd (rnd (a - rnd (b * c)) - dropped b c) in Rabs (m - (a - b * c)) <= u * Rabs (a - b * c).
+  let m := rnd (rnd (a - rnd (b * c)) - dropped b c) in
+    Rabs (m - (a - b * c)) <= u * Rabs (a - b * c).
 Proof.
   clear. intros Da Db Dc N E. pose proof (abs_between a).
   assert (C : Rabs (b * c - a) <= 2.1 * u * Rabs a) by bounds. apply abs_close in C.
@@ -115,19 +120,23 @@ Lemma midpoint_quotient : moderate hx /\ moderate hy ->
 Proof.
   intros (Mx & My) q m. red in Mx, My.
   destruct (parts_of _ _ Hx) as (Dx & Lx & Sx), (parts_of _ _ Hy) as (Dy & Ly & Sy).
-  assert (Z : hy <> 0 /\ y <> 0) by (split; intros Z; rewrite Z, Rabs_R0 in *; lra). destruct Z as (Zh & Zy).
+  assert (Z : hy <> 0 /\ y <> 0) by (split; intros Z; rewrite Z, Rabs_R0 in *; lra).
+  destruct Z as (Zh & Zy).
   set (Q := hx / hy) in *. assert (EQ : hx = Q * hy) by (unfold Q; now field).
   assert (EX : Rabs hx = Rabs Q * Rabs hy) by now rewrite <- Rabs_mult, <- EQ.
   assert (N : / 2 ^ 840 <= Rabs Q) by (apply (Rmult_le_reg_r (Rabs hy)); lra).
-  assert (Eq : Rabs (q - Q) <= 1.001 * u * Rabs Q) by (pose proof (rnd_error Q _ (Rle_refl _)); unfold q; lra).
+  assert (Eq : Rabs (q - Q) <= 1.001 * u * Rabs Q)
+    by (pose proof (rnd_error Q _ (Rle_refl _)); unfold q; lra).
   pose proof (abs_close _ _ _ Eq) as Bq.
   assert (R : Rabs (hx - q * hy) <= 1.001 * u * Rabs hx).
   { pose proof (mul_le _ hy _ _ Eq (Rle_refl _)). bounds. }
-  pose proof (remainder_error hx q hy Dx (double_rnd _) Dy ltac:(lra) ltac:(lra)) as Em. cbv zeta in Em.
+  pose proof (remainder_error hx q hy Dx (double_rnd _) Dy ltac:(lra) ltac:(lra)) as Em.
+  cbv zeta in Em.
   fold m in Em. assert (Dq : double q) by apply double_rnd. clearbody m q Q.
   pose proof (mul_le q _ (1.001 * Rabs Q) _ ltac:(lra) Ly) as QL. set (n := rnd (rnd (m + lx) - _)).
   assert (En : Rabs (n - (x - q * y)) <= 7.1 * u * u * Rabs hx /\ Rabs n <= 3.02 * u * Rabs hx).
-  { clear Sx Sy Bq Eq Ly N My. pose proof (rnd_error _ _ QL). rounding (m + lx) (2.003 * u * Rabs hx).
+  { clear Sx Sy Bq Eq Ly N My. pose proof (rnd_error _ _ QL).
+    rounding (m + lx) (2.003 * u * Rabs hx).
     rounding (rnd (m + lx) - rnd (q * ly)) (3.01 * u * Rabs hx). unfold n. bounds. }
   destruct En as (En & Bn). pose proof (div_le n hy (3.02 * u * Rabs Q) Zh ltac:(lra)) as Bd.
   pose proof (rnd_error _ _ Bd) as Et. intros t. fold t in Et.
@@ -136,10 +145,12 @@ Proof.
   - assert (Ed : Rabs (q + n / hy - x / y) <= 10.2 * u * u * Rabs Q).
     { replace (_ - _) with ((n - (x - q * y) + n / hy * ly) / y) by now field. apply div_le; auto.
       pose proof (mul_le _ _ _ _ Bd Ly) as P.
-      pose proof (Rmult_le_compat_l _ _ _ (Rabs_pos Q) (proj1 Sy)) as S. clear - P S En EX Mx. bounds. }
+      pose proof (Rmult_le_compat_l _ _ _ (Rabs_pos Q) (proj1 Sy)) as S. clear - P S En EX Mx.
+      bounds. }
     assert (C : Rabs (x / y - Q) <= 0.001 * Rabs Q) by (clear - Ed Bd Eq N; bounds).
     apply abs_close in C. clear - C Ed Et N. bounds.
-  - intros M0 X0 Y0. unfold t, n. rewrite M0 in *. rewrite X0, Y0, Rmult_0_r, !Rplus_0_r, !(rnd_exact 0) by auto.
+  - intros M0 X0 Y0. unfold t, n. rewrite M0 in *.
+    rewrite X0, Y0, Rmult_0_r, !Rplus_0_r, !(rnd_exact 0) by auto.
     unfold Rdiv. rewrite Rminus_0_r, (rnd_exact 0), Rmult_0_l, (rnd_exact 0) by auto.
     replace hx with (q * hy) by (clear - Em; split_Rabs; lra). now field.
 Qed.
@@ -151,13 +162,17 @@ Lemma midpoint_root : 1 <= hx ->
   Rabs (rnd (s + t) + fast_lost s t - sqrt x) <= u * u * (9 * sqrt x) /\
   (m = 0 -> lx = 0 -> rnd (s + t) + fast_lost s t = sqrt x).
 Proof.
-  clear Hy. intros M s m. destruct (parts_of _ _ Hx) as (Dx & Lx & _). rewrite (Rabs_pos_eq hx) in Lx by lra.
-  pose proof (sqrt_sqrt hx ltac:(lra)) as QQ. assert (Q1 : 1 <= sqrt hx) by (rewrite <- sqrt_1; now apply sqrt_le_1_alt).
-  pose proof (rnd_at_least_1 _ Q1) as S1. pose proof (rnd_positive (sqrt hx) ltac:(lra)) as Es. fold s in S1, Es.
+  clear Hy. intros M s m. destruct (parts_of _ _ Hx) as (Dx & Lx & _).
+  rewrite (Rabs_pos_eq hx) in Lx by lra.
+  pose proof (sqrt_sqrt hx ltac:(lra)) as QQ.
+  assert (Q1 : 1 <= sqrt hx) by (rewrite <- sqrt_1; now apply sqrt_le_1_alt).
+  pose proof (rnd_at_least_1 _ Q1) as S1. pose proof (rnd_positive (sqrt hx) ltac:(lra)) as Es.
+  fold s in S1, Es.
   assert (R : Rabs (hx - s * s) <= 2.01 * u * hx).
   { assert (A : Rabs (s - sqrt hx) <= 1.001 * u * sqrt hx) by bounds.
     pose proof (mul_le _ (s + sqrt hx) _ (2.001 * sqrt hx) A ltac:(bounds)). bounds. }
-  pose proof (remainder_error hx s s Dx (double_rnd _) (double_rnd _)) as Em. cbv zeta in Em. fold m in Em.
+  pose proof (remainder_error hx s s Dx (double_rnd _) (double_rnd _)) as Em. cbv zeta in Em.
+  fold m in Em.
   rewrite (Rabs_pos_eq hx) in Em by lra. specialize (Em ltac:(lra) ltac:(lra)).
   assert (Ds : double s) by apply double_rnd. clearbody m s. clear QQ Q1 Es.
   rewrite Rmax_left, (rnd_exact (2 * s)); [| | assumption].
@@ -165,12 +180,15 @@ Proof.
        apply narrow_mul; try lia. apply (narrow_power 1). now apply double_narrow. }
   set (n := rnd (m + lx)). assert (En : Rabs (n - (x - s * s)) <= 5.1 * u * u * (s * s)).
   { rounding (m + lx) (3.02 * u * hx). unfold n. bounds. }
-  pose proof (sqrt_sqrt x ltac:(bounds)) as SS. pose proof (sqrt_pos x) as S0. set (S := sqrt x) in *.
+  pose proof (sqrt_sqrt x ltac:(bounds)) as SS. pose proof (sqrt_pos x) as S0.
+  set (S := sqrt x) in *.
   assert (Close : Rabs (S - s) <= 3.03 * u * s).
   { replace (S - s) with ((S * S - s * s) / (S + s)) by (field; lra). apply div_le. lra.
-    rewrite (Rabs_pos_eq (S + s)) by lra. assert (0 <= s * S) by (apply Rmult_le_pos; lra). bounds. }
+    rewrite (Rabs_pos_eq (S + s)) by lra. assert (0 <= s * S) by (apply Rmult_le_pos; lra).
+    bounds. }
   assert (Ed : Rabs (s + n / (2 * s) - S) <= 7.2 * u * u * s /\ Rabs (n / (2 * s)) <= 1.52 * u * s).
-  { split; [replace (_ - S) with ((n - (S * S - s * s) + (S - s) * (S - s)) / (2 * s)) by (field; lra) |].
+  { split; [replace (_ - S) with ((n - (S * S - s * s) + (S - s) * (S - s)) / (2 * s))
+      by (field; lra) |].
     all: apply div_le; [lra |]; rewrite (Rabs_pos_eq (2 * s)) by lra.
     all: pose proof (mul_le _ _ _ _ Close Close); bounds. }
   destruct Ed as (Ed & Bd). pose proof (rnd_error _ _ Bd) as Et. intros t. fold t in Et.

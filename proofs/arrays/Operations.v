@@ -3,7 +3,8 @@
     and a change to a table in the lemma that checks it. *)
 
 From Exact Require Import Doubles Invariant Tables Statements.
-From Exact Require Import Arithmetic Selections Series Logarithm Exponential Rounding Ranges Midpoints.
+From Exact Require Import Arithmetic Selections Series Logarithm Exponential Rounding Ranges
+  Midpoints.
 From Interval Require Import Tactic.
 
 Theorem add_correct : add_statement.
@@ -41,7 +42,8 @@ Proof.
          cbn [hi lo near] in Ly, Ny, N; subst ly ny nx end.
   all: match goal with Hx : holds ?K ?x ?tx, Hy : holds _ ?y ?ty |- holds _ _ (?tx / ?ty) /\ _ =>
          eapply (quotient_by_exact K x y tx ty) end; try side.
-  all: fields; rewrite ?Rmult_0_r, ?Rplus_0_r, ?(rnd_exact 0), ?Rminus_0_r, ?(rnd_exact (rnd _)) by auto.
+  all: fields; rewrite ?Rmult_0_r, ?Rplus_0_r, ?(rnd_exact 0), ?Rminus_0_r, ?(rnd_exact (rnd _))
+    by auto.
   all: reflexivity.
 Qed.
 
@@ -50,7 +52,8 @@ Proof. branches; eapply root; side. Qed.
 
 (** Put the parts of an exact operand in place. *)
 Ltac exact_operand := match goal with E : exact ?x |- _ =>
-  destruct x as [hx lx nx gx ex]; pose proof E as (Lx & Nx & Gx & Ex); cbn [hi lo near gain error] in Lx, Nx, Gx, Ex;
+  destruct x as [hx lx nx gx ex]; pose proof E as (Lx & Nx & Gx & Ex);
+    cbn [hi lo near gain error] in Lx, Nx, Gx, Ex;
   subst lx nx gx ex end.
 
 Theorem scale_correct : scale_statement.
@@ -60,7 +63,8 @@ Proof.
   all: try exact_operand.
   all: match goal with HK : _ <= 1.01, Hx : holds ?K ?x ?t, P : Rabs ?p = bpow _ ?k |- _ =>
          pose proof (scaled K x t p k HK Hx P ltac:(side)) as (A & S & Pos) end.
-  all: cbn [hi lo near gain error] in A, S, Pos; rewrite ?Rmult_0_l, ?(rnd_exact 0) in A, S, Pos by easy.
+  all: cbn [hi lo near gain error] in A, S, Pos; rewrite ?Rmult_0_l, ?(rnd_exact 0) in A, S, Pos
+    by easy.
   all: repeat match goal with |- _ /\ _ => split end; auto; try easy; apply Pos; auto; lra.
 Qed.
 
@@ -80,7 +84,8 @@ Proof.
   branches; destruct (order K x y tx ty) as (Less & More); auto.
   all: enough (holds (grown K) r (Rmin tx ty) /\ (positive x -> positive y -> positive r)) by tauto.
   all: eapply chosen; try side; try apply double_rnd; intros a b **; split; intros D.
-  all: first [ apply Less in D | apply More in D; rewrite Rmin_comm ]; eapply nearly_least; try eassumption; lra.
+  all: first [ apply Less in D | apply More in D; rewrite Rmin_comm ]; eapply nearly_least;
+    try eassumption; lra.
 Qed.
 
 Theorem maximum_correct : maximum_statement.
@@ -88,17 +93,20 @@ Proof.
   branches; destruct (order K x y tx ty) as (Less & More); auto.
   all: enough (holds (grown K) r (Rmax tx ty) /\ (positive y -> positive x -> positive r)) by tauto.
   all: eapply chosen; try side; try apply double_rnd; intros a b **; split; intros D.
-  all: first [ apply Less in D; rewrite Rmax_comm | apply More in D ]; eapply nearly_greatest; try eassumption; lra.
+  all: first [ apply Less in D; rewrite Rmax_comm | apply More in D ]; eapply nearly_greatest;
+    try eassumption; lra.
 Qed.
 
 Ltac rounded_to_whole K x tx r to_whole :=
   enough (holds (grown K) r (IZR (to_whole tx)) /\ (positive x -> positive r) /\ exact r) by tauto;
   let V := fresh in first
-  [ match goal with Hx : holds K x tx, E : exact x |- _ => pose proof (exact_value _ _ _ Hx E) as V end;
+  [ match goal with Hx : holds K x tx, E :
+    exact x |- _ => pose proof (exact_value _ _ _ Hx E) as V end;
     exact_operand; cbn [hi] in V
   | assert (V := same_rounding (near x) tx);
     specialize (V ltac:(eapply same_whole; cycle 4; side)) ];
-  match goal with HK : _ <= 1.01, Hx : holds _ _ _ |- _ => apply (whole_holds _ _ _ to_whole HK Hx) end;
+  match goal with HK : _ <= 1.01, Hx :
+    holds _ _ _ |- _ => apply (whole_holds _ _ _ to_whole HK Hx) end;
   first [ assumption | apply V | now rewrite V ].
 
 Theorem floor_correct : floor_statement.
@@ -107,13 +115,44 @@ Proof. branches; rounded_to_whole K x tx r Zfloor. Qed.
 Theorem ceil_correct : ceil_statement.
 Proof. branches; rounded_to_whole K x tx r Zceil. Qed.
 
+(** Reduce a claim about the result [w] of two whole operands to their sizes and signs. *)
+Ltac whole_operands K x y tx ty w t on_integers :=
+  match goal with
+  | Hx : holds K x tx, Ex : exact x, Wx : whole_between _ _ (hi x),
+    Hy : holds K y ty, Ey : exact y, Wy : whole_between _ _ (hi y) |- _ =>
+      let m := fresh in let n := fresh in let Em := fresh in let En := fresh in
+      let Sx := fresh in let Sy := fresh in
+      destruct Wx as ((m & Em) & Sx), Wy as ((n & En) & Sy);
+      pose proof (mul_le _ _ _ _ (proj2 Sx) (proj2 Sy)); pose proof (Rabs_triang (hi x) (hi y));
+      pose proof (abs_between (hi y)); pose proof (proj1 Ex); pose proof (proj1 Ey);
+      destruct (whole_result K w t) as (? & ? & ? & ?);
+      [ apply Hx | exists (on_integers m n); rewrite ?plus_IZR, ?mult_IZR, Em, En; reflexivity
+      | rewrite (exact_value _ _ _ Hx Ex), (exact_value _ _ _ Hy Ey); reflexivity | lra
+      | match goal with R : _ <= Rabs _ <= _ |- _ => apply R end | ]
+  end;
+  repeat match goal with |- _ /\ _ => split end; try assumption;
+  match goal with P : _ -> _ |- _ => apply P end; unfold positive in *.
+
+Theorem add_whole_correct : add_whole_statement.
+Proof.
+  branches; whole_operands K x y tx ty (hi x + hi y) (tx + ty) Z.add; try lra.
+  all: rewrite (Rabs_pos_eq (hi x)) in * by lra; lra.
+Qed.
+
+Theorem multiply_whole_correct : multiply_whole_statement.
+Proof.
+  branches; whole_operands K x y tx ty (hi x * hi y) (tx * ty) Z.mul.
+  all: first [ lra | apply Rmult_lt_0_compat; lra ].
+Qed.
+
 Theorem complement_correct : complement_statement.
 Proof. branches; eapply one_minus; try side; tauto. Qed.
 
 Theorem require_sign_correct : require_sign_statement.
 Proof.
   branches; operand H H0; pose proof (guarded K x tx H H0 ltac:(assumption)); unfold positive in *.
-  all: assert (Rabs (value x) = value x \/ Rabs (value x) = - value x) by (unfold Rabs; case Rcase_abs; lra).
+  all: assert (Rabs (value x) = value x \/ Rabs (value x) = - value x)
+    by (unfold Rabs; case Rcase_abs; lra).
   all: bounds.
 Qed.
 
@@ -158,7 +197,8 @@ Proof.
   all: lazymatch goal with
     | |- holds _ _ _ => apply plain; auto; apply renormalised; [| side]
     | r := Pair ?h ?l _ _ _, P : positive ?x |- _ =>
-        enough (conditioned STEP 2 h l (ln (value x)) /\ 0 < h + l) as (? & ?) by (split; [now apply plain | easy]);
+        enough (conditioned STEP 2 h l (ln (value x)) /\ 0 < h + l) as (? & ?)
+          by (split; [now apply plain | easy]);
         apply large; [| lra | rewrite <- (Rabs_pos_eq (value x)) by (now left); lra | side]
     end.
   all: apply plain_parts; by_parts x; apply plain_table.
@@ -176,14 +216,16 @@ Proof.
     end.
   all: match goal with s := rnd (?p + ?q), _ := rnd (?s' * 2199023255552) |- _ =>
          constr_eq s s'; eapply (moved_parts _ _ _ _ p q); try eassumption end.
-  all: first [ intros Dp Dq B; by_parts y; intros J; now apply moved_table | by_parts z; apply plain_table ].
+  all: first [ intros Dp Dq B; by_parts y; intros J; now apply moved_table | by_parts z;
+    apply plain_table ].
 Qed.
 
 Theorem log_of_two_correct : log_of_two_statement.
 Proof.
   branches. split; [| unfold positive, r; fields; lra].
   apply (holds_later 1). { destruct H0. unfold grown. lra. }
-  assert (D : forall m e, (Z.abs m < 2 ^ 53 /\ -1074 <= e)%Z -> forall v, v = IZR m * bpow radix2 e -> double v).
+  assert (D : forall m e, (Z.abs m < 2 ^ 53 /\ -1074 <= e)%Z ->
+    forall v, v = IZR m * bpow radix2 e -> double v).
   { intros m e ? v ->. apply generic_format_FLT. now exists (Float radix2 m e). }
   assert (D1 : double (hi r)) by (apply (D 6243314768165359 (-53))%Z; [easy | simpl; lra]).
   assert (D2 : double (lo r)) by (apply (D 7525737178955839 (-108))%Z; [easy | simpl; lra]).

@@ -7,7 +7,8 @@ Proof. intros H. apply (holds_later K); auto. destruct H. unfold grown. lra. Qed
 
 (** * Powers of two *)
 
-Lemma scaled_exactly p k z : Rabs p = bpow radix2 k -> forall n, (0 <= n)%Z -> narrow n z -> narrow n (z * p).
+Lemma scaled_exactly p k z : Rabs p = bpow radix2 k -> forall n, (0 <= n)%Z -> narrow n z ->
+  narrow n (z * p).
 Proof.
   intros P n N Z. rewrite <- (Z.add_0_r n). apply narrow_mul; try easy.
   pose proof (narrow_power k) as B. rewrite <- P in B. apply narrow_opp in B as B'.
@@ -19,10 +20,13 @@ Lemma scaled K x tx p k : K <= 1.01 -> holds K x tx -> Rabs p = bpow radix2 k ->
   let r := Pair (rnd (hi x * p)) (rnd (lo x * p)) (rnd (near x * p)) (gain x) (error x) in
   holds (grown K) r (tx * p) /\ (short x -> short r) /\ (0 < p -> positive x -> positive r).
 Proof.
-  intros HK Hx P (R1 & R2). operand HK Hx. destruct Hx as (K1 & (_ & _ & _ & _ & N & _) & G & E & B).
+  intros HK Hx P (R1 & R2). operand HK Hx.
+  destruct Hx as (K1 & (_ & _ & _ & _ & N & _) & G & E & B).
   assert (Keep : forall z, double z -> / 2 ^ 1000 <= Rabs (z * p) -> rnd (z * p) = z * p).
-  { intros. apply rnd_exact, (narrow_double 53); try easy. now apply (scaled_exactly p k), double_narrow. }
-  assert (Scale : forall z c, Rabs z <= c * Rabs (value x) -> Rabs (z * p) <= c * Rabs (value x * p)).
+  { intros. apply rnd_exact, (narrow_double 53); try easy.
+    now apply (scaled_exactly p k), double_narrow. }
+  assert (Scale : forall z c, Rabs z <= c * Rabs (value x) ->
+    Rabs (z * p) <= c * Rabs (value x * p)).
   { intros. rewrite (Rabs_mult _ p), (Rabs_mult _ p), <- Rmult_assoc.
     apply Rmult_le_compat_r; auto using Rabs_pos. }
   set (V := Rabs (value x * p)) in *.
@@ -32,11 +36,14 @@ Proof.
   pose proof (abs_close _ _ _ Np) as C. fold V in C.
   pose proof (rnd_crude (near x * p) _ (Rle_refl _)).
   assert (En : rnd (near x * p) = near x * p) by (apply Keep; auto; lra). rewrite En in *.
-  assert (Hp : Rabs (hi x * p - value x * p) <= T * V) by bounds. apply abs_close in Hp. fold V in Hp.
+  assert (Hp : Rabs (hi x * p - value x * p) <= T * V) by bounds. apply abs_close in Hp.
+  fold V in Hp.
   assert (Dh := double_rnd (hi x * p)). assert (Dn := double_rnd (near x * p)).
-  assert (Eh : rnd (hi x * p) = hi x * p) by (apply Keep; auto; lra). rewrite Eh in *. rewrite En in Dn.
+  assert (Eh : rnd (hi x * p) = hi x * p) by (apply Keep; auto; lra). rewrite Eh in *.
+  rewrite En in Dn.
   set (l := rnd (lo x * p)). set (v := hi x * p + l).
-  assert (L : l = lo x * p \/ lo x <> 0 /\ Rabs l <= / 2 ^ 998 /\ Rabs (v - value x * p) <= / 2 ^ 997).
+  assert (L : l = lo x * p \/ lo x <> 0 /\ Rabs l <= / 2 ^ 998 /\
+    Rabs (v - value x * p) <= / 2 ^ 997).
   { destruct (Req_dec (lo x) 0) as [Z | Z]. { left. unfold l. now rewrite Z, Rmult_0_l, rnd_exact. }
     destruct (Rle_dec (/ 2 ^ 1000) (Rabs (lo x * p))). { left. now apply Keep. }
     assert (S : Rabs (lo x * p) <= / 2 ^ 1000) by lra. pose proof (rnd_crude _ _ S).
@@ -54,9 +61,11 @@ Proof.
   unfold holds, shaped, short, positive, grown. fields. fold v. repeat apply conj; auto; try lra.
   - apply double_rnd.
   - apply Low; auto. lra.
-  - apply Scale in N. assert (K * ((1 - / 2 ^ 150) * V) <= K * Rabs v) by (apply Rmult_le_compat_l; lra).
+  - apply Scale in N.
+    assert (K * ((1 - / 2 ^ 150) * V) <= K * Rabs v) by (apply Rmult_le_compat_l; lra).
     bounds.
-  - destruct E as [(E & Z) | E]; auto. left. split; auto. unfold l. now rewrite Z, Rmult_0_l, rnd_exact.
+  - destruct E as [(E & Z) | E]; auto. left. split; auto. unfold l.
+    now rewrite Z, Rmult_0_l, rnd_exact.
   - intros Small. assert (Pos : 0 <= K * error x * gain x) by (repeat apply Rmult_le_pos; lra).
     specialize (B ltac:(lra)). apply Scale in B.
     pose proof (Rmult_le_compat_l _ ((1 - / 2 ^ 150) * V) (Rabs v) Pos ltac:(lra)).
@@ -88,7 +97,8 @@ Proof.
     all: apply Rabs_le_inv in Z; unfold Rabs in Z |- *.
     all: destruct (Rcase_abs (value x)); lra. }
   destruct C as (C & V). unfold holds, shaped, positive, short. fields. rewrite V, Rabs_Rabsolu.
-  assert (L : Rabs l = Rabs (lo x)) by (destruct C as [(_ & -> & _) | (_ & -> & _)]; now rewrite ?Rabs_Ropp).
+  assert (L : Rabs l = Rabs (lo x))
+    by (destruct C as [(_ & -> & _) | (_ & -> & _)]; now rewrite ?Rabs_Ropp).
   rewrite L. repeat apply conj; auto; try lra.
   1-3: destruct C as [(-> & -> & ->) | (-> & -> & ->)]; auto.
   - rewrite <- V at 1. bounds.
@@ -129,7 +139,8 @@ Proof.
   assert (0 <= a * Rabs x /\ 0 <= b * Rabs x) by (split; apply Rmult_le_pos; lra).
   assert (b * Rabs y <= b * (Rabs x + Rabs (y - x))) by (apply Rmult_le_compat_l; lra).
   assert (b * Rabs (y - x) <= / 2 ^ 48 * Rabs (y - x)) by (apply Rmult_le_compat_r; lra).
-  assert (0 <= y - x /\ Rabs (y - x) = y - x \/ Rabs (y - x) = x - y) by (unfold Rabs; case Rcase_abs; lra).
+  assert (0 <= y - x /\ Rabs (y - x) = y - x \/ Rabs (y - x) = x - y)
+    by (unfold Rabs; case Rcase_abs; lra).
   unfold Rmin. case Rle_dec; intros; bounds.
 Qed.
 
@@ -172,7 +183,8 @@ Lemma same_whole K x tx s : K <= 1.01 -> holds K x tx -> s = Rabs (near x) ->
   forall k, Rabs (tx - near x) < Rabs (near x - IZR k).
 Proof.
   intros HK Hx S G C k. operand HK Hx. apply (guarded K x tx) in G; auto.
-  pose proof (Znearest_half (fun n => negb (Z.even n)) (near x)) as Half. set (n := ZnearestE _) in *.
+  pose proof (Znearest_half (fun n => negb (Z.even n)) (near x)) as Half.
+  set (n := ZnearestE _) in *.
   assert (Rabs (near x - IZR n) <= Rabs (near x - IZR k)).
   { clear - Half. destruct (Z.eq_dec n k) as [-> | N]. lra.
     assert (IZR n + 1 <= IZR k \/ IZR k + 1 <= IZR n); [| split_Rabs; lra].
@@ -195,7 +207,8 @@ Proof.
 Qed.
 
 Lemma whole_holds K x tx (to_whole : R -> Z) {V : Valid_rnd to_whole} : K <= 1.01 -> holds K x tx ->
-  let w := IZR (to_whole (near x)) in 1 / 2 ^ 1 <= Rabs w <= 2 ^ 901 -> to_whole tx = to_whole (near x) ->
+  let w := IZR (to_whole (near x)) in 1 / 2 ^ 1 <= Rabs w <= 2 ^ 901 ->
+    to_whole tx = to_whole (near x) ->
   let r := Pair w 0 w 1 0 in
   holds (grown K) r (IZR (to_whole tx)) /\ (positive x -> positive r) /\ exact r.
 Proof.
@@ -205,23 +218,40 @@ Proof.
     + apply generic_round_generic; try typeclasses eauto. easy.
     + unfold round, F2R, scaled_mantissa, cexp, FIX_exp. simpl. now rewrite !Rmult_1_r.
   - intros P. apply (near_positive K x tx), (Zrnd_le to_whole), IZR_le in P; auto.
-    rewrite Zrnd_IZR in P by easy. rewrite Rabs_pos_eq in R by easy. unfold positive, r. fields. lra.
+    rewrite Zrnd_IZR in P by easy. rewrite Rabs_pos_eq in R by easy. unfold positive, r. fields.
+    lra.
+Qed.
+
+Lemma whole_result K w t : 1 <= K -> (exists n, w = IZR n) -> t = w -> Rabs w <= 2 ^ 52 ->
+  1 / 2 ^ 1 <= Rabs (rnd w) -> let r := Pair (rnd w) 0 (rnd w) 1 0 in
+  holds (grown K) r t /\ exact r /\ (0 < w -> positive r) /\ (Rabs w <= 2 ^ 26 -> short r).
+Proof.
+  intros K1 (n & E) -> B. assert (M : multiple 0 w) by (rewrite E; now apply multiple_whole).
+  assert (D : double w) by (apply (multiple_double _ _ M); [lia | simpl; lra]).
+  rewrite (rnd_exact _ D). intros L. split; [| split; [easy | split]].
+  - apply holds_grown, exact_holds; auto. unfold in_range. lra.
+  - unfold positive. fields. lra.
+  - intros S. unfold short. fields. rewrite Rabs_R0, Rplus_0_r. split; [| lra].
+    apply (multiple_narrow 26 0); [assumption | lia | simpl; lra].
 Qed.
 
 (** * One minus a double *)
 
 Lemma one_minus K x tx : K <= 1.01 -> holds K x tx -> exact x -> 0 <= hi x \/ positive x ->
   let h := rnd (1 + - hi x) in 1 / 2 ^ 53 <= h ->
-  let r := Pair h (fast_lost 1 (- hi x)) h 1 (1 / 2 ^ 79) in holds (grown K) r (1 - tx) /\ positive r.
+  let r := Pair h (fast_lost 1 (- hi x)) h 1 (1 / 2 ^ 79) in holds (grown K) r (1 - tx) /\
+    positive r.
 Proof.
   intros HK Hx E P h H. rewrite (exact_value _ _ _ Hx E). operand HK Hx. destruct E as (L & _).
   assert (0 <= hi x) by (unfold positive in P; lra). clear P.
   assert (hi x < 1).
-  { apply Rnot_le_lt. intros ?. pose proof (rnd_le (1 + - hi x) 0) as Z. rewrite (rnd_exact 0) in Z; auto.
+  { apply Rnot_le_lt. intros ?. pose proof (rnd_le (1 + - hi x) 0) as Z.
+    rewrite (rnd_exact 0) in Z; auto.
     unfold h in H. lra. }
   assert (D : double 1) by now apply double_whole. assert (Dl := double_rnd (rnd (1 - h) + - hi x)).
   pose proof (sum_error 1 (- hi x) (1 - hi x) D ltac:(auto) ltac:(bounds)) as Err.
-  unfold h in Dl. rewrite fast_two_sum in * by (auto; rewrite Rabs_R1; bounds). fold h in Dl, Err |- *.
+  unfold h in Dl. rewrite fast_two_sum in * by (auto; rewrite Rabs_R1; bounds).
+  fold h in Dl, Err |- *.
   intros r. split; [| unfold positive, r; fields; lra]. apply holds_grown. destruct Hx as (K1 & _).
   apply (holds_later 1). easy. unfold holds, shaped, r. fields.
   replace (h + (1 + - hi x - h)) with (1 - hi x) by ring. rewrite (Rabs_pos_eq (1 - hi x)) by lra.

@@ -22,17 +22,21 @@ Lemma series w W c2 c3 c4 c5 : Rabs W <= 1.001 / 2 ^ 12 -> Rabs (w - W) <= 1.05 
   Rabs (horner w c2 c3 c4 c5) <= 1.01 / 2 ^ 25.
 Proof.
   intros HW E C2 C3 C4 C5. assert (Hw : Rabs w <= 1.002 / 2 ^ 12) by bounds.
-  destruct (horner_step w _ _ c2 Hw C2 (horner_step w _ _ c3 Hw C3 (horner_step w c5 c5 c4 Hw C4 ltac:(bounds))))
+  destruct (horner_step w _ _ c2 Hw C2
+    (horner_step w _ _ c3 Hw C3 (horner_step w c5 c5 c4 Hw C4 ltac:(bounds))))
     as (A & B).
   set (P := ((c5 * w + c4) * w + c3) * w + c2) in *. set (p := rnd (_ + c2)) in *. clearbody p.
-  assert (D : Rabs (w * w * P - W * W * (((c5 * W + c4) * W + c3) * W + c2)) <= 1.05 / 2 ^ 65 * (1.005 / 2 ^ 12)).
+  assert (D : Rabs (w * w * P - W * W * (((c5 * W + c4) * W + c3) * W + c2)) <=
+    1.05 / 2 ^ 65 * (1.005 / 2 ^ 12)).
   { replace (_ - _) with ((w - W) * (c2 * (w + W) + c3 * (w * w + w * W + W * W) +
-      c4 * (w + W) * (w * w + W * W) + c5 * (w ^ 4 + w ^ 3 * W + w * w * W * W + w * W ^ 3 + W ^ 4)))
+      c4 * (w + W) * (w * w + W * W) + c5 *
+        (w ^ 4 + w ^ 3 * W + w * w * W * W + w * W ^ 3 + W ^ 4)))
       by (unfold P; ring).
     apply mul_le. easy. clear A B. interval. }
   set (F := W * W * _) in *. clearbody P F. pose proof (mul_le _ _ _ _ Hw Hw) as S.
   pose proof (rnd_error _ _ S) as ES. assert (Hp : Rabs p <= 0.502) by bounds.
-  pose proof (mul_le _ _ _ _ ES Hp). pose proof (mul_le _ _ _ _ S A). pose proof (mul_le _ _ _ _ S B).
+  pose proof (mul_le _ _ _ _ ES Hp). pose proof (mul_le _ _ _ _ S A).
+  pose proof (mul_le _ _ _ _ S B).
   pose proof (rnd_error (rnd (w * w) * p) (1.007 / 2 ^ 25) ltac:(bounds)). bounds.
 Qed.
 
@@ -76,7 +80,8 @@ Fixpoint meaning (f : formula) : R := match f with
 Definition precision := F.PtoP 100.
 
 Fixpoint enclosure (f : formula) := match f with
-  | Scaled m e => I.mul precision (I.fromZ precision m) (I.power_int precision (I.fromZ precision 2) e)
+  | Scaled m e => I.mul precision (I.fromZ precision m)
+    (I.power_int precision (I.fromZ precision 2) e)
   | Plus a b => I.add precision (enclosure a) (enclosure b)
   | Minus a b => I.sub precision (enclosure a) (enclosure b)
   | Times a b => I.mul precision (enclosure a) (enclosure b)
@@ -115,10 +120,12 @@ Proof. reflexivity. Qed.
 
 Lemma entry_multiple t j e : (e <=? snd t)%Z = true -> multiple e (entry t j).
 Proof.
-  intros H. apply (multiple_finer (snd t)); [| lia]. rewrite <- at_place_correct. eexists. reflexivity.
+  intros H. apply (multiple_finer (snd t)); [| lia]. rewrite <- at_place_correct. eexists.
+  reflexivity.
 Qed.
 
-Definition everywhere (test : Z -> bool) := forallb (fun n => test (Z.of_nat n)) (seq 0 (Z.to_nat 2048)).
+Definition everywhere (test : Z -> bool) :=
+  forallb (fun n => test (Z.of_nat n)) (seq 0 (Z.to_nat 2048)).
 
 Lemma everywhere_correct test j : everywhere test = true -> (0 <= j < 2048)%Z -> test j = true.
 Proof.

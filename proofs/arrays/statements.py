@@ -199,6 +199,19 @@ def divide_by_exact(new: New) -> Iterator[str]:
         yield s.keeps(s.run(pairs.divide, x._replace(near=x.hi + x.lo), y), "tx / ty")
 
 
+def whole(op: str, new: New) -> Iterator[str]:
+    """The exact branch for whole numbers: short and long, and with a sign that the sizes show."""
+    sizes = [(2.0**12, 2.0**13, 1, 2.0**11), (1, 2.0**26, 1, 2.0**26)]
+    for (first, second), ends in product(product(each("positive"), repeat=2), sizes):
+        s = new()
+        operands = []
+        for name, flags, (least, most) in ("x", first, ends[:2]), ("y", second, ends[2:]):
+            x = s.operand(name, exact=True, **flags)
+            operands.append(x._replace(least=least, most=most))
+            s.assume(f"whole_between {literal(least)} {literal(most)} (hi {name})")
+        yield s.keeps(s.run(pairs.OPERATIONS[f"int {op}"], *operands), f"tx {op} ty")
+
+
 def scale(new: New) -> Iterator[str]:
     """A product with any power of two of either sign. Negation is one of these."""
     for own, upright in product(each("short", "positive", "exact"), (False, True)):
@@ -347,6 +360,8 @@ THEOREMS: dict[str, Callable[[New], Iterator[str]]] = {
     "square": square,
     "divide": partial(binary, "/", "tx / ty", ["short", "positive"]),
     "divide_by_exact": divide_by_exact,
+    "add_whole": partial(whole, "+"),
+    "multiply_whole": partial(whole, "*"),
     "scale": scale,
     "absolute": partial(unary, "abs", "Rabs tx", ["short", "positive", "exact"]),
     "minimum": partial(binary, "min", "Rmin tx ty", ["positive"]),

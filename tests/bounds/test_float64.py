@@ -17,6 +17,7 @@ from reference import evaluate, mp
 import exact
 from exact import DomainError, InputError, formula, hoeffding_tail, penalty, sample_size
 from exact.bounds import arrays
+from exact.numbers.arrays.operands import InputArray
 from exact.numbers.arrays.passes import Passes
 from exact.numbers.arrays.tape import BLOCK
 
@@ -77,6 +78,11 @@ ORDINARY = [
     (exact.kl_lower, {"risk": UNIT, "level": "log(20)/100"}),
     (exact.empirical_bernstein, {"risk": UNIT, "variance": OTHER / 4, "n": N, "alpha": 0.05}),
     (formula("kl_upper(k/n, log(1/x)/n)"), {"k": STEPS, "n": 100, "x": UNIT}),
+    (exact.normal_cdf, {"x": 40 * UNIT - 34}),
+    (formula("x + normal_quantile(1 - y/2)/sqrt(n)"), {"x": UNIT, "y": OTHER, "n": N}),
+    (formula("binomial_cdf(k - 1, 2*k + 3, x)"), {"k": STEPS + 1, "x": UNIT / 3 + 0.4}),
+    (formula("(m*n - 1)/(3*(m - n))"), {"m": N, "n": SIZE}),
+    (formula("(m*n + 1 - n*m*m)/7"), {"m": N << 7, "n": SIZE << 7}),
 ]
 SPECIAL = [
     (hoeffding_tail, {"n": N, "t": 0.0 * UNIT}),
@@ -119,6 +125,9 @@ SPECIAL = [
     (exact.binomial_lower, {"k": STEPS % 31, "n": 30, "alpha": UNIT}),
     (exact.binomial_upper, {"k": STEPS % 30, "n": N * 100, "alpha": "1e-12"}),
     (exact.hoeffding_bentkus, {"risk": UNIT, "n": STEPS, "p": 0.3}),
+    (exact.normal_cdf, {"x": -30 - 30 * UNIT}),
+    (exact.normal_cdf, {"x": [f"{x:.7f}" for x in UNIT]}),
+    (exact.normal_quantile, {"p": 10 ** (-320 * UNIT)}),
 ]
 
 
@@ -234,6 +243,34 @@ def test_blocks_join_up_and_a_few_large_integers_are_not_taken_for_small_ones():
     distinct, places = np.unique(n, return_inverse=True)
     expected = one_by_one(penalty, "nearest", {"n": distinct, "alpha": 0.1, "size": distinct})
     assert (penalty.float64(n, 0.1, n) == expected[places]).all()
+
+
+@pytest.mark.parametrize("text", ["x + k/7", "log(2/abs(x))*(k - 2)", "x*x*x*x*x/(2*k - 1)"])
+def test_elements_unlike_the_sample_are_not_taken_for_like_ones(text):
+    x, k = np.resize(UNIT, 50_000), np.resize(N + 2, 50_000)
+    odd = np.arange(1, 9)
+    x[odd], k[odd] = [-0.3, -3, 1.9, 5, 1e-70, 1e60, 0.5, 0.5], [2, 21, -5, 1, 7, 7, 0, 2**53 + 1]
+    assert InputArray(x).extent() == (False, 2.0**-64, 1)
+    assert InputArray(k).extent() == (True, 2, 2**26)
+    expected = one_by_one(formula(text), "nearest", {"x": x[:COUNT], "k": k[:COUNT]})
+    assert (formula(text).float64(x=x, k=k)[:COUNT] == expected).all()
+
+
+@pytest.mark.parametrize("period", [2, 7, 100, 101])
+def test_the_sample_sees_each_column_of_a_grid(period):
+    for column in range(period):
+        grid = np.ones((1_000, period))
+        grid[:, column] = -1
+        assert InputArray(grid.ravel()).extent().low < 0
+
+
+@pytest.mark.parametrize("other", ["0.25", "1", "12.5", "1/3", 0.1])
+def test_a_column_of_decimals_is_read_exactly(other):
+    texts = [f"{x:.{1 + j % 19}f}" for j, x in enumerate(UNIT * 0.9)] + ["0." + "9" * 19, other]
+    expected = [float(3 * Fraction(x) - 1) for x in texts]
+    assert formula("3*x - 1").float64(texts * 2).tolist() == expected * 2
+    with pytest.raises(InputError, match=f"index {len(texts)}"):
+        formula("3*x - 1").float64([*texts, "0.1,0.2"])
 
 
 @pytest.mark.parametrize("dtype", [*"bBhHiIlLefdgOUT", ">i4", ">f8"])

@@ -17,12 +17,10 @@ import numpy as np
 
 from exact.numbers.arrays import binomial_sums, constants, pairs
 from exact.numbers.arrays.doubles import Floats, fast_two_sum, plus, two_sum
-from exact.numbers.arrays.pairs import STEP, Pair, divide, multiply
-from exact.numbers.arrays.tape import Node, Unsuitable, maximum
+from exact.numbers.arrays.pairs import STEP, Pair, as_given, divide, multiply, with_doubt
+from exact.numbers.arrays.tape import Node, Unsuitable
 
 _MOST = 2**24
-_UNIT = 2.0**-66
-"""The `error` of a result. Beside it, the STEPs of later operations hardly add to the bound."""
 
 
 def _counts(k: Pair, n: Pair) -> tuple[Node, Node]:
@@ -37,15 +35,6 @@ def _counts(k: Pair, n: Pair) -> tuple[Node, Node]:
 def _whole(x: Node) -> Pair:
     x.tape.guard(x, low=1)
     return pairs.exactly(x, 1, 2 * _MOST, True)._replace(short=True)
-
-
-def _as_given(x: Pair) -> Pair:
-    """The number that the parts of x add up to. Its distance from the true x is a doubt apart."""
-    return x._replace(gain=x.tape.constant(1), error=STEP, factors=None)
-
-
-def _with_doubt(x: Pair, doubt: Node) -> Pair:
-    return x._replace(gain=x.tape.apply(maximum, doubt * (1.01 / _UNIT) / x.near, 1), error=_UNIT)
 
 
 def _stirling(a: Floats, b: Floats) -> tuple[Floats, Floats]:
@@ -63,7 +52,7 @@ def _density(a: Pair, b: Pair, q: Pair, rest: Pair) -> tuple[Pair, Node]:
     hi, lo = tape.call(_stirling, (a.hi, b.hi), 2)
     stirling = Pair(hi, lo, hi, tape.constant(1), STEP, 0.9, 1.2, False)
     # x + y is at most 0, so the first sum is within STEP of the sizes and the second cannot cancel.
-    exponent = pairs.add(_as_given(pairs.add(x, y)), stirling)
+    exponent = pairs.add(as_given(pairs.add(x, y)), stirling)
     root = pairs.sqrt(divide(multiply(a, b), c))
     return multiply(root, pairs.exp(exponent)), 1.01 * (pairs.doubt(x) + pairs.doubt(y) + 2.0**-64)
 
@@ -84,8 +73,8 @@ def _tail(a: Pair, b: Pair, q: Pair, rest: Pair, bits: int, share: float) -> tup
     tape.guard(lost, high=2.0**-45)  # so products of errors are within the 1.01
     tape.guard(small.near, high=0.75)  # so taking it from 1 costs at most 4*STEP of what is left
     doubt = pairs.doubt(small) + 1.01 * lost * small.near
-    tail = pairs.select(flip, pairs.complement(_as_given(small)), _as_given(small))
-    return _with_doubt(tail, doubt + 4 * STEP * tail.near), density
+    tail = pairs.select(flip, pairs.complement(as_given(small)), as_given(small))
+    return with_doubt(tail, doubt + 4 * STEP * tail.near), density
 
 
 def _cdf(successes: Pair, trials: Pair, p: Pair) -> Pair:
@@ -121,7 +110,7 @@ def _limit(side: int, successes: Pair, trials: Pair, alpha: Pair) -> Pair:
     bend = 2.2 * reach * drift + 2.0**-44
     tape.guard(bend, high=2.0**-22)
     hi, lo = fast_two_sum(limit, step * side)
-    return _with_doubt(guess._replace(hi=hi, lo=lo, near=hi), blur + reach * spread * bend)
+    return with_doubt(guess._replace(hi=hi, lo=lo, near=hi), blur + reach * spread * bend)
 
 
 QUICK: dict[str, Callable[..., Pair]] = {

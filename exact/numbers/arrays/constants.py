@@ -35,26 +35,27 @@ def _double(compute: Callable[[], arb]) -> Double:
     return found
 
 
-def _table(entry: Callable[[int], arb], count: int) -> Double:
+def table(entry: Callable[[int], arb], count: int) -> Double:
+    """The first so many entries as double-doubles, each within 2u^2, relatively."""
     return two_sum(*np.array([_double(partial(entry, j)) for j in range(count)]).T)
 
 
 @cache
 def logarithms() -> Double:
     """log(1 + j/SIZE) for 0 <= j <= SIZE. The first is exactly 0 and the last is log(2)."""
-    return _table(lambda j: arb(1 + j / SIZE).log(), SIZE + 1)
+    return table(lambda j: arb(1 + j / SIZE).log(), SIZE + 1)
 
 
 @cache
 def powers() -> Double:
     """2^(j/SIZE) for 0 <= j < SIZE. The first is exactly 1."""
-    return _table(lambda j: (arb.const_log2() * j / SIZE).exp(), SIZE)
+    return table(lambda j: (arb.const_log2() * j / SIZE).exp(), SIZE)
 
 
 @cache
 def log_factorials() -> Double:
     """log(j!) for 0 <= j <= SIZE. The first two are exactly 0."""
-    return _table(lambda j: arb.fac_ui(j).log(), SIZE + 1)
+    return table(lambda j: arb.fac_ui(j).log(), SIZE + 1)
 
 
 @cache
@@ -65,8 +66,9 @@ def stirling_errors() -> Double:
         x = arb(j)
         return x.lgamma() - (x - 0.5) * x.log() + x - (2 * arb.pi()).log() / 2 if j else x
 
-    return _table(error, SIZE + 1)
+    return table(error, SIZE + 1)
 
 
 LOG_2 = _double(arb.const_log2)
 LOG_ROOT_TAU = _double(lambda: (2 * arb.pi()).log() / 2)
+NORMAL_PEAK = _double(lambda: (2 * arb.pi()).rsqrt())

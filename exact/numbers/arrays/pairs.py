@@ -401,6 +401,17 @@ def doubt(x: Pair) -> Node:
     return x.size * (x.gain * (1.01 * x.error) + STEP)
 
 
+def as_given(x: Pair) -> Pair:
+    """The number that the parts of x add up to. Its distance from the true x is a doubt apart."""
+    return x._replace(gain=x.tape.constant(1), error=STEP, factors=None)
+
+
+def with_doubt(x: Pair, bound: Node) -> Pair:
+    """The same parts, for a true value that is within `bound` of their sum."""
+    unit = 2.0**-66  # beside this error, the STEPs of later operations hardly count
+    return x._replace(gain=x.tape.apply(maximum, bound * (1.01 / unit) / x.size, 1), error=unit)
+
+
 def complement(x: Pair) -> Pair:
     """1 - x. An element is left undecided unless 0 < x < 1."""
     require_sign(x, 1)

@@ -21,6 +21,7 @@ from exact.numbers.arrays import (
     careful,
     divergence_arrays,
     elementary,
+    gaussian_arrays,
     pairs,
 )
 from exact.numbers.arrays.careful import Ball
@@ -49,8 +50,9 @@ T = TypeVar("T")
 
 _HALF = number(fmpq(1, 2))
 _WORTH_A_PASS = 48
-_QUICK = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK
+_QUICK = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK | gaussian_arrays.QUICK
 _CAREFUL = elementary.OPERATIONS | divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
+_CAREFUL |= gaussian_arrays.CAREFUL
 
 
 class Relation(NamedTuple):

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import evaluate, mp
+from scipy.special import ndtr
 
-from exact.numbers.arrays import binomial_pairs, careful, divergence_arrays, pairs
+from exact.numbers.arrays import binomial_pairs, careful, divergence_arrays, gaussian_arrays, pairs
 from exact.numbers.arrays.tape import Tape, TapePlayer
 from exact.syntax.parser import parse_term
 from exact.terms.domain import unfold
@@ -17,6 +18,7 @@ from exact.terms.term import fold, variable
 X, Y = variable("x"), variable("y")
 COUNT = 40
 OPERATIONS = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK
+OPERATIONS |= gaussian_arrays.QUICK
 
 # Products, quotients and roots give operands with low parts of each shape.
 OPERANDS = [("x", "y"), ("x*y", "y/x"), ("x/0.3", "y*sqrt(1/0.09)"), ("x*0.1", "y*0.1")]
@@ -131,3 +133,15 @@ def test_a_binomial_function_is_within_its_bound(name, n, level):
         y *= {"y*0.9": 1 / 0.9, "y/1.1": 1.1}.get(level, 1)
     # A long sum is taken only in a long array.
     assert check_at(f"{name}(x, {n}, {level})", k, y, copies=16) > count // 2
+
+
+@pytest.mark.parametrize("form", ["x", "x*y/y", "x/0.3*0.3"])
+@pytest.mark.parametrize("name", gaussian_arrays.QUICK)
+def test_a_normal_function_is_within_its_bound(name, form):
+    random = np.random.default_rng(0)
+    # A series is at its worst at the edge of a cell.
+    edges = np.ldexp(random.integers(257, 512, COUNT) / 256, random.integers(0, 5, COUNT)) - 1
+    t = np.concatenate([edges, np.nextafter(edges, 0), 2.0 ** random.uniform(-30, 5, COUNT)])
+    x = t * random.choice([-1, 1], len(t))
+    x = x if name == "normal_cdf" else ndtr(x[x > -15])
+    assert check_at(f"{name}({form})", x, random.uniform(1, 2, len(x))) > len(x) // 2

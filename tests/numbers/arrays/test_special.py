@@ -17,6 +17,7 @@ from exact.numbers.arrays import (
     careful,
     constants,
     divergence_arrays,
+    gaussian_arrays,
 )
 
 CAREFUL = divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
@@ -47,7 +48,7 @@ def sample(name, kind, random):
 def assert_holds(ball, place, truth):
     hi, lo, radius, exponent = (part[place].item() for part in ball)
     error = abs(mp.ldexp(mp.mpf(hi) + lo, exponent) - truth)
-    assert error <= mp.ldexp(radius, exponent) + truth * 1e-45
+    assert error <= mp.ldexp(radius, exponent) + abs(truth) * 1e-45
 
 
 @pytest.mark.parametrize("blur", [0, 2.0**-70])
@@ -68,6 +69,25 @@ def test_a_careful_ball_holds_its_value(name, kind, blur):
         point = [x[place].item() * end for x, end in zip(columns, ends, strict=True)]
         assert_holds(found, place, getattr(second_opinion_special, name)(rough, *point))
     assert kind in ("near one", "extreme") or len(known) > COUNT // 2
+
+
+@pytest.mark.parametrize("blur", [0, 2.0**-70])
+@pytest.mark.parametrize("name", gaussian_arrays.CAREFUL)
+def test_a_careful_normal_ball_holds_its_value(name, blur):
+    random = np.random.default_rng(0)
+    if name == "normal_cdf":
+        edges = np.ldexp(random.integers(256, 490, COUNT) / 256, random.integers(0, 6, COUNT)) - 1
+        x = np.array([0, 1e-300, -62, *(edges * random.choice([-1, -1, 1], COUNT))])
+    else:
+        small = 2.0 ** -random.uniform(1, 50, COUNT // 4)
+        x = np.concatenate([small, 1 - small, small**20, 0.5 + small / 4])
+    with np.errstate(all="ignore"):
+        found = gaussian_arrays.CAREFUL[name](careful.ball((x, 0 * x), np.abs(x) * blur))
+    known = np.flatnonzero(found.radius >= 0)
+    for place in known:
+        point = x[place].item() * (1 + rough.mpf(blur) * int(random.choice([-1, 1])))
+        assert_holds(found, place, getattr(second_opinion_special, name)(rough, point))
+    assert len(known) > 0.9 * len(x)
 
 
 def test_a_log_factorial_holds_its_value_on_both_sides_of_the_table():
