@@ -84,9 +84,9 @@ def rows() -> list[Row]:
     own_inputs = {"risk": risk, "variance": weight / 4, "n": n, "alpha": alpha / 5}
     levels = {"risk": risk / 2, "level": np.log(5 / alpha) / (n // 10 + 100)}
     return [
-        row("penalties, four arrays", exact.penalty, penalties, four, target=75),
-        row("penalties, two arrays", exact.penalty, penalties_at_one_alpha, two, target=75),
+        row("penalties, four arrays", exact.penalty, penalties, four, target=100),
+        row("penalties, two arrays", exact.penalty, penalties_at_one_alpha, two, target=100),
         row("tails, most underflowing", exact.hoeffding_tail, tails, {"n": n, "t": t}),
-        row("values of a user's formula", own, bernstein, own_inputs, target=30),
+        row("values of a user's formula", own, bernstein, own_inputs, target=75),
         row("values of kl_upper", exact.kl_upper, kl_uppers, levels, target=20),
     ]

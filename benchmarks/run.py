@@ -6,9 +6,9 @@ usage: python benchmarks/run.py [PART]...    where a part is another file of thi
 import sys
 from importlib import import_module
 
-# A child's peak memory starts at that of this process, so the part that reports it comes first.
-PARTS = ["losses", "values", "quantities", "inversions", "arrays", "selection", "audit", "coq"]
-PARTS += ["check", "coverage", "latex", "display"]
+# A child's peak memory starts at that of this process, so the parts that report it come first.
+PARTS = ["tabulation", "losses", "values", "quantities", "inversions", "arrays", "selection"]
+PARTS += ["audit", "coq", "check", "coverage", "latex", "display"]
 
 
 def duration(seconds: float) -> str:

@@ -3,7 +3,11 @@
 usage: python proofs/arrays/prove.py
 
 It needs Coq 8.16 with Flocq and Interval. The exit status is 0 only if every theorem is proved from
-the standard axioms and every change is rejected.
+the standard axioms and every change is rejected. docs/trust.md says what is left out.
+
+A lemma spells out the operations that it is about, so even a harmless change to the arithmetic
+needs the same change in its lemma. To work on one file, run `statements.py` on a copy of this
+folder, and compile there with `coqc -Q . Exact FILE.v` in the order of `STAGES`.
 """
 
 import os

@@ -158,6 +158,16 @@ def test_a_long_table_rounds_as_decimals_do(count, mode, monkeypatch):
         assert text == f"{wide.quantize(quotient, Decimal(f'1e-{count}')):zf}"
 
 
+@pytest.mark.parametrize("mode", ["nearest", "up", "down"])
+@pytest.mark.parametrize(
+    "name", ["'binomial_upper(7, 90, x)'", "'kl_lower(0.4, x)'", "'normal_quantile(x)'"]
+)
+def test_a_long_table_of_a_special_function_has_the_digits_of_one_value(name, mode, monkeypatch):
+    monkeypatch.setattr("exact.cli.tabulation.cells._WORTH_A_PASS", 1)
+    for x, text in rows(f"{name} x=0.01..0.99:0.01 --round {mode}")[1::7]:
+        assert run_value(f"{name} x={x} --round {mode}").stdout == text + "\n"
+
+
 def test_a_long_table_of_penalties_against_mpmath():
     with mp.workdps(60):
         for n, alpha, text in rows("penalty n=1..1000 alpha=0.05,1e-30")[1:]:
