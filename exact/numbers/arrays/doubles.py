@@ -78,7 +78,7 @@ def square_root(x: Double) -> tuple[Double, Any]:
     return fast_two_sum(s, (remainder + x[1]) / (2 * np.maximum(s, 1))), remainder
 
 
-def horner(x: Any, coefficients: Sequence[float]) -> Any:
+def horner(x: Any, coefficients: Sequence[Any]) -> Any:
     """c[0] + c[1]*x + ... in plain doubles."""
     total = coefficients[-1]
     for coefficient in reversed(coefficients[:-1]):

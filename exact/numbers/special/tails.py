@@ -81,7 +81,7 @@ def _ratio_sum(k: int, n: int, odds: arb, bits: int) -> arb:
     shift = min(max(-int(exponent), 0), factor.bit_length() + places + 64)
     term = total = whole(1) << places
     negligible, below = term >> bits + k.bit_length() // 2 + 2, n - k
-    for below, above in zip(range(n - k + 1, n + 1), count(factor * k, -factor)):  # noqa: B007
+    for below, above in zip(range(n - k + 1, n + 1), count(factor * k, -factor)):
         term = (term * above >> shift) // below
         total += term
         if term < negligible:
