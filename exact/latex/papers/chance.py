@@ -72,6 +72,54 @@ class Chance(Knowledge):
                     ),
                 )
 
+    def _find_samples(self) -> dict[str, Premise]:
+        """The averages of which the step needs only the size, the range and the expectation."""
+        claim, found = self.result.claim, {}
+        moments = [x for x in walk(claim) if is_chance(x) and x.text != "P"]
+        sides = operands(claim) if claim.op == "chain" and claim.args[1].text == "=" else []
+        for definition in (x for x in self.context if x.kind == "define"):
+            name = definition.tree.args[0].text
+            exact = any(name in free_names(x) for x in moments)
+            exact |= sum(name in free_names(x) for x in sides) == 1
+            member = None if exact else self._averaged(definition)
+            if member and (sample := self._sample(definition, member)):
+                found[name] = sample
+        return found
+
+    def _sample(self, definition: Premise, member: Node) -> Premise | None:
+        name, value = operands(definition.tree)
+        binding = next(x for x in walk(value) if x.op == "binding")
+        index, size = binding.args[0], operands(binding.args[1])[-1]
+        data = {x for x in free_names(member) if self._is_random(x)}
+        laws = [x for x in self.context if x.kind == "assume" and has_chance(x.tree)]
+        laws = [x for x in laws if data & x.mentioned]
+        drawn = all(self.context.of(self.usage.observed.get(x, x), "independent") for x in data)
+        if not drawn or len(laws) != 1 or not (mean := mean_of(laws[0])) or not self._ends(member):
+            return None
+        event = mean[1].text == "P" and member.text == "indicator"
+        averaged = member.args[0] if event else member
+        same = mean[1].args[0] in (averaged, replaced(averaged, index, Node("name", "i")))
+        if (
+            same
+            and (event or mean[1].text == "E")
+            and not {index.text, "i"} & {*free_names(mean[0])}
+        ):
+            ranges = {x.args[0]: x for x in walk(laws[0].tree) if x.op == "binding"}
+            bindings = [ranges.get(x, sets.binding(x, TRUE)) for x in name.args]
+            sample = node("call", "sample", name, name, size, *self._ends(member)[0], mean[0])
+            return self._derived(definition, quantified(sample, bindings))
+        return None
+
+    def _doubt_samples(self) -> None:
+        """Samples may depend on each other in any way, which the paper may have excluded."""
+        used = [x for name, x in self.samples.items() if name in self.result.names]
+        for sample in used:
+            names = free_names(sample.source.tree.args[1]) if sample.source else {}
+            if used[1:] or any(
+                x.args[1:] and x.text not in self.usage.observed for x in names.values()
+            ):
+                self.result.doubts["it is left out that these averages may be independent"] = sample
+
     def _independent_of(self, premise: Premise) -> list[str]:
         """All the names that one sentence says are independent."""
         said = (x for x in self.context if (x.kind, x.sentence) == (premise.kind, premise.sentence))

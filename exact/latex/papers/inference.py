@@ -208,6 +208,7 @@ class Types:
                 self._visit(side, "")
                 self._meet(tree.args[0].text, side)
         else:
+            self._whole(tree.args[1]) if (tree.op, tree.text) == ("call", "sample") else None
             logical = tree.op in ("and", "or", "implies", "not") or (
                 tree.op == "call" and tree.text in ("P", "indicator")
             )

@@ -74,6 +74,8 @@ class Knowledge:
         self.valued = False
         """Whether the step is about given numbers alone."""
         self.result = Plan(step, step.tree)
+        self.samples: dict[str, Premise] = {}
+        """The averages that are stated as a `sample`, in place of their observations."""
 
     def _definition(self, name: str) -> Premise | None:
         """A value that is given to a member later, as in an example, suspends the definition."""
@@ -83,7 +85,8 @@ class Knowledge:
         )
         if not found or (not self.chance and any(x.serial > found[-1].serial for x in numbered)):
             return None
-        return None if not self.chance and self._averaged(found[-1]) else found[-1]
+        hidden = name in self.samples if self.chance else self._averaged(found[-1])
+        return None if hidden else found[-1]
 
     def _averaged(self, definition: Premise) -> Node | None:
         """What it is the mean of, if that is random and the step does not speak of it."""

@@ -451,7 +451,11 @@ class _Sentence:
         )
         near = [*before]
         hedges = {*near} & phrases.UNASSERTED | {
-            *(near[: 3 * (near[:1] != [":"])] if display else near),
+            *(
+                {*near[:3]} - {"or", "some"}
+                if display and near[:1] != [":"]
+                else near * (not display)
+            ),
             *after,
         } & phrases.QUALIFIERS
         return min(hedges, default="")

@@ -16,6 +16,8 @@ from exact.latex.tree import (
     free_names,
     infix,
     node,
+    operands,
+    rewritten,
     substituted,
     walk,
 )
@@ -35,23 +37,32 @@ class _Planner(Chance, Doubts):
                 "chain", claim, node("call", "P", claim, claim), relation, step.confidence
             )
         claim, self.varying, doubt = as_rate(claim, self.context, self.usage)
-        self.result = plan = Plan(step, claim, doubts={doubt: None} if doubt else {})
-        if step.hedge:
-            plan.doubts[step.hedge] = None
-        if step.likely and random and not has_chance(claim):
-            plan.doubts["this may be meant only on a likely event"] = None
+        self.result = plan = Plan(step, claim)
         self.chance = has_chance(*self._expanded(claim))
         self._gather()
-        if not self.chance and has_chance(*plan.premises):
-            self.chance, plan.premises, plan.definitions, plan.names = True, {}, {}, {}
+        if self.chance or has_chance(*plan.premises):
+            self.chance, self.samples = True, self._find_samples()
             self._gather()
+        if self._shows_observations():
+            self.samples = {}
+            self._gather()
+        plan.doubts |= dict.fromkeys(filter(None, (doubt, step.hedge)))
+        if step.likely and random and not has_chance(claim):
+            plan.doubts["this may be meant only on a likely event"] = None
         random = any(map(self._is_random, plan.names))
         plan.mode = "chance" if self.chance else "outcome" if random else "plain"
         if self.chance:
             self._settle_randomness()
+            self._doubt_samples()
         self._guess_ranges()
         self._find_doubts()
         return plan
+
+    def _shows_observations(self) -> bool:
+        """Whether a name that a sample hides is needed all the same."""
+        used = (x.source for name, x in self.samples.items() if name in self.result.names)
+        hidden = {x for source in used if source for x in free_names(source.tree.args[1])}
+        return any(map(self._is_random, hidden & {*self.result.names}))
 
     def _all_described(self, tree: Node) -> bool:
         names = (x for part in self._expanded(tree) for x in free_names(part))
@@ -62,6 +73,7 @@ class _Planner(Chance, Doubts):
     def _gather(self) -> None:
         """Follow definitions and premises from the claim's names, until none is new."""
         plan = self.result
+        plan.premises, plan.definitions, plan.names, plan.doubts = {}, {}, {}, {}
         leaves = [
             x
             for part in self._expanded(plan.claim)
@@ -114,7 +126,8 @@ class _Planner(Chance, Doubts):
             if (premise.kind == "event" and pointwise) or (
                 wide and premise.role != "define" and (self.chance or not has_chance(premise.tree))
             ):
-                names = {x for part in self._expanded(premise.tree) for x in mentions(part)}
+                trees = self._expanded(premise.tree) if wide else self._compared(premise.tree)
+                names = {x for part in trees for x in mentions(part)}
                 found[premise] = {
                     x
                     for x in names
@@ -126,6 +139,25 @@ class _Planner(Chance, Doubts):
                         *free_names(self.result.claim)
                     }  # nothing says what it bears on
         return found
+
+    def _compared(self, tree: Node, seen: frozenset[str] = frozenset()) -> list[Node]:
+        """An event and its definitions, without the fixed thresholds of its deviations."""
+
+        def bare(part: Node) -> Node:
+            if part.op != "chain" or len(part.args) != 2:
+                return part
+            deviation, threshold = operands(part)
+            measured = deviation.text == "abs" or (deviation.op == "name" and deviation.args[1:])
+            defined = threshold.op == "name" and self._definition(threshold.text)
+            return (
+                deviation if measured and defined and not self._is_random(threshold.text) else part
+            )
+
+        trees = [rewritten(tree, bare)]
+        for name in {*free_names(trees[0])} - seen:
+            if definition := self._definition(name):
+                trees += self._compared(closed(definition.tree), seen | {name})
+        return trees
 
     def _premises(self, name: str, use: Node) -> Iterator[Premise]:
         for premise in self.context.of(name, "assume", "given", "choice"):
@@ -151,6 +183,8 @@ class _Planner(Chance, Doubts):
                 yield from derived
             elif self.chance or not has_chance(premise.tree) or not self._is_random(name):
                 yield premise
+        if self.chance and name in self.samples:
+            yield self.samples[name]
         member, bindings = self._general(name, use)
         for premise in self.context.of(name, "define")[-1:] if not self.chance else ():
             if inner := self._averaged(premise):

@@ -207,6 +207,7 @@ class Writer:
         mode, concludes = group.plans[0].mode, group.plans[-1].step.concludes
         general = any(x not in plan.definitions for plan in group.plans for x in plan.names)
         useful = [*(earlier if concludes or mode != "plain" else ()), *referred] if general else []
+        useful = [x for x in useful if concludes or mode != "plain" or x.plans[0].mode == "plain"]
         useful = [x for x in useful if not (x.plans[0].step.trusted or group.plans[0].step.trusted)]
         group.cited = list(dict.fromkeys(useful))[-_MOST_CITED:]
         for plan in group.plans:
