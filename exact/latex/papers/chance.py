@@ -80,7 +80,7 @@ class Chance(Knowledge):
         for definition in (x for x in self.context if x.kind == "define"):
             name = definition.tree.args[0].text
             exact = any(name in free_names(x) for x in moments)
-            exact |= sum(name in free_names(x) for x in sides) == 1
+            exact |= sum(name in free_names(x) for x in sides) == 1 and sides[1] not in (ZERO, ONE)
             member = None if exact else self._averaged(definition)
             if member and (sample := self._sample(definition, member)):
                 found[name] = sample

@@ -94,6 +94,8 @@ class Writer:
         self.refused: set[tuple[Node, str]] = set()
         """The premises that a block of some mode could not state. They are not tried again."""
         self.quoted: set[object] = set()
+        self.standing: list[Group] = []
+        """The blocks of the last running text, which a later step with the same premises may use."""
 
     def blocks(self, unit: Unit) -> list[Group]:
         groups: list[Group] = []
@@ -108,6 +110,8 @@ class Writer:
         groups = [checked for group in groups for checked in self._checked(group, unit)]
         for place, group in enumerate(groups):
             self._name(group, unit, groups[:place])
+        if unit.kind == "text":
+            self.standing = [x for x in groups if x.plans[0].mode == "chance"]
         stated = [x for x in groups if any(plan.step.concludes for plan in x.plans)]
         self.citable |= dict.fromkeys((unit.title.lower(), *unit.labels), stated or groups[-1:])
         return groups
@@ -206,6 +210,16 @@ class Writer:
         ]
         mode, concludes = group.plans[0].mode, group.plans[-1].step.concludes
         general = any(x not in plan.definitions for plan in group.plans for x in plan.names)
+        context = group.plans[0].step.context
+        referred += [
+            x
+            for x in self.standing
+            if all(
+                (y.source or y) in context
+                for y in x.plans[0].premises.values()
+                if y.kind != "guess"
+            )
+        ]
         useful = [*(earlier if concludes or mode != "plain" else ()), *referred] if general else []
         useful = [x for x in useful if concludes or mode != "plain" or x.plans[0].mode == "plain"]
         useful = [x for x in useful if not (x.plans[0].step.trusted or group.plans[0].step.trusted)]
