@@ -121,7 +121,7 @@ CUES = {
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
-        observe, shows, conclude, becomes, in particular, see, find, means, giving, which, by""",
+        observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by""",
     "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
     "if": "if, when, whenever, provided, assuming, as long as",
     "for": "for, every, each, any, and all, given",

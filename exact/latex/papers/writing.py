@@ -95,7 +95,7 @@ class Writer:
         """The premises that a block of some mode could not state. They are not tried again."""
         self.quoted: set[object] = set()
         self.standing: list[Group] = []
-        """The blocks of the last running text, which a later step with the same premises may use."""
+        """The blocks of the last running text, which a step with the same premises may use."""
 
     def blocks(self, unit: Unit) -> list[Group]:
         groups: list[Group] = []
