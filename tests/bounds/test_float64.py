@@ -264,10 +264,12 @@ def test_the_sample_sees_each_column_of_a_grid(period):
         assert InputArray(grid.ravel()).extent().low < 0
 
 
-@pytest.mark.parametrize("other", ["0.25", "1", "12.5", "1/3", 0.1])
+@pytest.mark.parametrize("other", ["0.25", "1", "12.5", "1/3", 0.1, "-0.25", "-12.5", "-0.0"])
 def test_a_column_of_decimals_is_read_exactly(other):
     texts = [f"{x:.{1 + j % 19}f}" for j, x in enumerate(UNIT * 0.9)] + ["0." + "9" * 19, other]
     expected = [float(3 * Fraction(x) - 1) for x in texts]
+    signed = formula("x").float64([other, *texts]).tolist()
+    assert [*map(float.hex, signed)] == [float(Fraction(x)).hex() for x in (other, *texts)]
     assert formula("3*x - 1").float64(texts * 2).tolist() == expected * 2
     with pytest.raises(InputError, match=f"index {len(texts)}"):
         formula("3*x - 1").float64([*texts, "0.1,0.2"])

@@ -21,9 +21,9 @@ from exact.numbers.value import Value
 from exact.terms.term import Term
 
 _MAX_DIMENSIONS = 32
-_SHORT_DECIMAL = re.compile(r"0\.[0-9]{1,19}|(?=.{,20}$)[0-9]+\.(?![0-9]{3}$)[0-9]+")
+_SHORT_DECIMAL = re.compile(r"-?(?:0\.[0-9]{1,19}|(?=.{,20}$)[0-9]+\.(?![0-9]{3}$)[0-9]+)")
 """It has at most 19 digits, and its point cannot be a thousands mark."""
-_FRACTIONS = re.compile(r"(?:0\.[0-9]{1,19},)*+")
+_FRACTIONS = re.compile(r"(?:-?0\.[0-9]{1,19},)*+")
 """The commonest of those, so that one match serves a whole column."""
 _INTEGERS, _FLOATS = {int, np.int64}, {float, np.float64}
 
@@ -177,8 +177,12 @@ def _element(item: Any, name: str) -> Rational | Term:
 def _enclose_decimals(texts: list[str]) -> Ball:
     """Each is a quotient of two numbers that 64 bits hold, which is much quicker than Arb."""
     text = " ".join(texts)
-    digits = np.fromstring(text.replace(".", ""), np.uint64, sep=" ")
+    digits = np.fromstring(text.replace(".", "").replace("-", ""), np.uint64, sep=" ")
     codes = np.frombuffer(f"{text} ".encode(), np.uint8)
     ends, points = (np.flatnonzero(codes == ord(mark)) for mark in " .")
     places = (ends - points - 1).astype(np.uint64)
-    return careful.divide(careful.exactly(digits), careful.exactly(10**places))
+    sizes = careful.divide(careful.exactly(digits), careful.exactly(10**places))
+    if "-" not in text:
+        return sizes
+    negative = codes[np.concatenate([[0], ends[:-1] + 1])] == ord("-")
+    return careful.choose(negative, careful.negate(sizes), sizes)
