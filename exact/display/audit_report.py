@@ -212,7 +212,9 @@ def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
             counts.append(f"{len(places)} {verdict}{at * (verdict != 'proved')}")
     if not counts:
         return "is taken on trust"
-    if any(block.status == FAILED for block in blocks):
+    if any(block.verdict == "vacuous" for block in blocks):
+        stands = "has hypotheses that contradict each other as they are stated here"
+    elif any(block.status == FAILED for block in blocks):
         stands = "has a fault"
     elif not all(block or block.verdict == "given" for block in blocks):
         stands = "is undecided"

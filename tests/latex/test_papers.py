@@ -117,6 +117,11 @@ def table(text):
     \begin{theorem}\label{a} Let $x > 2$. Then $x < x^2$. \end{theorem} \begin{theorem} Let $x < 0$. Then $x < x^4$. \end{theorem}
     \begin{proof}[Proof of Theorem \ref{a}] So $2x < x^2$. \end{proof} :: theorem theorem_1 "Theorem 1" ; not theorem theorem_2_line_1 "Theorem 2"
 
+    \begin{theorem} Suppose that $a_j \le 2b_j$. Then $3a_j \le 6b_j$. \end{theorem} :: assume a[j] <= 2*b[j]
+
+    Let $X_1, \dots, X_n$ be i.i.d. in $[0,1]$ with finite mean $m$, and $S$ be their average. Then $\Pr(S > m + 1) \le 1/2$.
+    :: random S : real ; assume sample(S, n, 0, 1, m)
+
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"
@@ -193,6 +198,8 @@ def test_a_hypothesis_ends_with_its_theorem(drafted):
 
     \section{a} Let $X$ be a random variable in $[0,1]$. Then $X^2 \le X$. \section{b} Let $X$ be a positive random variable. Then $X^3 \le X$.
     :: 0 <= X, X <= 1 :: X > 0
+
+    \begin{proof} Let $y > 0$. Suppose that $2x = y$. Then $x \le 2x$. Now take $x = 3$. Then $x \le xy$. \end{proof} :: y > 0, 2*x = y :: y > 0
 
     Let $x > 0$. Then $x \le 2x$, and if $x < 1$ then $x^2 \le x$. :: x > 0 :: x > 0, x < 1
     """),

@@ -293,7 +293,8 @@ class Argument:
         if self.known.local:
             return "unit"
         name = said.tree and ranged(said.tree)
-        if said.role == "for" and not (name and name.text in self.usage.variables):
+        bounded = said.tree and (said.tree.op != "chain" or len(said.tree.args) > 2)
+        if said.role == "for" and not (name and name.text in self.usage.variables and bounded):
             return "sentence"
         if words & {"if", "when"} and not (
             said.tree and is_definition(said.tree) and is_statement(operands(said.tree)[1])
@@ -398,6 +399,8 @@ class Argument:
             hedge = "this may only say where a variable ranges"
         if formula.guessed:
             hedge = "it is a guess that this goes on from the display before it"
+        if stating:
+            self.known.particularise(tree)
         likely = not level and ("probability" in words or self._may_be_on_an_event(unit))
         context, cited = self.known.context, tuple(self.cited)
         for link, place in trees:

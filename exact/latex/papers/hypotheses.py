@@ -35,6 +35,7 @@ from exact.latex.tree import (
     over,
     rewritten,
     substituted,
+    variables,
     walk,
 )
 
@@ -125,9 +126,18 @@ class Hypotheses:
         tree: Node = TRUE,
         role: str = "",
         about: str = "",
+        written: Node | None = None,
     ) -> None:
         premise = Premise(
-            kind, frozenset(subjects), self.sentence, self.place, tree, role, extent, about
+            kind,
+            frozenset(subjects),
+            self.sentence,
+            self.place,
+            tree,
+            role,
+            extent,
+            about,
+            written=written,
         )
 
         def repeated(x: Premise) -> bool:
@@ -160,7 +170,13 @@ class Hypotheses:
 
     def trust(self, step: Step, name: str, extent: Extent, ranges: list[Said]) -> None:
         """Later steps about the name may rest on this one."""
-        bound, tree = {*self.bound}, self._generalised(step.tree, Said("let"), ranges)
+        arbitrary = [
+            Said("for", tree=use)
+            for x, use in free_names(step.tree).items()
+            if x in self.usage.variables - self.usage.ends
+            and all(y.about == x or y.role == "claim" for y in self.context if x in y.mentioned)
+        ]
+        bound, tree = {*self.bound}, self._generalised(step.tree, Said("let"), ranges + arbitrary)
         given = Premise(
             "given", frozenset([name]), step.sentence, step.place, tree, "claim", extent
         )
@@ -222,6 +238,8 @@ class Hypotheses:
 
     def _add(self, said: Said, tree: Node, extent: Extent, ranges: list[Said]) -> list[Node]:
         relations = [link.text for link in tree.args[1:]] if tree.op == "chain" else []
+        if self.proving and said.role in ("let", "where") and is_definition(tree):
+            self._choose_anew(tree.args[0].text)
         if said.role in ("unread", "restricted"):
             variable = tree.text in self.usage.variables
             if variable and said.role == "restricted":
@@ -259,6 +277,17 @@ class Hypotheses:
         else:
             self._assume(tree, said, extent, ranges)
         return []
+
+    def _choose_anew(self, name: str) -> None:
+        """A proof that gives a name a value no longer means the equation that fixed it before."""
+        stated = self.unit.context if self.unit else Context()
+
+        def fixes(x: Premise) -> bool:
+            equation = x.kind == "assume" and x.tree.op == "chain" and x.tree.args[1].text == "="
+            own = x.extent == "unit" and x.role != "define" and x not in stated
+            return equation and own and name in x.mentioned and x not in self.added
+
+        self.context = self.context.without(fixes)
 
     def _property(
         self, word: str, subject: Node, said: Said, extent: Extent, ranges: list[Said]
@@ -406,7 +435,7 @@ class Hypotheses:
             self.context = self.context.without(
                 lambda x: x.kind == "define" and about in x.subjects and x not in self.added, about
             )
-        tree = self.completed(tree, premise=True)
+        written = tree = self.completed(tree, premise=True)
         if about not in self.usage.variables:
             tree = self._generalised(tree, said, ranges)
         names = _constrained(tree)
@@ -422,7 +451,16 @@ class Hypotheses:
         subjects = recurring or subjects
         self._note_random(tree, extent)
         kind = "choice" if chosen else "given" if said.role == "given" else "assume"
-        self._put(kind, subjects, extent, tree, said.role, about)
+        unasked = tree is not written and not (ranges or name or said.subject or has_chance(tree))
+        self._put(kind, subjects, extent, tree, said.role, about, written if unasked else None)
+
+    def particularise(self, conclusion: Node) -> None:
+        """If a theorem concludes something of one `t`, its hypotheses are about that `t` too."""
+        for premise in list(self.context):
+            shared = {*variables(premise.tree)} & {*free_names(conclusion)}
+            if premise.written and premise.extent == "unit" and shared:
+                self._drop(premise, doubted=False)
+                self.context = self.context.having(replace(premise, tree=premise.written))
 
     def _is_fixed(self, variable: str) -> bool:
         premises = self.context.of(variable, "assume", "fixed", "define")
@@ -469,10 +507,10 @@ class Hypotheses:
         subscript = said.tree and any("_" in x.text.partition(" ")[2] for x in walk(said.tree))
         return len(name) == 1 and not meant and bool(subscript)
 
-    def _bindings(self, variables: list[str], body: Node) -> list[Node]:
+    def _bindings(self, names: list[str], body: Node) -> list[Node]:
         """A binding for each, after those of the variables that its range depends on."""
         found: dict[str, Node] = {}
-        for variable in dict.fromkeys(variables):
+        for variable in dict.fromkeys(names):
             binding = self._binding(node("name", variable, body), body)
             outer = [
                 x

@@ -78,13 +78,14 @@ PROPERTIES = _rows(r"""
     #1 - valued                                           => #0 \in #1
     takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
     mean|means|expectation !1                             => #1
-    mean|means|expectation #1                             => \mathbb{E}[#0] = #1
+    finite? mean|means|expectation #1                      => \mathbb{E}[#0] = #1
     mean zero                                             => \mathbb{E}[#0] = 0
     zero mean                                             => \mathbb{E}[#0] = 0
     mean-zero|zero-mean|centred|centered                  => \mathbb{E}[#0] = 0
     finite? variance|variances #1                         => \operatorname{Var}(#0) = #1
     variance at most #1                                   => \operatorname{Var}(#0) \le #1
     finite variance                                       => \operatorname{integrable}((#0)^2)
+    finite mean|expectation and variance                  => \operatorname{integrable}((#0)^2)
     square-integrable                                     => \operatorname{integrable}((#0)^2)
     integrable                                            => \operatorname{integrable}(#0)
     finite mean|expectation                               => \operatorname{integrable}(#0)

@@ -42,6 +42,8 @@ class Premise:
     """The name whose range it gives, if that is all it does."""
     source: "Premise | None" = None
     """The premise that it follows from, if the paper does not state it."""
+    written: Node | None = None
+    """The statement as it stands, if a quantifier was put around it unasked."""
     serial: int = field(default_factory=count().__next__)
     """Orders the premises as the paper does."""
 
