@@ -11,7 +11,7 @@ from exact.audit.assembly import assembled
 from exact.audit.domains import domain_steps
 from exact.audit.evidence.store import stored
 from exact.audit.explain.doubts import doubts
-from exact.audit.library import as_open_theorem, open_theorems
+from exact.audit.library import as_open_theorem, open_theorems, stored_with
 from exact.audit.results import Audit, Decision, TheoremResult
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.deciding import Decider, Proved, checked, kernel_lock
@@ -92,7 +92,7 @@ class _Block:
         self.assumptions = Shared(theorem.steps[0].problem.assumptions)
         self.abbreviations = Shared(theorem.abbreviations)
         self.emptiness = {chain[-1]: _emptiness(chain) for chain in theorem.chains}
-        self.open = as_open_theorem(theorem)
+        self.open, self.file = as_open_theorem(theorem), stored_with(theorem)
         self.instance: Point | None = None
         self.result, self.proved = cache(self._result), cache(self._proved)
 
@@ -107,7 +107,7 @@ class _Block:
         return decision if step.origin else _citing(decision, (block.result() for block in cited))
 
     def _stored(self, step: Step) -> Decision | None:
-        saved = self.open and stored(open_theorems()[self.open], self.theorem.name)
+        saved = self.file and stored(self.file, self.theorem.name)
         if saved and (own := next((s for s in saved.steps if s.problem == step.problem), None)):
             decision = checked(step.problem, Offer(own.verdict, own.evidence, saved.instance))
             self._note_instance(decision)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from pathlib import PurePath
 
 from exact.audit.language import parse
 from exact.audit.theorems import Citable, Theorem
@@ -11,8 +12,10 @@ OPEN = ["inequalities", "sums", "asymptotics", "chance", "moments", "tails"]
 OPEN += ["validity", "learning"]
 """The files whose theorems every step may apply. Each has its certificates stored beside it."""
 
-_ORDER = [*OPEN, "hoeffding", "kraft", "oracle_basic", "oracle_scales", "guarantees"]
-_ORDER += ["rates", "findings", "sequential"]
+STORED = [*OPEN, "guarantees", "observations", "rates", "findings", "sequential"]
+"""The files with stored certificates. The search for those of any other is quick."""
+
+_ORDER = [*OPEN, "hoeffding", "kraft", "oracle_basic", "oracle_scales", *STORED[len(OPEN) :]]
 """A file may cite those before it. Any others come last."""
 
 
@@ -63,6 +66,13 @@ def open_theorems() -> dict[Theorem, str]:
     """In order, the theorems that every search may apply without a citation, with their files."""
     found = ((theorem, file) for file in _files() if file in OPEN for theorem in bundled(file))
     return {theorem: file for theorem, file in found if not theorem.counterexample}
+
+
+def stored_with(theorem: Theorem) -> str | None:
+    """The bundled file that may have certificates for it, going by the name of its own file."""
+    own = as_open_theorem(theorem)
+    file = open_theorems()[own] if own else PurePath(theorem.source.name).stem
+    return file if file in STORED else None
 
 
 def as_open_theorem(theorem: Theorem) -> Theorem | None:

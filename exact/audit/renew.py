@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from exact.audit.auditor import audit
 from exact.audit.evidence import store
-from exact.audit.library import bundled, open_theorems
+from exact.audit.library import bundled, library, stored_with
 from exact.audit.results import Audit
 from exact.audit.scheduling.workers import close_idle
 
@@ -30,7 +30,7 @@ def renew(file: str) -> Audit:
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or dict.fromkeys(open_theorems().values())
+    chosen = sys.argv[1:] or dict.fromkeys(filter(None, map(stored_with, library())))
     faulty = [block for file in chosen for block in renew(file) if not block]
     print("\n\n".join(map(str, faulty)) or "Every block passes.")
     sys.exit(bool(faulty))

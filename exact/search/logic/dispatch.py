@@ -46,13 +46,13 @@ _STRUCTURAL: dict[str, Tactic] = {
     "not": connectives.denial,
 }
 _ON_RELATIONS: Sequence[Tactic] = [
+    tail_bounds.relation,
+    decomposition.termwise,
+    unions.relation,
     partial(theorems.relation, estimates=estimates.estimated),
     pointwise.of_expectations,
     cases.whole_sum,
     cases.same_function,
-    tail_bounds.relation,
-    decomposition.termwise,
-    unions.relation,
     decomposition.by_indicators,
     estimates.as_it_stands,
     limited(as_stated, 0.2),
@@ -74,6 +74,7 @@ _ON_RELATIONS: Sequence[Tactic] = [
 ]
 _DIRECT: dict[str, Sequence[Tactic]] = {
     "exists": [
+        rates.from_known_rates,
         rates.with_constant,
         rates.eventually,
         partial(by_rules, only=lambda rule: isinstance(rule.source, str)),

@@ -19,13 +19,13 @@ from exact.search import inferences as by
 from exact.search.arithmetic.strategy import ArithmeticProver
 from exact.search.deadline import Deadline
 from exact.search.floats import evaluate
-from exact.search.logic import estimates, ranges
+from exact.search.logic import derived, estimates, ranges
 from exact.search.logic.monomials import pieces
 from exact.search.logic.relevance import COMPOUND
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.matching import Binding, match, unbound, variables
 from exact.search.retrieval import instance
-from exact.terms.binders import replaced
+from exact.terms.binders import guarded_at, replaced
 from exact.terms.sorts import Sort
 from exact.terms.term import (
     INEQUALITIES,
@@ -244,7 +244,16 @@ class Limit:
         """That abs(term) <= exp(a), for some a."""
         return self._once(self._upper, term)
 
+    def _upper_by_known_rates(self, term: Term) -> Attempts:
+        for stated in self.outer.stated("forall") if not self.at_zero else ():
+            match guarded_at(stated, self.x) if stated.value == self.x.sort else None:
+                case Term(">=", (_, start)), Term("<=", (Term("abs", (bounded,)), _)):
+                    if bounded is term and self._is_constant(start):
+                        every = derived.specialized(self.outer.known[stated], self.x)
+                        yield self._through(derived.detached(every, self._at_least(self.x, start)))
+
     def _upper(self, term: Term) -> Attempts:
+        yield from self._upper_by_known_rates(term)
         if self._is_constant(term):
             yield law("=> abs(x) <= exp(abs(x))", x=term)
         elif self._level(term) is not None:

@@ -9,6 +9,7 @@ from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.floats import evaluate
 from exact.search.logic import derived, ranges, series
+from exact.search.logic.connectives import split
 from exact.search.logic.growth import RATIOS, START, Limit, law
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.matching import variables
@@ -29,6 +30,25 @@ def is_about_formulas(goal: Term) -> bool:
     guard, body = guarded_at(statement, x := derived.local(statement))
     late = guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
     return late and all(t.op != "at" for t in subterms(goal))
+
+
+def from_known_rates(scope: Scope, goal: Term) -> Attempts:
+    """For a rate, name the constant and the threshold of a known one about a part of it."""
+    for known in scope.alternatives if (wanted := _bounded(goal)) else ():
+        part = known.claim.value == "real" and _bounded(known.claim)
+        if part and wanted and part in subterms(wanted):
+            yield split(scope, known, goal)
+            return
+
+
+def _bounded(statement: Term) -> Term | None:
+    """The f of `exists ...: forall n >= N: abs(f) <= ...`, in which n has no name."""
+    while statement.op == "exists":
+        [statement] = statement.bodies
+    match statement.bodies if statement.op == "forall" else None:
+        case [Term("or", (_, Term("<=", (Term("abs", (bounded,)), _))))]:
+            return bounded
+    return None
 
 
 def with_constant(scope: Scope, goal: Term) -> Attempts:

@@ -231,6 +231,11 @@ class Scope:
         if proofs:
             self._saturate()
 
+    def note(self, *proofs: Proof) -> None:
+        """As `learn`, but no `forall` is taken at the places that they mention."""
+        for proof in proofs:
+            self._add(proof, _GENERATIONS + 1)
+
     def notice(self, term: Term) -> None:
         if term not in self._noticed:
             self._collect(term, 0)
@@ -245,7 +250,7 @@ class Scope:
                 self._add(same, generation)
                 continue
             for value in (*places, *named) if generation <= _GENERATIONS else ():
-                if not value.loose:
+                if not value.loose and not (generation and _is_iterated(value)):
                     self.values[value] = min(generation, self.values.get(value, generation))
             if node.op == "rank" and not node.loose and generation <= _GENERATIONS:
                 self._add(by.lemma("one_le_rank", node.args), _GENERATIONS + 1)
@@ -463,6 +468,11 @@ def limited(method: Tactic, share: float) -> Tactic:
 def some(sort: Sort) -> Term:
     """There is always an index, and an outcome."""
     return fresh("some", sort)
+
+
+def _is_iterated(value: Term) -> bool:
+    """Whether it is like `f[f[k]]`, which an instance at `f[k]` brings and which leads nowhere."""
+    return value.op == "at" and any(t.function is value.function for t in subterms(*value.args))
 
 
 def _is_a_place(quantified: Term) -> bool:

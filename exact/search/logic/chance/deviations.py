@@ -12,9 +12,8 @@ from exact.kernel.certificate import in_order
 from exact.kernel.rules import sides
 from exact.search.fresh import fresh
 from exact.search.logic import derived, ranges
-from exact.search.logic.chance.exclusion import impossible
+from exact.search.logic.chance.exclusion import impossible, signs_of_roots
 from exact.search.logic.chance.families import PARAMETER, Range, Tail, places_in, quantified
-from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Scope
 from exact.search.matching import variables
 from exact.search.retrieval import conjuncts_of
@@ -70,9 +69,7 @@ def needed(scope: Scope, event: Term, outcome: Term, tails: Sequence[Tail]) -> l
     """The scope has the outcome. A tail whose parameter is no radius is taken to be needed."""
     if any(PARAMETER in subterms(tail.claim) and not tail.has_radius for tail in tails):
         return [*map(_whole, tails)]
-    # A penalty is most often a root, and it is enough here that it is not negative.
-    roots = {x: None for fact in scope.relations for x in atoms(fact.claim, True) if x.op == "sqrt"}
-    scope.learn(*filter(None, [scope.rule("sqrt_nonneg", *root.args) for root in roots]))
+    scope.note(*signs_of_roots(scope, *(fact.claim for fact in scope.relations)))
     calm = {tail: _calm(tail, outcome) for tail in tails}
     everywhere = [quantified("forall", _fixed_ranges(tail), calm[tail]) for tail in tails]
     if not (proof := impossible(scope.assuming(both(*everywhere)), _strict(event))):

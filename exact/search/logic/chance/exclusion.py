@@ -68,11 +68,18 @@ def _relation(scope: Scope, goal: Term) -> Attempts:
                 below = scope.rule("le_inf", *terms)
                 yield below and scope.calculate(goal, [*by.conjuncts(below)][1:])
             return
-    yield scope.calculate(goal)
+    yield scope.calculate(goal, signs_of_roots(scope, goal))
     # The other methods are for what nothing is known of yet, or else for a late round.
     known = {atom for fact in scope.relations for atom in atoms(fact.claim)}
     if scope.search.depth > 3 or any(x.op in COMPOUND and x not in known for x in atoms(goal)):
         yield scope.prove(goal)
+
+
+def signs_of_roots(scope: Scope, *statements: Term) -> list[Proof]:
+    """That the roots in the statements are not negative, where they are known to be defined."""
+    roots = {x: None for statement in statements for x in atoms(statement, True) if x.op == "sqrt"}
+    signs = ((root, scope.lookup(apply(">=", *root.args, 0))) for root in roots)
+    return [by.lemma("sqrt_nonneg", root.args, sign) for root, sign in signs if sign]
 
 
 def impossible(scope: Scope, event: Term) -> Proof | None:

@@ -6,7 +6,7 @@ from itertools import islice, product, takewhile
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import derived, events
+from exact.search.logic import derived, events, ranges, sums
 from exact.search.logic.chance import families, parameters
 from exact.search.logic.chance.deviations import Deviation, needed
 from exact.search.logic.chance.exclusion import impossible
@@ -186,7 +186,7 @@ def _union(scope: Scope, deviation: Deviation) -> Proof | None:
         return None
     chance, bound = each.claim.args
     if name in subterms(bound) and not bound.scopes:
-        each = _at_most(inner, each, inner.simplified(bound))
+        each = _loosened(each, inner.calculate(apply("<=", bound, inner.simplified(bound))))
     node = bind("sum", name, guard, each.claim.args[1])
     if not (converges := scope.prove(derived.recast("summable", node))):
         return None
@@ -195,11 +195,17 @@ def _union(scope: Scope, deviation: Deviation) -> Proof | None:
     proof = by.lemma("union_bound", terms, converges, every)
     if name in subterms(bound):
         return proof
-    return _at_most(scope, proof, parameters.size(scope, name, guard) * bound)
+    size = parameters.size(scope, name, guard)
+    if size.op in ("count", "sum"):
+        counted = scope.rule("count_eq_sum", *size.args) if size.op == "count" else None
+        facts = [*sums.expansion(scope, node), counted]
+    else:
+        facts = [scope.rule("sum_range_const", *filter(None, ranges.ends(node)), bound)]
+    total = apply("<=", node, size * bound)
+    return _loosened(proof, scope.calculate(total, [*filter(None, facts)]))
 
 
-def _at_most(scope: Scope, proof: Proof, simpler: Term) -> Proof:
-    """The same upper bound in another form, if that can be proved."""
-    chance, bound = proof.claim.args
-    link = scope.prove(apply("<=", bound, simpler))
-    return by.linear(apply("<=", chance, simpler), proof, link) if link else proof
+def _loosened(proof: Proof, link: Proof | None) -> Proof:
+    """From `x <= y`, that `x <= z` if there is a link `y <= z`."""
+    chance = proof.claim.args[0]
+    return by.linear(apply("<=", chance, link.claim.args[1]), proof, link) if link else proof
