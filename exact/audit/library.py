@@ -12,10 +12,11 @@ OPEN = ["inequalities", "sums", "asymptotics", "chance", "moments", "tails"]
 OPEN += ["validity", "learning"]
 """The files whose theorems every step may apply. Each has its certificates stored beside it."""
 
-STORED = [*OPEN, "guarantees", "observations", "rates", "findings", "sequential"]
+_CITED = ["kraft", "guarantees", "observations", "rates", "findings", "sequential"]
+STORED = [*OPEN, *_CITED]
 """The files with stored certificates. The search for those of any other is quick."""
 
-_ORDER = [*OPEN, "hoeffding", "kraft", "oracle_basic", "oracle_scales", *STORED[len(OPEN) :]]
+_ORDER = [*OPEN, "hoeffding", "oracle_basic", "oracle_scales", *_CITED]
 """A file may cite those before it. Any others come last."""
 
 

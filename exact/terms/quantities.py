@@ -256,7 +256,7 @@ def kl_upper(risk: Term, level: Term) -> Term:
     is at most this with probability at least 1 - alpha.
 
     Domain: 0 <= risk <= 1; level >= 0.
-    Source: Hoeffding (1963), Theorem 1. Proved in Coq: kl_upper_valid, kl_upper_le_hoeffding.
+    Source: Hoeffding (1963), Theorem 1. Proved in: kl_upper_valid, kl_upper_le_hoeffding.
 
     >>> from exact import kl_upper
     >>> kl_upper("0.1", "log(20)/100").places(4, round="up")
@@ -270,7 +270,7 @@ def kl_lower(risk: Term, level: Term) -> Term:
     """The least q with binary_kl(risk, q) <= level: the mirror image of `kl_upper`.
 
     Domain: 0 <= risk <= 1; level >= 0.
-    Source: Hoeffding (1963), Theorem 1. Proved in Coq: kl_lower_valid.
+    Source: Hoeffding (1963), Theorem 1. Proved in: kl_lower_valid.
 
     >>> from exact import kl_lower
     >>> kl_lower("0.5", "0.2").places(4, round="down")
@@ -284,7 +284,7 @@ def binomial_cdf(k: Term, n: Term, p: Term) -> Term:
     """P(Bin(n, p) <= k): the p-value of k errors in n trials against a risk of p or more.
 
     Domain: whole 0 <= k <= n; n >= 1; 0 <= p <= 1.
-    Source: Langford (2005), where it is the binomial tail.
+    Source: Langford (2005), where it is the binomial tail. Proved in: binomial_p_value.
 
     >>> from exact import binomial_cdf
     >>> binomial_cdf(1, 3, "0.1").digits(4, round="up")
@@ -301,7 +301,7 @@ def binomial_upper(k: Term, n: Term, alpha: Term) -> Term:
     1 - alpha.
 
     Domain: whole 0 <= k <= n; n >= 1; 0 < alpha < 1.
-    Source: Langford (2005), the test set bound. Cited, not proved here.
+    Source: Langford (2005), the test set bound. Proved in: binomial_upper_valid.
 
     >>> from exact import binomial_upper
     >>> binomial_upper(1, 49, "0.025").places(4, round="up")
@@ -315,7 +315,7 @@ def binomial_lower(k: Term, n: Term, alpha: Term) -> Term:
     """One-sided Clopper-Pearson lower limit: the p with P(Bin(n, p) >= k) = alpha; 0 at k = 0.
 
     Domain: whole 0 <= k <= n; n >= 1; 0 < alpha < 1.
-    Source: the mirror image of `binomial_upper`. Cited, not proved here.
+    Source: the mirror image of `binomial_upper`. Proved in: binomial_lower_valid.
 
     >>> from exact import binomial_lower
     >>> binomial_lower(20, 20, "0.025").places(4, round="down")
@@ -333,7 +333,7 @@ def hoeffding_bentkus(risk: Term, n: Term, p: Term) -> Term:
     Give `risk` as text or a fraction: a float such as 0.07, just past a jump, is refused.
 
     Domain: 0 <= risk <= 1; whole n >= 1; 0 <= p <= 1.
-    Source: Angelopoulos et al., Learn then Test (2021). Cited, not proved here.
+    Source: Angelopoulos et al., Learn then Test (2021). Proved in: hoeffding_bentkus_p_value.
 
     >>> from exact import hoeffding_bentkus
     >>> hoeffding_bentkus("0.07", 100, "0.2").digits(4, round="up")
@@ -355,7 +355,7 @@ def empirical_bernstein(risk: Term, variance: Term, n: Term, alpha: Term) -> Ter
     true risk is at most this with probability at least 1 - alpha. It is not capped at 1.
 
     Domain: 0 <= risk <= 1; variance >= 0; whole n >= 2; 0 < alpha < 1.
-    Source: Maurer and Pontil (2009), Theorem 4. Cited, not proved here.
+    Source: Maurer and Pontil (2009), Theorem 4. Proved in Coq, as the rule maurer_pontil.
 
     >>> from exact import empirical_bernstein
     >>> empirical_bernstein("0.1", "0.02", 500, "0.05").places(4, round="up")
