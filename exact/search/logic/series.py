@@ -46,7 +46,7 @@ def whole_series(scope: Scope, node: Term) -> Term | None:
     body, low = args_at(node, j := derived.local(node))[1], outer_ends(node)[0]
     if low and body.op == "^" and body.args[1] is j:
         return bind("sum", j, apply(">=", j, low), body)
-    return known_series(scope, j).get(body)
+    return known_series(scope, j).get(body) if j.sort == "int" else None
 
 
 def usual_majorants(body: Term, j: Term) -> list[Term]:

@@ -8,5 +8,8 @@
 | `linearity`     | an expectation as a combination of simpler ones                         |
 | `pointwise`     | a relation between expectations, from one that holds at every outcome   |
 | `independence`  | that functions of independent variables are so, and products of chances |
-| `theorems`      | the library's bounds, with their parameters worked out                  |
+| `markov`        | a tail from a stated moment, a mean from a stated tail, Chernoff's rate |
+| `theorems`      | the library's bounds on tails and expectations                          |
+| `thresholds`    | an event in the form that those bounds speak of                         |
+| `estimation`    | guesses for their parameters                                            |
 """

@@ -19,13 +19,14 @@ from exact.search.logic.expectation.linearity import (
     by_theorems,
     combined,
     evaluated,
+    has_independence,
     learn_at_its_rate,
 )
-from exact.search.logic.expectation.magnitudes import fixed_ends
+from exact.search.logic.expectation.magnitudes import fixed_ends, magnitude
 from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import bounds_in, linear_root, threshold
+from exact.search.logic.shapes import bounds_in, linear_root, moving, threshold
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
     INEQUALITIES,
@@ -89,13 +90,13 @@ def relation(scope: Scope, goal: Term) -> Attempts:
         return
     if any(x.op == "E" for x in atoms(goal)):
         scope.learn(*_sample_means(scope, goal))
-    hypotheses = _hypotheses(scope, goal) if means(goal) else []
-    if not any(t.op == "E" for t in subterms(goal, *hypotheses)):
+    known = hypotheses(scope, goal) if means(goal) else []
+    if not any(t.op == "E" for t in subterms(goal, *known)):
         return
     yield scope.calculate(goal)
-    facts = equations(scope, _expectations(goal, *hypotheses))
+    facts = equations(scope, _expectations(goal, *known))
     yield scope.calculate(goal, facts)
-    for fact in scope.search.nested(_discoveries(scope, goal, hypotheses)):
+    for fact in scope.search.nested(_discoveries(scope, goal, known)):
         yield scope.calculate(goal, [fact])
         facts += [fact, *equations(scope, _expectations(fact.claim))]
         yield scope.calculate(goal, [*dict.fromkeys(facts)])
@@ -109,7 +110,7 @@ def _sample_means(scope: Scope, goal: Term) -> Iterator[Proof]:
             yield next(by.conjuncts(by.lemma("sample_moments", stated.args, scope.known[stated])))
 
 
-def _hypotheses(scope: Scope, goal: Term) -> list[Term]:
+def hypotheses(scope: Scope, goal: Term) -> list[Term]:
     """The known relations about the means of the random things that the goal speaks of."""
     names = {t.function or t for t in subterms(goal) if t.op in ("var", "at")}
     relations = (fact.claim for fact in scope.relations if fact.claim.op in RELATIONS)
@@ -149,7 +150,7 @@ def _termwise(scope: Scope, total: Term) -> list[Proof]:
 
 def _known_value(scope: Scope, term: Term) -> Term | None:
     """A guess at a term without expectations that the known equations make equal to this one."""
-    stated = [x for x in _hypotheses(scope, term) if x.op == "="]
+    stated = [x for x in hypotheses(scope, term) if x.op == "="]
     stated = [x for x in stated if all(atom.op != "sum" for atom in atoms(x))]
     facts = equations(scope, _expectations(term, *stated)) if stated else []
     term, stated = written_out(term, facts), [written_out(x, facts) for x in stated]
@@ -167,7 +168,11 @@ def _equations(scope: Scope, node: Term) -> list[Proof]:
     learn_at_its_rate(scope, node)
     if proof := next(filter(None, by_theorems(scope, node)), None):
         return [proof]
-    return [found.equation] if (found := evaluated(scope, node)) else _of_samples(scope, node)
+    if found := evaluated(scope, node):
+        return [found.equation]
+    is_positive = node.bodies[0].op == "exp" and has_independence(scope)
+    sign = by_tangent(scope, apply(">=", node, 0)) if is_positive else None
+    return [*_of_samples(scope, node), *filter(None, [sign])]
 
 
 def _of_samples(scope: Scope, node: Term) -> list[Proof]:
@@ -184,23 +189,23 @@ def _of_samples(scope: Scope, node: Term) -> list[Proof]:
     return []
 
 
-def _discoveries(scope: Scope, goal: Term, hypotheses: list[Term]) -> Iterator[Proof]:
+def _discoveries(scope: Scope, goal: Term, known: list[Term]) -> Iterator[Proof]:
     """Relations that may give the goal, the most likely first."""
-    own, others = means(goal), means(*hypotheses)
-    for variant in reversed([goal, *_with_hypotheses(goal, hypotheses)]):
+    own, others = means(goal), means(*known)
+    for variant in reversed([goal, *_with_hypotheses(goal, known)]):
         for inequality in _smooth_inequalities(variant):
             yield from filter(None, [by_tangent(scope, inequality)])
     for x in own:
         for y in (y for y in others if y not in own and "E" in (x.op, y.op)):
             yield from filter(None, (by_tangent(scope, apply(op, x, y)) for op in ("<=", ">=")))
-    for node in (x for x in means(goal, *hypotheses) if x.op == "E"):
+    for node in (x for x in means(goal, *known) if x.op == "E"):
         yield from _range(scope, node)
 
 
-def _with_hypotheses(goal: Term, hypotheses: list[Term]) -> Iterator[Term]:
+def _with_hypotheses(goal: Term, known: list[Term]) -> Iterator[Term]:
     """The goal with a mean in place of a number that a hypothesis compares with that mean."""
     variant = goal
-    for hypothesis in hypotheses[:_MAX_SUBSTITUTIONS]:
+    for hypothesis in known[:_MAX_SUBSTITUTIONS]:
         shared = [x for x in atoms(hypothesis) if x in atoms(goal) and x.op in ("var", "at")]
         for name in (
             shared[-1:] if {*means(hypothesis)} - {*means(goal)} or hypothesis.op == "=" else ()
@@ -231,6 +236,15 @@ def _range(scope: Scope, node: Term) -> Iterator[Proof]:
 
 
 def by_tangent(scope: Scope, inequality: Term) -> Proof | None:
+    """A divisor that is a mean is multiplied out first, if that leaves the inequality linear."""
+    for divisor in (t.args[1] for t in subterms(inequality, whole=ATOMS) if t.op == "/"):
+        if divisor.op in ("E", "P"):
+            cleared = canonical(by.gap(inequality) * divisor)
+            if all(
+                y in (x, ONE) or not means(y) for x in means(cleared) for _, y in pieces(cleared, x)
+            ):
+                proof = scope.once(_by_tangent, apply(">=", cleared, 0))
+                return proof and scope.calculate(inequality, [proof])
     return scope.once(_by_tangent, inequality)
 
 
@@ -298,12 +312,20 @@ def ends(scope: Scope, node: Term, up: bool) -> Iterator[Term]:
     if METHOD in scope.search.methods_in_use:
         return
     learn_at_its_rate(scope, node)
-    hypotheses = _hypotheses(scope, node)
-    facts = equations(scope, _expectations(node, *hypotheses))
+    known = hypotheses(scope, node)
+    facts = equations(scope, _expectations(node, *known))
     if (simpler := written_out(node, facts)) is not node:
-        yield canonical(simpler)
+        simpler = canonical(simpler)
+        for chance, way in moving(simpler, up, ("P",)):
+            stated = (end for x in known for end in bounds_in(x, chance, way))
+            yield from (with_atoms(simpler, {chance: end}) for end in stated)
+        yield simpler
         return
-    for hypothesis in hypotheses:
+    for hypothesis in known:
         yield from bounds_in(written_out(hypothesis, facts), node, up)
     for fact in facts:
         yield from bounds_in(written_out(fact.claim, facts), node, up)
+    inner, outcome = scope.inside("outcome")
+    [x] = args_at(node, outcome)
+    if up and x.op != "at" and not x.scopes and (size := magnitude(inner, x, outcome)):
+        yield size.claim.args[1]

@@ -1,54 +1,73 @@
-"""Applies the library's bounds on tails and expectations, with parameters that are worked out.
-
-An event is first restated as one that such a theorem speaks of: that a sum, or some other random
-number, reaches a threshold. Parameters such as a range or a variance are then estimated from the
-premises that compare them with something known.
-"""
+"""Applies the library's bounds on tails and expectations, with parameters that are worked out."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, events, sums
+from exact.search.logic import derived, events
+from exact.search.logic.backchaining import from_premises
 from exact.search.logic.connectives import supposing
 from exact.search.logic.expectation import pointwise
 from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
-from exact.search.logic.expectation.linearity import as_sum
-from exact.search.logic.expectation.magnitudes import fixed_ends, magnitude
-from exact.search.logic.monomials import canonical
-from exact.search.logic.relevance import ATOMS, COMPOUND, atoms
+from exact.search.logic.expectation.estimation import GUESSES, Estimates, completions
+from exact.search.logic.expectation.markov import is_about_every_rate
+from exact.search.logic.expectation.thresholds import restated, two_sides
+from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import bounds_in, needs, threshold
+from exact.search.logic.shapes import needs, threshold
 from exact.search.matching import Binding, match, unbound
 from exact.search.retrieval import Rule
-from exact.terms.binders import args_at, bind, bind_guarded, function, guarded_at, replaced
+from exact.terms.binders import args_at, bind, replaced
 from exact.terms.term import (
     INEQUALITIES,
     ONE,
     RELATIONS,
-    ZERO,
     Term,
     apply,
     binder,
-    either,
     negation,
-    sqrt,
-    substitute,
     subterms,
 )
 
-Estimates = Callable[[Scope, Term, bool], Iterable[Term]]
-"""Gives terms that should be at least a term, or else at most."""
 
-_MAX_BINDINGS = 2
+def as_stated(scope: Scope, goal: Term) -> Attempts:
+    """The quickest use: a theorem about expectations that leaves no parameter to estimate."""
+    nodes = [x for x in atoms(goal) if x.op == "E"]
+    if METHOD in scope.search.methods_in_use or goal.op not in INEQUALITIES or not nodes:
+        return
+    facts = pointwise.equations(scope, nodes)
+    yield scope.calculate(goal, facts)
+    wanted = dict.fromkeys(needs(goal, ("E",)) + needs(pointwise.written_out(goal, facts), ("E",)))
+    starts = [(rule, x) for rule in scope.rules("E") for x in match(rule.conclusion, goal, {})]
+    starts += (x for node, up in wanted for x in _matches(scope, node, "<=" if up else ">="))
+    for rule, binding in starts:
+        is_complete = binding.keys() >= {*rule.parameters} and not isinstance(rule.source, str)
+        if is_complete and (bound := rule.applied(binding, scope.prove)):
+            more = pointwise.equations(scope, atoms(bound.claim))
+            yield scope.calculate(goal, [*facts, bound, *more])
 
 
-def relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
-    """For a goal that bounds a mean of a known shape, as it is written or in its simplest form."""
+def of_families(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
+    """For a goal about a sum or a maximum of many variables, where a theorem is most likely."""
+    return _relation(scope, goal, estimates) if _is_about_a_family(goal) else iter(())
+
+
+def of_variables(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
+    """For the other goals, after a pointwise argument has failed."""
+    return iter(()) if _is_about_a_family(goal) else _relation(scope, goal, estimates)
+
+
+def _is_about_a_family(goal: Term) -> bool:
+    inside = (t for atom in atoms(goal) if atom.op in ("E", "P") for t in subterms(atom))
+    return any(t.op in ("sum", "count", "inf", "forall", "exists") for t in inside)
+
+
+def _relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
+    """Bound a mean of a known shape, as it is written or in its simplest form."""
     if METHOD in scope.search.methods_in_use or goal.op not in INEQUALITIES:
         return
     nodes = [x for x in atoms(goal) if x.op == "E"]
@@ -57,9 +76,12 @@ def relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
     yield scope.calculate(goal)
     if not (scope.search.nesting or scope.splits or nodes):
         yield from _degenerate_case(scope, goal)
-    yield from _with_a_bound(scope, goal, goal, [], estimates)
     facts = pointwise.equations(scope, nodes)
-    if needs(simpler := pointwise.written_out(goal, facts), ("E",)) != needs(goal, ("E",)):
+    simpler = pointwise.written_out(goal, facts)
+    if nodes and not any(atom.op in ("E", "prod") for atom in atoms(simpler)):
+        return
+    yield from _with_a_bound(scope, goal, goal, [], estimates)
+    if needs(simpler, ("E",)) != needs(goal, ("E",)):
         yield from _with_a_bound(scope, goal, simpler, facts, estimates)
 
 
@@ -97,7 +119,9 @@ def _with_a_bound(
     run = operator.call if search.nesting else search.aside
     for node, up in needs(form, ("E", "P")):
         if node.op == "E":
-            attempts = _attempts(scope, node, "<=" if up else ">=", estimates)
+            attempts = _attempts(
+                scope, node, "<=" if up else ">=", estimates, threshold(form, node)
+            )
         else:
             attempts = _for_an_event(scope, node, up, estimates)
         for attempt in attempts:
@@ -116,8 +140,8 @@ def _for_an_event(
             yield (_complemented(scope, probability, bound) for bound in attempt if bound)
         return
     [event] = args_at(probability, outcome := derived.local(probability))
-    for restated in _restated(event, outcome):
-        for attempt in _attempts(scope, bind("P", outcome, restated), "<=", estimates):
+    for wider in restated(event, outcome):
+        for attempt in _attempts(scope, bind("P", outcome, wider), "<=", estimates):
             yield (events.through(scope, probability, bound) for bound in attempt)
 
 
@@ -131,7 +155,7 @@ def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> A
     if not _speaks_of_means(scope):
         return
     [event] = args_at(probability, outcome := derived.local(probability))
-    if up and (sides := _two_sides(event, outcome)):
+    if up and (sides := two_sides(event, outcome)):
         yield events.compare(scope, probability, bind("P", outcome, sides))
     for attempt in _for_an_event(scope, probability, up, estimates) if up else ():
         yield from attempt
@@ -143,13 +167,28 @@ def _speaks_of_means(scope: Scope) -> bool:
     return any(term.op in ("E", "integrable", "independent") for term in subterms(*statements))
 
 
-def _attempts(scope: Scope, node: Term, op: str, estimates: Estimates) -> Iterator[Attempts]:
-    """The rules that say most about the shape of the probability or expectation come first."""
+def _attempts(
+    scope: Scope, node: Term, op: str, estimates: Estimates, asked: Term | None = None
+) -> Iterator[Attempts]:
+    for rule, binding in _matches(scope, node, op):
+        yield _instances(scope, rule, binding, estimates, asked)
+
+
+def _matches(scope: Scope, node: Term, op: str) -> Iterator[tuple[Rule, Binding]]:
+    """The rules that bound a mean, with those first that say most about its shape."""
     rules = [rule for rule in scope.rules(node.op) if _is_a_bound(rule, node.op, op)]
-    for rule in sorted(rules, key=lambda rule: -rule.conclusion.args[0].size):
+    for rule in sorted(rules, key=_specificity, reverse=True):
+        samples = [premise for premise in rule.premises if premise.op == "sample"]
         for start in islice(match(rule.conclusion.args[0], node, {}), 1):
-            if not any(map(_is_fixed, start.values())):
-                yield _instances(scope, rule, start, estimates)
+            binding = next(from_premises(scope, samples, start))
+            if not any(map(_is_fixed, start.values())) and not any(
+                unbound(x, binding) for x in samples
+            ):
+                yield rule, binding
+
+
+def _specificity(rule: Rule) -> tuple[int, bool]:
+    return rule.conclusion.args[0].size, any(premise.op == "sample" for premise in rule.premises)
 
 
 def _is_fixed(value: Term) -> bool:
@@ -157,20 +196,30 @@ def _is_fixed(value: Term) -> bool:
     return value.op == "fun" and value.value == "outcome" and not value.args[0].loose
 
 
-def _instances(scope: Scope, rule: Rule, start: Binding, estimates: Estimates) -> Attempts:
+def _instances(
+    scope: Scope, rule: Rule, start: Binding, estimates: Estimates, asked: Term | None
+) -> Attempts:
     """The first instance whose premises hold, if the premises that need no estimate do."""
-    if any(map(_is_about_every_rate, rule.premises)) and not any(
-        map(_is_about_every_rate, scope.known)
-    ):
-        return
+    needs_rates = any(map(is_about_every_rate, rule.premises))
+    if needs_rates and not any(map(is_about_every_rate, scope.known)):
+        # Nothing stated suggests the parameter, so take the one that the goal asks for.
+        start = _as_asked(scope, rule, start, asked) if asked else {}
+        if not start:
+            return
     closed = (replaced(x, start) for x in rule.premises if not unbound(x, start))
     if all(_may_hold(scope, premise) for premise in closed):
-        bindings = islice(_estimated(scope, rule, start, estimates), _MAX_BINDINGS)
+        bindings = islice(completions(scope, rule, start, estimates), GUESSES)
         yield next(filter(None, (rule.applied(x, scope.prove) for x in bindings)), None)
 
 
-def _is_about_every_rate(statement: Term) -> bool:
-    return any(term.op == "forall" and term.value == "real" for term in subterms(statement))
+def _as_asked(scope: Scope, rule: Rule, binding: Binding, asked: Term) -> Binding:
+    """With the one parameter of the rule's bound that makes it the asked one, or else empty."""
+    if len(missing := unbound(rule.conclusion, binding)) != 1:
+        return {}
+    unknown = fresh("parameter", missing[0].sort)
+    bound = replaced(rule.conclusion.args[1], binding | {missing[0]: unknown})
+    value = threshold(apply("=", bound, asked), unknown)
+    return binding | {missing[0]: scope.simplified(value)} if value else {}
 
 
 def _may_hold(scope: Scope, premise: Term) -> bool:
@@ -184,135 +233,9 @@ def _may_hold(scope: Scope, premise: Term) -> bool:
 
 
 def _is_a_bound(rule: Rule, head: str, op: str) -> bool:
-    """Bounds for samples, and the rows about any event, have methods of their own."""
+    """The tails of samples, and the rows about any event, have methods of their own."""
     if rule.conclusion.op != op or (node := rule.conclusion.args[0]).op != head:
         return False
-    about_samples = any(premise.op == "sample" for premise in rule.premises)
-    is_general = isinstance(rule.source, str) if head == "P" else node.bodies[0].op == "at"
-    return not about_samples and not is_general
-
-
-def _random_atom(relation: Term, outcome: Term) -> Term | None:
-    random = [atom for atom in atoms(relation) if outcome in subterms(atom)]
-    return random[0] if relation.op in INEQUALITIES and len(random) == 1 else None
-
-
-def _two_sides(event: Term, outcome: Term) -> Term | None:
-    """That a random number is far from something, as the union of its two tails."""
-    if atom := _random_atom(event, outcome):
-        for node, up in needs(event, ("abs",)):
-            if not up and atom in subterms(node):
-                return either(*(substitute(event, {node: x}) for x in (*node.args, -node.args[0])))
-    return None
-
-
-def _restated(event: Term, outcome: Term) -> Iterator[Term]:
-    """Events `random >= threshold` that this one seems to imply, also under one `exists`."""
-    if event.op == "exists" and event.value == "int":
-        guard, body = guarded_at(event, name := derived.local(event))
-        yield from (bind_guarded("exists", name, guard, x) for x in _restated(body, outcome))
-    if event.op == "forall":
-        yield event
-    if not (atom := _random_atom(event, outcome)):
-        return
-    if atom.op == "inf" and (atom, True) in needs(event):
-        guard, body = args_at(atom, name := derived.local(atom))
-        largest = body.args[0] if body.op == "neg" else -body
-        some = substitute(substitute(event, {-atom: largest}), {atom: body})
-        yield from _restated(bind_guarded("exists", name, guard, some), outcome)
-        return
-    for node, up in needs(event, ("abs", "^")):
-        if not up and atom in subterms(node) and (end := threshold(event, node)):
-            yield apply(">=", apply("abs", node.args[0]), end if node.op == "abs" else sqrt(end))
-            return
-    if not (end := threshold(event, atom)):
-        return
-    [(_, is_small)] = needs(event, (atom.op,))[:1] or [(atom, False)]
-    if total := as_sum(atom, outcome):
-        guard, body = args_at(total, name := derived.local(total))
-        flipped = bind("sum", name, guard, -body), -end
-        yield apply(">=", *(flipped if is_small else (total, end)))
-        yield from [apply("<=", total, end)] if is_small else []
-    else:
-        yield apply(">=", -atom, -end) if is_small else apply(">=", atom, end)
-
-
-def _estimated(
-    scope: Scope, rule: Rule, binding: Binding, estimates: Estimates
-) -> Iterator[Binding]:
-    """Each way to complete the binding, one premise with one open parameter at a time."""
-    if binding.keys() >= {*rule.parameters}:
-        yield binding
-        return
-    for premise in rule.premises:
-        is_a_sign = ZERO in premise.args and premise.op in RELATIONS
-        if len(missing := unbound(premise, binding)) == 1 and not is_a_sign:
-            # The parameter may have the name of something in the goal.
-            unknown = fresh("parameter", missing[0].sort)
-            statement = replaced(premise, binding | {missing[0]: unknown})
-            if values := [*islice(_solutions(scope, statement, unknown, estimates), _MAX_BINDINGS)]:
-                for value in values:
-                    yield from _estimated(scope, rule, binding | {missing[0]: value}, estimates)
-                return
-
-
-def _solutions(scope: Scope, premise: Term, unknown: Term, estimates: Estimates) -> Iterator[Term]:
-    """Values of the unknown at which the premise is just met by an estimate of its other side."""
-    opened = []
-    while premise.op == "forall":
-        scope, name = scope.inside(premise.value)
-        guard, premise = guarded_at(premise, name)
-        if unknown in unbound(guard, {}):
-            return
-        scope = scope.assuming(guard)
-        opened.append(name)
-    wanted = [t for t in subterms(premise, whole=ATOMS) if unknown in (t, t.function)]
-    others = [side for side in premise.args if unknown not in unbound(side, {})]
-    if premise.op not in ("<=", ">=", "=") or len(wanted) != 1 or len(others) != 1:
-        return
-    scope.notice(others[0])
-    up = (others[0] is premise.args[0]) == (premise.op == "<=")
-    barred = set(opened) - set(wanted[0].args)
-    # The term is its own bound, which is of use only where the parameter just names it.
-    itself = [others[0]] if wanted[0] in premise.args else []
-    for end in chain(_ends(scope, others[0], up, estimates), itself):
-        if value := threshold(substitute(premise, {others[0]: end}), wanted[0]):
-            if not barred.isdisjoint(subterms(value)):
-                value = scope.simplified(
-                    value, *(apply(">", x, 0) for x in barred if x.sort == "real")
-                )
-            if barred.isdisjoint(subterms(value)):
-                yield function(wanted[0].args, canonical(value))
-
-
-def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[Term]:
-    """Estimates of a term: by its value, by what is known, and by the ranges of its parts."""
-    if term.op == "sum":
-        found = pointwise.equations(scope, [term]) or sums.expansion(scope, term)
-        value = pointwise.written_out(term, found)
-        if not any(x.op == "sum" for x in atoms(value)):
-            yield from [value] if not value.scopes else estimates(scope, value, up)
-    if term.op == "P":
-        yield from _by_the_opposite(scope, term, up)
-    random = [t for t in subterms(term) if t.sort == "outcome" and not t.loose]
-    if random and (values := [x for x in fixed_ends(scope, term, random[0]) if x.op == "num"]):
-        extreme = (max if up else min)(values, key=lambda x: x.value)
-        yield from [extreme] if len(values) > 1 else []
-    if random and term.op == "*" and (size := magnitude(scope, term, random[0])):
-        yield size.claim.args[1] if up else -size.claim.args[1]
-    yield from estimates(scope, term, up)
-    for indicator, way in needs(apply("<=" if up else ">=", term, ZERO), ("indicator",)):
-        yield substitute(term, {indicator: ONE if way else ZERO})
-
-
-def _by_the_opposite(scope: Scope, probability: Term, up: bool) -> Iterator[Term]:
-    """A stated bound on it, or else on the chance of an event that excludes or completes it."""
-    statements = [fact.claim for fact in scope.relations]
-    yield from (end for known in statements for end in bounds_in(known, probability, up))
-    for known in statements:
-        for other in (x for x in atoms(known) if x.op == "P" and x is not probability):
-            total = apply("<=" if up else ">=", probability + other, 1)
-            for end in bounds_in(known, other, not up):
-                if proof := pointwise.by_tangent(scope, total):
-                    scope.learn(proof)
-                    yield 1 - end
+    if head == "E":
+        return node.bodies[0].op != "at" and rule.source != "sample_mgf"
+    return not isinstance(rule.source, str) and all(x.op != "sample" for x in rule.premises)
