@@ -7,6 +7,7 @@ from exact.search import inferences as by
 from exact.search.logic import derived, sums
 from exact.search.logic.relevance import ATOMS, COMPOUND, atoms
 from exact.search.logic.scope import Scope
+from exact.terms.binders import args_at, function
 from exact.terms.term import (
     FALSE,
     ONE,
@@ -41,6 +42,7 @@ def _by_indicators(scope: Scope, claim: Term, outcome: Term) -> Proof | None:
         return proof
     random = [x for x in atoms(claim) if x.op in COMPOUND and outcome in subterms(x)]
     expansions = [part for x in random if x.op == "sum" for part in sums.expansion(scope, x)]
+    expansions += filter(None, (_as_a_sum(scope, x) for x in random if x.op == "count"))
     if expansions and (proof := scope.calculate(claim, expansions)):
         return proof
     if not (node := next((x for x in random if x.op == "indicator"), None)):
@@ -56,9 +58,18 @@ def _by_indicators(scope: Scope, claim: Term, outcome: Term) -> Proof | None:
     return derived.either_way(event, claim, *branches)
 
 
+def _as_a_sum(scope: Scope, count: Term) -> Proof | None:
+    """That a count within a range is the sum of the indicators."""
+    [condition] = args_at(count, name := derived.local(count))
+    if condition.op != "and" or len(condition.args) != 2:
+        return None
+    within, counted = (function([name], part) for part in condition.args)
+    return scope.theorem("count_eq_sum_indicator", H=within, A=counted)
+
+
 def _by_values(scope: Scope, claim: Term) -> Proof | None:
     """Put in each of the values to which an atom is known to be confined."""
-    for options in (fact for fact in scope.relations if fact.claim.op == "or"):
+    for options in (x for x in scope.relations if x.claim.op == "or" and x.claim is not FALSE):
         cases = options.claim.args
         if not all(case.op == "=" and case.args[0] is cases[0].args[0] for case in cases):
             continue

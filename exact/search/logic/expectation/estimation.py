@@ -64,19 +64,27 @@ def _solutions(scope: Scope, premise: Term, unknown: Term, estimates: Estimates)
     others = [side for side in premise.args if unknown not in unbound(side, {})]
     if premise.op not in ("<=", ">=", "=") or len(wanted) != 1 or len(others) != 1:
         return
+    is_at_hand = others[0].op == "sum" and others[0] in scope.seen
     scope.notice(others[0])
     up = (others[0] is premise.args[0]) == (premise.op == "<=")
     barred = set(opened) - set(wanted[0].args)
     # The term is its own bound, which is of use only where the parameter just names it.
     itself = [others[0]] if wanted[0] in premise.args else []
-    for end in chain(_ends(scope, others[0], up, estimates), itself):
+    early = itself if is_at_hand and not pointwise.means(others[0]) else []
+    for end in chain(early, _ends(scope, others[0], up, estimates), itself):
         if value := threshold(substitute(premise, {others[0]: end}), wanted[0]):
             if not barred.isdisjoint(subterms(value)):
                 value = scope.simplified(
                     value, *(apply(">", x, 0) for x in barred if x.sort == "real")
                 )
             if barred.isdisjoint(subterms(value)):
-                yield function(wanted[0].args, canonical(value))
+                yield function(wanted[0].args, _without_signs(canonical(value)))
+
+
+def _without_signs(term: Term) -> Term:
+    """The same number with no `abs` under a square."""
+    squares = (t for t in subterms(term) if t.op == "^" and t is t.args[0] ** 2)
+    return substitute(term, {t: t.args[0].args[0] ** 2 for t in squares if t.args[0].op == "abs"})
 
 
 def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[Term]:

@@ -52,8 +52,7 @@ def means(*statements: Term) -> list[Term]:
 def _is_a_mean(atom: Term) -> bool:
     if atom.op == "sum":
         body = args_at(atom, derived.local(atom))[1]
-        inside = means(body)
-        return bool(inside) and all(y in (x, ONE) for x in inside for _, y in pieces(body, x))
+        return bool(means(body)) and _is_linear(body)
     return atom.op in ("E", "P")
 
 
@@ -64,7 +63,7 @@ def _expectations(*statements: Term) -> list[Term]:
 
 
 def _is_worked_out(atom: Term) -> bool:
-    return atom.op in ("E", "sum") and any(t.op in ("E", "P") for t in subterms(atom))
+    return atom.op in ("E", "sum", "prod") and any(t.op in ("E", "P") for t in subterms(atom))
 
 
 def of_expectations(scope: Scope, goal: Term) -> Attempts:
@@ -131,16 +130,16 @@ def equations(scope: Scope, nodes: Iterable[Term]) -> list[Proof]:
 
 
 def _termwise(scope: Scope, total: Term) -> list[Proof]:
-    """The value of a sum by a theorem, or because its terms' means all have known values."""
+    """The value of a sum or a product by a theorem, or from known values of its terms."""
     if proof := next(filter(None, by_theorems(scope, total)), None):
         return [proof]
     inner, name, body = scope.under(total)
     if (value := _known_value(inner, body)) is None:
         return []
-    simpler = bind("sum", name, args_at(total, name)[0], canonical(value))
-    same = scope.rule("sum_congr", *total.args, simpler.args[1])
-    if not same:
-        return []
+    simpler = bind(total.op, name, args_at(total, name)[0], canonical(value))
+    same = scope.rule(f"{total.op}_congr", *total.args, simpler.args[1])
+    if not same or total.op == "prod":
+        return [*filter(None, [same])]
     if simpler.bodies[1] is ZERO:
         return [[*by.conjuncts(x)][-1] for x in (same, by.lemma("sum_zero", total.args[:1]))]
     low, high = ranges.ends(total)
@@ -237,15 +236,18 @@ def _range(scope: Scope, node: Term) -> Iterator[Proof]:
 
 def by_tangent(scope: Scope, inequality: Term) -> Proof | None:
     """A divisor that is a mean is multiplied out first, if that leaves the inequality linear."""
-    for divisor in (t.args[1] for t in subterms(inequality, whole=ATOMS) if t.op == "/"):
-        if divisor.op in ("E", "P"):
-            cleared = canonical(by.gap(inequality) * divisor)
-            if all(
-                y in (x, ONE) or not means(y) for x in means(cleared) for _, y in pieces(cleared, x)
-            ):
-                proof = scope.once(_by_tangent, apply(">=", cleared, 0))
-                return proof and scope.calculate(inequality, [proof])
+    divisors = [t.args[1] for t in subterms(inequality, whole=ATOMS) if t.op == "/"]
+    divisors = [x for x in divisors if x.op in ("E", "P")]
+    for factor in [ONE, *divisors] if divisors else ():
+        if _is_linear(cleared := canonical(by.gap(inequality) * factor)):
+            proof = scope.once(_by_tangent, apply(">=", cleared, 0))
+            return proof and scope.calculate(inequality, [proof])
     return scope.once(_by_tangent, inequality)
+
+
+def _is_linear(term: Term) -> bool:
+    parts = ((x, c, y) for x in means(term) for c, y in pieces(term, x))
+    return all(y is ONE or (y is x and not means(c)) for x, c, y in parts)
 
 
 def _by_tangent(scope: Scope, inequality: Term) -> Proof | None:

@@ -3,12 +3,12 @@
 import operator
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, events
+from exact.search.logic import derived, events, sums
 from exact.search.logic.backchaining import from_premises
 from exact.search.logic.connectives import supposing
 from exact.search.logic.expectation import pointwise
@@ -16,6 +16,7 @@ from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
 from exact.search.logic.expectation.estimation import GUESSES, Estimates, completions
 from exact.search.logic.expectation.markov import is_about_every_rate
 from exact.search.logic.expectation.thresholds import restated, two_sides
+from exact.search.logic.monomials import canonical
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
@@ -76,6 +77,7 @@ def _relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
     yield scope.calculate(goal)
     if not (scope.search.nesting or scope.splits or nodes):
         yield from _degenerate_case(scope, goal)
+    yield from _by_both_tails(scope, goal)
     facts = pointwise.equations(scope, nodes)
     simpler = pointwise.written_out(goal, facts)
     if nodes and not any(atom.op in ("E", "prod") for atom in atoms(simpler)):
@@ -83,6 +85,33 @@ def _relation(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
     yield from _with_a_bound(scope, goal, goal, [], estimates)
     if needs(simpler, ("E",)) != needs(goal, ("E",)):
         yield from _with_a_bound(scope, goal, simpler, facts, estimates)
+
+
+def _is_exponential(term: Term) -> bool:
+    powers = (t.args[1] for t in subterms(term) if t.op == "^")
+    return any(t.op in ("exp", "log") for t in subterms(term)) or any(x.op != "num" for x in powers)
+
+
+def _suits(scope: Scope, rule: Rule, *goals: Term) -> bool:
+    """A bound that falls like a power seldom serves for one that falls exponentially."""
+    is_wanted = any(map(_is_exponential, goals))
+    return scope.search.depth > 3 or _is_exponential(rule.conclusion) == is_wanted
+
+
+def _by_both_tails(scope: Scope, goal: Term) -> Attempts:
+    """An exponential bound on a deviation either way gives half of itself to each."""
+    for probability, up in needs(goal, ("P",)) if _is_exponential(goal) else ():
+        bad = probability if up else binder("P", "outcome", derived.opposite(*probability.bodies))
+        [event] = args_at(bad, outcome := derived.local(bad))
+        if not (cases := two_sides(event, outcome)) or not (asked := threshold(goal, probability)):
+            continue
+        half = canonical((asked if up else 1 - asked) / 2)
+        tails = (apply("<=", bind("P", outcome, case), half) for case in cases.args)
+        if len(facts := [*takewhile(bool, map(scope.prove, tails))]) == len(cases.args):
+            union = bind("P", outcome, cases)
+            facts += [events.compare(scope, bad, union), events.of_either(union)]
+            facts += [] if up else events.complements(scope, probability, False)
+            yield scope.calculate(goal, [*filter(None, facts)])
 
 
 def _degenerate_case(scope: Scope, goal: Term) -> Attempts:
@@ -124,25 +153,36 @@ def _with_a_bound(
             )
         else:
             attempts = _for_an_event(scope, node, up, estimates)
-        for attempt in attempts:
+        for rule, attempt in attempts:
+            if node.op == "P" and not _suits(scope, rule, goal):
+                continue
             if bound := run(partial(next, search.nested(attempt), None)):
                 yield run(partial(met, bound))
 
 
 def _for_an_event(
     scope: Scope, probability: Term, up: bool, estimates: Estimates
-) -> Iterator[Attempts]:
+) -> Iterator[tuple[Rule, Attempts]]:
     """The attempts of each rule that may bound the probability."""
     if not up:
         yield from _attempts(scope, probability, ">=", estimates)
         opposite = binder("P", "outcome", derived.opposite(*probability.bodies))
-        for attempt in _for_an_event(scope, opposite, True, estimates):
-            yield (_complemented(scope, probability, bound) for bound in attempt if bound)
+        for rule, attempt in _for_an_event(scope, opposite, True, estimates):
+            yield rule, (_complemented(scope, probability, bound) for bound in attempt if bound)
         return
     [event] = args_at(probability, outcome := derived.local(probability))
     for wider in restated(event, outcome):
-        for attempt in _attempts(scope, bind("P", outcome, wider), "<=", estimates):
-            yield (events.through(scope, probability, bound) for bound in attempt)
+        for rule, attempt in _attempts(scope, bind("P", outcome, wider), "<=", estimates):
+            yield rule, (_through(scope, probability, bound) for bound in attempt if bound)
+
+
+def _through(scope: Scope, probability: Term, bound: Proof) -> Proof | None:
+    """The bound on a restated event, moved to the given one. Linearity relates their sums."""
+    inner, outcome = scope.inside("outcome")
+    [wider] = args_at(bound.claim.args[0], outcome)
+    for total in (x for x in atoms(wider) if x.op == "sum") if wider.op in RELATIONS else ():
+        inner.learn(*sums.expansion(inner, total) if outcome in subterms(total) else ())
+    return events.through(scope, probability, bound)
 
 
 def _complemented(scope: Scope, probability: Term, bound: Proof) -> Proof | None:
@@ -157,8 +197,8 @@ def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> A
     [event] = args_at(probability, outcome := derived.local(probability))
     if up and (sides := two_sides(event, outcome)):
         yield events.compare(scope, probability, bind("P", outcome, sides))
-    for attempt in _for_an_event(scope, probability, up, estimates) if up else ():
-        yield from attempt
+    for rule, attempt in _for_an_event(scope, probability, up, estimates) if up else ():
+        yield from attempt if _suits(scope, rule, *scope.search.stated) else ()
 
 
 def _speaks_of_means(scope: Scope) -> bool:
@@ -169,9 +209,9 @@ def _speaks_of_means(scope: Scope) -> bool:
 
 def _attempts(
     scope: Scope, node: Term, op: str, estimates: Estimates, asked: Term | None = None
-) -> Iterator[Attempts]:
+) -> Iterator[tuple[Rule, Attempts]]:
     for rule, binding in _matches(scope, node, op):
-        yield _instances(scope, rule, binding, estimates, asked)
+        yield rule, _instances(scope, rule, binding, estimates, asked)
 
 
 def _matches(scope: Scope, node: Term, op: str) -> Iterator[tuple[Rule, Binding]]:
