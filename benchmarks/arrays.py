@@ -63,7 +63,6 @@ def row(
     quantity: exact.Quantity,
     loop: Callable[..., object],
     inputs: dict[str, Any],
-    target: float | None = None,
 ) -> Row:
     arrays = {name: x for name, x in inputs.items() if isinstance(x, np.ndarray)}
     lists = {name: x[:SAMPLE].tolist() for name, x in arrays.items()}
@@ -71,7 +70,7 @@ def row(
         partial(quantity.float64, **inputs),
         partial(at_precision, 80, partial(loop, **inputs | lists)),
     )
-    return Row(f"1e6 {work}", ours, "python-flint loop", theirs * MILLION / SAMPLE, target)
+    return Row(f"1e6 {work}", ours, "python-flint loop", theirs * MILLION / SAMPLE)
 
 
 def rows() -> list[Row]:
@@ -84,9 +83,9 @@ def rows() -> list[Row]:
     own_inputs = {"risk": risk, "variance": weight / 4, "n": n, "alpha": alpha / 5}
     levels = {"risk": risk / 2, "level": np.log(5 / alpha) / (n // 10 + 100)}
     return [
-        row("penalties, four arrays", exact.penalty, penalties, four, target=100),
-        row("penalties, two arrays", exact.penalty, penalties_at_one_alpha, two, target=100),
+        row("penalties, four arrays", exact.penalty, penalties, four),
+        row("penalties, two arrays", exact.penalty, penalties_at_one_alpha, two),
         row("tails, most underflowing", exact.hoeffding_tail, tails, {"n": n, "t": t}),
-        row("values of a user's formula", own, bernstein, own_inputs, target=75),
-        row("values of kl_upper", exact.kl_upper, kl_uppers, levels, target=20),
+        row("values of a user's formula", own, bernstein, own_inputs),
+        row("values of kl_upper", exact.kl_upper, kl_uppers, levels),
     ]

@@ -1,14 +1,13 @@
-"""The audit of the bundled library, and how the time of an audit grows with its steps."""
+"""Audits of the library and of steps about expectations, and how the time grows with the steps."""
 
-import subprocess
-import sys
-import timeit
 from functools import partial
 from pathlib import Path
 
-from timing import Row, race
+from timing import EXACT, Row, best_of_three, race, run
 
 import exact
+
+EXPECTATIONS = Path(__file__).parents[1] / "tests/search/logic/tails.proof"
 
 
 def one_chain(steps: int) -> str:
@@ -34,13 +33,16 @@ def proved(text: str) -> None:
 
 
 def rows() -> list[Row]:
-    command = [Path(sys.executable).with_name("exact"), "audit"]
-    run = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
-    library = min(timeit.repeat(run, number=1, repeat=3))
-    table = [Row("`exact audit`, the whole library", library, "the time allowed", 15, 1)]
+    library = best_of_three(partial(run, [EXACT, "audit"]))
+    steps = best_of_three(partial(run, [EXACT, "audit", EXPECTATIONS]))
+    count = EXPECTATIONS.read_text().count("\ntheorem ")
+    table = [
+        Row("`exact audit`, the whole library", library),
+        Row(f"`exact audit`, {count} theorems about expectations", steps),
+    ]
     for work, make in (("one assumption", one_chain), ("1,000 assumptions", one_assumption_a_step)):
         long, short = race(partial(proved, make(1000)), partial(proved, make(100)))
         table.append(Row(f"Audit 1,000 steps, {work}", long, "10 times 100 steps", 10 * short))
     long, short = race(partial(proved, citations(300)), partial(proved, citations(30)))
-    table.append(Row("Audit a chain of 300 citations", long, "12 times a chain of 30", 12 * short))
+    table.append(Row("Audit a chain of 300 citations", long, "10 times a chain of 30", 10 * short))
     return table

@@ -1,12 +1,9 @@
-"""`check`, `vectors` and `coverage`, start-up included, beside the time that they are allowed."""
+"""`check`, `vectors` and `coverage`, as whole processes in processor time."""
 
 import math
-import resource
-import subprocess
-import sys
 from pathlib import Path
 
-from timing import Row
+from timing import EXACT, Row, measure
 
 _IMPLEMENTATIONS = Path(__file__).resolve()
 
@@ -40,30 +37,24 @@ def least_risk(risks, n, alpha, sizes, weights):
     return risks.index(min(risks))
 
 
-def seconds(*words: str) -> float:
-    """Processor time of the command and its children."""
-    command = Path(sys.executable).with_name("exact")
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run([command, *words], capture_output=True)
-    if done.returncode > 1 or done.stderr:
-        raise AssertionError(done.stderr.decode())
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+def seconds(*words: str, status: int = 0) -> float:
+    return measure([EXACT, *words], status=status)[0]
 
 
 def rows() -> list[Row]:
     jobs = [
-        ("penalty", "right", "right", 3),
-        ("penalty", "unexplained", "faulty, no cause found", 3),
-        ("select", "least_risk", "faulty", 3),
-        ("binomial_cdf", "cdf", "SciPy", 10),
-        ("binomial_upper", "two_sided_upper", "two faults at once", 10),
+        ("penalty", "right", "right", 0),
+        ("penalty", "unexplained", "faulty, no cause found", 1),
+        ("select", "least_risk", "faulty", 1),
+        ("binomial_cdf", "cdf", "SciPy", 0),
+        ("binomial_upper", "two_sided_upper", "two faults at once", 1),
     ]
     table = []
-    for quantity, function, what, allowed in jobs:
-        taken = seconds("check", quantity, "--python", f"{_IMPLEMENTATIONS}:{function}")
-        table.append(Row(f"Check {quantity}, {what}", taken, "allowed", allowed, 1))
-    taken, plain = (seconds("vectors", name) for name in ("binomial_upper", "penalty"))
-    table.append(Row("Vectors of binomial_upper", taken, "those of penalty", plain, 1 / 3))
+    for quantity, name, what, status in jobs:
+        taken = seconds("check", quantity, "--python", f"{_IMPLEMENTATIONS}:{name}", status=status)
+        table.append(Row(f"Check {quantity}, {what}", taken))
+    for quantity in ("penalty", "binomial_upper"):
+        table.append(Row(f"Vectors of {quantity}", seconds("vectors", quantity)))
     function = f"{_IMPLEMENTATIONS}:at_every_n"
     taken = seconds("coverage", "--python", function, "--anytime", "n=1000", "alpha=0.05")
-    return [*table, Row("Coverage at every n up to 1,000", taken, "allowed", 10, 1)]
+    return [*table, Row("Coverage at every n up to 1,000", taken)]

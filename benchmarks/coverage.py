@@ -58,8 +58,8 @@ def rows() -> Iterator[Row]:
         ours, theirs = race(
             partial(exact.coverage, hoeffding, n, ALPHA), partial(on_a_grid, hoeffding, n)
         )
-        yield Row(f"Coverage, n = {n:,}", ours, "SciPy on 1,001 risks", theirs, 2)
+        yield Row(f"Coverage, n = {n:,}", ours, "SciPy on 1,001 risks", theirs)
     ours, theirs = race(table, mpmath_table)
-    yield Row("Grid of 50,000, 20 digits", ours, "mpmath", theirs, 2)
+    yield Row("Grid of 50,000, 20 digits", ours, "mpmath", theirs)
     ours, theirs = race(partial(table, "--places=6"), float_table)
     yield Row("Grid of 50,000, 6 places", ours, "a loop in floats", theirs)

@@ -51,7 +51,7 @@ def one_value(quantity: exact.Quantity, texts: tuple[Any, ...]) -> Iterator[Row]
             if not mpmath.almosteq(theirs(), mpmath.mpf(str(ours())), 10.0 ** (3 - digits)):
                 raise AssertionError(f"exact and mpmath disagree on {name}")
             our_time, their_time = race(ours, theirs)
-        yield Row(f"{name}, {label}", our_time, "mpmath `findroot`", their_time, 5)
+        yield Row(f"{name}, {label}", our_time, "mpmath `findroot`", their_time)
 
 
 def kl_brentq(side: int, p: float, level: float) -> float:

@@ -1,4 +1,7 @@
-"""Reading, printing and drafting LaTeX, beside SymPy. It needs antlr4-python3-runtime 4.11."""
+"""Reading and printing LaTeX beside SymPy, and `exact draft` as a process in processor time.
+
+SymPy's parser needs antlr4-python3-runtime 4.11.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -6,9 +9,8 @@ from tempfile import TemporaryDirectory
 
 import sympy
 from sympy.parsing.latex import parse_latex
-from timing import Row, race
+from timing import EXACT, Row, measure, race
 
-from exact.audit.papers import draft
 from exact.numbers.reading import plain_formula
 from exact.syntax.parser import parse_term
 from exact.terms.latex import to_latex
@@ -47,16 +49,13 @@ def rows() -> list[Row]:
     for name, latex in FORMULAS.items():
         read = partial(_read, latex)
         ours, theirs = race(read, partial(parse_latex, latex))
-        found.append(Row(f"Read {name}", ours, "SymPy's parse_latex", theirs, 2))
+        found.append(Row(f"Read {name}", ours, "SymPy's parse_latex", theirs))
         ours, theirs = race(partial(to_latex, read()), partial(sympy.latex, parse_latex(latex)))
-        found.append(Row(f"Print {name}", ours, "SymPy's latex", theirs, 2))
+        found.append(Row(f"Print {name}", ours, "SymPy's latex", theirs))
     with TemporaryDirectory() as folder:
         paper = Path(folder, "paper.tex")
-        paper.write_text(PREAMBLE + PAGE * 100)
-        ours, theirs = race(partial(draft, paper), partial(_parse_displays, 100))
-    return [*found, Row("Draft 100 pages", ours, "SymPy's parse_latex, on 200 formulas", theirs)]
-
-
-def _parse_displays(pages: int) -> None:
-    for _ in range(2 * pages):
-        parse_latex(PENALTY)
+        for pages in (10, 100):
+            paper.write_text(PREAMBLE + PAGE * pages)
+            seconds = min(measure([EXACT, "draft", paper])[0] for _ in range(2))
+            found.append(Row(f"`exact draft`, {pages} pages", seconds))
+    return found

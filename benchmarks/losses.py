@@ -4,7 +4,6 @@ usage: python benchmarks/losses.py [ROWS]   also shows peak memory and standard 
 """
 
 import io
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from timing import Row, race
+from timing import EXACT, Row, measure, race
 
 CANDIDATES, DISTINCT_ROWS = 50, 10_000
 KINDS = {"0 or 1": "%d", "True or False": "%s", "six decimals": "%.6f", "17 digits": "%s"}
 KINDS |= {"NumPy's default": "%.18e", "25 decimals": "%.25f"}
-EXACT = [Path(sys.executable).with_name("exact"), "select", "--losses"]
+SELECT = [EXACT, "select", "--losses"]
 PANDAS = [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1]).mean()"]
 AVERAGED = "groupby(['model', 'doc_id']).loss.mean().groupby('model').mean()"
 PANDAS_LONG = [*PANDAS[:2], f"import sys, pandas; pandas.read_csv(sys.argv[1]).{AVERAGED}"]
@@ -33,17 +32,6 @@ def write(path, kind, count, width=CANDIDATES):
         file.write(",".join(f"m{j}" for j in range(width)).encode() + b"\n")
         for _ in range(count // DISTINCT_ROWS):
             file.write(block.getbuffer())
-
-
-def measure(command, stdin=None):
-    """CPU seconds and peak megabytes. BLAS gets one thread, since idle ones spin."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(command, stdin=stdin, env=alone, **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def files(count):
@@ -84,16 +72,16 @@ def long_tables():
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("0 or 1", "17 digits"):
             write_long(path := Path(folder, "long.csv"), kind)
-            ours, megabytes = measure([*EXACT, path, "alpha=0.05", *roles])
+            ours, megabytes = measure([*SELECT, path, "alpha=0.05", *roles])
             work = f"Long table, 1e7 rows, {kind} ({megabytes:.0f} MB)"
-            yield Row(work, ours, "pandas", measure([*PANDAS_LONG, path])[0], 0.5)
+            yield Row(work, ours, "pandas", measure([*PANDAS_LONG, path])[0])
 
 
 def plausible():
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("0 or 1", "six decimals"):
             write(path := Path(folder, "losses.csv"), kind, 10**5, 200)
-            ours = measure([*EXACT, path, "alpha=0.05", "--plausible"])[0]
+            ours = measure([*SELECT, path, "alpha=0.05", "--plausible"])[0]
             work = f"`--plausible`, 1e5 by 200, {kind}"
             yield Row(work, ours, "pandas, means alone", measure([*PANDAS, path])[0])
 
@@ -101,9 +89,9 @@ def plausible():
 def rows():
     yield from long_tables()
     for kind, path in files(10**6):
-        ours, megabytes = measure([*EXACT, path, "alpha=0.05"])
+        ours, megabytes = measure([*SELECT, path, "alpha=0.05"])
         work = f"Loss file, 1e6 by 50, {kind} ({megabytes:.0f} MB)"
-        yield Row(work, ours, "pandas", measure([*PANDAS, path])[0], 0.5)
+        yield Row(work, ours, "pandas", measure([*PANDAS, path])[0])
     yield from plausible()
     yield from in_memory()
 
@@ -111,9 +99,9 @@ def rows():
 if __name__ == "__main__":
     count = int(float(sys.argv[1])) if sys.argv[1:] else 10**6
     for kind, path in files(count):
-        found = {"file": measure([*EXACT, path, "alpha=0.05"])}
+        found = {"file": measure([*SELECT, path, "alpha=0.05"])}
         with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as pipe:
-            found["pipe"] = measure([*EXACT, "-", "alpha=0.05"], pipe.stdout)
+            found["pipe"] = measure([*SELECT, "-", "alpha=0.05"], pipe.stdout)
         if count <= 10**6:  # pandas holds the whole table
             found["pandas"] = measure([*PANDAS, path])
         print(kind, *(f"{x}: {s:.2f} s, {mb:.0f} MB" for x, (s, mb) in found.items()), sep="; ")

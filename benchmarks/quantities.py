@@ -3,7 +3,6 @@
 The small cases differ little between quantities, so only the worst of each has a row.
 """
 
-import subprocess
 import sys
 from functools import partial
 from inspect import signature
@@ -12,13 +11,11 @@ from tempfile import TemporaryDirectory
 
 import by_hand
 import numpy as np
-from timing import Row, race
+from timing import EXACT, Row, race, run
 
 from exact.bounds.catalogue import QUANTITIES
 
 ARRAY, TABLE, PEER = 100_000, 20_000, "NumPy, SciPy"
-EXACT = Path(sys.executable).with_name("exact")
-run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
 
 
 def inputs(name):

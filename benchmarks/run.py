@@ -6,6 +6,8 @@ usage: python benchmarks/run.py [PART]...    where a part is another file of thi
 import sys
 from importlib import import_module
 
+from timing import Row
+
 # A child's peak memory starts at that of this process, so the parts that report it come first.
 PARTS = ["tabulation", "losses", "values", "quantities", "inversions", "arrays", "selection"]
 PARTS += ["audit", "coq", "check", "coverage", "latex", "display"]
@@ -16,17 +18,19 @@ def duration(seconds: float) -> str:
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
+def comparison(row: Row) -> list[str]:
+    if row.theirs is None:
+        return ["", "", ""]
+    return [row.peer, duration(row.theirs), f"{float(f'{row.theirs / row.ours:.3g}'):g}x"]
+
+
 def main() -> None:
-    print("| Work | exact | Peer | Peer's time | Speed-up | Target |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| Work | exact | Peer | Peer's time | Speed-up |")
+    print("| --- | --- | --- | --- | --- |")
     for part in sys.argv[1:] or PARTS:
         for row in import_module(part).rows():
-            ratio = row.theirs / row.ours
-            target = ""
-            if row.target:
-                target = f"{row.target:.2g}x, {'met' if ratio >= row.target else 'missed'}"
-            cells = [row.work, duration(row.ours), row.peer, duration(row.theirs)]
-            print("|", " | ".join([*cells, f"{float(f'{ratio:.3g}'):g}x", target]), "|", flush=True)
+            cells = [row.work, duration(row.ours), *comparison(row)]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ import by_hand
 import numpy as np
 from flint import arb, ctx
 from mpmath import mp
-from quantities import EXACT, PEER, commands, run
-from timing import Row, race
+from quantities import PEER, commands
+from timing import EXACT, Row, race, run
 
 import exact
 
@@ -48,16 +48,16 @@ def against_numpy(work, risks, sizes=None, weights=None):
         lambda: exact.select(risks, N, ALPHA, sizes, weights).index,
         lambda: np.argmin(risks + penalties(*plain)),
     )
-    return Row(work, ours, "NumPy", theirs, 0.5)
+    return Row(work, ours, "NumPy", theirs)
 
 
-def against_arb(work, risks, sizes, weights, target=None):
+def against_arb(work, risks, sizes, weights):
     """The loop takes the same time for each candidate, so it runs on a sample."""
     lists = [column[:SAMPLE].tolist() for column in (risks, sizes, weights)]
     ours, theirs = race(
         lambda: exact.select(risks, N, ALPHA, sizes, weights).index, lambda: arb_loop(*lists)
     )
-    return Row(work, ours, "Arb loop", theirs * len(risks) / len(lists[0]), target)
+    return Row(work, ours, "Arb loop", theirs * len(risks) / len(lists[0]))
 
 
 PEERS = {
@@ -105,7 +105,7 @@ def reports(risks):
                 f"name,{column}\n" + "".join(f"{k},{x}\n" for k, x in enumerate(values))
             )
             times = race(partial(run, [*words, *ours]), partial(run, theirs))
-            return Row(f"`exact select {' '.join(ours)}`, {work}", times[0], peer, times[1], 0.5)
+            return Row(f"`exact select {' '.join(ours)}`, {work}", times[0], peer, times[1])
 
         script, errors = [sys.executable, "-c", PANDAS, path], (risks[: 10**4] * 10**4).astype(int)
         return [
@@ -131,7 +131,7 @@ def countable():
                 best = min(best, (width + risk).upper())
 
     ours, theirs = race(lambda: exact.select_countable(scale, n, ALPHA, sizes_grow=True), loop)
-    return Row("Select in a countable family", ours, "Arb loop", theirs, 0.5)
+    return Row("Select in a countable family", ours, "Arb loop", theirs)
 
 
 def best_scale():
@@ -146,7 +146,7 @@ def best_scale():
             return mp.exp(mp.findroot(lambda x: mp.diff(total, x) / total(x), mp.log(n) / 5))
 
     ours, theirs = race(lambda: exact.best_scale(n, "0.05", A=1, a=2, c=1), stationary_point)
-    return Row("Best scale at n = 1e100", ours, "mpmath `findroot`", theirs, 0.5)
+    return Row("Best scale at n = 1e100", ours, "mpmath `findroot`", theirs)
 
 
 def rows() -> list[Row]:
@@ -161,7 +161,7 @@ def rows() -> list[Row]:
         against_numpy("Select among 1e6, sizes and weights", risks, sizes, weights),
         against_numpy("Select among 1e6, equal penalties", risks),
         against_numpy("Select among 1e6, all identical", *same),
-        against_arb("Select among 1e6, all nearly tied", level, sizes, weights, 20),
+        against_arb("Select among 1e6, all nearly tied", level, sizes, weights),
         against_arb("Select among 3", risks[:3], sizes[:3], weights[:3]),
         sharper("kl", COUNT, *counted),
         sharper("binomial", SAMPLE, *counted),

@@ -8,10 +8,9 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from losses import measure
-from timing import Row
+from timing import EXACT, Row, measure
 
-VALUE = [Path(sys.executable).with_name("exact"), "value"]
+VALUE = [EXACT, "value"]
 SCRIPT = [sys.executable, Path(__file__).with_name("by_hand.py")]
 PEER = "NumPy, SciPy script"
 

@@ -1,19 +1,44 @@
-"""What the benchmarks share: the stopwatch and one row of the table."""
+"""What the benchmarks share: the stopwatches and one row of the table."""
 
+import os
+import subprocess
+import sys
 import timeit
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
+
+EXACT = Path(sys.executable).with_name("exact")
+run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
 
 
 class Row(NamedTuple):
-    """One job, timed in seconds for `exact` and for a peer in the same run."""
+    """One job, timed in seconds for `exact` and, if there is one, for a peer in the same run."""
 
     work: str
     ours: float
-    peer: str
-    theirs: float
-    target: float | None = None
-    """The least `theirs / ours` that is aimed at."""
+    peer: str = ""
+    theirs: float | None = None
+
+
+def measure(command, stdin=None, status=0) -> tuple[float, float]:
+    """Processor seconds and peak megabytes of a command, with the children that it waits for.
+
+    The command must end with `status`. BLAS gets one thread, since idle ones spin.
+    """
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    with subprocess.Popen(command, stdin=stdin, env=alone, **quiet) as process:
+        _, ending, usage = os.wait4(process.pid, 0)
+    if (found := os.waitstatus_to_exitcode(ending)) != status:
+        raise subprocess.CalledProcessError(found, command)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def best_of_three(job: Callable[[], object]) -> float:
+    """The least wall time of a job that has no peer."""
+    return min(timeit.repeat(job, number=1, repeat=3))
 
 
 def race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
