@@ -130,6 +130,7 @@ class _Reader:
             if predictions:
                 batch.losses.append(classes.losses(batch, layout.labels[0], predictions))
             yield batch
+        classes.refuse_annotations()
         watch.refuse_pooling(layout.constant)
         watch.refuse_repeats()
         classes.refuse_near_misses()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,13 @@ from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.selection.loss_blocks import LossBlock
 from exact.tables.loss_source import Batch, LossSource
-from exact.tables.numerals import category
+from exact.tables.numerals import category, is_value
+
+_EDGE = 3
+"""So many rows at each end of a table may describe its columns, or sum them up."""
+_FEW_LABELS = 10
+"""In fewer rows than this, it is no surprise if a word is the label of just one."""
+_RARE = 0.05
 
 
 class Classes:
@@ -21,12 +28,45 @@ class Classes:
     def __init__(self, source: LossSource) -> None:
         self._source, self._code = source, cache(self._new_code)
         self._codes: dict[str, int] = {}
-        self._labels: set[int] = set()
+        self._labels: Counter[int] = Counter()
+        self._edges: list[tuple[int, list[int]]] = []
+        """The first and last rows so far, each with its label and then its predictions."""
 
     def losses(self, batch: Batch, label: int, predictions: list[int]) -> LossBlock:
-        truths, *guesses = (self._column(batch, place) for place in (label, *predictions))
-        self._labels.update(np.unique(truths).tolist())
-        return LossBlock((np.column_stack(guesses) != truths[:, np.newaxis]).astype(np.uint64))
+        places = [label, *predictions]
+        codes = np.column_stack([self._column(batch, place) for place in places])
+        labels, counts = np.unique(codes[:, 0], return_counts=True)
+        self._labels.update(dict(zip(labels.tolist(), counts.tolist(), strict=True)))
+        self._refuse_header(batch, places, codes)
+        ends = sorted({*range(len(codes))[:_EDGE], *range(len(codes))[-_EDGE:]})
+        self._edges += [(batch.rows[at], codes[at].tolist()) for at in ends]
+        del self._edges[_EDGE:-_EDGE]
+        return LossBlock((codes[:, 1:] != codes[:, :1]).astype(np.uint64))
+
+    def refuse_annotations(self) -> None:
+        """Refuse a row of units, descriptions or totals, which any text would let pass as classes.
+
+        It stands at an end of the table, has a word for its label, and has no other row's label in
+        any cell. That is ordinary only among labels that are words and seldom repeat.
+        """
+        names, labels = list(self._codes), self._labels
+        odd = {
+            label: row
+            for row, (label, *guesses) in self._edges
+            if labels[label] == 1
+            and not is_value(names[label])
+            and all(guess == label or guess not in labels for guess in guesses)
+        }
+        others = {code: count for code, count in labels.items() if code not in odd}
+        rows, lone = sum(others.values()), sum(count == 1 for count in others.values())
+        repeat = rows >= _FEW_LABELS and lone <= _RARE * rows
+        if odd and others and (repeat or all(is_value(names[code]) for code in others)):
+            label, row = next(iter(odd.items()))
+            raise InputError(
+                f"row {row}{self._source.counting} seems to hold units, descriptions or totals, "
+                f"since no other row has the label {brief(names[label])} or any of its "
+                "predictions; remove it, or if it is an example, move it to the middle of the table"
+            )
 
     def refuse_near_misses(self) -> None:
         """Refuse a prediction that is no label, but would be one in another case or punctuation."""
@@ -37,6 +77,12 @@ class Classes:
                     f"the prediction {brief(name)} may mean the label {brief(labels[bare])}; spell "
                     "them alike, or compute the losses yourself"
                 )
+
+    def _refuse_header(self, batch: Batch, places: list[int], codes: NDArray[np.int64]) -> None:
+        headings = [self._codes.get(self._source.preview.header[place], -1) for place in places]
+        if (again := (codes == headings).all(axis=1)).any():
+            row = batch.rows[int(again.argmax())]
+            raise InputError(f"row {row}{self._source.counting} repeats the header; remove it")
 
     def _column(self, batch: Batch, place: int) -> NDArray[np.int64]:
         cells = batch.cells[place]

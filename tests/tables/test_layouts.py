@@ -102,6 +102,41 @@ def test_predictions_have_the_zero_one_loss(form, classes):
     assert (choice.names, choice.risks) == (["a", "b"], ["1/4", "3/4"])
 
 
+def with_row(classes, at, cells):
+    rows = [(classes[q % 3], classes[q % 2], classes[q // 2 % 3]) for q in range(24)]
+    rows.insert(at, cells)
+    return [dict(zip(("truth", "a", "b"), row, strict=True)) for row in rows]
+
+
+@pytest.mark.parametrize("form", [as_csv, pd.DataFrame])
+@pytest.mark.parametrize("classes", ["012", ("cat", "dog", "eel")])
+@pytest.mark.parametrize(
+    ("at", "cells", "message"),
+    [
+        (0, ("(class)", "(class)", "(class)"), "units, descriptions"),
+        (0, ("True species", "First model", "Second model"), "units, descriptions"),
+        (24, ("Total", "17", "19"), "or totals"),
+        (12, ("truth", "a", "b"), "repeats the header"),
+    ],
+)
+def test_a_row_that_is_no_example_is_not_taken_for_classes(form, classes, at, cells, message):
+    with pytest.raises(InputError, match=message):
+        in_small_pieces(form(with_row(classes, at, cells)), columns={"truth": "label"})
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        with_row(("cat", "dog", "eel"), 0, ("fox", "fox", "dog")),
+        with_row(("cat", "dog", "eel"), 12, ("fox", "fox", "fox")),
+        with_row("012", 0, ("7", "7", "7")),
+        [{"truth": f"city{q}", "a": f"city{q}"} for q in range(25)],
+    ],
+)
+def test_a_rare_label_is_an_example(records):
+    assert in_small_pieces(as_csv(records), columns={"truth": "label"}).n == 25
+
+
 def test_paths_into_objects_and_keys_that_come_late():
     records = [{"id": q, "meta": {}, "scores": {"a": q % 2, "b": 1}} for q in range(12)]
     records[-1]["meta"] = {"retried": True}
