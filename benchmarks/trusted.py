@@ -31,7 +31,7 @@ def read_a_file():
 
 
 def check_a_point():
-    from exact.audit.verdicts import confirm_instance
+    from exact.audit.grading import confirm_instance
 
     confirm_instance((), {})
 

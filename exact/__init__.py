@@ -38,8 +38,8 @@ if TYPE_CHECKING:
         penalty,
         sample_size,
     )
-    from exact.bounds.formulas import formula
     from exact.bounds.quantity import Quantity
+    from exact.bounds.user_formulas import formula
     from exact.numbers.value import Value
     from exact.oracle.check.checker import check
     from exact.oracle.coverage.count_bounds import coverage
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from exact.oracle.coverage.simultaneous import simultaneous_miss
     from exact.oracle.vectors.vector_files import vectors
     from exact.selection.countable import select_countable
-    from exact.selection.rates import best_rate, best_scale
+    from exact.selection.rate_example import best_rate, best_scale
     from exact.selection.selector import Selection, select
     from exact.tables.selecting import select_losses, select_table
 
@@ -60,14 +60,14 @@ _ON_FIRST_USE = {
     "Quantity": "exact.bounds.quantity",
     "Value": "exact.numbers.value",
     "draft": "exact.audit.papers",
-    "formula": "exact.bounds.formulas",
+    "formula": "exact.bounds.user_formulas",
     "Selection": "exact.selection.selector",
     "select": "exact.selection.selector",
     "select_losses": "exact.tables.selecting",
     "select_table": "exact.tables.selecting",
     "select_countable": "exact.selection.countable",
-    "best_scale": "exact.selection.rates",
-    "best_rate": "exact.selection.rates",
+    "best_scale": "exact.selection.rate_example",
+    "best_rate": "exact.selection.rate_example",
     "check": "exact.oracle.check.checker",
     "vectors": "exact.oracle.vectors.vector_files",
     "coverage": "exact.oracle.coverage.count_bounds",

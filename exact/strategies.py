@@ -18,8 +18,8 @@ from exact.base.errors import (
 )
 from exact.base.text import quoted
 from exact.bounds.catalogue import QUANTITIES, penalty
-from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
+from exact.bounds.user_formulas import formula
 from exact.numbers.value import as_value, compose
 from exact.oracle.cases.input_ranges import VOCABULARY
 from exact.terms.term import ONE, RELATIONS, ZERO, Term, fold, substitute, unknowns

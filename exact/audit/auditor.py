@@ -11,6 +11,7 @@ from exact.audit.assembly import assembled
 from exact.audit.domains import domain_steps
 from exact.audit.evidence.store import stored
 from exact.audit.explain.doubts import doubts
+from exact.audit.grading import confirm_instance
 from exact.audit.library import as_open_theorem, open_theorems, stored_with
 from exact.audit.results import Audit, Decision, TheoremResult
 from exact.audit.scheduling.channel import Shared
@@ -18,7 +19,6 @@ from exact.audit.scheduling.deciding import Decider, Proved, checked, kernel_loc
 from exact.audit.scheduling.messages import SHORT, Job, Offer, ProvedStep, ProvedTheorem, Question
 from exact.audit.scheduling.workers import SEARCH, TIMEOUT, Progress, Worker, run_jobs, start_search
 from exact.audit.theorems import Step, Theorem
-from exact.audit.verdicts import confirm_instance
 from exact.base import arguments
 from exact.kernel.certificate import Certificate
 from exact.kernel.quantifiers import free_variables

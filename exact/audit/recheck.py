@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from exact.audit import verdicts
+from exact.audit import grading
 from exact.audit.evidence.saved import SavedStep, SavedTheorem, loads
 from exact.audit.explain.outcomes import in_words
 from exact.base import arguments, limits
@@ -30,21 +30,21 @@ class Rechecked(NamedTuple):
     """Whether the file has a point that the kernel finds to meet the assumptions."""
 
     @property
-    def verdict(self) -> verdicts.Verdict | None:
+    def verdict(self) -> grading.Verdict | None:
         """None if any evidence is rejected."""
         if any(self.objections):
             return None
-        verdict = verdicts.overall(step.verdict for step in self.theorem.steps)
+        verdict = grading.overall(step.verdict for step in self.theorem.steps)
         return "given" if verdict == "proved" and self.is_trusting else verdict
 
     @property
     def status(self) -> int:
         if self.verdict is None:
-            return verdicts.FAILED
+            return grading.FAILED
         # Versions 1 and 2 had no place for such a point, and keep the status that they had.
         is_met = self.can_be_met or self.theorem.version < 3
         founded = is_met if self.verdict == "proved" else not self.theorem.given
-        return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
+        return grading.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     def shown(self) -> "Shown":
         heading = f"{BLOCKS[self.theorem.counterexample]} {self.theorem.name}"
@@ -101,7 +101,7 @@ class Shown(NamedTuple):
     """A rechecked block as plain data."""
 
     heading: str
-    verdict: verdicts.Verdict | None
+    verdict: grading.Verdict | None
     status: int
     lines: list[str]
     rejected: int
@@ -148,7 +148,7 @@ def _block(theorem: SavedTheorem) -> Rechecked:
     objections, used = list[str | None](), set[int]()
     for step in theorem.steps:
         try:
-            used.update(verdicts.confirm(step.problem, step.verdict, step.evidence)[0])
+            used.update(grading.confirm(step.problem, step.verdict, step.evidence)[0])
             objections.append(None)
         except ExactError as error:
             objections.append(f"saved as {step.verdict}, but {_printable(brief(error, 200))}")
@@ -158,7 +158,7 @@ def _block(theorem: SavedTheorem) -> Rechecked:
 def _can_be_met(theorem: SavedTheorem) -> bool:
     with suppress(ExactError):
         point = {} if theorem.instance is None else theorem.instance
-        verdicts.confirm_instance(theorem.steps[0].problem.assumptions, point)
+        grading.confirm_instance(theorem.steps[0].problem.assumptions, point)
         return True
     return False
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
 
-from exact.audit import verdicts
+from exact.audit import grading
 from exact.audit.evidence.saved import SavedStep, SavedTheorem, dumps
 from exact.audit.explain.causes import CAUSES
 from exact.audit.explain.outcomes import named_values
+from exact.audit.grading import Evidence, Verdict
 from exact.audit.theorems import Step, Theorem
-from exact.audit.verdicts import Evidence, Verdict
 from exact.base.files import Location, write_text
 from exact.base.showing import ShownAsHtml, ShownAsPage, ShownAsReport
 from exact.kernel.certificate import Denial
@@ -103,14 +103,14 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
 
     @property
     def verdict(self) -> Verdict:
-        verdict = verdicts.overall(step.verdict for step in self.steps)
+        verdict = grading.overall(step.verdict for step in self.steps)
         return "given" if verdict == "proved" and self.given else verdict
 
     @property
     def status(self) -> int:
         proved = self.verdict == "proved"
         founded = self.instance is not None if proved else not self.theorem.given
-        return verdicts.status(self.verdict, self.theorem.counterexample, founded=founded)
+        return grading.status(self.verdict, self.theorem.counterexample, founded=founded)
 
     @property
     def given(self) -> list[tuple[Assumption, list[StepResult]]]:
@@ -195,7 +195,7 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
         } | {key: detail for key, detail in details.items() if detail}
 
     def __bool__(self) -> bool:
-        return self.status == verdicts.PASSED
+        return self.status == grading.PASSED
 
     def __repr__(self) -> str:
         return f"<{self.theorem.kind} {self.name}: {self.verdict}>"
@@ -244,7 +244,7 @@ class Audit(ShownAsReport, ShownAsPage):
     @property
     def status(self) -> int:
         """0 if every block passed, 1 if any failed, and 3 if some are only undecided."""
-        return verdicts.worst(theorem.status for theorem in self)
+        return grading.worst(theorem.status for theorem in self)
 
     def to_json(self) -> dict[str, Any]:
         return {"theorems": [theorem.to_json() for theorem in self]}
@@ -261,4 +261,4 @@ class Audit(ShownAsReport, ShownAsPage):
         return {theorem.name: theorem for theorem in self}[name]
 
     def __bool__(self) -> bool:
-        return self.status == verdicts.PASSED
+        return self.status == grading.PASSED

@@ -29,7 +29,7 @@ class Doubt(Exception):
     """The quick checks do not vouch for an input."""
 
 
-class Plan:
+class CompiledQuantity:
     """The parameters that are not `given` keep their defaults.
 
     `value` takes the inputs in order, and raises `Doubt` unless it can vouch for the domain.

@@ -12,7 +12,7 @@ from exact.base.errors import DomainError, InputError, suggestion
 from exact.base.float_mode import require_default_mode
 from exact.base.text import brief
 from exact.bounds.definition import Definition
-from exact.bounds.plan import Doubt, Plan
+from exact.bounds.plan import CompiledQuantity, Doubt
 from exact.numbers.jumps import may_be_on_jump, steps
 from exact.numbers.reading import as_printed
 from exact.numbers.rounding import Mode
@@ -33,7 +33,7 @@ class ScalarQuantity:
         self.definition, self.rules = definition, rules
         self.name = definition.name
         self.parameters = {parameter.value: parameter for parameter in definition.parameters}
-        self._plans: dict[tuple[str, ...], Plan] = {}
+        self._plans: dict[tuple[str, ...], CompiledQuantity] = {}
 
     def __call__(self, /, *args: Any, **given: Any) -> Value:
         if args:
@@ -90,7 +90,7 @@ class ScalarQuantity:
             raise InputError(f"{self.name} got {twice[0]} twice")
         return named | dict(given)
 
-    def plan(self, names: tuple[str, ...]) -> Plan:
+    def plan(self, names: tuple[str, ...]) -> CompiledQuantity:
         """The compiled form for calls that give these parameters, in this order."""
         if names not in self._plans:
             for name in names:
@@ -101,7 +101,7 @@ class ScalarQuantity:
             missing = set(self.parameters.values()) - {*given, *self.definition.defaults}
             if missing:
                 raise InputError(f"{self.name} needs a value for {self._listed(missing)}")
-            self._plans[names] = Plan(self.definition, given)
+            self._plans[names] = CompiledQuantity(self.definition, given)
         return self._plans[names]
 
     def checks(

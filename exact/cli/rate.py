@@ -12,7 +12,7 @@ from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings
 from exact.display.labels import rounded
 from exact.numbers.value import as_value
-from exact.selection.rates import best_scale
+from exact.selection.rate_example import best_scale
 
 _NEEDED = ("n", "alpha", "A", "a", "c")
 _SETTINGS = (*_NEEDED, "b", "eta", "weights", "ratio")

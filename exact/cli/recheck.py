@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from exact.audit.grading import worst
 from exact.audit.recheck import recheck_within
-from exact.audit.verdicts import worst
 from exact.cli.terminal import paint
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from exact.audit.verdicts import FAILED, PASSED, UNDECIDED
+from exact.audit.grading import FAILED, PASSED, UNDECIDED
 
 _COLOURS = {PASSED: "green", FAILED: "red", UNDECIDED: "yellow"}
 

@@ -7,7 +7,7 @@ import click
 
 from exact.base.errors import InputError, suggestion
 from exact.bounds.catalogue import QUANTITIES
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.cli.settings import read_settings
 from exact.cli.tabulation.style import Style, is_range, items
 from exact.numbers.rounding import Mode

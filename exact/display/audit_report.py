@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from textwrap import indent
 
 from exact.audit.explain.causes import CAUSES
+from exact.audit.grading import FAILED, PASSED, UNDECIDED, VERDICTS
 from exact.audit.results import Audit, StepResult, TheoremResult, written
 from exact.audit.theorems import Theorem
-from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, VERDICTS
 from exact.base.text import brief
 from exact.syntax.blocks import Assumption, Origin
 from exact.terms.term import unknowns

@@ -10,7 +10,7 @@ from exact.base.errors import InputError
 from exact.display.labels import scaled
 from exact.numbers.value import Value
 from exact.selection.countable import CountableSelection
-from exact.selection.family import Family
+from exact.selection.family import ValueSequence
 from exact.selection.named import NamedSelection
 from exact.selection.selector import Selection
 
@@ -52,4 +52,4 @@ def best_places(scores: Sequence[Value], minimizers: list[int], count: int) -> l
 
 
 def floats(values: Sequence[Value]) -> NDArray[np.float64]:
-    return values.floats() if isinstance(values, Family) else np.array([*map(float, values)])
+    return values.floats() if isinstance(values, ValueSequence) else np.array([*map(float, values)])

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from exact.audit.coq.outcome import STATUS, Outcome, Replay
+from exact.audit.grading import PASSED
 from exact.audit.results import TheoremResult
-from exact.audit.verdicts import PASSED
 from exact.display.audit_report import Paint, describe, summary
 
 

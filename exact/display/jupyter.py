@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from exact.audit.coq.outcome import Replay
+from exact.audit.grading import FAILED, PASSED
 from exact.audit.results import Audit, TheoremResult
 from exact.audit.theorems import Step, Theorem
-from exact.audit.verdicts import FAILED, PASSED
 from exact.base.text import brief
 from exact.display import audit_report, steps
 from exact.display.coq_report import coq_summary
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from exact.display.candidates import AnySelection
     from exact.oracle.check.check_report import Report
     from exact.oracle.outline import Outline
-    from exact.selection.rates import BestScale
+    from exact.selection.rate_example import BestScale
 
 _ROWS, _STEPS, _WIDTH = 12, 30, 400
 _CELL = "text-align:left;vertical-align:baseline"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
+from exact.audit.grading import FAILED, PASSED, UNDECIDED, status
 from exact.audit.results import StepResult, TheoremResult
-from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, status
 from exact.display.audit_report import verdict_of
 from exact.display.labels import visible
 

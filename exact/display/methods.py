@@ -15,7 +15,7 @@ from exact.oracle.coverage.simulation import Simulation
 from exact.oracle.coverage.simultaneous import SimultaneousMiss
 from exact.selection.countable import CountableSelection
 from exact.selection.named import NamedSelection
-from exact.selection.rates import BestScale, Rate
+from exact.selection.rate_example import BestScale, Rate
 from exact.selection.selector import Selection
 
 _SELECTIONS = (Selection, NamedSelection, CountableSelection)

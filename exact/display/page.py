@@ -7,9 +7,9 @@ from itertools import groupby, zip_longest
 from pathlib import PureWindowsPath
 
 from exact.audit.coq.outcome import Replay
+from exact.audit.grading import FAILED, PASSED, VERDICTS
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Theorem, abbreviated
-from exact.audit.verdicts import FAILED, PASSED, VERDICTS
 from exact.base.files import Location, refuse_overwriting, write_text
 from exact.display import audit_report, steps, trust
 from exact.display.coq_report import coq_summary

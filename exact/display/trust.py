@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from exact.audit.coq.outcome import Replay
+from exact.audit.grading import Evidence
 from exact.audit.results import Audit
-from exact.audit.verdicts import Evidence
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.definition import Definition
 from exact.display.markup import Content, Html, tag

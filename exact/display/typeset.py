@@ -12,7 +12,7 @@ from exact.terms.latex import to_latex
 from exact.terms.term import ONE, Term, fold, rebuild
 
 if TYPE_CHECKING:
-    from exact.selection.rates import Rate
+    from exact.selection.rate_example import Rate
 
 
 _DIGITS = 12

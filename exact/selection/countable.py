@@ -14,10 +14,10 @@ from exact.base.showing import ShownAsPicture
 from exact.base.text import quoted
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection import conditions
-from exact.selection.brackets import hoeffding_bracket
 from exact.selection.columns import Column, Number, comparable, nearest
-from exact.selection.family import Family
+from exact.selection.family import ValueSequence
 from exact.selection.guarantees import BoundMethod, method_named
+from exact.selection.score_brackets import hoeffding_bracket
 from exact.selection.weight_series import Weights, code_weights, series_weights
 
 
@@ -66,7 +66,7 @@ class _Entry:
     factor: int
     low: float
     high: float
-    score: Family | None = None
+    score: ValueSequence | None = None
 
 
 class _Scorer:
@@ -99,15 +99,15 @@ class _Scorer:
             return 1
         return -1 if entry.high < other.low else self.score(entry).compare(self.score(other))
 
-    def score(self, entry: _Entry) -> Family:
+    def score(self, entry: _Entry) -> ValueSequence:
         if entry.score is None:
-            entry.score = Family(self._method.score, self._columns(entry), 1)
+            entry.score = ValueSequence(self._method.score, self._columns(entry), 1)
         return entry.score
 
     def trivial(self, entry: _Entry) -> bool:
         if entry.high < (nearest(self.top) or 0):
             return False
-        return Family(self._method.ceiling_test, self._columns(entry), 1)[0] >= self.top
+        return ValueSequence(self._method.ceiling_test, self._columns(entry), 1)[0] >= self.top
 
     def _own(self, scale: _Scale) -> dict[str, Column]:
         return {key: Column(key, x) for key, x in scale._asdict().items() if x is not None}

@@ -55,7 +55,7 @@ def _compile(formula: FamilyFormula, names: tuple[str, ...]) -> tuple[Program, P
     return CompiledProgram(term, unknowns(term)), NestedProgram(term, unknowns(term)), drivers
 
 
-class Family(Sequence[Value]):
+class ValueSequence(Sequence[Value]):
     """A sequence of values, each built when it is asked for."""
 
     def __init__(self, formula: FamilyFormula, columns: Mapping[str, Column], count: int) -> None:
@@ -159,7 +159,7 @@ class Family(Sequence[Value]):
         signs[rows] = np.array([side(self[index]) for index in firsts], np.int8)[kinds]
         return signs
 
-    def compare(self, other: "Family") -> int:
+    def compare(self, other: "ValueSequence") -> int:
         """The sign of the first value minus that of another family of the same formula."""
         quick = ball_sign(at_precision(_BITS, operator.sub, self._first_ball, other._first_ball))
         if quick is not None:

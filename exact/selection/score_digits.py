@@ -16,7 +16,7 @@ from decimal import (
 from typing import NamedTuple
 
 from exact.numbers.rounding import Mode
-from exact.selection.family import Family
+from exact.selection.family import ValueSequence
 
 _SPARE = 6
 
@@ -27,7 +27,12 @@ class _Intervals(NamedTuple):
 
 
 def score_digits(
-    risks: Family, penalties: Family, scores: Family, count: int, *, one_sided: bool
+    risks: ValueSequence,
+    penalties: ValueSequence,
+    scores: ValueSequence,
+    count: int,
+    *,
+    one_sided: bool,
 ) -> tuple[list[Decimal], list[Decimal], list[Decimal]]:
     """Round the risks to nearest and the others up, to `count` digits."""
     down, up = _context(count + _SPARE, ROUND_FLOOR), _context(count + _SPARE, ROUND_CEILING)
@@ -54,7 +59,7 @@ def _context(digits: int, rounding: str) -> Context:
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, clamp=0, traps=[])
 
 
-def _enclosed(values: Family, down: Context) -> _Intervals:
+def _enclosed(values: ValueSequence, down: Context) -> _Intervals:
     if (rationals := values.rationals()) is not None:
         lows = [down.divide(int(x.numerator), int(x.denominator)) for x in rationals]
     else:
@@ -62,7 +67,9 @@ def _enclosed(values: Family, down: Context) -> _Intervals:
     return _Intervals(lows, [low and down.next_plus(low) for low in lows])
 
 
-def _rounded(values: Family, ends: _Intervals, context: Context, mode: Mode) -> list[Decimal]:
+def _rounded(
+    values: ValueSequence, ends: _Intervals, context: Context, mode: Mode
+) -> list[Decimal]:
     """Rounding is monotone, so a value rounds as its ends do if they agree."""
     pairs = enumerate(zip(map(context.plus, ends.lows), map(context.plus, ends.highs), strict=True))
     return [

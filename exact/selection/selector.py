@@ -15,7 +15,7 @@ from exact.base.showing import ShownAsPicture
 from exact.numbers.value import Value, as_value
 from exact.selection import conditions
 from exact.selection.columns import Column, exactly
-from exact.selection.family import Family, FamilyFormula
+from exact.selection.family import FamilyFormula, ValueSequence
 from exact.selection.guarantees import GIVEN, BoundMethod, method_named
 from exact.selection.score_digits import score_digits
 from exact.selection.weights import divisor, divisor_in_both_readings
@@ -32,9 +32,9 @@ class Selection(ShownAsPicture):
         self, method: BoundMethod, columns: dict[str, Column], count: int, labels: Any
     ) -> None:
         self._method, self._columns, self._count, self._labels = method, columns, count, labels
-        self._scores = Family(method.score, columns, count)
+        self._scores = ValueSequence(method.score, columns, count)
         if method.saturates and self._reaches_the_range(columns["risk"].ends[0]):
-            self._scores = Family(method.saturated().score, columns, count)
+            self._scores = ValueSequence(method.saturated().score, columns, count)
         self.index = self._scores.first_minimizer
         """The first candidate with the least score."""
         self.rescaled = "divisor" in columns
@@ -124,7 +124,9 @@ class Selection(ShownAsPicture):
 
         That is above the score, or for a two-sided penalty also below the risk less the penalty.
         """
-        margins = Family(self._needing_true_risks(self._method.margin), self._columns, self._count)
+        margins = ValueSequence(
+            self._needing_true_risks(self._method.margin), self._columns, self._count
+        )
         return list(np.flatnonzero(margins.signs(as_value(0)) < 0).tolist())
 
     @property
@@ -147,7 +149,7 @@ class Selection(ShownAsPicture):
     @cached_property
     def oracle_index(self) -> int:
         """The first candidate with the least oracle bound."""
-        return Family(self._oracle(), self._columns, self._count).first_minimizer
+        return ValueSequence(self._oracle(), self._columns, self._count).first_minimizer
 
     @property
     def oracle_bound(self) -> Value:
@@ -168,12 +170,12 @@ class Selection(ShownAsPicture):
         return formula
 
     def _reaches_the_range(self, index: int) -> bool:
-        value = Family(self._method.ceiling_test, self._columns, self._count)[index]
+        value = ValueSequence(self._method.ceiling_test, self._columns, self._count)[index]
         return value >= conditions.loss_range(self._columns)
 
-    def _shown(self, formula: FamilyFormula) -> Family:
+    def _shown(self, formula: FamilyFormula) -> ValueSequence:
         """Values for the caller, who may ask for their digits."""
-        return Family(formula, self._columns | self._spelled_divisor, self._count)
+        return ValueSequence(formula, self._columns | self._spelled_divisor, self._count)
 
     @cached_property
     def _spelled_divisor(self) -> dict[str, Column]:

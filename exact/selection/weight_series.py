@@ -10,7 +10,7 @@ from flint import fmpq
 
 from exact.base.errors import InputError, suggestion
 from exact.base.text import quoted
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection.columns import Number, exactly
 from exact.selection.family import enclosure

@@ -13,7 +13,7 @@ from itertools import islice, product, takewhile
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_value
-from exact.tables.headings import Hint, hint, key, misspelt, words
+from exact.tables.column_names import Hint, hint, key, misspelt, words
 from exact.tables.numerals import TRUTHS, category, is_value, standard_cell
 from exact.tables.request import Request
 from exact.tables.roles import SAMPLE, ColumnsError, Preview

@@ -11,7 +11,7 @@ from typing import Any
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.tables.headings import counts_up, is_index, key
+from exact.tables.column_names import counts_up, is_index, key
 from exact.tables.numerals import is_value
 
 Row = tuple[int, list[str]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.tables.headings import Hint, counts_up, hint, refuse_cross_validation
+from exact.tables.column_names import Hint, counts_up, hint, refuse_cross_validation
 from exact.tables.numerals import category, is_fraction
 from exact.tables.request import Request
 from exact.tables.roles import ColumnsError, Preview

@@ -15,12 +15,12 @@ from exact.selection.named import LossSelection
 from exact.selection.scales import Scales
 from exact.selection.tally import LossTally
 from exact.tables.advice import advised
-from exact.tables.headings import words
+from exact.tables.column_names import words
 from exact.tables.loss_layout import LossLayout, loss_layout
 from exact.tables.loss_source import Batch, LossSource
 from exact.tables.numerals import ABSENT
 from exact.tables.predictions import Classes
-from exact.tables.repeats import Numbering, Repeats
+from exact.tables.repeats import Repeats, ValueCodes
 from exact.tables.request import Request
 from exact.tables.roles import ColumnsError
 
@@ -92,7 +92,7 @@ class _Reader:
 
     def by_id(self) -> tuple[list[Hashable], LossTally]:
         layout, repeats = self._layout, Repeats(self._allowed.top)
-        ids, candidates = Numbering(), Numbering()
+        ids, candidates = ValueCodes(), ValueCodes()
         for batch in self._batches():
             named = [batch.cells[place] for place in layout.names]
             codes = ids.codes([batch.cells[place] for place in layout.ids])

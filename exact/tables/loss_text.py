@@ -12,8 +12,8 @@ from flint import fmpq
 from exact.base.errors import InputError
 from exact.selection.loss_blocks import LossBlock, LossRange, slotted
 from exact.tables import numerals
+from exact.tables.column_names import counts_up
 from exact.tables.decimals import Decimals, read_decimals
-from exact.tables.headings import counts_up
 from exact.tables.layout import Row, is_blank
 from exact.tables.loss_source import Batch, LossSource
 from exact.tables.request import Request

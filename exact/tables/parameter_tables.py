@@ -6,7 +6,7 @@ from typing import BinaryIO
 from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
 from exact.bounds.quantity import Quantity
-from exact.tables.headings import key
+from exact.tables.column_names import key
 from exact.tables.numerals import is_value
 from exact.tables.small import Table, read_table
 

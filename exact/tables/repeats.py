@@ -19,7 +19,7 @@ _CELLS, _PASSES = 2**19, 32
 """The averages are made so many at a time, or more if that would take more passes."""
 
 
-class Numbering:
+class ValueCodes:
     """Numbers the distinct values of some columns from 0, in the order in which they appear."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ class Repeats:
             self._stored.append(_Stored(ids, column if names is None else names, small))
             column += block.digits.shape[1]
 
-    def check_complete(self, ids: Numbering, names: Sequence[Hashable]) -> None:
+    def check_complete(self, ids: ValueCodes, names: Sequence[Hashable]) -> None:
         """Refuse a long table in which some candidate lacks some id."""
         width, seen = len(names), np.zeros(min(len(ids) * len(names), self.rows + 1), bool)
         for stored in self._stored:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
-from exact.tables.headings import key, leading_indices
+from exact.tables.column_names import key, leading_indices
 from exact.tables.numerals import is_spoilt, is_value
 
 SAMPLE = 200

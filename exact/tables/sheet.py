@@ -12,7 +12,7 @@ from exact.base import limits
 from exact.base.errors import InputError, LimitError
 from exact.base.text import brief
 from exact.tables import layout
-from exact.tables.headings import counts_up, key
+from exact.tables.column_names import counts_up, key
 from exact.tables.layout import Row
 from exact.tables.numerals import is_value
 

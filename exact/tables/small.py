@@ -11,7 +11,7 @@ from exact.base.errors import InputError
 from exact.numbers.value import as_number
 from exact.selection.columns import Exact, exactly
 from exact.tables import npy
-from exact.tables.headings import key
+from exact.tables.column_names import key
 from exact.tables.numerals import all_plain, cells_of, decimal_mark, plain_number, standard_cells
 from exact.tables.roles import ColumnsError, Preview
 from exact.tables.sheet import Sheet, opened

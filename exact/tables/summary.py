@@ -12,9 +12,9 @@ from exact.selection.columns import CandidateError, Exact, exactly
 from exact.selection.named import NamedSelection
 from exact.selection.scales import Scales
 from exact.selection.selector import select
-from exact.tables import headings
+from exact.tables import column_names
 from exact.tables.advice import advised
-from exact.tables.headings import key
+from exact.tables.column_names import key
 from exact.tables.layout import is_total
 from exact.tables.numerals import PERCENT_OF_100, is_missing, is_numeric
 from exact.tables.request import Request
@@ -38,7 +38,7 @@ _FOLD_WORDS = {"cv", "fold", "folds", "kfold", "oof", "crossval"}
 
 
 def from_summary(whole: WholeTable, request: Request) -> NamedSelection:
-    headings.refuse_cross_validation(whole.header, one_split=_has_one_split(whole))
+    column_names.refuse_cross_validation(whole.header, one_split=_has_one_split(whole))
     if not whole.lines:
         raise InputError("there is no candidate below the header")
     try:
@@ -119,7 +119,7 @@ def _pass_over(whole: WholeTable, place: int) -> None:
     if key(title) in _RECOMPUTED:
         whole.notes.append(f"the column {title} is not read: scores are computed")
     elif place >= whole.indices or not all(map(str.isdigit, cells)):
-        hint = f"; did you mean {role}?" if (role := headings.misspelt(title, ROLES)) else ""
+        hint = f"; did you mean {role}?" if (role := column_names.misspelt(title, ROLES)) else ""
         if any(map(is_numeric, cells)):
             raise ColumnsError(f"unknown column {brief(title)}{hint}")
         whole.notes.append(f"the column {brief(title)} is not read{hint}")
@@ -133,8 +133,8 @@ def _check_risks(
         raise ColumnsError("the header has no column risk")
     if len(risks) > 1:
         raise ColumnsError(f"{risks[0]} and {risks[1]} both give the risk")
-    if _FOLD_WORDS.intersection(headings.words(title := whole.titles[places[risks[0]]])):
-        raise headings.cross_validation(title)
+    if _FOLD_WORDS.intersection(column_names.words(title := whole.titles[places[risks[0]]])):
+        raise column_names.cross_validation(title)
     if request.higher_is_better and risks != ["accuracy"]:
         raise ColumnsError(f"higher is not better for {risks[0]}")
     if risks == ["accuracy"] and not (request.higher_is_better or mapped):

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from exact import InputError
 from exact.audit.claims import theorem_of
 from exact.audit.evidence.saved import SavedStep, SavedTheorem, dumps
+from exact.audit.grading import worst
 from exact.audit.language import parse
 from exact.audit.recheck import recheck
-from exact.audit.verdicts import worst
 from exact.base import limits
 from exact.base.errors import LimitError
 

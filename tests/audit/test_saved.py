@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from exact import InputError, audit_files, audit_text
 from exact.audit.evidence.saved import loads
+from exact.audit.grading import worst
 from exact.audit.language import parse
 from exact.audit.recheck import recheck
 from exact.audit.scheduling.channel import Channel
-from exact.audit.verdicts import worst
 from exact.kernel.certificate import Proof, in_order
 from exact.terms.term import FALSE
 

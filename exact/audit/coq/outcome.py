@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from exact.audit.grading import FAILED, PASSED, UNDECIDED, worst
 from exact.audit.results import Audit, StepResult
 from exact.audit.theorems import Step
-from exact.audit.verdicts import FAILED, PASSED, UNDECIDED, worst
 from exact.base.showing import ShownAsCoqReport, ShownAsPage
 
 Result = Literal["replayed", "rejected", "unfinished", "skipped"]

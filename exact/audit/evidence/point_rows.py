@@ -17,7 +17,7 @@ from itertools import product
 from math import comb, prod
 from typing import Any, TypeVar
 
-from exact.audit.evidence.rows import TableReader, TableWriter
+from exact.audit.evidence.proof_rows import TableReader, TableWriter
 from exact.base.errors import ExactError, InputError
 from exact.kernel.certificate import Problem
 from exact.kernel.models import Model

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from exact.audit.evidence.point_rows import point_row, read_point
-from exact.audit.evidence.rows import LazyTables, TableReader, TableWriter, pick
-from exact.audit.verdicts import VERDICTS, Evidence, Verdict
+from exact.audit.evidence.proof_rows import LazyTables, TableReader, TableWriter, pick
+from exact.audit.grading import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError

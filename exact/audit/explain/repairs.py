@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from flint import fmpq
 
+from exact.audit.grading import Evidence
 from exact.audit.theorems import abbreviated, written_out
-from exact.audit.verdicts import Evidence
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.models import Model

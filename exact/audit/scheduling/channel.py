@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from exact.audit.evidence.rows import TableReader, TableWriter
+from exact.audit.evidence.proof_rows import TableReader, TableWriter
 from exact.base.errors import InputError
 from exact.kernel.certificate import Proof
 from exact.terms.term import Term

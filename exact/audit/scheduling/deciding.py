@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 
 from exact.audit.chains import without_steps
 from exact.audit.explain.values import with_names
+from exact.audit.grading import confirm
 from exact.audit.results import Decision
 from exact.audit.scheduling.messages import Job, Offer, Question, Suggestion
 from exact.audit.scheduling.workers import TaskFailed, TaskStopped, Worker
 from exact.audit.theorems import Step, written_out
-from exact.audit.verdicts import confirm
 from exact.base.errors import ExactError
 from exact.base.text import brief
 from exact.kernel.certificate import Certificate, Problem

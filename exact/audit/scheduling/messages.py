@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from exact.audit.grading import Evidence, Verdict
 from exact.audit.scheduling.channel import Shared
-from exact.audit.verdicts import Evidence, Verdict
 from exact.kernel.certificate import Certificate, Problem
 from exact.kernel.witness import Point
 from exact.terms.term import Term

@@ -14,6 +14,7 @@ from exact.audit.evidence.store import stored
 from exact.audit.explain.outcomes import in_words
 from exact.audit.explain.repairs import repair
 from exact.audit.explain.values import probabilities, sides
+from exact.audit.grading import Evidence, Verdict, confirm_instance
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.messages import (
     SHORT,
@@ -24,7 +25,6 @@ from exact.audit.scheduling.messages import (
     Question,
     Suggestion,
 )
-from exact.audit.verdicts import Evidence, Verdict, confirm_instance
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.models import Model

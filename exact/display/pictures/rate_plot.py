@@ -7,7 +7,7 @@ from exact.display.labels import rounded
 from exact.display.pictures import canvas
 from exact.display.pictures.canvas import BLUE, GREY, ORANGE
 from exact.numbers.value import Value, as_value
-from exact.selection.rates import BestScale, best_scale
+from exact.selection.rate_example import BestScale, best_scale
 
 _POINTS = 13
 

@@ -8,8 +8,8 @@ from exact.base.errors import InputError, suggestion
 from exact.base.float_mode import require_default_mode
 from exact.base.text import brief
 from exact.bounds.catalogue import QUANTITIES
-from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
+from exact.bounds.user_formulas import formula
 from exact.oracle.cases.findings import End
 from exact.oracle.cases.quantity_subject import QuantitySubject
 from exact.oracle.cases.reference import INTERVAL

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from exact.base.errors import InputError
 from exact.bounds.catalogue import QUANTITIES
-from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
+from exact.bounds.user_formulas import formula
 from exact.numbers.value import Value
 from exact.oracle.cases.findings import End
 from exact.oracle.cases.input_ranges import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, Scale

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, Self
 
 from exact.base.errors import DomainError, InputError
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.oracle.cases import variants
 from exact.oracle.cases.findings import Finding, failed, relative_error
 from exact.oracle.cases.input_ranges import VOCABULARY, Scale, one_of

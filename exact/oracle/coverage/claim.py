@@ -9,7 +9,7 @@ from exact.base.arguments import by_name
 from exact.base.errors import DomainError, InputError, LimitError
 from exact.base.showing import ShownAsPicture
 from exact.base.text import quoted
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.numbers.arrays.operands import is_array
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.oracle.outline import Outline

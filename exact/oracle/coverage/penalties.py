@@ -4,7 +4,7 @@ from typing import Any
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.oracle.coverage import asking, claim
 from exact.oracle.targets import Failure, Target
 

@@ -13,8 +13,8 @@ import numpy as np
 from exact.base import limits
 from exact.base.arguments import switch
 from exact.base.errors import DomainError, InputError, LimitError
-from exact.bounds.formulas import formula
 from exact.bounds.quantity import Quantity
+from exact.bounds.user_formulas import formula
 from exact.numbers.value import Value, as_value
 from exact.oracle.coverage import claim
 from exact.oracle.coverage.claim import Claim, Side, Validity

@@ -17,9 +17,9 @@ from exact.audit.coq import Outcome, replay, theory
 from exact.audit.coq.axioms import CLASSICAL, check_axioms
 from exact.audit.coq.obligations import all_rows
 from exact.audit.coq.programs import Programs, Rejected
+from exact.audit.grading import confirm
 from exact.audit.language import parse
 from exact.audit.results import Audit, StepResult, TheoremResult
-from exact.audit.verdicts import confirm
 from exact.kernel import calculus, rules
 from exact.kernel.certificate import Certificate, Denial
 from exact.kernel.lemmas import LEMMAS

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from mpmath import mp
 
-from exact.selection.brackets import hoeffding_bracket
+from exact.selection.score_brackets import hoeffding_bracket
 from exact.selection.weight_series import code_weights, series_weights
 
 WEIGHTS = [

@@ -11,7 +11,7 @@ from exact.base import limits
 from exact.base.errors import InputError, LimitError
 from exact.base.showing import ShownAsLatex, ShownAsPicture
 from exact.bounds.catalogue import oracle_bound
-from exact.bounds.formulas import formula
+from exact.bounds.user_formulas import formula
 from exact.numbers.value import Value, as_number, as_value, describe
 from exact.selection.columns import Number, exactly
 from exact.selection.family import comparer, enclosure
