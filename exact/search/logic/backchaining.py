@@ -43,6 +43,7 @@ _STEERED = (
     "summable_of_big_o",
     "not_summable_of_big_o",
     "cauchy_schwarz",
+    "prod_le_exp_of_le",
     "jensen_exp",
     "jensen_log",
     "log_sum_inequality",

@@ -1,7 +1,7 @@
 """Methods that restate a relation before bounds are gathered: cases and congruence."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
@@ -13,13 +13,15 @@ from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs
 from exact.search.matching import variables
 from exact.search.retrieval import conjuncts_of
-from exact.terms.binders import args_at, function
+from exact.terms.binders import args_at, bind, function
 from exact.terms.sorts import NUMBERS
 from exact.terms.term import (
     INEQUALITIES,
+    ONE,
     Term,
     apply,
     negation,
+    number,
     rank,
     rebuild,
     substitute,
@@ -27,6 +29,7 @@ from exact.terms.term import (
 )
 
 _MAX_PAIRS = 24
+_MAX_SHIFTED = 4
 
 
 def _is_compound(term: Term) -> bool:
@@ -67,6 +70,23 @@ def indicators(scope: Scope, goal: Term) -> Attempts:
             proof = scope.prove(substitute(goal, {atom: same.claim.args[1]}))
             yield proof and scope.calculate(goal, [proof, same])
             return
+
+
+def shifted(scope: Scope, goal: Term) -> Attempts:
+    """Shift the index of a sum, so that it has the terms of another."""
+    totals = [x for x in atoms(goal) if x.op == "sum" and ranges.ends(x)[0]]
+    for (node, other), shift in product(permutations(totals[:_MAX_SHIFTED], 2), (1, -1, 2, -2)):
+        (low, high), j = ranges.ends(node), derived.local(node)
+        body = args_at(other, j)[1]
+        if low and node.args[1] is not other.args[1]:
+            moved = ranges.spelled(args_at(other, j + shift)[1])
+            if moved is ranges.spelled(args_at(node, j)[1]):
+                start, stop = ranges.spelling(low + shift), high and ranges.spelling(high + shift)
+                new = bind("sum", j, ranges.between(start, j, stop), body)
+                if both := scope.rule("sum_reindex", *node.args, *new.args, ONE, number(shift)):
+                    proof = scope.prove(substitute(goal, {node: new}))
+                    yield proof and scope.calculate(goal, [proof, [*by.conjuncts(both)][1]])
+                return
 
 
 def degenerate(scope: Scope, goal: Term) -> Attempts:

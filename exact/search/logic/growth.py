@@ -166,6 +166,12 @@ class Limit:
         self.start = small if at_zero else apply(">=", x, START)
         self.scope = inner.assuming(self.start)
         self.thresholds: dict[Term, None] = {}
+        # What is known from some point on holds here too.
+        for known in () if at_zero else outer.stated("forall"):
+            low, high = ranges.outer_ends(known) if known.value == sort else (None, None)
+            if low and not high and variables(low):
+                self.thresholds[low] = None
+                self.scope = self.scope.assuming(apply(">=", x, low))
         self._found: dict[tuple[object, ...], Proof | None] = {}
         self._depth = 0
 
@@ -202,6 +208,7 @@ class Limit:
                 positive = by.lemma("exp_pos", proof.claim.args[1].args)
                 yield by.linear(statement, proof, positive)
             if statement.args[1] is not ZERO:
+                yield self.scope.calculate(statement)
                 return
         yield self.scope.prove(statement)
 
@@ -264,10 +271,10 @@ class Limit:
             )
         elif term.op in (*COMPOUND, "at"):
             yield from self._upper_by_facts(term)
+        elif term.op == "binary_kl":
+            yield self._near_leading(term)
         elif term.op in ("+", "-"):
-            if leading := self._after_cancellation(term):
-                close = self.scope.prove(apply("<=", apply("abs", term), 2 * apply("abs", leading)))
-                yield close and self._through(close)
+            yield self._near_leading(term)
             parts = [c * m for c, m in pieces(term, self.x, False)] or [ZERO]
             for split in _splits(parts):
                 for proof in (
@@ -279,6 +286,12 @@ class Limit:
                     yield proof and same and law("x = y, abs(y) <= z => abs(x) <= z", same, proof)
         else:
             yield from self.by_laws(_UPPER, apply("<=", apply("abs", term), 0))
+
+    def _near_leading(self, term: Term) -> Proof | None:
+        if not (leading := self._after_cancellation(term)):
+            return None
+        close = self.scope.prove(apply("<=", apply("abs", term), 2 * apply("abs", leading)))
+        return close and self._through(close)
 
     def _through(self, bound: Proof) -> Proof | None:
         proof = self.upper(bound.claim.args[1])
@@ -316,7 +329,7 @@ class Limit:
             yield law("x >= 1 => x >= exp(log(x))", self._at_least(term, ONE))
         elif term is self.x:
             yield law("0 < x => x >= exp(-log(1/x))", next(by.conjuncts(by.suppose(self.start))))
-        elif inner.op in ("+", "-", "neg", "at", *COMPOUND):
+        elif inner.op in ("+", "-", "neg", "at", "binary_kl", *COMPOUND):
             yield from self._lower_of_sum(term)
         else:
             yield from self.by_laws(_LOWER, apply(">=", term, 0))
@@ -333,7 +346,7 @@ class Limit:
                     claim = apply(">=", term, term - c * m + c * bound.claim.args[1])
                     yield self._beyond(self._linear(claim, product))
         parts = [c * m for c, m in found]
-        if len(parts) == 1 and found[0][1].op not in (*COMPOUND, "at"):
+        if len(parts) == 1 and found[0][1].op not in (*COMPOUND, "at", "binary_kl"):
             yield self._beyond(self._linear(apply(">=", term, parts[0])))
         for text in _LEADING if len(parts) > 1 else ():
             names = _law(text).parameters[:2]
@@ -357,6 +370,7 @@ class Limit:
             abs(evaluate(c * m, points).flat[-1])
             for c, m in pieces(term, self.x, False) or [(ZERO, ONE)]
         )
+        largest = 1.0 if term.op == "binary_kl" else largest
         if not (
             isfinite(largest) and 1e-14 * largest < abs(far) < largest / 100 and near / far > 0
         ):

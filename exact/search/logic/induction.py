@@ -1,16 +1,17 @@
 """Recurrences of sums, products and factorials, and induction on a whole number by them."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from itertools import combinations
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, ranges, sums, termwise
-from exact.search.logic.monomials import difference
+from exact.search.logic.monomials import difference, pieces
 from exact.search.logic.relevance import COMPOUND, atoms
-from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import bounds_in
+from exact.search.logic.scope import Attempts, Scope, first
+from exact.search.logic.shapes import bounds_in, needs
 from exact.search.matching import variables
 from exact.terms.binders import args_at, bind, function, implies
 from exact.terms.term import ZERO, Term, apply, substitute, subterms
@@ -25,6 +26,27 @@ def direct(scope: Scope, goal: Term) -> Attempts:
     """The step must follow by arithmetic, so a goal that is not inductive costs little."""
     if goal.op != "!=" and scope.search.nesting < 2:
         yield from _induction(scope, goal, lambda s, x, facts: s.calculate(x, facts, hard=True))
+
+
+def strengthened(scope: Scope, goal: Term) -> Attempts:
+    """Keep the last term that a telescoping sum leaves, which the goal has dropped by its sign."""
+    for node, up in needs(goal, ("sum",)) if goal.op != "=" and not scope.search.nesting else ():
+        if not (high := ranges.ends(node)[1]):
+            continue
+        inner, j, body = scope.under(node)
+        stated = (end for fact in inner.relations for end in bounds_in(fact.claim, body, up))
+        for term in dict.fromkeys([body, *stated]):
+            parts = [c * m for c, m in pieces(term, j) if _looks_ahead(m, j)]
+            if parts and len(parts) < len(pieces(term, j)):
+                left = substitute(reduce(Term.__add__, parts), {j: high})
+                scope.notice(stronger := substitute(goal, {node: node - left}))
+                proof = first(direct(scope, stronger))
+                yield proof and scope.calculate(goal, [proof], hard=True)
+
+
+def _looks_ahead(term: Term, j: Term) -> bool:
+    places = (x.args[0] for x in atoms(term) if x.op == "at" and x.args[0].sort == "int")
+    return any(difference(place, j) == 1 for place in places)
 
 
 def with_search(scope: Scope, goal: Term) -> Attempts:

@@ -11,25 +11,37 @@ from exact.search.floats import evaluate
 from exact.search.logic import derived, ranges, series
 from exact.search.logic.connectives import split
 from exact.search.logic.growth import RATIOS, START, Limit, law
-from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.scope import Attempts, Scope, first
 from exact.search.matching import variables
 from exact.terms.binders import args_at, function, guarded_at
 from exact.terms.sorts import NUMBERS, Sort
-from exact.terms.term import Term, apply, both, ceil, log, substitute, subterms
+from exact.terms.term import ONE, Term, apply, both, ceil, log, substitute, subterms
 
 _QUANTIFIERS = ("forall", "exists")
 
 
 def is_about_formulas(goal: Term) -> bool:
     """Whether it says that a statement with no unknown function holds from some point on."""
+    return _is_eventual(goal) and all(t.op != "at" for t in subterms(goal))
+
+
+def _is_eventual(goal: Term) -> bool:
     statement = goal
     while statement.op == "exists" and statement.value in NUMBERS:
         statement = guarded_at(statement, end := derived.local(statement))[1]
     if statement.op != "forall" or statement is goal or statement.value not in NUMBERS:
         return False
     guard, body = guarded_at(statement, x := derived.local(statement))
-    late = guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
-    return late and all(t.op != "at" for t in subterms(goal))
+    return guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
+
+
+def from_rates(scope: Scope, goal: Term) -> Attempts:
+    """Name the constant and the threshold of a known rate for a function that the goal has."""
+    own = {t.function for t in subterms(goal) if t.function}
+    for known in scope.alternatives if _is_eventual(goal) else ():
+        if _is_eventual(known.claim) and not own.isdisjoint(variables(known.claim)):
+            yield split(scope, known, goal)
+            return
 
 
 def from_known_rates(scope: Scope, goal: Term) -> Attempts:
@@ -61,10 +73,10 @@ def with_constant(scope: Scope, goal: Term) -> Attempts:
             if factor is c and statement is not goal:
                 limit = Limit(scope, name.sort, guard.op == "and")
                 wanted = substitute(relation, {name: limit.x})
-                if found := next(filter(None, limit.by_laws(RATIOS, wanted)), None):
-                    constant = found.claim.args[1].args[0]
-                    proof = scope.prove(*args_at(goal, constant))
-                    yield proof and derived.witnessed(goal, constant, proof)
+                found = first(limit.by_laws(RATIOS, wanted))
+                constant = found.claim.args[1].args[0] if found else ONE
+                proof = scope.prove(*args_at(goal, constant))
+                yield proof and derived.witnessed(goal, constant, proof)
 
 
 def eventually(scope: Scope, goal: Term) -> Attempts:
@@ -126,7 +138,9 @@ def convergence(scope: Scope, goal: Term) -> Attempts:
     if stated or "comparison" in scope.search.methods_in_use:
         return
     powers = [t.args[1] for t in subterms(body) if t.op == "^" and j not in subterms(t.args[1])]
-    exponents = [p.args[0] if p.op == "neg" else p for p in powers if variables(p)]
+    exponents = [
+        q for p in powers if variables(p) for q in (p, -p) if scope.prove(apply(">", q, 1))
+    ]
     tests = [1 / j**2, *(1 / j ** ((p + 1) / 2) for p in exponents), 1 / (j * log(j) ** 2)]
     others = [args_at(s, j)[1] for s in scope.stated("summable") if s.value == "int"]
     for test in tests if ranges.is_formula(body, j) else [*others, *tests]:

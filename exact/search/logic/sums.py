@@ -299,9 +299,20 @@ def summable(scope: Scope, goal: Term, estimates: Estimates) -> Attempts:
         if compound:
             yield from scope.once(equations, node)
         yield from dominated(alike([*seen, *endless]))
+        yield from dominated(_together(scope, node, endless))
         yield from by_rules(scope, goal, series.Guesses(scope, node, None, True))
 
     yield from (part for part in _parts(scope.search.nested(attempts())) if part.claim is goal)
+
+
+def _together(scope: Scope, node: Term, convergent: Iterable[Term]) -> Iterator[Term]:
+    """The sum of the convergent series over the same range, which bounds a geometric mean."""
+    name = derived.local(node)
+    own = {x.function for x in atoms(args_at(node, name)[1])}
+    bodies = [args_at(other, name)[1] for other in convergent if other.args[0] is node.args[0]]
+    bodies = [body for body in bodies if any(x.function in own for x in atoms(body) if x.function)]
+    if len(bodies) > 1:
+        yield _with_body(node, name, bodies[0] + bodies[1])
 
 
 def _ops(node: Term) -> set[str]:

@@ -9,6 +9,7 @@ from functools import reduce
 from itertools import chain, combinations, permutations
 
 import numpy as np
+from flint import fmpq
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
@@ -21,12 +22,24 @@ from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, slope, threshold
 from exact.terms.binders import args_at, function
-from exact.terms.term import INEQUALITIES, ONE, ZERO, Term, apply, substitute, subterms, unknowns
+from exact.terms.term import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    number,
+    substitute,
+    subterms,
+    unknowns,
+)
 
 Combination = list[tuple[Term, Term]]
 """Sums over one range, each after its coefficient."""
 
+_MULTIPLES = [number(fmpq(p, q)) for p in (1, -1) for q in (1, 2)]
 _MAX_SUMS = 6
+_FEW_SUMS = 4
 _MAX_HYPOTHESES = 4
 
 
@@ -83,6 +96,12 @@ class _Range:
             return
         if scope.search.nesting > 1:
             return
+        written = [*dict.fromkeys([*self.totals, *self.values, *[self.ones] * self.finite])]
+        if self.goal.op != "=" and not self._is_linear():
+            known = [sign for total in written for sign in signs(scope, total)]
+            for fact in self._cauchy_schwarz(written, loosely=True):
+                yield [fact, *known, *size] if fact else []
+            yield from ([*group, *known] for group in self._triangles())
         expansions = [fact for total in self.totals for fact in sums.expansion(scope, total)]
         facts = [*expansions, *filter(None, self._summed_hypotheses(expansions))]
         facts += filter(None, self._shifts(self._simplest(facts)))
@@ -92,8 +111,7 @@ class _Range:
             scope.notice(fact.claim)
         yield [*facts, *size]
         if self.goal.op != "=":
-            at_hand = [*self.totals, *simplest, *self.values, *[self.ones] * self.finite]
-            yield [*filter(None, self._cauchy_schwarz([*dict.fromkeys(at_hand)]))]
+            yield [*filter(None, self._cauchy_schwarz([*dict.fromkeys([*written, *simplest])]))]
             yield from ([proof] for proof in self._tangents() if proof)
 
     def _size(self) -> list[Proof]:
@@ -152,10 +170,21 @@ class _Range:
                 spreads.append([(self.rest / (len(values) * v), x) for x, v in values.items()])
             if self.finite:
                 spreads.append([(self.rest / ranges.size(self.ones), self.ones)])
+                spreads += self._by_coefficients(values)
+        elif len(values) == 2 and len({*values.values()}) == 1:
+            # Any multiple of the difference of two distributions adds up to 0.
+            spreads += [[*zip((c, -c), values, strict=True)] for c in _MULTIPLES]
         for spread in spreads:
             parts = [*self.linear, *((self.scope.simplified(c), total) for c, total in spread)]
             for op in dict.fromkeys(_SIGNS[self.goal.op]):
                 yield self.added(parts, op)
+
+    def _by_coefficients(self, values: dict[Term, Term]) -> list[Combination]:
+        """Each multiple of a value goes to the sum of that value, and the rest to all terms."""
+        named = {value: total for total, value in values.items() if value.op == "var"}
+        found, rest = _linear_part(self.rest, [*named])
+        shared = rest / ranges.size(self.ones), self.ones
+        return [[*((c, named[value]) for c, value in found), shared]] if found else []
 
     def _single_terms(self) -> Attempts:
         """A sum of terms that are not negative is at least any of them, and at least a part."""
@@ -201,12 +230,35 @@ class _Range:
             if low and high and moved is ranges.spelled(self._term(other)):
                 yield self.scope.theorem("sum_shift", a=low, b=high, f=one.args[1], g=other.args[1])
 
-    def _cauchy_schwarz(self, totals: list[Term]) -> Attempts:
-        for a, b in combinations(totals, 2):
+    def _is_linear(self) -> bool:
+        """Whether the goal is linear in its sums and has no root, which might bound one of them."""
+        return not self._own(atoms(self.rest)) and all(t.op != "sqrt" for t in subterms(self.rest))
+
+    def _cauchy_schwarz(self, totals: list[Term], loosely: bool = False) -> Attempts:
+        """Where c^2 is a*b termwise, or `loosely` where the hypotheses seem to keep it below."""
+        for a, b in combinations(totals[:_MAX_SUMS], 2):
             for c in (x for x in totals if x not in (a, b)):
-                if _agree(self._term(c) ** 2, self._term(a) * self._term(b)):
+                sides = self._term(c) ** 2, self._term(a) * self._term(b)
+                near = loosely and c in self.totals and len(totals) <= _FEW_SUMS
+                if _agree(*sides) or (near and not self.inner.seems_false(apply("<=", *sides))):
                     terms = {"a": a.args[1], "b": b.args[1], "c": c.args[1]}
                     yield self.scope.theorem("cauchy_schwarz", G=self.ones.args[0], **terms)
+
+    def _triangles(self) -> Iterator[list[Proof]]:
+        """The sum of (x + y)^2 or (x - y)^2 by those of x^2 and y^2: Minkowski's inequality."""
+        bases = {
+            total: term.args[0].args[0] if term.args[0].op == "abs" else term.args[0]
+            for total in self.totals
+            if (term := self._term(total)).op == "^" and term.args[1] is number(2)
+        }
+        for whole in (total for total, up in needs(self.goal) if up and total in bases):
+            for (a, x), (b, y) in combinations([p for p in bases.items() if p[0] is not whole], 2):
+                for sign in (s for s in (1, -1) if _agree(bases[whole] ** 2, (x + s * y) ** 2)):
+                    c = self._sum(x * y)
+                    parts = [(-ONE, whole), (ONE, a), (ONE, b), (number(2 * sign), c)]
+                    yield [
+                        *filter(None, [self.added(parts, "="), *self._cauchy_schwarz([a, b, c])])
+                    ]
 
     def _tangents(self) -> Attempts:
         alone = [[(-ONE if up else ONE, x)] for x, up in needs(self.goal) if x in self.totals]
@@ -255,13 +307,14 @@ _SIGNS = {"=": ["="], "<=": [">="], ">=": [">="], "<": [">", ">="], ">": [">", "
 
 
 def _linear_part(gap: Term, totals: Sequence[Term]) -> tuple[Combination, Term]:
-    """The sums that stand in a term only with a coefficient, and what is left without them."""
+    """The atoms among `totals` that stand in a term only with a coefficient, and the rest."""
     plain, names = with_variables(gap)
     back = {name: atom for atom, name in names.items()}
-    own, found = {names[total] for total in totals}, []
+    own, found = {names.get(total, total) for total in totals}, []
     for total in totals:
-        terms = {monomial: c for c, monomial in pieces(plain, names[total])}
-        c, rest = terms.pop(names[total], None), terms.pop(ONE, ZERO)
+        name = names.get(total, total)
+        terms = {monomial: c for c, monomial in pieces(plain, name)}
+        c, rest = terms.pop(name, None), terms.pop(ONE, ZERO)
         if c and not terms and own.isdisjoint(subterms(c)):
             found.append((substitute(c, back), total))
             plain = rest

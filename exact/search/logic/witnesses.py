@@ -28,6 +28,9 @@ def _points(node: Term, solving: bool) -> Iterator[Term]:
     guard, body = guarded_at(node, x := derived.local(node))
     limits, curves = _gaps(guard, x), _gaps(body, x)
     if node.op in ("inf", "has_inf"):
+        # A monotone function around it does not move the least point of a formula.
+        while body.op in ("exp", "log", "sqrt", "neg"):
+            [body] = body.args
         curves = [body] * is_formula(body, x)
     for f in curves:
         level = (rate := slope(f, x)) and _root(canonical(rate), x)
