@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exact.kernel.certificate import Certificate, Denial, Problem, Proof
+from exact.kernel.certificate import Certificate, Denial, Problem, Proof, in_order
 from exact.kernel.quantifiers import body_at, indices_of
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.kernel.witness import Point
@@ -21,6 +21,9 @@ from exact.terms.term import Term, negation, subterms, unknowns
 
 _OF_WHOLE_NUMBERS = ("factorial", "choose", "binomial_cdf", "binomial_upper", "binomial_lower")
 """Their rows relate several applications, or need induction, so arithmetic alone will not do."""
+
+_BRIEFLY = 1, 50
+"""The depth and the work for a proof that the step can do without."""
 
 _FINITE = ("fun", "count", "prod")
 """The binders that do not by themselves range over infinitely many values."""
@@ -55,7 +58,23 @@ class Prover:
     def certificate(self, depth: int, work: float) -> Certificate | None:
         """Call it once `is_defined` has succeeded."""
         proof = self._from_usable().prove(self.claim, depth, work)
-        return Certificate(tuple(self.defined), proof) if proof else None
+        return proof and Certificate(
+            tuple(map(self._credited, self.defined)), self._credited(proof)
+        )
+
+    def _credited(self, proof: Proof) -> Proof:
+        """The proof, resting on no assumption merely for its domain where the others give that."""
+        supposed = {step.claim for step in in_order(proof) if step.rule == "suppose"}
+        given = [hypotheses(self.problem.assumptions[place]) for place in self.problem.usable]
+        stated = [own[-1] for own in given]
+        idle = [own for own in given if own[-1] not in supposed and not supposed.isdisjoint(own)]
+        if self._plain or not idle:
+            return proof
+        others = [own[-1] for own in given if own not in idle]
+        prover = LogicProver(others, self.claim, self.deadline, self.known)
+        implied = dict.fromkeys(h for own in idle for h in own if h in supposed and h not in stated)
+        found = [*filter(None, (prover.prove(h, *_BRIEFLY) for h in implied))]
+        return Proof("instantiate", proof.claim, (proof, *found)) if found else proof
 
     def denial(self, depth: int, work: float, instance: Point | None) -> Denial | None:
         """A proof that the step is false, where it ranges over more than a point can evaluate."""

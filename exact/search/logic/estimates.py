@@ -42,6 +42,8 @@ def _always(scope: Scope, *statements: Term) -> list[Proof]:
 
 def as_it_stands(scope: Scope, goal: Term) -> Attempts:
     """By arithmetic, with no bounds but those that the atoms have by their kind."""
+    if goal.args[0] is goal.args[1] and goal.op in ("=", "<=", ">="):
+        yield by.linear(goal)
     yield scope.calculate(goal, _always(scope, goal))
 
 

@@ -98,7 +98,9 @@ def _from(scope: Scope, goal: Term, n: Term, least: Term, step: _Step) -> Proof 
     inner, m = scope.inside("int")
     started, before, within = apply(">=", m, least), apply("<=", m, n), apply("<=", m + 1, n)
     inner = inner.assuming(started).assuming(within).assuming(at(m))
-    if not (later := step(inner, at(m + 1), _recurrences(inner, at(m + 1), at(m), m))):
+    facts = _recurrences(inner, at(m + 1), at(m), m)
+    facts += filter(None, [_increment(inner, at(m + 1), at(m), facts)])
+    if not (later := step(inner, at(m + 1), facts)):
         return None
     scope.learn(*(fact for atom in atoms(at(least)) for fact in _values(scope, atom)))
     if not (base := scope.prove(at(least))) or not (reached := scope.prove(apply(">=", n, least))):
@@ -115,6 +117,19 @@ def _from(scope: Scope, goal: Term, n: Term, least: Term, step: _Step) -> Proof 
     )
     at_n = derived.detached(derived.specialized(every, n), reached)
     return derived.detached(at_n, by.linear(apply("<=", n, n)))
+
+
+def _increment(scope: Scope, later: Term, earlier: Term, facts: list[Proof]) -> Proof | None:
+    """That the gap of an inequality does not shrink, if its sums cancel in the difference."""
+    sides = (fact.claim.args for fact in facts if fact.claim.op == "=")
+    unfolded = {left: right for left, right in sides if left.op == "sum"}
+    if later.op == "=" or not unfolded:
+        return None
+    gain = ranges.spelled(substitute(by.gap(later), unfolded) - by.gap(earlier))
+    gain = scope.simplified(gain)
+    if any(atom.op in COMPOUND for atom in atoms(gain)):
+        return None
+    return scope.calculate(apply(">=", gain, 0), hard=True)
 
 
 def _recurrences(scope: Scope, later: Term, earlier: Term, m: Term) -> list[Proof]:

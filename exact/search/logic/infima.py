@@ -56,8 +56,8 @@ def _least(scope: Scope, node: Term) -> Proof | None:
 
 def at_a_minimum(scope: Scope, goal: Term) -> Attempts:
     """Name the place at which an infimum over a finite set is attained."""
-    statements = [goal, *at_issue(scope)] if goal.op in RELATIONS else at_issue(scope)
-    for node in dict.fromkeys(t for s in statements for t in atoms(s) if t.op == "inf"):
+    spoken = (t for s in (goal, *at_issue(scope)) for t in atoms(s))
+    for node in dict.fromkeys(t for t in spoken if t.op == "inf" and not t.loose):
         named = any(s.op == "=" and s.args[1] is node for s in scope.supposed)
         wanted = goal.op not in RELATIONS or node in atoms(goal)
         may_split = wanted and not named and scope.splits < scope.search.depth
@@ -80,10 +80,12 @@ def approached(scope: Scope, goal: Term) -> Attempts:
     for node in nodes if claim.op in INEQUALITIES else ():
         match pieces(args_at(node, name)[1] + by.gap(claim), name):
             case [] | [(_, Term("num"))] as constant:
-                inner = scope.assuming(negation(goal))
-                below = inner.rule("le_inf", *node.args, constant[0][0] if constant else ZERO)
-                clash = below and inner.calculate(FALSE, [*by.conjuncts(below)][1:])
-                yield clash and derived.affirmed(goal, clash)
+                bound = constant[0][0] if constant else ZERO
+                above = scope.prove(apply("<", node, bound))
+                below = above and scope.assuming(negation(goal)).rule("le_inf", *node.args, bound)
+                if above and below:
+                    clash = by.linear(FALSE, above, [*by.conjuncts(below)][1])
+                    yield derived.affirmed(goal, clash)
 
 
 def exists(scope: Scope, goal: Term) -> Attempts:
