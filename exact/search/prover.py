@@ -58,9 +58,9 @@ class Prover:
     def certificate(self, depth: int, work: float) -> Certificate | None:
         """Call it once `is_defined` has succeeded."""
         proof = self._from_usable().prove(self.claim, depth, work)
-        return proof and Certificate(
-            tuple(map(self._credited, self.defined)), self._credited(proof)
-        )
+        if not proof:
+            return None
+        return Certificate(tuple(map(self._credited, self.defined)), self._credited(proof))
 
     def _credited(self, proof: Proof) -> Proof:
         """The proof, resting on no assumption merely for its domain where the others give that."""

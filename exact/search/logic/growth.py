@@ -166,12 +166,6 @@ class Limit:
         self.start = small if at_zero else apply(">=", x, START)
         self.scope = inner.assuming(self.start)
         self.thresholds: dict[Term, None] = {}
-        # What is known from some point on holds here too.
-        for known in () if at_zero else outer.stated("forall"):
-            low, high = ranges.outer_ends(known) if known.value == sort else (None, None)
-            if low and not high and variables(low):
-                self.thresholds[low] = None
-                self.scope = self.scope.assuming(apply(">=", x, low))
         self._found: dict[tuple[object, ...], Proof | None] = {}
         self._depth = 0
 
@@ -367,7 +361,7 @@ class Limit:
         points = {self.x: 2.0 ** (np.array([9, 10]) * (-1 if self.at_zero else 1))}
         near, far = map(float, evaluate(term, points))
         largest = max(
-            abs(evaluate(c * m, points).flat[-1])
+            abs(float(evaluate(c * m, points).flat[-1]))
             for c, m in pieces(term, self.x, False) or [(ZERO, ONE)]
         )
         largest = 1.0 if term.op == "binary_kl" else largest

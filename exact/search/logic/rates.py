@@ -22,26 +22,14 @@ _QUANTIFIERS = ("forall", "exists")
 
 def is_about_formulas(goal: Term) -> bool:
     """Whether it says that a statement with no unknown function holds from some point on."""
-    return _is_eventual(goal) and all(t.op != "at" for t in subterms(goal))
-
-
-def _is_eventual(goal: Term) -> bool:
     statement = goal
     while statement.op == "exists" and statement.value in NUMBERS:
         statement = guarded_at(statement, end := derived.local(statement))[1]
     if statement.op != "forall" or statement is goal or statement.value not in NUMBERS:
         return False
     guard, body = guarded_at(statement, x := derived.local(statement))
-    return guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
-
-
-def from_rates(scope: Scope, goal: Term) -> Attempts:
-    """Name the constant and the threshold of a known rate for a function that the goal has."""
-    own = {t.function for t in subterms(goal) if t.function}
-    for known in scope.alternatives if _is_eventual(goal) else ():
-        if _is_eventual(known.claim) and not own.isdisjoint(variables(known.claim)):
-            yield split(scope, known, goal)
-            return
+    late = guard in (apply(">=", x, end), _near(x, end)) and end not in variables(body)
+    return late and all(t.op != "at" for t in subterms(goal))
 
 
 def from_known_rates(scope: Scope, goal: Term) -> Attempts:
