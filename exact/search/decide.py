@@ -38,6 +38,8 @@ _ROUNDS = (
     (None, 6, 4000),
     (None, 8, inf),
 )
+_EARLY_EFFORTS = (0, 1, 2)
+"""With binders a proof that fails costs more than the points do, so they come a round sooner."""
 
 
 _MANY = 24
@@ -99,16 +101,18 @@ def _in_rounds(
 
     stopped: Literal["time", "methods"] = "methods"
     try:
-        for effort, depth, work in _ROUNDS[:rounds]:
+        for number, (effort, depth, work) in enumerate(_ROUNDS[:rounds]):
+            if not plain:
+                effort = number if number in _EARLY_EFFORTS else None
             if found.instance is None:
                 found = Found(found.evidence, point(finder.find_instance))
             if found.instance is None and (clash := prover.contradiction(depth, work)):
                 return Found(Contradiction(clash), None)
-            # A counterexample that needs a proof of its own waits until the step's has been tried.
+            # At first, a counterexample that needs a proof waits until the step's has been tried.
             postponed.clear()
             if (
                 not found.evidence
-                and (witness := point(finder.find_counterexample, False)) is not None
+                and (witness := point(finder.find_counterexample, number > 0)) is not None
             ):
                 found = Found(FalseAt(witness), found.instance)
             defined = prover.is_defined(depth, work)
