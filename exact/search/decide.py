@@ -14,6 +14,7 @@ from exact.kernel.quantifiers import free_variables
 from exact.kernel.witness import Point
 from exact.search.counterexamples import finite_models as models
 from exact.search.counterexamples import points as points
+from exact.search.counterexamples.grids import alternates
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.evidence import (
     Contradiction,
@@ -24,6 +25,7 @@ from exact.search.evidence import (
     is_plain_step,
     whole_block,
 )
+from exact.search.logic.dispatch import LogicProver
 from exact.search.prover import Prover
 from exact.terms.term import Term
 
@@ -143,6 +145,10 @@ def _closed(
     deadline: Deadline, known: Sequence[Known], depth: int, work: float, statement: Term
 ) -> Certificate | None:
     """For what a point leaves of a statement about infinitely many values."""
+    if alternates(statement):
+        # A rate that is written out is not defined at its early places, and need not be.
+        proof = LogicProver((), statement, deadline, known).prove(statement, depth, work)
+        return Certificate((), proof) if proof else None
     prover = Prover(Problem((), (), statement), deadline, known)
     for limits in ((1, 300), (depth, work)):
         if prover.is_defined(*limits) and (certificate := prover.certificate(*limits)):

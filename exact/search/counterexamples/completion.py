@@ -14,6 +14,7 @@ from exact.kernel.models import Model
 from exact.kernel.witness import Witness
 from exact.search import inferences as by
 from exact.search.counterexamples.approximation import CLEAR, approximate
+from exact.search.counterexamples.grids import alternates
 from exact.terms.binders import args_at, bind_guarded, function, guarded_at, implies, range_of
 from exact.terms.signature import BINDERS, chain
 from exact.terms.sorts import fits
@@ -22,6 +23,7 @@ from exact.terms.term import (
     OPPOSITE,
     RELATIONS,
     TRUE,
+    ZERO,
     Term,
     apply,
     both,
@@ -103,10 +105,15 @@ class _Prover:
             return self.shows(statement.args[0], not truth)
         if statement.op in ("and", "or"):
             join = all if (statement.op == "and") == truth else any
-            return join(_is_plausible(x, truth) and self.shows(x, truth) for x in statement.args)
+            # The conclusion of an implication is tried before the denial of its premise.
+            operands = reversed(statement.args)
+            return join(_is_plausible(x, truth) and self.shows(x, truth) for x in operands)
         goal = statement if truth else negation(statement)
         if statement.op in RELATIONS and (bounds := _bounds_on_limits(statement, truth)):
             proof = self._from_bounds(bounds, goal)
+        elif truth and statement.op == "exists" and alternates(statement):
+            # The constant of a rate is 0 if its left side has come to 0.
+            proof = self._proof(goal) or self._at(statement, ZERO)
         else:
             proofs = (self._by_way_of(lemma, goal) for lemma in self._lemmas(statement, truth))
             proof = next(filter(None, proofs), None) or self._proof(goal)
@@ -131,6 +138,10 @@ class _Prover:
         premise = self._proof(lemma)
         rule = premise and self._proof(implies(lemma, goal))
         return _modus_ponens(rule, premise) if rule and premise else None
+
+    def _at(self, existence: Term, value: Term) -> Proof | None:
+        proof = self._proof(*args_at(existence, value))
+        return by.lemma("exists_intro", (*existence.args, value), proof) if proof else None
 
     def _from_bounds(self, bounds: Sequence[Term], goal: Term) -> Proof | None:
         """The last step is arithmetic, in which a variable stands for each infimum or series."""
