@@ -72,6 +72,17 @@ def indicators(scope: Scope, goal: Term) -> Attempts:
             return
 
 
+def cleared(scope: Scope, goal: Term) -> Attempts:
+    """Multiply both sides by a positive sum that divides one of them, as in a weighted mean."""
+    for side in goal.args:
+        if side.op == "/" and (total := side.args[1]).op == "sum":
+            sides = [side.args[0] if x is side else x * total for x in goal.args]
+            positive = scope.prove(apply(">", total, 0))
+            proof = positive and scope.prove(apply(goal.op, *sides))
+            yield positive and proof and scope.calculate(goal, [positive, proof])
+            return
+
+
 def shifted(scope: Scope, goal: Term) -> Attempts:
     """Shift the index of a sum, so that it has the terms of another."""
     totals = [x for x in atoms(goal) if x.op == "sum" and ranges.ends(x)[0]]

@@ -303,6 +303,10 @@ class Limit:
 
     def _bounds(self, atom: Term, up: bool) -> Iterator[Proof]:
         """Proofs of atom <= y, or of atom >= y, by the methods for sums and the like."""
+        if atom.op == "factorial":
+            name = "factorial_le_pow" if up else "pow_le_factorial"
+            if power := self.scope.theorem(name, n=atom.args[0]):
+                yield by.linear(apply("<=" if up else ">=", atom, power.claim.args[up]), power)
         found = estimates.bounds(self.scope, atom, up)
         for _, (fact, end) in zip(range(_MAX_BOUNDS), found, strict=False):
             backward = fact.claim.op == "=" and (fact.claim.args[0] is atom) == up

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
@@ -13,13 +13,14 @@ from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope, first
 from exact.search.logic.shapes import bounds_in, needs
 from exact.search.matching import variables
-from exact.terms.binders import args_at, bind, function, implies
+from exact.terms.binders import args_at, bind, function, guarded_at, implies
 from exact.terms.term import ZERO, Term, apply, substitute, subterms
 
 _Step = Callable[[Scope, Term, list[Proof]], Proof | None]
 """Proves the goal at m + 1, given the recurrences of its atoms."""
 
 _MAX_UNFOLDED = 8
+_WEAK = ("<=", "=", ">=")
 
 
 def direct(scope: Scope, goal: Term) -> Attempts:
@@ -41,6 +42,21 @@ def strengthened(scope: Scope, goal: Term) -> Attempts:
                 left = substitute(reduce(Term.__add__, parts), {j: high})
                 scope.notice(stronger := substitute(goal, {node: node - left}))
                 proof = first(direct(scope, stronger))
+                yield proof and scope.calculate(goal, [proof], hard=True)
+
+
+def by_potential(scope: Scope, goal: Term) -> Attempts:
+    """A term that is known not to rise from t to t + 1 stays below its first value."""
+    counters = _counters(scope, goal) if not scope.search.nesting else []
+    for stated, n in product(scope.statements("forall"), counters):
+        low = ranges.outer_ends(stated)[0] if stated.value == "int" else None
+        relation = guarded_at(stated, t := derived.local(stated))[1]
+        for later, earlier in permutations(relation.args) if low and relation.op in _WEAK else ():
+            moved = ranges.spelled(substitute(earlier, {t: t + 1}))
+            if low and t in subterms(later) and difference(moved, ranges.spelled(later)) == 0:
+                ends = {later: substitute(earlier, {t: n}), earlier: substitute(earlier, {t: low})}
+                scope.notice(claim := apply(relation.op, *(ends[x] for x in relation.args)))
+                proof = first(direct(scope, claim))
                 yield proof and scope.calculate(goal, [proof], hard=True)
 
 
@@ -149,12 +165,18 @@ def _recurrences(scope: Scope, later: Term, earlier: Term, m: Term) -> list[Proo
             new = [t for t in subterms(fact.claim) if not t.loose and t not in seen]
             # The last term of a sum may hold one that ends at m + 1 too.
             queue += [t for t in new if t.op == "sum" and t.args[1] is not term.args[-1]]
+            queue += [t for t in new if t.op == "factorial" and _is_just_above(t, known)]
             seen.update(new)
     for statement in later, *(fact.claim for fact in facts):
         scope.notice(statement)
     spoken = dict.fromkeys(atom for fact in facts for atom in atoms(fact.claim))
     signs = [sign for atom in spoken for sign in termwise.signs(scope, atom)]
     return [*(part for fact in facts for part in by.conjuncts(fact)), *signs]
+
+
+def _is_just_above(factorial: Term, known: list[Term]) -> bool:
+    gaps = (difference(factorial.args[0], t.args[0]) for t in known if t.op == "factorial")
+    return any(gap in (1, 2) for gap in gaps)
 
 
 def _falls(place: Term, m: Term) -> bool:
@@ -174,6 +196,8 @@ def _unfolded(scope: Scope, term: Term, known: list[Term]) -> Proof | None:
         if not (low and high):
             return None
         last = before(high, [ranges.ends(other)[1] for other in alike if other.args[1] is f])
+        if term.op == "sum" and not term.bodies[1].loose:
+            return scope.rule("sum_range_const", low, high, term.bodies[1])
         if term.op == "sum":
             return scope.rule("sum_range_last", low, last, high, f)
         return scope.theorem("prod_range_last", a=low, c=last, b=high, f=f)

@@ -11,10 +11,11 @@ from exact.search.floats import evaluate
 from exact.search.logic import derived, ranges, series
 from exact.search.logic.connectives import split
 from exact.search.logic.growth import RATIOS, START, Limit, law
+from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope, first
 from exact.search.matching import variables
 from exact.terms.binders import args_at, function, guarded_at
-from exact.terms.sorts import NUMBERS, Sort
+from exact.terms.sorts import NUMBERS, Sort, fits
 from exact.terms.term import ONE, Term, apply, both, ceil, log, substitute, subterms
 
 _QUANTIFIERS = ("forall", "exists")
@@ -70,18 +71,24 @@ def with_constant(scope: Scope, goal: Term) -> Attempts:
 def eventually(scope: Scope, goal: Term) -> Attempts:
     """`exists N: forall n >= N: A`, or `exists d > 0: forall 0 < x < d: A`."""
     sign, every = guarded_at(goal, end := derived.local(goal))
-    if every.op != "forall" or goal.value not in NUMBERS or every.value != goal.value:
+    if every.op != "forall" or goal.value not in NUMBERS or every.value not in NUMBERS:
         return
     guard, body = guarded_at(every, x := derived.local(every))
     at_zero = guard is _near(x, end) and sign is apply(">", end, 0)
-    if end in variables(body) or not (at_zero or (guard is apply(">=", x, end) and not sign.args)):
+    late = guard in (apply(">=", x, end), apply(">", x, end))
+    if end in variables(body) or not (at_zero or late):
         return
     if found := _from_some_point(scope, x.sort, at_zero, lambda y: substitute(body, {x: y})):
         value, proof, large = found
         if at_zero:
             positive = law("x >= 16 => 1/x > 0", large)
             proof = by.lemma("and_intro", (positive.claim, proof.claim), positive, proof)
-        yield derived.witnessed(goal, value, proof)
+        if not fits(value.sort, goal.value):
+            value = ceil(value)
+        if proof.claim is not args_at(goal, value)[0]:
+            scope.learn(proof, large)
+        whole = scope.prove(*args_at(goal, value)) if proof.claim in scope.known else proof
+        yield whole and derived.witnessed(goal, value, whole)
 
 
 def far_enough(scope: Scope, goal: Term) -> Attempts:
@@ -118,7 +125,8 @@ def seems_false(goal: Term) -> bool:
 def convergence(scope: Scope, goal: Term) -> Attempts:
     """The limit comparison test, for terms that are a formula or of which a rate is known."""
     (low, high), body = ranges.ends(goal), args_at(goal, j := derived.local(goal))[1]
-    if not low or high or not (ranges.is_formula(body, j) or _has_a_rate(scope, body)):
+    formula = all(x is j or x.op == "factorial" for x in atoms(body) if j in subterms(x))
+    if not low or high or not (formula or _has_a_rate(scope, body)):
         return
     if body in series.known_series(scope, j) or (body.op == "^" and body.args[1] is j):
         return
@@ -131,7 +139,7 @@ def convergence(scope: Scope, goal: Term) -> Attempts:
     ]
     tests = [1 / j**2, *(1 / j ** ((p + 1) / 2) for p in exponents), 1 / (j * log(j) ** 2)]
     others = [args_at(s, j)[1] for s in scope.stated("summable") if s.value == "int"]
-    for test in tests if ranges.is_formula(body, j) else [*others, *tests]:
+    for test in tests if formula else [*others, *tests]:
         with scope.search.using("comparison"):
             g = function([j], test)
             proof = scope.theorem("summable_of_big_o", a=low, f=goal.args[1], g=g)

@@ -433,6 +433,7 @@ class Scope:
 
         A `hard` claim, which is the crux of some method, gets the effort of the next round.
         """
+        extra = [fact for fact in extra if is_arithmetic(fact.claim)]
         search, facts = self.search, [*extra, *self.relations]
         about = [*(self.supposed if claim is FALSE else ()), *(fact.claim for fact in extra)]
         wide, effort = search.depth > 2, (search.depth + hard, search.work * (1 + hard))

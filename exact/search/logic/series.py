@@ -56,6 +56,15 @@ def usual_majorants(body: Term, j: Term) -> list[Term]:
     return [*(x for x in factors if j in subterms(x)), number(fmpq(1, 2)) ** j, 1 / j**2]
 
 
+def at_the_ends(node: Term, j: Term) -> list[Term]:
+    """The term of a finite sum with the index at an end, in its logarithms or else throughout."""
+    (low, high), body = ends(node), args_at(node, j)[1]
+    if not (low and high and is_formula(body, j)):
+        return []
+    logs = {t: substitute(t, {j: high}) for t in subterms(body) if t.op in ("log", "log2")}
+    return [substitute(body, change) for change in (logs, {j: high}, {j: low})]
+
+
 def summable_from_elsewhere(scope: Scope, goal: Term) -> Attempts:
     """Where a series starts has no bearing on its convergence."""
     low, high = ends(goal)

@@ -94,6 +94,8 @@ def linear_root(gap: Term, part: Term, name: Term | None = None) -> Term | None:
     c, rest = terms.pop(part, None), terms.pop(ONE, ZERO)
     if terms or not c or part in subterms(c):
         return None
+    if rest is ZERO:
+        return ZERO
     return spelling(-rest / c) if c.op == "num" else -rest / c
 
 
@@ -130,6 +132,8 @@ def _isolated(term: Term, part: Term, value: Term | None) -> Term | None:
             solved = sqrt(value)
         case "^", 0, Term():
             solved = value ** (1 / other)
+        case "^", 1, Term():
+            solved = log(value) / log(other)
         case op, _, Term() if op in _INVERSES:
             solved = _INVERSES[op](value)
         case _:

@@ -14,6 +14,7 @@ from exact.search.logic.backchaining import by_rules
 from exact.search.logic.monomials import difference, pieces
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
+from exact.search.logic.shapes import linear_root
 from exact.search.retrieval import conjuncts_of
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import ONE, TRUE, ZERO, Term, apply, binder, rank, substitute, subterms
@@ -44,8 +45,8 @@ def _parts(proofs: Iterable[Proof | None]) -> Iterator[Proof]:
 
 def equations(scope: Scope, node: Term) -> list[Proof]:
     """The value of a short sum, or the expansion of any in simpler sums and that it converges."""
-    if nothing := _vanishing(scope, node):
-        return [*by.conjuncts(nothing)]
+    if value := _vanishing(scope, node) or _point_mass(scope, node):
+        return [*by.conjuncts(value)]
     if written := _written_out(scope, node) or _from_known_start(scope, node):
         return [written]
     splits = dict.fromkeys(_split(scope, node, distribute) for distribute in (True, False))
@@ -71,6 +72,26 @@ def _vanishing(scope: Scope, node: Term) -> Proof | None:
     converges, value = by.conjuncts(same)
     value = by.transitive(value, zero)
     return by.lemma("and_intro", (converges.claim, value.claim), converges, value)
+
+
+def _point_mass(scope: Scope, node: Term) -> Proof | None:
+    """That a sum with the factor `indicator(k = t)` is its term at t."""
+    body = args_at(node, name := derived.local(node))[1]
+    for mark in (x for x in atoms(body) if x.op == "indicator" and x.args[0].op == "="):
+        sides = [x.args[0] if x.op == "rank" else x for x in mark.args[0].args]
+        others = [x for x in sides if name not in subterms(x) and x.sort == name.sort]
+        if name in sides and others and linear_root(body, mark) is ZERO:
+            single = bind("sum", name, mark.args[0], substitute(body, {mark: ONE}))
+            if not (alone := scope.rule("sum_single", *single.args, others[0])):
+                return None
+            converges, value = by.conjuncts(alone)
+            scope.remember(converges)
+            if not (same := scope.rule("sum_congr_guard", *node.args, *single.args)):
+                return None
+            converges, moved = by.conjuncts(same)
+            value = by.transitive(moved, value)
+            return by.lemma("and_intro", (converges.claim, value.claim), converges, value)
+    return None
 
 
 def _written_out(scope: Scope, node: Term) -> Proof | None:
@@ -245,6 +266,7 @@ def comparable(
     plain = asked and all(x.op != "sum" or x is ranges.ones(x) for x in atoms(asked))
     shares = [asked / ranges.size(node)] if asked and plain and is_finite(scope, node) else []
     usual = series.usual_majorants(body, name) if up and not is_finite(scope, node) else []
+    usual += series.at_the_ends(node, name)
     for guess in chain(islice(estimates(inner, body, up), _ESTIMATES), shares, usual):
         other = _with_body(node, name, guess)
         if other is not node and inner.prove(

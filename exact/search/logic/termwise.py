@@ -165,12 +165,13 @@ class _Range:
         values = {x: value for x, value in self.values.items() if x not in self.totals}
         spreads: list[Combination] = [[]] if len(self.linear) > 1 else []
         if self.rest is not ZERO:
+            spreads += self._by_coefficients(values) if self.finite else []
+            values = {x: v for x, v in values.items() if self.scope.evident(apply(">", v, 0))}
             spreads += [[(self.rest / value, total)] for total, value in values.items()]
             if len(values) > 1:
                 spreads.append([(self.rest / (len(values) * v), x) for x, v in values.items()])
             if self.finite:
                 spreads.append([(self.rest / ranges.size(self.ones), self.ones)])
-                spreads += self._by_coefficients(values)
         elif len(values) == 2 and len({*values.values()}) == 1:
             # Any multiple of the difference of two distributions adds up to 0.
             spreads += [[*zip((c, -c), values, strict=True)] for c in _MULTIPLES]
@@ -345,7 +346,7 @@ def _pointwise(scope: Scope, claim: Term) -> Proof | None:
 
 
 def signs(scope: Scope, atom: Term) -> list[Proof]:
-    """That a sum or a product is positive or at least 0, if its terms plainly are."""
+    """That a sum or a product has the sign of its terms, and that a product is at most 1."""
     return scope.once(_signs, atom) if atom.op in ("sum", "prod") else []
 
 
@@ -357,7 +358,8 @@ def _signs(scope: Scope, node: Term) -> list[Proof]:
     inner.learn(*(sign for atom in atoms(body) for sign in signs(inner, atom)))
     if node.op == "prod":
         bounded = scope.rule("prod_le_prod", guard, f, f)
-        return [next(by.conjuncts(bounded))] if bounded else []
+        small = inner.calculate(apply("<=", body, 1)) and scope.theorem("prod_le_one", G=guard, f=f)
+        return [*filter(None, [bounded and next(by.conjuncts(bounded)), small])]
     low, high = ranges.ends(node)
     inhabited = not (low and high) or scope.evident(apply("<=", low, high))
     if inhabited and (strict := inner.calculate(apply(">", body, 0))):
