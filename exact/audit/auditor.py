@@ -26,7 +26,7 @@ from exact.kernel.witness import Point
 from exact.terms.term import INEQUALITIES, ONE, ZERO, Term, apply
 
 _LOOK_BACK = 8
-"""The steps before it in which the cause of a failed step is looked for."""
+"""The cause of a failed step is looked for in so many of the steps before it."""
 
 
 def audit(
@@ -206,7 +206,8 @@ def _emptiness(chain: Sequence[Step]) -> Term | None:
     signs = [claim.op for claim in claims if claim.op in INEQUALITIES]
     if not signs or any(claim.op == "~" for claim in claims):
         return None
-    low, high = (claims[0].args[0], claims[-1].args[1])[:: 1 if signs[0][0] == "<" else -1]
+    first, last = claims[0].args[0], claims[-1].args[1]
+    low, high = (first, last) if signs[0][0] == "<" else (last, first)
     if low.op == "P" and high.op != "P" and high is not ONE:
         return apply(">=", high, 1)
     return apply("<=", low, 0) if high.op == "P" and low.op != "P" and low is not ZERO else None

@@ -9,7 +9,7 @@ from exact.audit.language import check
 from exact.audit.library import citable
 from exact.audit.theorems import Theorem, linked
 from exact.base.errors import InputError
-from exact.base.text import brief
+from exact.base.text import brief, quoted
 from exact.kernel.quantifiers import free_variables
 from exact.syntax.blocks import Assumption, Block, Link
 from exact.syntax.derivations import DerivationParser
@@ -86,7 +86,7 @@ def _parts(given: Any, *, drop_true: bool) -> list[Any]:
             "and !=, or pass text"
         )
     if not ((sympy := sys.modules.get("sympy")) and isinstance(given, sympy.Basic)):
-        raise InputError(f"a statement is text or a SymPy relation, not {brief(repr(given))}")
+        raise InputError(f"a statement is text or a SymPy relation, not {quoted(given)}")
     if given is sympy.true and drop_true:
         return []
     if given is sympy.true or given is sympy.false:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, cast
 
+from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.verdicts import (
     check_meets,
@@ -47,6 +48,15 @@ def confirm_instance(assumptions: tuple[Term, ...], point: Point) -> None:
     """Raise `RuleError` unless the point shows that the assumptions can be met."""
     everything = tuple(range(len(assumptions)))
     check_meets(Problem(assumptions, everything, TRUE), everything, point)
+
+
+def is_instance(assumptions: tuple[Term, ...], point: Point | None) -> bool:
+    """Whether the kernel finds that the point, or for None the empty one, meets the assumptions."""
+    try:
+        confirm_instance(assumptions, {} if point is None else point)
+    except ExactError:
+        return False
+    return True
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:

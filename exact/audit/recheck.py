@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import IO, NamedTuple
 
 from exact.audit import grading
@@ -12,7 +11,7 @@ from exact.base import arguments, limits
 from exact.base.errors import ExactError, InputError, LimitError
 from exact.base.files import Location, read_text
 from exact.base.processes import ChildEnded, ChildTimeout, python_child
-from exact.base.text import brief
+from exact.base.text import brief, printable
 from exact.kernel.certificate import Denial
 from exact.kernel.models import Model
 from exact.syntax.blocks import BLOCKS
@@ -78,7 +77,8 @@ class Rechecked(NamedTuple):
             if objection:
                 yield f"  {objection}"
             else:
-                yield from (f"  {_printable(line)}" for line in _evidence(step))
+                # Names inside the evidence are arbitrary, and must not forge a line of output.
+                yield from (f"  {printable(line, '?')}" for line in _evidence(step))
         if self.verdict == "proved" and not self.can_be_met:
             yield "note: the file does not show that the assumptions can be met"
 
@@ -151,18 +151,7 @@ def _block(theorem: SavedTheorem) -> Rechecked:
             used.update(grading.confirm(step.problem, step.verdict, step.evidence)[0])
             objections.append(None)
         except ExactError as error:
-            objections.append(f"saved as {step.verdict}, but {_printable(brief(error, 200))}")
-    return Rechecked(theorem, objections, not used.isdisjoint(theorem.given), _can_be_met(theorem))
-
-
-def _can_be_met(theorem: SavedTheorem) -> bool:
-    with suppress(ExactError):
-        point = {} if theorem.instance is None else theorem.instance
-        grading.confirm_instance(theorem.steps[0].problem.assumptions, point)
-        return True
-    return False
-
-
-def _printable(text: str) -> str:
-    """Names inside the evidence are arbitrary, and must not be able to forge a line of output."""
-    return "".join(c if c.isprintable() else "?" for c in text)
+            reason = printable(brief(error, 200), "?")
+            objections.append(f"saved as {step.verdict}, but {reason}")
+    can_be_met = grading.is_instance(theorem.steps[0].problem.assumptions, theorem.instance)
+    return Rechecked(theorem, objections, not used.isdisjoint(theorem.given), can_be_met)

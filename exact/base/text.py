@@ -9,6 +9,11 @@ def brief(item: object, width: int = 80) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}...{text[-width // 4 :]}"
 
 
+def printable(text: str, filler: str = " ") -> str:
+    """`text` with `filler` for each character that is not printable, such as a line break."""
+    return "".join(c if c.isprintable() else filler for c in text)
+
+
 def quoted(item: object) -> str:
     """The `repr` of what a caller passed, for a message."""
     try:

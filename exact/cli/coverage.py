@@ -77,7 +77,7 @@ def command(
         given["side"] = side
     if "true_risk" in given:
         given["true_risks"] = given.pop("true_risk")
-    if anytime if penalty else independent:
+    if (anytime and penalty) or (independent and not penalty):
         raise InputError("--independent goes with a penalty, and --anytime with a bound")
     given["convention"] = read_settings(convention)
     if penalty:

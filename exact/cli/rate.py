@@ -5,11 +5,10 @@ import json
 import click
 from flint import fmpz
 
-from exact.base.errors import InputError, suggestion
-from exact.base.text import brief
+from exact.base.errors import InputError
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
-from exact.cli.settings import read_settings
+from exact.cli.settings import read_settings, refuse_unknown_settings
 from exact.display.labels import rounded
 from exact.numbers.value import as_value
 from exact.selection.rate_example import best_scale
@@ -34,9 +33,7 @@ def command(settings: tuple[str, ...], as_json: bool, plot: str | None) -> None:
       exact rate n=1e12 alpha=0.05 A=1 a=2 c=1 --plot rates.png
     """
     given = read_settings(settings)
-    for name in (name for name in given if name not in _SETTINGS):
-        hint = suggestion(name, _SETTINGS, otherwise="there are")
-        raise InputError(f"there is no setting {brief(name)}{hint}")
+    refuse_unknown_settings(given, _SETTINGS)
     if missing := [name for name in _NEEDED if name not in given]:
         raise InputError(f"rate needs {', '.join(missing)}, as in n=1e6 alpha=0.05 A=1 a=2 c=1")
     best = best_scale(**given)

@@ -6,11 +6,11 @@ from typing import Any, BinaryIO
 
 import click
 
-from exact.base.errors import InputError, suggestion
+from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
-from exact.cli.settings import read_settings
+from exact.cli.settings import read_settings, refuse_unknown_settings
 from exact.display import selection_report
 from exact.display.labels import visible
 from exact.tables.advice import Reading, UnclearTableError
@@ -100,9 +100,7 @@ def _request(
     **options: Any,
 ) -> Request:
     given = read_settings(settings)
-    for name in (name for name in given if name not in _SETTINGS):
-        hint = suggestion(name.casefold(), _SETTINGS, otherwise="there are")
-        raise InputError(f"there is no setting {brief(name)}{hint}")
+    refuse_unknown_settings(given, _SETTINGS)
     members = _pairs(scale, "--scale").items()
     weights = _pairs(weight, "--weight").items()
     return Request(

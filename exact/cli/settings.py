@@ -1,8 +1,8 @@
 """The `name=value` arguments that several commands take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from exact.base.errors import InputError
+from exact.base.errors import InputError, suggestion
 from exact.base.text import brief
 
 
@@ -16,3 +16,10 @@ def read_settings(words: Iterable[str]) -> dict[str, str]:
             raise InputError(f"{brief(name)} is given twice")
         settings[name] = text
     return settings
+
+
+def refuse_unknown_settings(names: Iterable[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            hint = suggestion(name.casefold(), known, otherwise="there are")
+            raise InputError(f"there is no setting {brief(name)}{hint}")

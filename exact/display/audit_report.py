@@ -23,13 +23,17 @@ _EXISTS = {
 CLASH = "no point meets these assumptions"
 
 
-def report(result: Audit | TheoremResult, paint: Paint = lambda text, status: text) -> str:
+def unpainted(text: str, status: int) -> str:
+    return text
+
+
+def report(result: Audit | TheoremResult, paint: Paint = unpainted) -> str:
     if isinstance(result, TheoremResult):
         return describe(result, paint)
     return "\n\n".join([*(describe(block, paint) for block in result), summary(result)])
 
 
-def describe(result: TheoremResult, paint: Paint = lambda text, status: text) -> str:
+def describe(result: TheoremResult, paint: Paint = unpainted) -> str:
     theorem, verdict = result.theorem, verdict_of(result)
     lines: list[str] = []
     if result.verdict == "vacuous":
@@ -221,14 +225,12 @@ def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
     else:
         stands = follows_from(len(given)) if given else "passes as it is stated here"
     titles = {block.name: block.theorem.title for block in audit}
-    cited = {titles.get(name) for found in steps for name in found.theorems} - {
-        blocks[0].theorem.title
-    }
-    grounds = [
-        *sorted(filter(None, cited)),
-        *(f"what is given at {_some(x for x, _ in given)}",) * bool(given),
-    ]
-    return "; ".join([stands, *counts, *[f"it rests on {' and '.join(grounds)}"] * bool(grounds)])
+    cited = {titles.get(name) for found in steps for name in found.theorems}
+    grounds = sorted(filter(None, cited - {blocks[0].theorem.title}))
+    if given:
+        grounds.append(f"what is given at {_some(where for where, _ in given)}")
+    basis = [f"it rests on {' and '.join(grounds)}"] if grounds else []
+    return "; ".join([stands, *counts, *basis])
 
 
 def _some(places: Iterable[str], most: int = 5) -> str:

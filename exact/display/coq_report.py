@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from exact.audit.coq.outcome import STATUS, Outcome, Replay
 from exact.audit.grading import PASSED
 from exact.audit.results import TheoremResult
-from exact.display.audit_report import Paint, describe, summary
+from exact.display.audit_report import Paint, describe, summary, unpainted
 
 
-def with_coq(replay: Replay, paint: Paint = lambda text, status: text) -> str:
+def with_coq(replay: Replay, paint: Paint = unpainted) -> str:
     """The report of the audit, with Coq's word on each block and on the whole."""
     blocks = ("\n".join([describe(b, paint), *_lines(replay, b, paint)]) for b in replay.audit)
     return "\n\n".join([*blocks, "\n".join([summary(replay.audit), *coq_summary(replay, paint)])])
@@ -29,7 +29,7 @@ def _lines(replay: Replay, block: TheoremResult, paint: Paint) -> Iterator[str]:
         yield f"  Coq, {which}: {_described(outcome, paint)}"
 
 
-def coq_summary(replay: Replay, paint: Paint = lambda text, status: text) -> Iterator[str]:
+def coq_summary(replay: Replay, paint: Paint = unpainted) -> Iterator[str]:
     totals = []
     for kind, outcomes in (("table row", replay.rows), ("theorem", replay.theory)):
         faults: dict[Outcome, list[str]] = {}

@@ -86,7 +86,8 @@ def selection(choice: "AnySelection") -> str:
             notes.append(f"Least oracle bound: {least}, from index {choice.oracle_index}")
         notes.append(f"Simultaneous event: {event_status(choice.event_holds)}")
         if outside := {*choice.violations}:
-            notes.append(f"Indices outside their penalty: {brief(str(choice.violations)[1:-1])}")
+            indices = ", ".join(map(str, choice.violations))
+            notes.append(f"Indices outside their penalty: {brief(indices)}")
     notes += [f"These are the best {_ROWS} of {count:,}."] * (count > _ROWS)
 
     def row(i: int) -> list[Content]:

@@ -7,6 +7,8 @@ from exact.numbers.rounding import Mode
 from exact.numbers.value import Value, trimmed
 
 DIGITS = 6
+NO_DIGITS = "undecided"
+"""What is shown for a number that cannot be rounded within the limits."""
 
 # Control characters, line separators, marks that reorder text, and halves of a character.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -30,7 +32,7 @@ def rounded(value: Value, mode: Mode = "up", digits: int = DIGITS) -> str:
     try:
         number = value._digits(digits, mode)
     except (UndecidedError, LimitError):
-        return "undecided"
+        return NO_DIGITS
     short, full = trimmed(number), f"{number:g}"
     return short if short == full or value._as_printed([]).is_exactly(number) else full
 

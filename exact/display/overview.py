@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from exact.audit.results import Audit, TheoremResult
-from exact.display.audit_report import Paint, describe, summary_of_counts, verdict_of
+from exact.display.audit_report import Paint, describe, summary_of_counts, unpainted, verdict_of
 from exact.terms.mentions import names_in
 
 
-def overview(audit: Audit, paint: Paint = lambda text, status: text) -> str:
+def overview(audit: Audit, paint: Paint = unpainted) -> str:
     """A line for each file and for each block with a title, and all about any that fails."""
     lines = []
     for name, group in groupby(audit, lambda block: block.theorem.source.name):

@@ -11,6 +11,7 @@ from exact.audit.grading import FAILED, PASSED, VERDICTS
 from exact.audit.results import Audit, StepResult, TheoremResult
 from exact.audit.theorems import Theorem, abbreviated
 from exact.base.files import Location, refuse_overwriting, write_text
+from exact.base.text import brief
 from exact.display import audit_report, steps, trust
 from exact.display.coq_report import coq_summary
 from exact.display.markup import Content, Html, badge, block_badge, step_badge, tag
@@ -201,9 +202,10 @@ def _step(block: TheoremResult, found: StepResult, first: bool, replay: Replay |
         lines.append(f"it does not cite, so the point need not meet: {', '.join(others)}")
     items = [tag("li", line) for line in lines]
     # The text abridges a long value, and a reader needs all of it to check the point.
-    witness = [f"{name} = {x}" for name, x in (found.witness or {}).items()]
-    if not found.model and not all(pair in "".join(lines) for pair in witness):
-        items.append(tag("li", f"in full: {', '.join(witness)}"))
+    witness = found.witness or {}
+    if not found.model and any(brief(x) != x for x in witness.values()):
+        values = ", ".join(f"{name} = {x}" for name, x in witness.items())
+        items.append(tag("li", f"in full: {values}"))
     if replay is not None:
         outcome = replay.outcome(found)
         word = outcome.result if outcome.status == PASSED else badge(outcome.result, outcome.status)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from exact.base.errors import InputError
 from exact.bounds.quantity import Quantity
-from exact.display.labels import rounded
+from exact.display.labels import NO_DIGITS, rounded
 from exact.numbers.value import Value
 from exact.terms.latex import to_latex
 from exact.terms.term import ONE, Term, fold, rebuild
@@ -29,7 +29,7 @@ def latex(term: Term, *beside: Term) -> str:
 
 def value(shown: Value) -> str | None:
     """The formula, if it is short, and its digits."""
-    if (digits := rounded(shown, "nearest", _DIGITS)) == "undecided":
+    if (digits := rounded(shown, "nearest", _DIGITS)) == NO_DIGITS:
         return None
     mantissa, e, exponent = digits.partition("e")
     number = rf"{mantissa} \times 10^{{{int(exponent)}}}" if e else digits

@@ -75,8 +75,9 @@ class _Scorer:
     def __init__(self, method: BoundMethod, weights: Weights, **settings: Any) -> None:
         self._method, self._weights = method, weights
         self._shared = {key: Column(key, x) for key, x in settings.items()}
-        for key in (key for key, column in self._shared.items() if column.count is not None):
-            raise InputError(f"{key} is one number for all the scales, not a sequence")
+        for key, column in self._shared.items():
+            if column.count is not None:
+                raise InputError(f"{key} is one number for all the scales, not a sequence")
         conditions.check_columns(self._shared, 1)
         self.top = conditions.loss_range(self._shared)
         n, alpha = self._shared["n"][0], self._shared["alpha"][0]

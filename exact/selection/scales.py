@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exact.base.arguments import plain
 from exact.base.errors import InputError, suggestion
-from exact.base.text import brief
+from exact.base.text import brief, quoted
 from exact.numbers.value import as_number, describe
 from exact.selection.columns import Exact, exactly
 
@@ -51,7 +51,7 @@ class Scales:
 
 def _listed(given: Any, name: str, needed: str) -> list[Any]:
     if isinstance(given, str | bytes) or not isinstance(plain(given), Iterable):
-        raise InputError(f"{name}: needed {needed}, got {brief(repr(given))}")
+        raise InputError(f"{name}: needed {needed}, got {quoted(given)}")
     return list(given)
 
 
@@ -76,7 +76,7 @@ def _members(names: Sequence[Hashable], scales: Any) -> dict[Hashable, list[int]
         for name in listed:
             if not isinstance(name, Hashable) or name not in places:
                 hint = suggestion(str(name), map(str, names))
-                raise InputError(f"{where}: there is no candidate {brief(repr(name))}{hint}")
+                raise InputError(f"{where}: there is no candidate {quoted(name)}{hint}")
         members[label] = sorted({places[name] for name in listed})
     if outside := set(places.values()).difference(*members.values()):
         raise InputError(f"the candidate {brief(str(names[min(outside)]))} is in no scale")
@@ -100,9 +100,10 @@ def _weights(labels: list[Hashable], weights: Any) -> Mapping[Hashable, Exact]:
     else:
         raise InputError(f"there are {len(labels):,} scales, but {len(listed):,} weights")
     known = set(labels)
-    for label in (label for label in given if label not in known):
-        hint = suggestion(str(label), map(str, labels))
-        raise InputError(f"weights: there is no scale {brief(repr(label))}{hint}")
+    for label in given:
+        if label not in known:
+            hint = suggestion(str(label), map(str, labels))
+            raise InputError(f"weights: there is no scale {quoted(label)}{hint}")
     shares = {}
     for label in labels:
         name = f"the weight of {brief(str(label))}"

@@ -39,10 +39,8 @@ def score_digits(
     risk = _enclosed(risks, down)
     if one_sided:
         score = _enclosed(scores, down)
-        lows, highs = (
-            map(down.subtract, score.lows, risk.highs),
-            map(up.subtract, score.highs, risk.lows),
-        )
+        lows = map(down.subtract, score.lows, risk.highs)
+        highs = map(up.subtract, score.highs, risk.lows)
         penalty = _Intervals([*lows], [*highs])
     else:
         penalty = _enclosed(penalties, down)

@@ -426,7 +426,7 @@ def _bounds_on(member: Term, relation: Term) -> Iterator[tuple[int, Term | None]
     """The sides from which a relation bounds a number that stands in it once, as a summand."""
     if relation.op not in (*INEQUALITIES, "="):
         return
-    low, high = relation.args[:: -1 if relation.op[0] == ">" else 1]
+    low, high = reversed(relation.args) if relation.op[0] == ">" else relation.args
     if low.op == "abs" and relation.op != "=":
         summands, sides = [*_summands(low.args[0], 1), (high, 1)], [_LOWER, _UPPER]
     else:

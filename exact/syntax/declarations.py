@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 from exact.base import limits
 from exact.base.errors import suggestion
-from exact.base.text import brief
+from exact.base.text import brief, printable
 from exact.syntax.bindings import Binding, under
 from exact.syntax.blocks import Assumption, Block, Kind, Origin, Span, Unread
 from exact.syntax.statements import StatementParser
@@ -16,8 +16,12 @@ from exact.terms.mentions import names_in
 from exact.terms.sorts import Sort
 from exact.terms.term import PI, TRUE, Term, apply, subterms, variable
 
-_SORTS: dict[str, list[Sort]] = {"real": ["real"], "int": ["int"], "index": ["index"]}
-_SORTS["set"] = ["index", "statement"]
+_SORTS: dict[str, list[Sort]] = {
+    "real": ["real"],
+    "int": ["int"],
+    "index": ["index"],
+    "set": ["index", "statement"],
+}
 
 
 class DeclarationParser(StatementParser):
@@ -197,7 +201,7 @@ class DeclarationParser(StatementParser):
     def _quoted(self) -> str:
         if self.peek().kind != "text":
             raise self.unexpected("text in double quotes")
-        return "".join(c if c.isprintable() else " " for c in self.take().text[1:-1])
+        return printable(self.take().text[1:-1])
 
     def _origin(self) -> Origin | None:
         if not self.accept("from"):

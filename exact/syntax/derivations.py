@@ -174,9 +174,8 @@ class DerivationParser(DeclarationParser):
             if token.text in (*RELATIONS, ",", ":", *CONNECTIVES):
                 related, sign = token.text in RELATIONS, None
             elif token.text in ("+", "-") and related and token.line > before.line:
-                binary = before.kind in ("name", "number") or before.text in (")", "]")
                 tight = after.start == token.stop
-                sign = token if binary and (spaced_too or tight) else None
+                sign = token if before.ends_a_term and (spaced_too or tight) else None
 
     def show(self, *, given: bool = False) -> None:
         label, start = self._label(), self._place

@@ -190,7 +190,8 @@ class Parser:
         """A function at its arguments. A set is left as it is, to be asked for its members."""
         if family.sort == SET and self.peek().text not in ("[", "("):
             return family
-        closing = ")" if self.accept("(") else self.expect("[") and "]"
+        opening = self.accept("(") or self.expect("[")
+        closing = ")" if opening.text == "(" else "]"
         family = applied(family, self.term())
         while family.op == "fun" and not (family.sort == SET and self.peek().text == closing):
             self.expect(",")
@@ -225,7 +226,8 @@ class Parser:
         while not given or self.accept(","):
             at = self.peek()
             if self.peek(1).text == "=":
-                key, named = self.name().text, self.expect("=") is not None
+                key, named = self.name().text, True
+                self.expect("=")
             elif named or len(given) == len(parameters):
                 raise self.unexpected("name=value")
             else:

@@ -89,7 +89,7 @@ class StatementParser(BindingParser):
             relations += token.text in RELATIONS
             if relations > 1 or token.text in (",", ":"):
                 break
-            if token.kind == "name" and ahead and _ends_a_term(self.peek(ahead - 1)):
+            if token.kind == "name" and ahead and self.peek(ahead - 1).ends_a_term:
                 return ahead if token.text == "as" else None
         return None
 
@@ -102,7 +102,7 @@ class StatementParser(BindingParser):
         calls, ahead = [False], 1
         while 0 < len(calls) <= limits.NESTING and (token := self.peek(ahead)).kind != "end":
             before = self.peek(ahead - 1)
-            joins = token.text in (*CONNECTIVES, "in") and _ends_a_term(before)
+            joins = token.text in (*CONNECTIVES, "in") and before.ends_a_term
             prefix = before.text in ("not", "forall", "exists") and token.kind == "name"
             prefix |= before.text in _PREDICATES and token.text == "("
             if not calls[-1] and (token.text in (*RELATIONS, "~") or joins or prefix):
@@ -263,10 +263,6 @@ class StatementParser(BindingParser):
         else:
             result = under("inf" if word == "sup" else word, bindings, body)
         return -result if word in ("sup", "max") else result
-
-
-def _ends_a_term(token: Token) -> bool:
-    return token.kind in ("name", "number") or token.text in (")", "]")
 
 
 def _random(number: Term) -> Term:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from exact.base import limits
 from exact.base.errors import InputError
+from exact.base.text import printable
 from exact.terms.literals import NUMERAL
 
 SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "−": "-", "×": "*", "·": "*", "→": "->"}
@@ -30,6 +31,10 @@ class Token(NamedTuple):
     start: int
     stop: int
     """`line` counts from 1; `start` and `stop` slice that line."""
+
+    @property
+    def ends_a_term(self) -> bool:
+        return self.kind in ("name", "number") or self.text in (")", "]")
 
 
 class Segment(NamedTuple):
@@ -94,7 +99,7 @@ class Source:
         (number, column), line = start, self.lines[start[0] - 1]
         end = min(stop[1], len(line)) if stop[0] == number else len(line)
         left = max(0, column - 100)
-        shown = "".join(c if c.isprintable() else " " for c in line[left : column + 120])
+        shown = printable(line[left : column + 120])
         marks = " " * (column - left) + "^" * min(max(end - column, 1), 120)
         return (
             f"{self.name}:{number}:{column + 1}: {message}\n"

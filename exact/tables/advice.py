@@ -151,13 +151,11 @@ class _Guess:
     def doubt(self) -> str:
         """Say why no reading is offered, if the rows seem to be candidates with unfit results."""
         unfit = [] if self._has_examples() or not self._hinted(Hint.NAME) else self._unfit()
+        if not unfit:
+            return ""
         return (
-            ""
-            if not unfit
-            else (
-                "The bound needs a mean of bounded scores on examples that had no part in making "
-                f"the candidate. By the heading, {self._listed(unfit)} no such mean."
-            )
+            "The bound needs a mean of bounded scores on examples that had no part in making "
+            f"the candidate. By the heading, {self._listed(unfit)} no such mean."
         )
 
     def of_pooled(self, title: str) -> list[Reading]:

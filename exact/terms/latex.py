@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from exact.terms.binders import OUTCOME, args_at, range_of
 from exact.terms.literals import write_rational
-from exact.terms.printer import as_greatest, is_membership
+from exact.terms.printer import BOUND_NAMES, as_greatest, is_membership
 from exact.terms.signature import BINDERS, RATES
 from exact.terms.term import TRUE, Term, fold, subterms, variable
 from exact.terms.typography import escaped, spelled_out, typeset
@@ -22,7 +22,6 @@ _OPERATORS |= dict.fromkeys(("E", "E_given"), r"\mathbb{E}")
 _OPERATORS["independent_pair"] = r"\operatorname{independent}"
 _LARGE = (r"\sum", r"\prod", r"\inf", r"\sup", r"\min_", r"\max_")
 _AMONG = {"int": r" \in \mathbb{Z}", "real": r" \in \mathbb{R}"}
-_USUAL_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
 
 
 def to_latex(term: Term, *beside: Term) -> str:
@@ -107,7 +106,7 @@ class _Printer:
             case "num":
                 return _numeral(write_rational(node.value))
             case "bound":
-                return _USUAL_NAMES[str(node.sort)][0], _ATOM
+                return BOUND_NAMES[str(node.sort)][0], _ATOM
             case "var" | "at":
                 places = [t for t, x in zip(texts, node.args, strict=True) if x is not OUTCOME]
                 element = places.pop() if is_membership(node) else None
@@ -170,7 +169,7 @@ class _Printer:
             bodies = [*map(self.printed, args_at(node, OUTCOME))]
             listed = (r" \mid " if op.endswith("_given") else ", ").join(x for x, _ in bodies)
             return bodies[0] if op in ("forall", "fun") else _called(op, [listed])
-        usual = _USUAL_NAMES[node.value]
+        usual = BOUND_NAMES[node.value]
         spellings = chain(usual, (f"{usual[0]}_{number}" for number in count(1)))
         name = next(x for x in spellings if x not in self._taken and x not in self._parts)
         self._taken.add(name)

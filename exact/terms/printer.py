@@ -10,7 +10,8 @@ from exact.terms.term import ONE, RELATIONS, TRUE, Term, binder, fold, subterms,
 _OPEN, _OR, _AND, _STATEMENT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(9)
 _Printed = tuple[str, int]
 _WORDS = {"minimum": "min", "P_given": "P", "E_given": "E", "independent_pair": "independent"}
-_USUAL_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
+BOUND_NAMES = {"index": "klm", "int": "ijh", "real": "xyz", "outcome": "o"}
+"""The letters that a bound variable of each sort is printed with, in order of preference."""
 
 
 def show(term: Term) -> str:
@@ -36,7 +37,7 @@ def _print(node: Term, args: list[_Printed]) -> _Printed:
         case "pi":
             return "pi", _ATOM
         case "bound":
-            return _USUAL_NAMES[str(node.sort)][0], _ATOM
+            return BOUND_NAMES[str(node.sort)][0], _ATOM
         case "at":
             places = [text for text, x in zip(texts, node.args, strict=True) if x is not OUTCOME]
             element = places.pop() if is_membership(node) else None
@@ -106,7 +107,7 @@ def _binder(node: Term, word: str) -> _Printed:
         listed = (" given " if node.op.endswith("_given") else ", ").join(x for x, _ in bodies)
         return bodies[0] if word in ("forall", "fun") else (f"{word}({listed})", _ATOM)
     taken = {t.value for t in inner if t.op in ("var", "at")}
-    usual = _USUAL_NAMES[node.value]
+    usual = BOUND_NAMES[node.value]
     spellings = chain(usual, (f"{usual[0]}{number}" for number in count(1)))
     name = variable(next(text for text in spellings if text not in taken), node.value)
     if word == "fun":

@@ -43,7 +43,7 @@ def cases_made_once(monkeypatch):
 
     def once(make):
         def made(subject):
-            key = make, subject.name, *subject.scales.items(), repr(subject.settings)
+            key = make, subject.name, *subject.varied.items(), repr(subject.settings)
             if key not in MADE:
                 MADE[key] = make(subject)
             return list(MADE[key])

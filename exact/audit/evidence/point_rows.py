@@ -29,7 +29,7 @@ from exact.terms.term import FALSE, ONE, TRUE, Term, number, rebuild, subterms, 
 
 T = TypeVar("T")
 _MOST_TOSSES = 1000
-"""No earlier release asked for the law of a longer sample, so a constant can stand for one."""
+"""No file of version 1 or 2 needs the law of a longer sample, which is read as a constant."""
 
 
 def point_row(point: Point, tables: TableWriter) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def _count(item: object) -> int:
 
 
 class _Tosses(Model):
-    """The space that an early point implies, in which each sample mean has independent coins.
+    """The space that a point of version 1 or 2 implies: independent coins for each sample mean.
 
     They are numbered as the assumptions bring them up, and the outcome at which two of them have
     1 and 0 heads is the variable `heads 1 0`.

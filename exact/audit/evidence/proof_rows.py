@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from exact.base import limits
 from exact.base.errors import InputError
-from exact.base.text import brief
+from exact.base.text import brief, quoted
 from exact.kernel.certificate import Proof, in_order
 from exact.terms import term as terms
 from exact.terms.binders import args_at, bind
@@ -77,13 +77,13 @@ def _written(node: Term) -> Sequence[Term]:
 
 def pick(rows: Sequence[T], place: object) -> T:
     if type(place) is not int or not 0 <= place < len(rows):
-        raise InputError(f"{brief(repr(place))} refers to no earlier row of its table")
+        raise InputError(f"{quoted(place)} refers to no earlier row of its table")
     return rows[place]
 
 
 def _sort(name: object) -> Sort:
     if name not in BASES:
-        raise InputError(f"{brief(repr(name))} is not a type")
+        raise InputError(f"{quoted(name)} is not a type")
     return BASES[BASES.index(name)]
 
 

@@ -9,7 +9,7 @@ from exact.audit.evidence.point_rows import point_row, read_point
 from exact.audit.evidence.proof_rows import LazyTables, TableReader, TableWriter, pick
 from exact.audit.grading import VERDICTS, Evidence, Verdict
 from exact.base.errors import InputError
-from exact.base.text import brief
+from exact.base.text import brief, quoted
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof, RuleError
 from exact.kernel.witness import Point
 from exact.terms.binders import OUTCOME
@@ -101,7 +101,7 @@ def _document(document: object) -> list[SavedTheorem]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("this is not a file that `exact audit --save` wrote")
     if (version := document.get("version")) not in range(1, VERSION + 1):
-        raise InputError(f"the format has version {brief(repr(version))}; the last is {VERSION}")
+        raise InputError(f"the format has version {quoted(version)}; the last is {VERSION}")
     match document:
         case {"terms": list(terms), "inferences": list(inferences), "theorems": [_, *_] as blocks}:
             tables = TableReader(terms, inferences)

@@ -14,7 +14,7 @@ from exact.audit.evidence.store import stored
 from exact.audit.explain.outcomes import in_words
 from exact.audit.explain.repairs import repair
 from exact.audit.explain.values import probabilities, sides
-from exact.audit.grading import Evidence, Verdict, confirm_instance
+from exact.audit.grading import Evidence, Verdict, is_instance
 from exact.audit.scheduling.channel import Shared
 from exact.audit.scheduling.messages import (
     SHORT,
@@ -29,7 +29,6 @@ from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
 from exact.kernel.models import Model
 from exact.kernel.verdicts import obligations
-from exact.kernel.witness import Point
 from exact.search.counterexamples.mistakes import find_mistakes
 from exact.search.evidence import Contradiction, FalseAt, Found, Known, UndefinedAt, is_plain_step
 from exact.terms.domain import unfold
@@ -166,7 +165,7 @@ def explain(job: Job, question: Question, seconds: float) -> Iterator[dict[str, 
     if question.verdict in ("refuted", "unknown") and not is_plain_step(problem):
         yield {"causes": (causes := find_mistakes(problem, question.earlier))}
     if question.verdict == "refuted" and point is not None and not causes:
-        found = None if _meets(problem, point) else attempt(unrestricted)
+        found = None if is_instance(problem.assumptions, point) else attempt(unrestricted)
         names = question.abbreviations.value
         if isinstance(found, Certificate):
             yield Suggestion("uncited", problem.claim, found)
@@ -178,10 +177,3 @@ def _may_hold(statement: Term, model: Model | None) -> bool:
     with suppress(ExactError):
         return model is None or model.holds(statement)
     return True
-
-
-def _meets(problem: Problem, point: Point) -> bool:
-    with suppress(ExactError):
-        confirm_instance(problem.assumptions, point)
-        return True
-    return False

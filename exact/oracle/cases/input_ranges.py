@@ -31,7 +31,7 @@ def one_of(random: Random, items: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Scale:
+class InputRange:
     """Ordinary values lie from `low` to `high` or among `ends`. `usual` has the simplest first."""
 
     low: Number
@@ -92,7 +92,7 @@ class Scale:
         between: Any = st.integers if self.whole else st.floats
         return between(self.low, self.high) | st.sampled_from([*self.usual, *self.ends])
 
-    def narrowed(self, name: str, wanted: Any) -> "Scale":
+    def narrowed(self, name: str, wanted: Any) -> "InputRange":
         """With one value, a pair, or the text "LOW..HIGH", which may go past the ordinary ones."""
         listed = isinstance(wanted, list | tuple) or getattr(wanted, "ndim", 0) == 1
         parts = wanted.split("..") if isinstance(wanted, str) else wanted if listed else [wanted]
@@ -120,36 +120,36 @@ class Scale:
 
 _TINY = (1e-17, 1e-30, 1e-170, 1e-300, 5e-324)
 _ALMOST_ONE = (1 - 1e-9, 1 - 2**-53)
-_ALPHA = Scale(1e-12, 0.999, (0.05, 0.1, 0.025, 0.01, 0.5), (), (*_TINY, *_ALMOST_ONE))
-_SHARE = Scale(1e-6, 0.999999, (0.5, 0.1, 0.2, 0.05, 0.9), (0.0, 1.0), (*_TINY, *_ALMOST_ONE))
+_ALPHA = InputRange(1e-12, 0.999, (0.05, 0.1, 0.025, 0.01, 0.5), (), (*_TINY, *_ALMOST_ONE))
+_SHARE = InputRange(1e-6, 0.999999, (0.5, 0.1, 0.2, 0.05, 0.9), (0.0, 1.0), (*_TINY, *_ALMOST_ONE))
 _CHANCE = replace(_SHARE, low=1e-9)
 
-COUNT = Scale(1, 10**9, (100, 10, 1000), (), (2**31, 2**32, 10**12, 10**15), whole=True)
-ANY = Scale(1e-3, 1e3, (1.0, 2.0, 0.5, 10.0, 0.1), (0.0,), (1e-170, 1e-17, 1e17, 1e170, -1.0))
+COUNT = InputRange(1, 10**9, (100, 10, 1000), (), (2**31, 2**32, 10**12, 10**15), whole=True)
+ANY = InputRange(1e-3, 1e3, (1.0, 2.0, 0.5, 10.0, 0.1), (0.0,), (1e-170, 1e-17, 1e17, 1e170, -1.0))
 """For a name in a user's formula that is not in the vocabulary."""
 SIGNED = replace(ANY, ends=(0.0, -1.0, -0.5, -1e-3, -10.0, -1e3))
 
 VOCABULARY = {
     "n": COUNT,
-    "k": Scale(0, 10**9, (1, 5, 10), whole=True),
-    "size": Scale(1, 2**40, (1, 4, 20), (), (2**53 + 1, 2**62, 2**64, 10**30), whole=True),
-    "sides": Scale(1, 2, (2, 1), whole=True),
+    "k": InputRange(0, 10**9, (1, 5, 10), whole=True),
+    "size": InputRange(1, 2**40, (1, 4, 20), (), (2**53 + 1, 2**62, 2**64, 10**30), whole=True),
+    "sides": InputRange(1, 2, (2, 1), whole=True),
     "alpha": _ALPHA,
     "delta": _ALPHA,
-    "weight": Scale(2**-60, 1.0, (1.0, 0.5, 0.25, 0.1), (), (2**-100, 2**-1000, 5e-324)),
-    "loss_range": Scale(1e-3, 1e3, (1.0, 2.0, 0.5, 10.0), (), (1e-170, 1e-9, 1e9, 1e170)),
+    "weight": InputRange(2**-60, 1.0, (1.0, 0.5, 0.25, 0.1), (), (2**-100, 2**-1000, 5e-324)),
+    "loss_range": InputRange(1e-3, 1e3, (1.0, 2.0, 0.5, 10.0), (), (1e-170, 1e-9, 1e9, 1e170)),
     "risk": _SHARE,
     "true_risk": replace(_SHARE, high=1e3, usual=(0.1, 0.5, 0.0), ends=(0.0,), extremes=_TINY),
     "p": _CHANCE,
     "q": replace(_CHANCE, usual=(0.1, 0.5, 0.2, 0.05, 0.9)),
-    "eta": Scale(1e-6, 1.0, (0.0, 0.01, 0.1), (0.0,), (1e-300, 1e9)),
-    "variance": Scale(1e-9, 0.25, (0.02, 0.1, 0.25), (0.0,), (1e-300, 1e9)),
-    "level": Scale(1e-9, 30.0, (0.1, 0.2, 0.01, 1.0), (0.0,), (*_TINY, 100.0, 1e3, 1e300)),
+    "eta": InputRange(1e-6, 1.0, (0.0, 0.01, 0.1), (0.0,), (1e-300, 1e9)),
+    "variance": InputRange(1e-9, 0.25, (0.02, 0.1, 0.25), (0.0,), (1e-300, 1e9)),
+    "level": InputRange(1e-9, 30.0, (0.1, 0.2, 0.01, 1.0), (0.0,), (*_TINY, 100.0, 1e3, 1e300)),
 }
 
-_DEVIATION = Scale(1e-6, 1e3, (0.1, 0.05, 0.01, 0.5), (), (1e-170, 1e-12, 1e9))
+_DEVIATION = InputRange(1e-6, 1e3, (0.1, 0.05, 0.01, 0.5), (), (1e-170, 1e-12, 1e9))
 PARTICULAR = {
-    ("normal_cdf", "x"): Scale(
+    ("normal_cdf", "x"): InputRange(
         -37.0, 8.0, (-1.96, 1.0, -3.0, -6.0, -10.0), (0.0,), (-38.0, -1e170, 1e170)
     ),
     ("normal_quantile", "p"): replace(_ALPHA, high=1 - 1e-6, usual=(0.975, 0.95, 0.05, 0.5)),

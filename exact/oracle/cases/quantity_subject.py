@@ -72,16 +72,16 @@ class QuantitySubject(Reference):
         return noise is not None and self.settings.tolerance.admits(got, *noise)
 
     def variants(self, theirs: Mapping[str, str]) -> tuple[list[Variant], Iterable[Variant]]:
-        term, parameters, scales = self.term, self.parameters, self.scales
+        term, parameters, varied = self.term, self.parameters, self.varied
         defaults = self.quantity.definition.defaults
-        common = [*variants.common(term, parameters, defaults, scales, theirs, self.end is None)]
+        common = [*variants.common(term, parameters, defaults, varied, theirs, self.end is None)]
         if self.counts:
             products = " and ".join(map(str, self.counts))
             text = (
                 f"the count is rounded in floats: {products} misses the whole number it stands for"
             )
             common.insert(0, Variant("count-in-floats", text))
-        return common, variants.rare(term, parameters, scales)
+        return common, variants.rare(term, parameters, varied)
 
     def ranges(
         self, variant: Variant, unit: float = DOUBLE, *, guarded: bool = False
@@ -125,11 +125,9 @@ class QuantitySubject(Reference):
     def strategy(self) -> Any:
         from hypothesis import strategies as st
 
-        free = st.fixed_dictionaries(
-            {name: scale.strategy() for name, scale in self.scales.items()}
-        )
+        free = st.fixed_dictionaries({name: span.strategy() for name, span in self.varied.items()})
         return free.map(tiers.folded)
 
     def ladders(self, case: Case) -> tuple[list[Sequence[Any]], Callable[[list[Any]], Case]]:
-        ladders = [scale.simpler(case[name]) for name, scale in self.scales.items()]
-        return ladders, lambda values: dict(zip(self.scales, values, strict=True))
+        ladders = [span.simpler(case[name]) for name, span in self.varied.items()]
+        return ladders, lambda values: dict(zip(self.varied, values, strict=True))

@@ -12,7 +12,7 @@ from exact.bounds.quantity import Quantity
 from exact.bounds.user_formulas import formula
 from exact.numbers.value import Value
 from exact.oracle.cases.findings import End
-from exact.oracle.cases.input_ranges import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, Scale
+from exact.oracle.cases.input_ranges import ANY, COUNT, PARTICULAR, SIGNED, VOCABULARY, InputRange
 from exact.oracle.cases.noise import Exact
 from exact.oracle.cases.subject import Settings, Subject, refuse_unknown
 from exact.oracle.targets import Case
@@ -55,15 +55,15 @@ class Reference(Subject):
         refuse_unknown(given, list(parameters), self.name if built_in else quantity.name)
         if built_in and settings.integers:
             raise InputError(f"{self.name} has its own types; only a formula is told of integers")
-        self.scales = {name: self._scale(name) for name in names}
+        self.varied = {name: self._input_range(name) for name in names}
         self._fixed: dict[str, Exact] = {
             p.value: int(default.value) for p, default in quantity.definition.defaults.items()
         }
         for name in [name for name in settings.ranges if name not in names]:
-            scale = self._scale(name)
-            if scale.low != scale.high:
+            span = self._input_range(name)
+            if span.low != span.high:
                 raise InputError(f"the target does not take {name}, so give it one value")
-            self._fixed[name] = scale.low
+            self._fixed[name] = span.low
         self._fixed = {name: x for name, x in self._fixed.items() if name not in names}
         self._conventions = {name: formula(text) for name, text in settings.convention.items()}
         changes = {}
@@ -77,16 +77,16 @@ class Reference(Subject):
         self._reading: _Reading = as_fraction
         self._expected: dict[tuple[Any, ...], float] = {}
 
-    def _scale(self, name: str) -> Scale:
-        scale = PARTICULAR.get((self.name, name)) or VOCABULARY.get(name, ANY)
-        if not scale.whole and (
+    def _input_range(self, name: str) -> InputRange:
+        span = PARTICULAR.get((self.name, name)) or VOCABULARY.get(name, ANY)
+        if not span.whole and (
             name in self.settings.integers or self.parameters[name].sort == "int"
         ):
-            scale = COUNT
-        elif scale is ANY and self._sign_matters(self.parameters[name]):
-            scale = SIGNED
+            span = COUNT
+        elif span is ANY and self._sign_matters(self.parameters[name]):
+            span = SIGNED
         ranges = self.settings.ranges
-        return scale.narrowed(name, ranges[name]) if name in ranges else scale
+        return span.narrowed(name, ranges[name]) if name in ranges else span
 
     def _sign_matters(self, x: Term) -> bool:
         """Whether the formula is plainly meant for a negative x too, as abs(x) or max(x, 0) is."""
@@ -100,7 +100,7 @@ class Reference(Subject):
             match node:
                 case Term("ceil" | "floor", (Term("*", (Term("var") as x, Term("var") as y)),)):
                     for n, share in ((x.value, y.value), (y.value, x.value)):
-                        whole = [self.scales[z].whole for z in (n, share) if z in self.scales]
+                        whole = [self.varied[z].whole for z in (n, share) if z in self.varied]
                         if whole == [True, False]:
                             yield node.args[0], (n, share)
 
@@ -141,7 +141,7 @@ class Reference(Subject):
 
     def under(self, convention: Mapping[str, str]) -> Self:
         settings = replace(self.settings, convention={**self.settings.convention, **convention})
-        return type(self)(self.quantity, list(self.scales), settings, self.end)
+        return type(self)(self.quantity, list(self.varied), settings, self.end)
 
     def other_readings(self) -> Iterator[tuple[Self, str]]:
         for name, reading in _OTHER_READINGS.items() if self.counts else ():

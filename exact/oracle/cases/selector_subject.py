@@ -10,7 +10,7 @@ from exact.base.errors import DomainError, InputError
 from exact.bounds.user_formulas import formula
 from exact.oracle.cases import variants
 from exact.oracle.cases.findings import Finding, failed, relative_error
-from exact.oracle.cases.input_ranges import VOCABULARY, Scale, one_of
+from exact.oracle.cases.input_ranges import VOCABULARY, InputRange, one_of
 from exact.oracle.cases.quantity_subject import QuantitySubject
 from exact.oracle.cases.subject import Fit, Settings, Subject, refuse_unknown
 from exact.oracle.cases.variants import Variant
@@ -40,17 +40,17 @@ class SelectorSubject(Subject):
         refuse_unknown(settings.convention, ["sides", "alpha", "first"], "a convention of select")
         if settings.integers or settings.safe_side:
             raise InputError("a selector has its own types, and no safe side")
-        self.scales = {name: self._scale(name) for name in names}
+        self.varied = {name: self._input_range(name) for name in names}
         convention = dict(settings.convention)
         if (first := convention.pop("first", "0")) not in ("0", "1"):
             raise InputError(f"the first index is 0 or 1, not {first}")
         self._first = int(first)
         self.score = QuantitySubject(_SCORE, _SCORE_NAMES, Settings({"sides": 2}, convention))
 
-    def _scale(self, name: str) -> Scale:
-        scale, ranges = VOCABULARY[_LISTS.get(name, name)], self.settings.ranges
-        scale = replace(scale, low=0.0, high=1.0) if name == "risks" else scale
-        return scale.narrowed(name, ranges[name]) if name in ranges else scale
+    def _input_range(self, name: str) -> InputRange:
+        span, ranges = VOCABULARY[_LISTS.get(name, name)], self.settings.ranges
+        span = replace(span, low=0.0, high=1.0) if name == "risks" else span
+        return span.narrowed(name, ranges[name]) if name in ranges else span
 
     def candidates(self, case: Case) -> list[Case]:
         lists = [case[name] for name in _LISTS if name in case]
@@ -91,14 +91,14 @@ class SelectorSubject(Subject):
 
     def not_varied(self) -> dict[str, Any]:
         usual = {"sizes": 1, "weights": "equal"}
-        return {name: x for name, x in usual.items() if name not in self.scales}
+        return {name: x for name, x in usual.items() if name not in self.varied}
 
     def under(self, convention: Mapping[str, str]) -> Self:
         settings = replace(self.settings, convention={**self.settings.convention, **convention})
-        return type(self)(list(self.scales), settings)
+        return type(self)(list(self.varied), settings)
 
     def variants(self, theirs: Mapping[str, str]) -> tuple[list[Variant], Iterable[Variant]]:
-        term, parameters, scales = self.score.term, self.score.parameters, self.score.scales
+        term, parameters, varied = self.score.term, self.score.parameters, self.score.varied
         risk, penalty = term.args
         defaults = {parameters["size"]: ONE, parameters["weight"]: ONE}
         common = [
@@ -108,9 +108,9 @@ class SelectorSubject(Subject):
             Variant("wrong-sign", "the penalty is subtracted", {term: risk - penalty}),
             Variant("constant-factor", "the penalty is doubled", {term: risk + 2 * penalty}),
             Variant("constant-factor", "the penalty is halved", {term: risk + penalty / 2}),
-            *variants.common(term, parameters, defaults, scales, theirs),
+            *variants.common(term, parameters, defaults, varied, theirs),
         ]
-        if "weights" in self.scales:
+        if "weights" in self.varied:
             common += [
                 Variant("weight-left-out", "weight is left out for equal shares", misread=_equal),
                 Variant("weights-normalised", "weights are scaled to sum to 1", misread=_scaled),
@@ -139,16 +139,16 @@ class SelectorSubject(Subject):
 
     def _case(self, *values: Any) -> Case:
         whole = dict(zip((*REQUIRED, *OPTIONAL), values, strict=True))
-        return {name: whole[name] for name in self.scales}
+        return {name: whole[name] for name in self.varied}
 
     def _drawn(self, random: Random, count: int = 0, **fixed: Any) -> Case:
         count = count or one_of(random, (2, 2, 3, 3, 4, 5, 8))
-        scales = {name: self._scale(name) for name in (*REQUIRED, *OPTIONAL)}
-        risks, sizes, weights = ([scales[x].draw(random) for _ in range(count)] for x in _LISTS)
+        varied = {name: self._input_range(name) for name in (*REQUIRED, *OPTIONAL)}
+        risks, sizes, weights = ([varied[x].draw(random) for _ in range(count)] for x in _LISTS)
         if sum(map(Fraction, weights)) > 1:
             weights = [max(weight / 2 ** count.bit_length(), 2.0**-60) for weight in weights]
         case = self._case(
-            risks, scales["n"].draw(random), scales["alpha"].draw(random), sizes, weights
+            risks, varied["n"].draw(random), varied["alpha"].draw(random), sizes, weights
         )
         return {**case, **{name: x for name, x in fixed.items() if name in case}}
 
@@ -158,13 +158,13 @@ class SelectorSubject(Subject):
         if not self.admits(bare):
             return case
         penalties = self.scores(bare)
-        level = min(max(penalties), min(penalties) + 0.9) + max(self.scales["risks"].low, 0.01)
+        level = min(max(penalties), min(penalties) + 0.9) + max(self.varied["risks"].low, 0.01)
         places = 2 + len(str(round(1 / gap))) if gap else 20
         risks = [level - x + gap * random.random() for x in penalties]
         return {**case, "risks": [round(min(max(x, 0.0), 1.0), places) for x in risks]}
 
     def _tier(self, tier: str) -> Iterator[Case]:
-        random, scales = Random(tier), self.scales
+        random, varied = Random(tier), self.varied
         if tier == "examples":
             yield from (self._case(*example) for example in _EXAMPLES)
         elif tier == "endpoints":
@@ -175,15 +175,15 @@ class SelectorSubject(Subject):
             yield from (self._drawn(random) for _ in range(150))
             yield from (self._close(self._drawn(random, 100), 0.01, random) for _ in range(3))
         elif tier == "sweeps":
-            for n in [*range(1, 41), *scales["n"].round_numbers()]:
+            for n in [*range(1, 41), *varied["n"].round_numbers()]:
                 yield self._close(
-                    self._drawn(random, n=n, alpha=scales["alpha"].usual[0]), 0.01, random
+                    self._drawn(random, n=n, alpha=varied["alpha"].usual[0]), 0.01, random
                 )
         elif tier == "near-ties":
             for gap in (0, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-12) * 25:
                 yield self._close(self._drawn(random), gap, random)
-        for name, scale in scales.items() if tier in ("endpoints", "extremes") else ():
-            for x in scale.extremes if tier == "extremes" else scale.endpoints():
+        for name, span in varied.items() if tier in ("endpoints", "extremes") else ():
+            for x in span.extremes if tier == "extremes" else span.endpoints():
                 case = self._drawn(random, 2)
                 far = [x, case[name][1]] if name in _LISTS else x
                 yield self._close({**case, name: far}, 0.001, random)
@@ -192,7 +192,7 @@ class SelectorSubject(Subject):
         from hypothesis import strategies as st
 
         def problem(count: int) -> Any:
-            parts = {name: scale.strategy() for name, scale in self.scales.items()}
+            parts = {name: span.strategy() for name, span in self.varied.items()}
             if "weights" in parts:
                 parts["weights"] = parts["weights"].map(lambda x: min(x, 1 / count))
             for name in _LISTS.keys() & parts.keys():
@@ -203,7 +203,7 @@ class SelectorSubject(Subject):
 
     def ladders(self, case: Case) -> tuple[list[Sequence[Any]], Callable[[list[Any]], Case]]:
         count = len(case["risks"])
-        flat = [(x, y) for x in self.scales for y in (case[x] if x in _LISTS else [case[x]])]
+        flat = [(x, y) for x in self.varied for y in (case[x] if x in _LISTS else [case[x]])]
 
         def assemble(values: list[Any]) -> Case:
             kept, rest = values[:count], iter(values[count:])
@@ -211,10 +211,10 @@ class SelectorSubject(Subject):
                 name: [x for keep, x in zip(kept, rest, strict=False) if keep]
                 if name in _LISTS
                 else next(rest)
-                for name in self.scales
+                for name in self.varied
             }
 
-        return [*[(False, True)] * count, *(self.scales[x].simpler(y) for x, y in flat)], assemble
+        return [*[(False, True)] * count, *(self.varied[x].simpler(y) for x, y in flat)], assemble
 
 
 def _equal(case: Case) -> Case:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from exact.base.errors import ExactError, InputError, suggestion
 from exact.base.text import brief
 from exact.oracle.cases.findings import End, Finding, Tolerance
-from exact.oracle.cases.input_ranges import Scale
+from exact.oracle.cases.input_ranges import InputRange
 from exact.oracle.cases.variants import Variant
 from exact.oracle.targets import Case, Outcome
 
@@ -42,11 +42,11 @@ class Settings:
 
 
 class Subject(ABC):
-    """A case has a value for each of `scales`: the parameters that the target takes."""
+    """A case has a value for each of `varied`: the parameters that the target takes."""
 
     name: str
     settings: Settings
-    scales: dict[str, Scale]
+    varied: dict[str, InputRange]
     safe_side: Literal["up", "down"] | None = None
     end: End | None = None
     is_formula = False
@@ -69,7 +69,7 @@ class Subject(ABC):
     def _reason(self) -> str:
         try:
             if not self.lists:
-                self.expected({name: scale.usual[0] for name, scale in self.scales.items()})
+                self.expected({name: span.usual[0] for name, span in self.varied.items()})
         except ExactError as error:
             return f" ({error})"
         return ""
@@ -80,20 +80,20 @@ class Subject(ABC):
 
     def in_range(self, case: Case, names: Iterable[str] | None = None) -> bool:
         return all(
-            x in self.scales[name]
-            for name in (self.scales if names is None else names)
+            x in self.varied[name]
+            for name in (self.varied if names is None else names)
             for x in (case[name] if isinstance(case[name], list) else [case[name]])
         )
 
     def typed(self, name: str, given: Any) -> Any:
         """A recorded input as a target would have been given it."""
-        scale, listed = self.scales[name], isinstance(given, list)
+        span, listed = self.varied[name], isinstance(given, list)
         if listed != (name in self.lists):
             raise InputError(f"{name} is {'one number' if listed else 'a list such as [0.1, 0.2]'}")
         xs = given if listed else [given]
-        if scale.whole and any(x != int(x) for x in xs):
+        if span.whole and any(x != int(x) for x in xs):
             raise InputError(f"{name} needs a whole number, not {given}")
-        return [*map(scale.cast, xs)] if listed else scale.cast(given)
+        return [*map(span.cast, xs)] if listed else span.cast(given)
 
     def admits(self, case: Case) -> bool:
         """Whether there is a right answer."""
@@ -141,12 +141,12 @@ class Subject(ABC):
     def complexity(self, case: Case) -> tuple[int, ...]:
         """Orders cases: by the length of their lists, their counts, then their other numbers."""
         length = counts = rest = 0
-        for name, scale in self.scales.items():
+        for name, span in self.varied.items():
             xs = case[name] if isinstance(case[name], list) else [case[name]]
             length += len(xs)
             for x in xs:
-                counts += abs(x) if scale.whole and name != "sides" else 0
-                rest += scale.usual.index(x) if x in scale.usual else 5 + len(repr(x))
+                counts += abs(x) if span.whole and name != "sides" else 0
+                rest += span.usual.index(x) if x in span.usual else 5 + len(repr(x))
         return length, counts, rest
 
 

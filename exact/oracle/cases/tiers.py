@@ -43,7 +43,7 @@ def cases(tier: str, subject: Reference) -> Iterable[Case]:
 
 def _at(subject: Reference, *changes: Case) -> Case:
     """The usual case, with those changes that concern it."""
-    case = {name: scale.usual[0] for name, scale in subject.scales.items()}
+    case = {name: span.usual[0] for name, span in subject.varied.items()}
     for change in changes:
         case |= {name: x for name, x in change.items() if name in case}
     return case
@@ -69,12 +69,12 @@ def _grid(subject: Reference, axes: dict[str, Sequence[Any]], random: Random) ->
 
 def _drawn(subject: Reference, random: Random) -> Case:
     """Independent draws mostly give a tail of 0 or 1, so most are moved to where it is neither."""
-    scales = subject.scales
-    case: dict[str, Any] = {name: scale.draw(random) for name, scale in scales.items()}
+    varied = subject.varied
+    case: dict[str, Any] = {name: span.draw(random) for name, span in varied.items()}
 
     def move(name: str, x: float, share: float) -> None:
-        if random.random() < share and name in case and scales[name].cast(x) in scales[name]:
-            case[name] = scales[name].cast(x)
+        if random.random() < share and name in case and varied[name].cast(x) in varied[name]:
+            case[name] = varied[name].cast(x)
 
     n, reach = max(case.get("n", 10 ** int(7 * random.random())), 1), case.get("loss_range", 1)
     u, z = random.random(), (2 * random.random() - 1) * one_of(random, (2, 6, 25))
@@ -99,16 +99,16 @@ def _sample(subject: Reference, random: Random, count: int = 400) -> Iterator[Ca
 
 def _examples(subject: Reference, random: Random) -> Iterator[Case]:
     yield from (_at(subject, example) for example in [{}, *_EXAMPLES])
-    for name, scale in subject.scales.items():
-        yield from (_at(subject, {name: x}) for x in scale.usual)
+    for name, span in subject.varied.items():
+        yield from (_at(subject, {name: x}) for x in span.usual)
 
 
 def _endpoints(subject: Reference, random: Random) -> Iterator[Case]:
-    scales = subject.scales
-    for name, scale in scales.items():
-        yield from (_at(subject, {name: x}) for x in scale.endpoints())
+    varied = subject.varied
+    for name, span in varied.items():
+        yield from (_at(subject, {name: x}) for x in span.endpoints())
     for case in _grid(
-        subject, {x: [s.usual[0], *s.endpoints()] for x, s in scales.items()}, random
+        subject, {x: [s.usual[0], *s.endpoints()] for x, s in varied.items()}, random
     ):
         yield folded(case)
         if "k" in case and "n" in case:
@@ -118,18 +118,18 @@ def _endpoints(subject: Reference, random: Random) -> Iterator[Case]:
 
 
 def _sweeps(subject: Reference, random: Random) -> Iterator[Case]:
-    scales = subject.scales
-    for name, scale in scales.items():
-        yield from (folded(_at(subject, {name: x})) for x in scale.sweep())
-    if "k" in scales and "n" in scales:
+    varied = subject.varied
+    for name, span in varied.items():
+        yield from (folded(_at(subject, {name: x})) for x in span.sweep())
+    if "k" in varied and "n" in varied:
         yield from (_at(subject, {"k": k, "n": n}) for n in range(1, 17) for k in range(n + 1))
-        ks, ns = [0, *scales["k"].round_numbers("15")], scales["n"].round_numbers("1")
-        others = [(x, y) for x, scale in scales.items() if not scale.whole for y in scale.usual[:4]]
+        ks, ns = [0, *varied["k"].round_numbers("15")], varied["n"].round_numbers("1")
+        others = [(x, y) for x, span in varied.items() if not span.whole for y in span.usual[:4]]
         for n, k, other in product(ns, ks, others or [("", 0)]):
             if k <= n:
                 yield _at(subject, {"k": k, "n": n}, dict([other]))
         return
-    tens = {x: scale.round_numbers("1") or scale.usual for x, scale in scales.items()}
+    tens = {x: span.round_numbers("1") or span.usual for x, span in varied.items()}
     yield from map(folded, _grid(subject, dict(tens), random))
 
 
@@ -141,7 +141,7 @@ def breaking_counts() -> Iterator[tuple[int, int]]:
 
 def _counts(subject: Reference, random: Random) -> Iterator[Case]:
     names = list(subject.counts.values())
-    if not names and not ("k" in subject.scales and "n" in subject.scales):
+    if not names and not ("k" in subject.varied and "n" in subject.varied):
         return
     for k, n in [*breaking_counts(), *((k, 100) for k in range(1, 7))]:
         shares = [{count: n, share: k / n} for count, share in names] or [{"k": k, "n": n}]
@@ -172,13 +172,13 @@ def _hard_roundings(subject: Reference, random: Random) -> Iterator[Case]:
 
 def _near_ties(subject: Reference, random: Random) -> Iterator[Case]:
     """Two inputs that nearly agree, and both sides of each step of the formula."""
-    scales = subject.scales
-    shares = [name for name, scale in scales.items() if name in ("p", "q", "risk")]
+    varied = subject.varied
+    shares = [name for name, span in varied.items() if name in ("p", "q", "risk")]
     for (a, b), x in product(combinations(shares, 2), (0.5, 0.1, 0.001)):
         for gap in (0, 2**-52, 1e-9, 1e-6, 1e-3):
             yield from (_at(subject, {a: x, b: x * (1 + side * gap)}) for side in (1, -1))
     steps = [node for node in subterms(subject.term) if node.op in ("ceil", "floor")][:4]
-    reals = [name for name, scale in scales.items() if not scale.whole]
+    reals = [name for name, span in varied.items() if not span.whole]
     for step, case in product(steps, [_at(subject), *_sample(subject, random, 8 if steps else 0)]):
         for name in [name for name in reals if subject.parameters[name] in subterms(step)][:2]:
             for x in _edge(subject, step, case, name):
@@ -206,9 +206,9 @@ def _edge(subject: Reference, step: Term, case: Case, name: str) -> list[float]:
 
 
 def _extremes(subject: Reference, random: Random) -> Iterator[Case]:
-    far = [{name: x} for name, scale in subject.scales.items() for x in scale.extremes]
+    far = [{name: x} for name, span in subject.varied.items() for x in span.extremes]
     yield from (folded(_at(subject, change)) for change in far)
-    if "k" in subject.scales:
+    if "k" in subject.varied:
         yield from (_at(subject, change, {"k": 0}) for change in far)
     for _ in range(min(len(far), 30)):
         yield folded(_at(subject, one_of(random, far), one_of(random, far)))

@@ -8,7 +8,7 @@ from itertools import combinations
 from flint import fmpq
 
 from exact.base.text import brief
-from exact.oracle.cases.input_ranges import Scale
+from exact.oracle.cases.input_ranges import InputRange
 from exact.oracle.targets import Case
 from exact.terms.term import ONE, Term, apply, log, number, rebuild, sqrt, substitute, subterms
 
@@ -53,13 +53,13 @@ def common(
     term: Term,
     parameters: Mapping[str, Term],
     defaults: Mapping[Term, Term],
-    scales: Mapping[str, Scale],
+    varied: Mapping[str, InputRange],
     theirs: Mapping[str, str],
     alone: bool = True,
 ) -> Iterator[Variant]:
     """The mistakes that are often made, the likelier first where two have the same effect.
 
-    `scales` has the parameters that vary, and `theirs` the names that the target declares. A
+    `varied` has the parameters that vary, and `theirs` the names that the target declares. A
     formula that is not `alone` is already one end of an interval.
     """
     if sides := parameters.get("sides"):
@@ -70,11 +70,11 @@ def common(
                 {sides: number(count)},
                 convention={} if "sides" in theirs else {"sides": str(count)},
             )
-    for name in scales:
+    for name in varied:
         if name != "sides" and (x := parameters[name]) in defaults:
             fault = _LEFT_OUT.get(name, "parameter-left-out")
             yield Variant(fault, f"{name} is left out", {x: defaults[x]})
-    if "weight" in scales:
+    if "weight" in varied:
         weight = parameters["weight"]
         text = "weight is reversed: it multiplies where it should divide"
         yield Variant("weight-reversed", text, {weight: 1 / weight})
@@ -82,23 +82,23 @@ def common(
     for base in (2, 10) if logs else ():
         changes = {node: node / log(base) for node in logs}
         yield Variant("log-base", f"the logarithm is to base {base}, not natural", changes)
-    if "n" in scales and not any(node.op.startswith("binomial") for node in subterms(term)):
+    if "n" in varied and not any(node.op.startswith("binomial") for node in subterms(term)):
         n = parameters["n"]
         yield Variant("n-for-2n", "n for 2n: a factor 2 is missing from n", {n: n / 2})
         yield Variant("2n-for-n", "2n for n: there is a factor 2 too many on n", {n: 2 * n})
-    if "loss_range" in scales:
+    if "loss_range" in varied:
         x = parameters["loss_range"]
         for other in (x**2, sqrt(x), 1 / x, 2 * x, x / 2):
             text = f"the range is misscaled: {other} for loss_range"
             yield Variant("range-misscaled", text, {x: other})
-    for name in [name for name in ("alpha", "delta") if name in scales]:
+    for name in [name for name in ("alpha", "delta") if name in varied]:
         yield from _levels(term, parameters[name], theirs.get(name, name) != name, alone)
     yield from _tails(term)
-    yield from _counts_in_floats(scales)
-    for a, b in combinations(scales, 2):
+    yield from _counts_in_floats(varied)
+    for a, b in combinations(varied, 2):
         x, y = parameters[a], parameters[b]
         yield Variant("arguments-swapped", f"arguments swapped: {a} and {b}", {x: y, y: x})
-    if "alpha" in scales:
+    if "alpha" in varied:
         yield _cancellation(parameters["alpha"])
 
 
@@ -154,10 +154,10 @@ def _counts_in_floats(names: Collection[str]) -> Iterator[Variant]:
 
 
 def rare(
-    term: Term, parameters: Mapping[str, Term], scales: Mapping[str, Scale]
+    term: Term, parameters: Mapping[str, Term], varied: Mapping[str, InputRange]
 ) -> Iterator[Variant]:
     """One slip at any one node or parameter."""
-    for name in scales:
+    for name in varied:
         yield Variant("input-returned", f"it returns {name} itself", {term: parameters[name]})
     nodes = list(subterms(term))
     for node in nodes if len(nodes) <= _MOST_NODES else ():
@@ -168,18 +168,18 @@ def rare(
             if fault == "arguments-swapped":
                 text = f"{what} in {node.op}"
             yield Variant(fault, text, {node: other})
-    for name, scale in scales.items():
+    for name, span in varied.items():
         x = parameters[name]
         slips = [("parameter-left-out", ONE), *(("parameter-misscaled", y) for y in _rescaled(x))]
-        if scale.whole:
+        if span.whole:
             slips += [("off-by-one", x - 1), ("off-by-one", x + 1)]
         else:
             slips.append(("complement", 1 - x))
         for fault, other in slips:
             yield Variant(fault, f"{fault.replace('-', ' ')}: {other} for {name}", {x: other})
-        if not scale.whole:
+        if not span.whole:
             yield _cancellation(x)
-    yield from _clamps(parameters, scales)
+    yield from _clamps(parameters, varied)
 
 
 def _rescaled(x: Term) -> list[Term]:
@@ -225,8 +225,8 @@ def _slips(node: Term) -> Iterator[tuple[str, str, Term]]:
         yield "wrong-tail", "the other side", apply(_MIRRORS[node.op], *node.args)
 
 
-def _clamps(parameters: Mapping[str, Term], scales: Mapping[str, Scale]) -> Iterator[Variant]:
-    reals = [name for name, scale in scales.items() if not scale.whole]
+def _clamps(parameters: Mapping[str, Term], varied: Mapping[str, InputRange]) -> Iterator[Variant]:
+    reals = [name for name, span in varied.items() if not span.whole]
     for power in range(2, 17):
         guard = number(fmpq(1, 10**power))
         for names in [*([name] for name in reals), *([reals] if len(reals) > 1 else [])]:

@@ -65,10 +65,8 @@ def check(
     meanings = {name: str(x) for name, x in by_name("convention", convention).items()}
     integers = words("integers", integers)
     settings = Settings(by_name("ranges", ranges), meanings, tolerance, integers, safe_side)
-    lenient, extremes = (
-        switch("allow_conservative", allow_conservative),
-        switch("extremes", extremes),
-    )
+    lenient = switch("allow_conservative", allow_conservative)
+    extremes = switch("extremes", extremes)
     wanted = Specification(quantity, domain)
     with as_target(target, **calling) as opened:
         opened.shape = wanted.shape
@@ -110,23 +108,22 @@ def _run(
     # Outputs that were judged by a convention which nobody declared do not pass as they are.
     declared = meant is not shown or not found.convention
     declared |= bool(baseline and baseline.allows(shown.convention))
+    only_convention = found.convention and meant.gravest == "pass"
+    excused = all(f.kind == "conservative" and lenient and not found.convention for f in faults)
+    skipped = any(f.kind == "skipped" and f.ordinary for f in shown.findings)
     return Report(
         quantity=subject.name,
         target=target.label,
         settings=subject.settings,
         safe_side=None if subject.end else subject.safe_side,
-        verdict="other convention"
-        if found.convention and meant.gravest == "pass"
-        else shown.gravest,
+        verdict="other convention" if only_convention else shown.gravest,
         cause=found.cause if found.complete else None,
         mostly=None if found.complete else found.cause,
         convention=meant.convention,
         findings=tuple(shown.findings),
         faults=tuple(faults),
         smallest=smallest,
-        passed=all(f.kind == "conservative" and lenient and not found.convention for f in faults)
-        and declared
-        and not any(f.kind == "skipped" and f.ordinary for f in shown.findings),
+        passed=excused and declared and not skipped,
         baselined=baseline is not None,
         not_varied=_not_varied(subject, answers),
         tried=_tried(subject, shown.findings) if subject.is_formula else {},
@@ -147,14 +144,14 @@ def _not_varied(subject: Subject, answers: Sequence[Answers]) -> dict[str, Any]:
 
 
 def _tried(subject: Subject, findings: Sequence[Finding]) -> dict[str, tuple[Any, Any]]:
-    columns = {name: [f.inputs[name] for f in findings if f.ordinary] for name in subject.scales}
+    columns = {name: [f.inputs[name] for f in findings if f.ordinary] for name in subject.varied}
     return {name: (min(xs), max(xs)) for name, xs in columns.items() if len({*xs}) > 1}
 
 
 def _region(judged: Judgement, smallest: Mapping[Kind, Finding]) -> list[str]:
     """Where no cause is known, it helps to know that the faults lie at one end of a range."""
     notes, subject = [], judged.subjects[0]
-    for name in subject.scales if len(judged.faults) >= 10 and not subject.lists else ():
+    for name in subject.varied if len(judged.faults) >= 10 and not subject.lists else ():
         middle = median(f.inputs[name] for f in judged.findings if f.ordinary)
         faulty = [f.inputs[name] for f in (*judged.faults, *smallest.values())]
         if min(faulty) > middle:
@@ -223,11 +220,11 @@ def _asked(subject: Subject, target: Target, searching: bool, patient: bool) -> 
 
 def _recorded(subject: Subject, record: Recorded) -> list[Answers]:
     """Every row counts, however far out it lies, unless a range leaves it out."""
-    narrowed = [name for name in subject.settings.ranges if name in subject.scales]
+    narrowed = [name for name in subject.settings.ranges if name in subject.varied]
     answers, width = [], record.width
     for row, given in enumerate(record.cases):
         try:
-            case = {name: subject.typed(name, given[name]) for name in subject.scales}
+            case = {name: subject.typed(name, given[name]) for name in subject.varied}
             if subject.in_range(case, narrowed):
                 subject.expected(case)
                 outcomes = record.outcomes[row * width : (row + 1) * width]

@@ -46,10 +46,8 @@ def explain(judged: Judgement, theirs: Mapping[str, str]) -> Explanation:
     complete = len(named) == len(causes) and all(cause.complete for cause in parts)
     cause = joined([*(Diagnosis(variant.fault, variant.text) for variant in found), *parts])
     notes += [part.advice for part in parts if part.advice]
-    hidden = meant.gravest == "pass" or (meant.gravest, judged.gravest) == (
-        "conservative",
-        "unsafe",
-    )
+    softened = meant.gravest == "conservative" and judged.gravest == "unsafe"
+    hidden = meant.gravest == "pass" or softened
     return Explanation(meant, judged if hidden else meant, found, cause, complete, notes)
 
 

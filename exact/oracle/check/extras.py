@@ -7,6 +7,7 @@ constant times powers of the parameters and logarithms. A guess counts only once
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -55,7 +56,7 @@ def extras(subject: QuantitySubject, wrong: Sequence[Finding]) -> list[Variant]:
     outputs = np.array([got for _, got in defined], float)
     found = []
     with np.errstate(all="ignore"):
-        bases = _bases([subject.parameters[name] for name in subject.scales], values)
+        bases = _bases([subject.parameters[name] for name in subject.varied], values)
         for node, needed, put in islice(_places(term, outputs, values), _PLACES):
             true, place = values[node], "the result" if node is term else brief(node)
             needed = np.where(abs(needed - true) > _DIGITS * abs(true), needed, np.nan)
@@ -132,7 +133,4 @@ def _number(x: Fraction) -> Term:
 
 
 def _product(factors: Sequence[Term]) -> Term:
-    first, *rest = [factor for factor in factors if factor is not ONE] or [ONE]
-    for factor in rest:
-        first = first * factor
-    return first
+    return reduce(Term.__mul__, [factor for factor in factors if factor is not ONE] or [ONE])

@@ -50,7 +50,7 @@ def proposals(subject: Subject) -> list[Case]:
     found: dict[str, Case] = {}
 
     def note(case: Case) -> bool:
-        ordered = {name: case[name] for name in subject.scales}
+        ordered = {name: case[name] for name in subject.varied}
         found[repr(ordered)] = ordered
         return False
 

@@ -18,12 +18,10 @@ def test(subject: Subject, target: Target, finding: Finding) -> str:
     imports: list[str] = []
     steps: list[str] = []
     if isinstance(target, Command):
-        imports, line = (
-            ["import json", "import subprocess"],
-            json.dumps({**calling.fixed, **arguments}),
-        )
+        imports = ["import json", "import subprocess"]
+        line = json.dumps({**calling.fixed, **arguments}) + "\n"
         steps = [
-            f"line = {line + chr(10)!r}",
+            f"line = {line!r}",
             f"answer = subprocess.check_output({target.words!r}, input=line, text=True)",
         ]
         call = "json.loads(answer.splitlines()[-1])"

@@ -52,9 +52,8 @@ def changed_outputs(subject: QuantitySubject, outputs: Outputs) -> Iterator[Diag
     wrong, gots = outputs.wrong, [f.got for f in outputs.all]
     if len({*gots}) == 1:
         yield Diagnosis("constant-output", f"it always returns {gots[0]:g}")
-    if _is_affine(
-        subject, outputs, 1, offset := statistics.median(f.got - f.expected for f in wrong)
-    ):
+    offset = statistics.median(f.got - f.expected for f in wrong)
+    if _is_affine(subject, outputs, 1, offset):
         yield Diagnosis("constant-offset", f"a constant offset: the value plus {offset:.6g}")
     if all(to_float32(x) == x for x in gots) and outputs.explained_by(_single(subject)):
         yield Diagnosis("float32", "float32: it is computed or returned in single precision")
@@ -129,7 +128,7 @@ def solver_tolerance(
         if kind == "relative" and any(gap for f, gap in gaps if not f.got):
             continue
         large = [f.inputs for f, error in errors if error >= most / 30]
-        middles = {x: statistics.median(f.inputs[x] for f in outputs.all) for x in subject.scales}
+        middles = {x: statistics.median(f.inputs[x] for f in outputs.all) for x in subject.varied}
         if len(large) >= FEW and all(
             min(case[x] for case in large) <= middle <= max(case[x] for case in large)
             for x, middle in middles.items()
@@ -143,7 +142,7 @@ def at_endpoints(subject: Subject, findings: Sequence[Finding]) -> Diagnosis | N
 
     def edges(finding: Finding) -> set[str]:
         case = finding.inputs
-        found = {f"{x} = {case[x]:g}" for x in subject.scales if x != "sides" and case[x] in (0, 1)}
+        found = {f"{x} = {case[x]:g}" for x in subject.varied if x != "sides" and case[x] in (0, 1)}
         return found | ({"k = n"} if "k" in case and case["k"] == case.get("n") else set())
 
     judged = [(edges(f), f.faulty) for f in findings if f.ordinary and f.kind != "skipped"]

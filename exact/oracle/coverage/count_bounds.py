@@ -20,8 +20,11 @@ from exact.oracle.coverage.supremum import Worst, jumps, supremum
 from exact.oracle.outline import Entry, Outline
 from exact.oracle.targets import Case, Failure
 
-_WHERE = {"at": "at a true risk of", "above": "just above the true risk"}
-_WHERE["below"] = "just below the true risk"
+_WHERE = {
+    "at": "at a true risk of",
+    "above": "just above the true risk",
+    "below": "just below the true risk",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

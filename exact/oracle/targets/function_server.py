@@ -173,7 +173,8 @@ def answers(function: Any, request: dict[str, Any]) -> Iterator[str]:
 
 
 def _error(error: BaseException) -> dict[str, Any]:
-    return {"error": f"{type(error).__name__}: {error}"[:300]}
+    kind = type(error).__name__
+    return {"error": f"{kind}: {error}"[:300], "kind": kind}
 
 
 def serve() -> None:

@@ -86,7 +86,7 @@ class Function(Target):
             self.close()
             if callable(self.function):
                 error += '; put it in a file and name it as "FILE.py:NAME"'
-            elif error.startswith("ModuleNotFound") and not self.interpreter:
+            elif greeting.get("kind") == "ModuleNotFoundError" and not self.interpreter:
                 error += "; if it is in another environment, use --interpreter"
                 error += " (in Python, interpreter=)"
             raise InputError(f"{self.label} cannot be loaded: {error}")

@@ -157,10 +157,10 @@ class Target(ABC):
         self.keywords = {**mapped, **{name: name for name in same}}
         spare = [name for name in ours if name not in self.keywords.values()]
         given = {*self.keywords, *self.calling.fixed}
-        for name in [name for name in needed if name not in given]:
+        if lacking := [name for name in needed if name not in given]:
             raise InputError(
-                f"{self.label} needs {name}, which is not among {', '.join(ours)}"
-                f"{self._remedy(name, spare)}"
+                f"{self.label} needs {lacking[0]}, which is not among {', '.join(ours)}"
+                f"{self._remedy(lacking[0], spare)}"
             )
         unused = [name for name in spare if name not in implied]
         if unused and (idle := [name for name in numeric if name not in given]):
@@ -266,7 +266,7 @@ def as_outcome(answer: object) -> Outcome:
     if isinstance(answer, float):
         return Failure("nan", "returned NaN") if math.isnan(answer) else answer
     if isinstance(answer, bool) or not isinstance(answer, int):
-        return Failure("answer", f"answered {brief(repr(answer))}, which is not a number")
+        return Failure("answer", f"answered {quoted(answer)}, which is not a number")
     if abs(answer) > sys.float_info.max:
         return math.inf if answer > 0 else -math.inf
     return answer

@@ -150,7 +150,7 @@ class Vectors:
 
     def csv(self) -> str:
         """Inputs in decimal, and lists as JSON. With a column `output`, it is a record to check."""
-        names, text = list(self._subject.scales), io.StringIO()
+        names, text = list(self._subject.varied), io.StringIO()
         forms = [(form, mode) for form in ("decimal", "hex") for mode in _MODES]
         valued = isinstance(self._subject, QuantitySubject)
         answers = [f"{form}_{mode}" for form, mode in forms] if valued else ["minimizers"]
@@ -253,7 +253,7 @@ def _tests(subject: Subject) -> Iterator[tuple[str, Callable[[Case], bool]]]:
     def after(change: Callable[[float], float]) -> Callable[[Case], bool]:
         return lambda case: subject.judge("", case, change(subject.expected(case))).faulty
 
-    for variant in subject.variants({name: name for name in subject.scales})[0]:
+    for variant in subject.variants({name: name for name in subject.varied})[0]:
         if variant.fault in _FLAGS:
             yield variant.fault, differs(variant)
     if isinstance(subject, QuantitySubject):
