@@ -50,6 +50,11 @@ class CountableSelection(ShownAsPicture):
     def scores(self) -> list[Value]:
         return [self._scorer.score(entry)[0] for entry in self._entries]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The scorer holds functions that do not pickle, so its results go in its place."""
+        state = vars(self) | {"risks": self.risks, "scores": self.scores}
+        return state | {"_entries": [], "_scorer": None}
+
 
 class _Scale(NamedTuple):
     risk: Number
