@@ -78,6 +78,9 @@ LATEX_SYMBOLS = 50_000
 EXPANSION = 2**24
 """Characters of a paper with its included files, and of every step of expanding its macros."""
 
+MACRO_USES = 300_000
+"""Uses of macros and included files in one paper, with those inside other macros."""
+
 SAVED_BYTES = 2**28
 """Size of one file of certificates."""
 

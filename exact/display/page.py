@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from importlib.resources import files
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 from pathlib import PureWindowsPath
 
 from exact.audit.coq.outcome import Replay
@@ -41,9 +41,13 @@ def to_html(result: Audit | Replay, file: Location | None = None, *, source: boo
     blocks = _in_order_of_paper(audit.theorems)
     parts = _parts(blocks)
 
-    def shown(block: TheoremResult) -> Content:
-        written = _source(block.theorem, following[block.theorem]) if source else None
-        return _block(block, written, replay)
+    def written(block: TheoremResult) -> Html | None:
+        return _source(block.theorem, following[block.theorem]) if source else None
+
+    def shown(part: Sequence[TheoremResult]) -> Content:
+        if all(x.theorem.origin and x.verdict != "vacuous" for x in part):
+            return _from_paper([(x, written(x)) for x in part], replay)
+        return [_block(block, written(block), replay) for block in part]
 
     body = (
         tag("h1", title),
@@ -52,7 +56,7 @@ def to_html(result: Audit | Replay, file: Location | None = None, *, source: boo
         tag("p", f"Checked by exact {version('exact-bounds')}.", class_="faint"),
         _contents(parts, audit) if len(parts) > 1 else (),
         (
-            tag("section", _heading(part, audit), map(shown, part), id=f"block-{place}")
+            tag("section", _heading(part, audit), shown(part), id=f"block-{place}")
             for place, part in enumerate(parts)
         ),
         trust.sections(audit, replay),
@@ -77,13 +81,8 @@ def _in_order_of_paper(blocks: Sequence[TheoremResult]) -> list[TheoremResult]:
         keys[block.theorem] = file, line
     # Which file of a paper comes first is known only from the order of the draft.
     for _, run in groupby(blocks, lambda block: keys[block.theorem][0]):
-        ordered += sorted(run, key=lambda x: (keys[x.theorem][1], _first_line(x.theorem)))
+        ordered += sorted(run, key=lambda block: keys[block.theorem][1])
     return ordered
-
-
-def _first_line(theorem: Theorem) -> int:
-    lines = (x.origin.line for x in theorem.steps if x.origin and x.origin.line)
-    return next((x for x in lines if theorem.origin and x >= theorem.origin.line), 0)
 
 
 def _parts(blocks: Sequence[TheoremResult]) -> list[list[TheoremResult]]:
@@ -111,7 +110,10 @@ def _contents(parts: Sequence[Sequence[TheoremResult]], audit: Audit) -> Content
 
 def _badge(part: Sequence[TheoremResult]) -> Html:
     block = _worst(part)
-    return badge(block.verdict, block.status) if part[1:] and not block else block_badge(block)
+    if block or not block.theorem.origin:
+        return block_badge(block)
+    # A faulty step of a proof does not refute what the theorem states.
+    return badge("fault" if block.status == FAILED else block.verdict, block.status)
 
 
 def _heading(part: Sequence[TheoremResult], audit: Audit) -> Content:
@@ -123,34 +125,59 @@ def _heading(part: Sequence[TheoremResult], audit: Audit) -> Content:
 
 def _block(block: TheoremResult, written: Html | None, replay: Replay | None) -> Content:
     theorem = block.theorem
-    assumed = (a for a in theorem.assumptions if a.kind != "given" or a.theorem)
-    given = [*_definitions(theorem), *_assumed(theorem, assumed), *_not_read(theorem)]
-    where = f"{_file(theorem.source.name, written is not None)}, line {theorem.line}"
-    if theorem.title:
-        where = f"{theorem.name} in {where}"
     firsts = {chain[0] for chain in theorem.chains}
     clash: Content = ()
     if block.verdict == "vacuous":
         clashing = block.assumptions(block.steps[0].rests_on)
         clash = tag("h3", audit_report.CLASH), _assumed(theorem, clashing)
-    where = f"{theorem.origin.name}; {where}" if theorem.origin else where
-    setting: Content = (
-        tag("p", where, class_="faint"),
+    return (
+        _setting(theorem, written is not None),
+        clash,
+        tag("h3", "Steps"),
+        (_step(block, found, found.step in firsts, replay) for found in block.steps),
+        _remarks(block, written),
+    )
+
+
+def _from_paper(
+    part: Sequence[tuple[TheoremResult, Html | None]], replay: Replay | None
+) -> Iterator[Content]:
+    """The steps of several blocks in the paper's order, and what each block assumes below them."""
+    found = [(block, step) for block, _ in part for step in block.steps]
+    found.sort(key=lambda x: x[1].step.origin.line if x[1].step.origin else 0)
+    given, last = set[object](), None
+    for block, result in found:
+        step, chains = result.step, block.theorem.chains
+        if result.verdict != "given" or step.origin not in given or not step.origin:
+            follows = any((last, step) in pairwise(chain) for chain in chains)
+            yield _step(block, result, not follows, replay)
+        given |= {step.origin} if result.verdict == "given" else set()
+        last = step
+    for block, written in part:
+        shown = (x.step.origin for x in block.steps if x.verdict != "given")
+        lines = ", ".join(dict.fromkeys(str(x.line) for x in shown if x))
+        if lines or written or not all(x.step.origin for x in block.steps):
+            summary = tag("summary", "What was assumed", f" for line {lines}" * bool(lines))
+            setting = _setting(block.theorem, written is not None), _remarks(block, written)
+            yield tag("details", summary, setting, **{"open": ""} if block.status == FAILED else {})
+
+
+def _setting(theorem: Theorem, folders: bool) -> Content:
+    assumed = (a for a in theorem.assumptions if a.kind != "given" or a.theorem)
+    given = [*_definitions(theorem), *_assumed(theorem, assumed), *_not_read(theorem)]
+    where = f"{_file(theorem.source.name, folders)}, line {theorem.line}"
+    where = f"{theorem.name} in {where}" if theorem.title else where
+    return (
+        tag("p", f"{theorem.origin.name}; " if theorem.origin else "", where, class_="faint"),
         _declarations(theorem),
         (tag("h3", "Assumed"), given) if given else (),
     )
-    shown: Content = [_step(block, found, found.step in firsts, replay) for found in block.steps]
-    if theorem.title and theorem.origin and block.status != FAILED:
-        # A paper has many blocks with much the same hypotheses, so its steps come first.
-        shown = shown, tag("details", tag("summary", "What was assumed for these steps"), setting)
-    else:
-        shown = setting, clash, tag("h3", "Steps"), shown
-    return tag(
-        "div",
-        shown,
-        (tag("p", remark) for remark in audit_report.remarks(block)),
+
+
+def _remarks(block: TheoremResult, written: Html | None) -> Content:
+    return (
+        [tag("p", remark) for remark in audit_report.remarks(block)],
         tag("details", tag("summary", "As it was written"), written) if written else (),
-        class_="block",
     )
 
 

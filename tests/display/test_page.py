@@ -139,6 +139,17 @@ def test_the_page_shows_what_a_block_takes_for_granted():
     assert [words for words in wanted if words not in page] == []
 
 
+def test_the_blocks_of_one_theorem_are_one_section_with_its_steps_in_order():
+    text = """
+    theorem a "Lemma 3" from "p.tex:10"  show 1 < 2 from "p.tex:12"  show 5 < 4 from "p.tex:16"
+    theorem b "Lemma 3" from "p.tex:10"  show 1 < 3 from "p.tex:14"
+    """
+    page = exact.audit_text(text).to_html()
+    assert page.count("<h2>Lemma 3") == 1
+    assert re.findall(r">p\.tex:(\d+)<", page) == ["12", "14", "16"]
+    assert "Lemma 3 has a fault; 2 proved; 1 refuted at p.tex:16." in page
+
+
 def test_the_page_follows_the_order_and_numbering_of_the_paper():
     text = """
     theorem helper "Lemma 3" from "p.tex:90"  show 1 < 2

@@ -291,6 +291,18 @@ def test_expansion_has_a_limit(drafted, monkeypatch, text):
         drafted(text)
 
 
+def test_the_uses_of_macros_have_a_limit(drafted, monkeypatch):
+    monkeypatch.setattr("exact.base.limits.MACRO_USES", 500)
+    with pytest.raises(LimitError, match="may be used 500 times"):
+        drafted(r"\def\a{\a}\a")
+
+
+def test_a_step_under_too_many_definitions_is_left_out(drafted):
+    chain = (rf"Put $\mathit{{v{i + 1}}} = 2\mathit{{v{i}}}$." for i in range(300))
+    result = drafted(" ".join(chain) + r" Then $\mathit{v300} > 0$.")
+    assert "not read (its definitions nest too deeply)" in result.text
+
+
 def test_a_paper_with_no_step_is_not_passed(drafted):
     assert exact.audit_text(drafted("Nothing here.").text).status == 3
 

@@ -89,6 +89,7 @@ class _Expander:
         self.pending: list[_Token] = []
         """The tokens that are still to come, with the next one last."""
         self.place, self.work, self.packages = Place(path.name, 1), 0, set[Path]()
+        self.uses = 0
         self.commands: dict[str, Callable[[str], None]] = {}
         for names, command in {
             "newcommand renewcommand providecommand DeclareRobustCommand": self._new_command,
@@ -150,7 +151,10 @@ class _Expander:
         self._push_tokens(tokens)
 
     def _push_tokens(self, tokens: list[_Token]) -> None:
-        self.work += 1 + sum(len(text) for text, _ in tokens)
+        self.work, self.uses = self.work + sum(len(text) for text, _ in tokens), self.uses + 1
+        if self.uses > limits.MACRO_USES:
+            fault = f"macros and included files may be used {limits.MACRO_USES:,} times"
+            raise LimitError(f"{self.place}: {fault}; does one use itself?")
         if self.work > limits.EXPANSION:
             fault = f"macros and included files may expand to {limits.EXPANSION:,} characters"
             raise LimitError(f"{self.place}: {fault}; does one use itself?")

@@ -20,7 +20,7 @@ from exact.latex.tree import TRUE, Node, operands, walk
 Check = Callable[[str], object]
 """Raises `InputError` for a text that the auditor would refuse."""
 
-_MOST_CITED, _MOST_DOUBTS = 6, 5
+_MOST_CITED, _MOST_DOUBTS, _MOST_STEPS = 6, 5, 20
 
 
 @dataclass(eq=False)
@@ -32,7 +32,7 @@ class Group:
     cited: list["Group"] = field(default_factory=list)
 
     def admits(self, plan: Plan) -> bool:
-        return all(
+        return len(self.plans) < _MOST_STEPS and all(
             _kind(x) == _kind(plan) and _covers(x, plan) and _covers(plan, x) for x in self.plans
         )
 
@@ -130,7 +130,9 @@ class Writer:
             return plan
         except LatexError as error:
             self._refuse(step, unit, str(error))
-            return None
+        except RecursionError:
+            self._refuse(step, unit, "its definitions nest too deeply")
+        return None
 
     def _refuse(self, step: Step, unit: Unit, reason: str) -> None:
         step.formula.refuse(reason)
