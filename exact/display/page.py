@@ -149,7 +149,7 @@ def _from_paper(
     for block, result in found:
         step, chains = result.step, block.theorem.chains
         if result.verdict != "given" or step.origin not in given or not step.origin:
-            follows = any((last, step) in pairwise(chain) for chain in chains)
+            follows = any(pair == (last, step) for chain in chains for pair in pairwise(chain))
             yield _step(block, result, not follows, replay)
         given |= {step.origin} if result.verdict == "given" else set()
         last = step

@@ -13,6 +13,8 @@ from exact.latex.tree import (
     Node,
     free_names,
     infix,
+    joined,
+    node,
     operands,
     substituted,
     walk,
@@ -60,10 +62,10 @@ class Doubts(Knowledge):
         particular = len(index.text) == 1 or is_marked(index.text, self.usage)
         if not particular or self.context.of(index.text, "choice"):
             return []
-        uses = (x for x in walk(plan.claim) if x.op == "name" and index in x.args)
+        uses = (x for x in walk(*plan.trees()) if x.op == "name" and index in x.args)
         places = {(x.text, x.args.index(index)) for x in uses}
         return [
-            substituted(binding.args[1], {binding.args[0].text: index})
+            substituted(_range_of(binding), {binding.args[0].text: index})
             for binder in walk(*plan.trees()[:-1])
             if (binder.op, binder.text) == ("binder", "forall")
             for binding in binder.args[:-1]
@@ -119,6 +121,12 @@ class Doubts(Knowledge):
         if is_marked(name, self.usage) and not self.context.of(name, "define", "choice", "plain"):
             return not any(x.role == "define" for x in self.context.of(name, "assume"))
         return not self._is_described(name) and not (name in bounding and " " not in name)
+
+
+def _range_of(binding: Node) -> Node:
+    variable, extent, _ = binding.args
+    whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
+    return joined("and", [whole, extent])
 
 
 def _cancelled(claim: Node) -> set[str]:
