@@ -145,7 +145,8 @@ def _from_paper(
     """The steps of several blocks in the paper's order, and what each block assumes below them."""
     found = [(block, step) for block, _ in part for step in block.steps]
     found.sort(key=lambda x: x[1].step.origin.line if x[1].step.origin else 0)
-    given, last = set[object](), None
+    given: set[object] = set()
+    last: object = None
     for block, result in found:
         step, chains = result.step, block.theorem.chains
         if result.verdict != "given" or step.origin not in given or not step.origin:

@@ -122,6 +122,12 @@ def table(text):
     Let $X_1, \dots, X_n$ be i.i.d. in $[0,1]$ with finite mean $m$, and $S$ be their average. Then $\Pr(S > m + 1) \le 1/2$.
     :: random S : real ; assume sample(S, n, 0, 1, m)
 
+    Let $m \ge 1$, with $d$ an integer between $1$ and $m$. Then $d^2 \le dm$. :: assume 1 <= d <= m ; let d : int
+
+    Let $e_1 \in (0,1)$ be the overall budget. If all is well, take $c = 1/2$. Then $ce_1 \le e_1$. :: define c = 1/2
+
+    Let $b > 0$. The event $A$ has probability at most $a := b/2$. Then $\Pr(A) \le b$. :: define a = b/2 ; given P(A = 1) <= a
+
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"

@@ -210,6 +210,9 @@ class Argument:
             concludes &= said.role == "claim"
             if (new and not concludes) or (is_recurrence(tree) and not self.known.local):
                 return said._replace(role="let")
+        if said.role == "claim" and said.subject and not self.known.local:
+            stated = self.known.context.of(said.subject.text, "define", "assume", "values")
+            return said if stated else said._replace(role="let")
         if said.role == "lost":
             recalled = self.kind == "proof" and not words & {"let", "suppose", "assume"}
             return said._replace(role="surplus" if recalled else "unread")
@@ -296,11 +299,11 @@ class Argument:
         bounded = said.tree and (said.tree.op != "chain" or len(said.tree.args) > 2)
         if said.role == "for" and not (name and name.text in self.usage.variables and bounded):
             return "sentence"
+        valued = said.tree and self._has_numbers(said.tree)
         if words & {"if", "when"} and not (
             said.tree and is_definition(said.tree) and is_statement(operands(said.tree)[1])
         ):
-            return "sentence"
-        valued = said.tree and self._has_numbers(said.tree)
+            return "passage" if valued and said.role == "let" else "sentence"
         lasting = (
             "throughout" in words
             or "from" in words
@@ -417,7 +420,8 @@ class Argument:
                 stating,
             )
             background = not self.known.local
-            name = "" if hedge else unknown_of(step, self.usage, background=background)
+            reported = background and not words & phrases.INFERRING
+            name = "" if hedge else unknown_of(step, self.usage, reported=reported)
             unit.steps.append(step._replace(trusted=bool(name) or self.kind == "fact"))
             if name and not level:
                 passing = any(x.role == "if" for x in self.known.added)

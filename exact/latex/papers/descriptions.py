@@ -26,7 +26,7 @@ def descriptions(
     suggest that range, if the subject is a `number`.
     """
     before, after = word_at(parts, place - 1), word_at(parts, place + 1)
-    told = _phrase(parts, place + 2, 1) if after in phrases.COPULAS else []
+    told = _phrase(parts, place + 2, 1) if after in (*phrases.COPULAS, "a", "an") else []
     end = told[-1] + 1 if told else place
     nouns = [before, *(word_at(parts, i) for i in told[-1:])]
     counted = {after, word_at(parts, place + 2) * _is_harmless(after)}
@@ -42,6 +42,7 @@ def descriptions(
     definite = word_at(parts, place + 2) == "the" and word_at(parts, end) in ("of", "that", "at")
     definite |= after in phrases.COPULAS and word_at(parts, place + 2) == "as"
     qualified = after in _QUALIFYING or (after.endswith("ing") and not _is_harmless(after))
+    words = [] if number and {*words[-1:]} & phrases.ROLES else words
     unknown = not all(_is_harmless(x) or (number and x in phrases.ROLES) for x in words)
     if qualified and place + 1 not in read:
         yield "restricted"
@@ -57,6 +58,8 @@ def _phrase(parts: Sequence[Part], start: int, step: int) -> list[int]:
     def goes_on(place: int) -> bool:
         word = word_at(parts, place)
         if step < 0 and word in ("a", "an", "the", "any", "every", "has"):
+            return False
+        if word == "and" and not word_at(parts, place + step):
             return False
         return word not in _STOPS and bool(word or word_at(parts, place + 1) not in ("", ".", ","))
 

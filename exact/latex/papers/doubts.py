@@ -20,6 +20,8 @@ from exact.latex.tree import (
     walk,
 )
 
+_POLYNOMIAL = ("link", "product", "sign", "name", "number")
+
 
 class Doubts(Knowledge):
     def _guess_ranges(self) -> None:
@@ -88,7 +90,8 @@ class Doubts(Knowledge):
         bounding = {
             x for tree in plan.premises if ranged(unquantified(tree)) for x in free_names(tree)
         }
-        idle = _cancelled(plan.claim) - {x for tree in plan.trees()[:-1] for x in free_names(tree)}
+        others = (x for x in plan.trees()[:-1] if not ranged(x))
+        idle = _cancelled(plan.claim) - {x for tree in others for x in free_names(tree)}
         for name in ("", *plan.names):
             for premise in self.context.of(name, "unread") if not self.valued else ():
                 plan.doubts |= {} if name in idle else {premise.sentence: premise}
@@ -138,12 +141,8 @@ def _cancelled(claim: Node) -> set[str]:
         for x in operands(claim)
     )
     rest = {x for part in (*(left - right), *(right - left)) for x in free_names(part)}
-    return {
-        x
-        for part in left & right
-        if part.args[:1] and part.args[0].op == "name"
-        for x in free_names(part)
-    } - rest
+    plain = (x for x in left & right if all(y.op in _POLYNOMIAL and y.text != "/" for y in walk(x)))
+    return {x for part in plain for x in free_names(part)} - rest
 
 
 def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:

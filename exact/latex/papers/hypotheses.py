@@ -80,13 +80,24 @@ class Hypotheses:
         self.added, self.bound = [], set()
 
     def end_sentence(self) -> None:
+        """What lapses here may still be meant: a case in a proof, a value or a range."""
         for premise in self.added:
             if premise.extent == "sentence" or (premise.about in self.bound and self.local):
-                self._drop(
-                    premise,
-                    doubted=premise.role == "if"
-                    and (self.local or " " in min(premise.subjects, default="")),
-                )
+                self._drop(premise)
+                wide = " " in min(premise.subjects, default="") or is_definition(premise.tree)
+                if premise.role == "if" and (self.local or wide):
+                    left = replace(
+                        premise, kind="unread", extent="unit" if self.local else "passage"
+                    )
+                    self.context = self.context.having(left)
+                elif (
+                    premise.role == "for"
+                    and premise.about in self.usage.variables
+                    and premise.tree.op == "chain"
+                    and not self.local
+                ):
+                    left = replace(premise, kind="guess", extent="passage", role="", about="")
+                    self.context = self.context.having(left)
 
     def introduce(self, name: str) -> None:
         """A symbol that is described anew loses what an earlier section or the text said of it."""
@@ -106,17 +117,12 @@ class Hypotheses:
         for premise in list(self.context):
             passing = in_book and major and premise.kind != "define" and premise.role != "define"
             if passing or (premise.extent == "section" and (major or premise.kind != "assume")):
-                self._drop(premise, doubted=False)
+                self._drop(premise)
         self.before_section = self.context
 
-    def _drop(self, premise: Premise, *, doubted: bool) -> None:
-        """A case in a proof, or a condition on a whole family, may go on after its sentence."""
-        self.context = self.context.without(
-            lambda x: x is premise, min(premise.subjects, default="")
-        )
-        if doubted:
-            extent: Extent = "unit" if self.local else "passage"
-            self.context = self.context.having(replace(premise, kind="unread", extent=extent))
+    def _drop(self, premise: Premise) -> None:
+        name = min(premise.subjects, default="")
+        self.context = self.context.without(lambda x: x is premise, name)
 
     def _put(
         self,
@@ -459,7 +465,7 @@ class Hypotheses:
         for premise in list(self.context):
             shared = {*variables(premise.tree)} & {*free_names(conclusion)}
             if premise.written and premise.extent == "unit" and shared:
-                self._drop(premise, doubted=False)
+                self._drop(premise)
                 self.context = self.context.having(replace(premise, tree=premise.written))
 
     def _is_fixed(self, variable: str) -> bool:

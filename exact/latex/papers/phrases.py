@@ -72,6 +72,10 @@ PROPERTIES = _rows(r"""
     binomial with parameters #1 and #2                    => \operatorname{random}(#0), \operatorname{unread}(#0), 0 \le #0 \le #1, \mathbb{E}[#0] = (#1) \cdot (#2), \operatorname{Var}(#0) = (#1) \cdot (#2) \cdot (1 - (#2))
     sub-gaussian|subgaussian with variance proxy|factor #1 => \operatorname{random}(#0), \forall u \in \mathbb{R} : \mathbb{E}[\exp(u \cdot (#0 - \mathbb{E}[#0]))] \le \exp(u^2 \cdot (#1)/2)
     normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
+    bernoulli ( #1 )                                      => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    equal|equals to? #1 or|and #2 with probability #3 each? => #0 \in \{#1, #2\}, \Pr(#0 = #1) = #3
+    between #1 and #2                                     => #1 \le #0 \le #2
+    uniform|random? signs                                 => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     values|lie|lies|lying|bounded|supported in|on #1      => #0 \in #1
     is|are|variable|variables|number|numbers? in #1       => #0 \in #1
@@ -165,6 +169,8 @@ QUALIFIERS = words("not cannot either or unless only some")
 """Words that may change a claim beside them."""
 NOUNS = words("loss reward weight sample observation variable example draw")
 """Words by which a symbol that they introduced is later called: "the loss lies in ..."."""
+INFERRING = words("hence thus therefore then gives yields get obtain implies consequently follows")
+"""Words that show a claim to be derived, and not merely reported."""
 PRONOUNS = ("they", "these")
 """Words for the last family that was spoken of."""
 RESTRICTING = words("""independent independently i.i.d. iid uncorrelated nonnegative non-negative

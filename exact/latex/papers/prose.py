@@ -20,7 +20,7 @@ from exact.latex.tree import Node, free_names, operands, rewritten, walk
 _WEAK = ("that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
 _VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
-_OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be")
+_OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
 """The starts of phrases that describe the subject wherever they stand."""
 _BOUNDING = ("values", "lie", "lies", "lying", "bounded")
 _JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
@@ -115,6 +115,7 @@ class Prose:
     def said(self, parts: list[Part]) -> list[Said]:
         parts = list(self._with_nouns([x for part in parts for x in self._with_law(part)]))
         self._join_names(parts)
+        self._part_definitions(parts)
         start = 0
         while start < len(parts):
             start = 0 if self._rewrite(parts, start) else start + 1
@@ -161,6 +162,20 @@ class Prose:
                 names = [x for x in parts[start:stop] if isinstance(x, Formula)]
                 clauses = [x for name in names for x in name.clauses]
                 parts[start:stop] = [Formula(names[0].math, clauses=clauses, parts=names)]
+
+    def _part_definitions(self, parts: list[Part]) -> None:
+        """The words "at most $b := c$" is "at most $b$, where $b := c$"."""
+        for place, part in reversed(list(enumerate(parts))):
+            bounds = word_at(parts, place - 1) in ("most", "least", "than")
+            if (
+                bounds
+                and isinstance(part, Formula)
+                and len(sides := split(part.items, ":=")) == 2
+                and sides[0]
+            ):
+                name = part.part(sides[0])
+                name.read(self.usage)
+                parts[place:place] = [name, ",", "where"]
 
     def _with_nouns(self, parts: list[Part]) -> Iterator[Part]:
         for place, (part, after) in enumerate(zip(parts, [*parts[1:], ""], strict=False)):
@@ -300,8 +315,11 @@ class _Sentence:
                         "stated" if part == ";" or self.mode == "let" else self.mode,
                         "",
                     )
-                self.attached = part in _ATTACHING or (
-                    self.attached and (listing or part not in DETACHING)
+                beside = part in ("a", "an") and not self._word(place - 1)
+                self.attached = (
+                    part in _ATTACHING
+                    or beside
+                    or (self.attached and (listing or part not in DETACHING))
                 )
             place = stop
         yield from self._undescribed()

@@ -167,8 +167,7 @@ class _Planner(Chance, Doubts):
                 is not [x for x in self.context.of(name, "assume") if x.role == "define"][-1]
             ):
                 continue
-            bounded = premise.about not in ("", name) and self._is_random(premise.about)
-            if bounded and any(x.about == name for x in self.context.of(name, "assume")):
+            if self._only_bounds_another(premise, name):
                 continue
             mean = mean_of(premise)
             if not self.chance and is_variance(premise, name):
@@ -200,6 +199,17 @@ class _Planner(Chance, Doubts):
                 )
         if self.chance and self._is_random(name):
             yield from self._laws(name, member, bindings)
+
+    def _only_bounds_another(self, premise: Premise, name: str) -> bool:
+        """Whether a number with a range of its own is in the premise only as another's bound."""
+        others = [x for x in premise.subjects if x != name]
+        free = (
+            self._is_random(x)
+            if x == premise.about
+            else " " in x and len(self.context.of(x, "assume")) == 1
+            for x in others
+        )
+        return any(free) and any(x.about == name for x in self.context.of(name, "assume"))
 
     def _general(self, name: str, use: Node) -> tuple[Node, list[Node]]:
         """The member of a family at variables, with their bindings. The listed one is last."""

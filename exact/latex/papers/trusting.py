@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from exact.latex.papers.premises import DESCRIBING, Step, key, mentions, ranged
+from exact.latex.papers.premises import DESCRIBING, Premise, Step, key, mentions, ranged
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import Node, free_names, walk
 
@@ -11,24 +11,33 @@ _MARKS = {"hat", "bar", "tilde", "star"}
 _LINEAR = ("chain", "sum", "product", "link", "sign", "averaged")
 
 
-def unknown_of(step: Step, usage: Usage, *, background: bool = False) -> str:
+def unknown_of(step: Step, usage: Usage, *, reported: bool = False) -> str:
     """A name of which nothing is known, and whose value alone could make the step false, or "".
 
-    The regret in `R_T <= sqrt(T)` is one, if only words have said what it is. In the `background`
-    of the theorems, so is a particular index such as `jstar`.
+    The regret in `R_T <= sqrt(T)` is one, if only words have said what it is. If the running text
+    has `reported` the step and not derived it, so is a particular index such as `jstar`, or a name
+    that only other such steps speak of.
     """
-    known = [x for x in step.context if x.kind in DESCRIBING or x.kind == "event"]
+    context, inline = step.context, not step.formula.math.display
+    reported &= not context.of("", "event")
     cited = {f"[{label.lower()}]" for label in step.cited}
-    usable = [x for x in known if x.subjects & cited or min(x.subjects, default="")[:1] != "["]
-    spoken = set[str]().union(*(x.mentioned for x in usable))
+
+    def tells(premise: Premise) -> bool:
+        vague = is_marked(premise.about, usage) or context.of(premise.about or "?", "unread")
+        usable = premise.subjects & cited or min(premise.subjects, default="")[:1] != "["
+        weak = (reported and premise.role == "claim") or (inline and vague)
+        return premise.kind in (*DESCRIBING, "event") and bool(usable) and not weak
+
+    spoken = set[str]().union(*(x.mentioned for x in context if tells(x)))
     spoken |= set() if ranged(step.tree) else usage.ends
-    uses = Counter(key(x) for x in walk(step.tree))
-    marked = [x for x in free_names(step.tree) if is_marked(x, usage) and " " not in x]
-    lone = [x for x in _linear(step.tree) if uses[x] == 1 and x in mentions(step.tree)]
-    background &= not step.context.of("", "event")
-    chosen = [x for x in marked if x not in {*_linear(step.tree)} and background]
-    names = (x for x in (*lone, *chosen) if x not in spoken)
-    return next((x for x in names if not step.context.of(x, *DESCRIBING)), "")
+    uses, linear = Counter(key(x) for x in walk(step.tree)), [*_linear(step.tree)]
+    names = [
+        x for x in linear if (uses[x] == 1 or (reported and " " in x)) and x in mentions(step.tree)
+    ]
+    marked = (x for x in free_names(step.tree) if is_marked(x, usage) and " " not in x)
+    names += [x for x in marked if reported and x not in linear]
+    free = (x for x in names if x not in spoken)
+    return next((x for x in free if not any(map(tells, context.of(x, *DESCRIBING)))), "")
 
 
 def is_marked(name: str, usage: Usage) -> bool:
