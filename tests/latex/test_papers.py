@@ -128,6 +128,16 @@ def table(text):
 
     Let $b > 0$. The event $A$ has probability at most $a := b/2$. Then $\Pr(A) \le b$. :: define a = b/2 ; given P(A = 1) <= a
 
+    Suppose $x \ge 1$ or $y \ge 1$. Then $xy \ge x$. :: assume x >= 1 or y >= 1
+
+    Let $n \ge 2$, and suppose $x_i \ge 1$ for some $i \le n$. Then $\sum_{i=1}^n x_i \ge n$. :: assume x[i] >= 1
+
+    Let $x$ be real. Then $x^2 \ge 1$ only if $x \ge 1$. :: show x^2 >= 1 implies x >= 1
+
+    Let $x > 0$ (for instance $x = 2$). Then $x^2 \ge x$. :: let x : real
+
+    Let $x \ge 1$. \begin{theorem} For every real $x$, $x^2 \ge x$. \end{theorem} :: not assume x >= 1
+
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"
@@ -206,6 +216,10 @@ def test_a_hypothesis_ends_with_its_theorem(drafted):
     :: 0 <= X, X <= 1 :: X > 0
 
     \begin{proof} Let $y > 0$. Suppose that $2x = y$. Then $x \le 2x$. Now take $x = 3$. Then $x \le xy$. \end{proof} :: y > 0, 2*x = y :: y > 0
+
+    Let $x > 0$. We have $x^2 \ge x$ for $x \ge 1$, and $x^3 \le x$ for $x \le 1$. :: x > 0, x >= 1 :: x > 0, x <= 1
+
+    \begin{theorem} Let $x > 0$. If $x \ge 1$, then $x^2 \ge x$. In general, $x^3 \ge x$. \end{theorem} :: x > 0, x >= 1 :: x > 0
 
     Let $x > 0$. Then $x \le 2x$, and if $x < 1$ then $x^2 \le x$. :: x > 0 :: x > 0, x < 1
     """),
@@ -307,6 +321,24 @@ def test_a_step_under_too_many_definitions_is_left_out(drafted):
     chain = (rf"Put $\mathit{{v{i + 1}}} = 2\mathit{{v{i}}}$." for i in range(300))
     result = drafted(" ".join(chain) + r" Then $\mathit{v300} > 0$.")
     assert "not read (its definitions nest too deeply)" in result.text
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"It is not true that $x + 1 > x$.",
+        r"The inequality $x + 1 > x$ fails.",
+        r"Then the square of $x$ is at least $x$.",
+        r"Then $x^2 \ge 0$, with equality if and only if $x = 1$.",
+        r"Then $x^2 \ge 0$. Moreover, the logarithm is convex.",
+        r"Then $x^2 \ge 0$ and $x \lesssim 1$.",
+        r"Let $z$ be a complex number. Then $|z|^2 = z^2$.",
+    ],
+)
+def test_a_theorem_that_was_read_in_part_does_not_pass(drafted, statement):
+    proof = r"\begin{proof} Clearly $2x > x$. \end{proof}"
+    result = drafted(rf"\begin{{theorem}} Let $x > 0$. {statement} \end{{theorem}} {proof}")
+    assert "given true" in lines(result)
 
 
 def test_a_paper_with_no_step_is_not_passed(drafted):

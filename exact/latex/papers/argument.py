@@ -24,7 +24,7 @@ from exact.latex.papers.premises import (
     mentions,
     ranged,
 )
-from exact.latex.papers.prose import Prose, Said
+from exact.latex.papers.prose import Prose, Said, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Node, free_names, is_statement, links, operands
@@ -51,6 +51,9 @@ class Argument:
         self.cited: list[str] = []
         self.ranges: list[Said] = []
         """What the sentence says after "for"."""
+        self.cases: list[list[Premise]] = []
+        """The conditions under which each earlier sentence of the open theorem states its claim."""
+        self.words: set[str] = set()
         self.mentioned: set[str] = set()
         self.events: list[tuple[Unit | None, Node]] = []
         """The named events, and what was said to be likely, with the theorem that states it."""
@@ -88,7 +91,7 @@ class Argument:
         unit.labels |= {*re.findall(r"[A-Z][a-z]{3,}", opening.name)[:1]} if not proved else set()
         self.known.context = proved.context if proved else before
         self.open.append((opening.kind, unit, before))
-        self.text, self.cited = None, [*unit.cited]
+        self.text, self.cited, self.cases = None, [*unit.cited], []
         self.supposing = self.listing = False
 
     def _proved(self, opening: Opening) -> Unit | None:
@@ -115,6 +118,8 @@ class Argument:
             self.stated, known.context = None, unit.context
             self._conclude(unit)
         elif kind in ("theorem", "fact"):
+            if self.cases[1:]:
+                known.context = known.doubting([x for case in self.cases for x in case])
             unit.context = known.context.without(lambda x: x.role == "claim" and x not in before)
             unit.cited, self.stated = self.cited, unit
         known.context = known.context if kind in ("definition", "assumption") else before
@@ -142,10 +147,14 @@ class Argument:
 
     def sentence(self, sentence: Sentence, parts: list[Part]) -> None:
         unit, text = self.unit(sentence.place), str(sentence)
+        parts, aside = without_asides(parts)
+        if Formula in map(type, aside):
+            unit.notes.append(Note(sentence.place, f"not read in full: {text}"))
         case = self.kind == "proof" and "case" in parts[:2] and Formula in map(type, parts)
         if self.listing or self.kind == "assumption" or (case and parts[0] == "case"):
             parts = ["suppose", *parts]
         words = {part for part in parts if isinstance(part, str)}
+        words -= {"no"} if "than" in words else set()
         formulas = [part for part in parts if isinstance(part, Formula)]
         references = [x.text for x in sentence.parts if isinstance(x, Mark)]
         references += [label for formula in formulas for label in formula.labels("ref")]
@@ -180,7 +189,20 @@ class Argument:
                 and item.tree.op in ("chain", "or")
             ):
                 self.known.introduce(item.subject.text)
+        if words & {"drop", "relax", "remove"} and words & {"assumption", "assumptions"}:
+            supposed = [x for x in self.known.context if x.role == "suppose"]
+            self.known.context, said = self.known.doubting(supposed), []
+        steps, notes, self.words = len(unit.steps), len(unit.notes), words
         self._follow(said, words, unit)
+        if self.kind == "theorem":
+            referring = (
+                references
+                and words & {"holds", "hold"}
+                and not words & {"assume", "suppose", "under", "if"}
+            )
+            self._check_statement(
+                unit, unit.steps[steps:], bool(aside or referring or unit.notes[notes:])
+            )
         placed = [y for x in said if x.formula for y in x.formula.parts]
         if any(_DECIMALS.fullmatch(x.math.text) and x not in placed for x in formulas):
             unit.notes.append(
@@ -191,6 +213,22 @@ class Argument:
             name for x in formulas for tree in x.clauses for name in free_names(tree)
         )
         self.known.end_sentence()
+
+    def _check_statement(self, unit: Unit, steps: list[Step], left_out: bool) -> None:
+        """Note a sentence of a theorem that may claim more than its `steps`, and its conditions."""
+        known = self.known
+        in_words = unit.steps and not steps and not known.added
+        jointly = sum(bool(x.confidence) for x in steps) > 1
+        if (
+            left_out
+            or in_words
+            or jointly
+            or self.words & phrases.LOGICAL
+            or any(x.hedge for x in steps)
+        ):
+            unit.unchecked.append(Note(known.place, known.sentence))
+        conditions = [x for x in known.added if x.role == "if" and x in known.context]
+        self.cases += [conditions] if steps and conditions else []
 
     def _take_over(self, references: list[str]) -> None:
         """ "Under the assumptions of Theorem 1"."""
@@ -310,6 +348,8 @@ class Argument:
             or not self.sections
             or self.kind in ("definition", "assumption")
         )
+        if "contradiction" in words:
+            return "passage"
         instance = said.role not in ("let", "suppose") or words & _EXAMPLES
         if (
             valued
@@ -340,8 +380,19 @@ class Argument:
         clause = 0
         for place in sorted(places, key=lambda i: _turn(said, i, claims, words)):
             item, count = said[place], len(self.known.added)
-            if item.role == "if" and item.clause != clause and claims and place > claims[0]:
-                self.known.context = self.known.context.without(cases.__contains__)
+            if (
+                item.role in ("if", "for", "where")
+                and item.clause != clause
+                and claims
+                and place > claims[0]
+            ):
+                ended = [
+                    x
+                    for x in cases
+                    if x.role == "if" or (item.tree and x.about in free_names(item.tree))
+                ]
+                self.known.context = self.known.context.without(ended.__contains__)
+            item = item._replace(role="let") if item.role == "some" else item
             if item.role == "claim":
                 self._claim(
                     item, said[confidence] if confidence is not None else None, inside, words, unit
@@ -355,7 +406,7 @@ class Argument:
                 for rest in self.known.add(item, extent, ranges):
                     self._claim(item._replace(tree=rest), None, [], words, unit)
                 self._note_event(item)
-            if item.role == "if":
+            if item.role in ("if", "for", "where"):
                 cases, clause = cases + self.known.added[count:], item.clause
 
     def _note_event(self, said: Said) -> None:
@@ -388,6 +439,9 @@ class Argument:
         level = confidence and (confidence.tree or Node("number", "1"))
         stating = self.kind in ("theorem", "fact")
         try:
+            denial = min(words & phrases.DENYING, default="") if self.kind == "theorem" else ""
+            if denial := denial or "not" * (said.hedge == "not"):
+                raise tree.error(f"the sentence has the word '{denial}'")
             tree = self.known.completed(tree)
             tree = self.known.for_all(tree, inside) if level else tree
             trees = list(self._links(tree, formula))
@@ -405,7 +459,11 @@ class Argument:
         if stating:
             self.known.particularise(tree)
         likely = not level and ("probability" in words or self._may_be_on_an_event(unit))
-        context, cited = self.known.context, tuple(self.cited)
+        earlier = self.cases[: -1 if words & phrases.CONTINUING else None] if stating else []
+        context, cited = (
+            self.known.doubting([x for case in earlier for x in case]),
+            tuple(self.cited),
+        )
         for link, place in trees:
             step = Step(
                 link,
@@ -470,8 +528,13 @@ def _turn(said: list[Said], place: int, claims: list[int], words: set[str]) -> t
     reaches = item.role in ("unread", "restricted", *phrases.RANGES)
     reaches |= item.role in ("where", "for") and bool(own or last)
     reaches |= last and (item.role == "event" or (item.role == "let" and "where" in words))
-    covered = own if item.role == "if" else earlier * reaches
-    leads = item.role == "members" or (item.role == "for" and bool(covered or not earlier))
+    name = item.tree and ranged(item.tree)
+    again = (x for x in said if x.clause < item.clause and x.tree and x.role == item.role)
+    apart = own and name and any(x.tree and ranged(x.tree) == name for x in again)
+    covered = own if item.role == "if" or apart else earlier * reaches
+    leads = item.role in ("members", "some") or (
+        item.role == "for" and not apart and bool(covered or not earlier)
+    )
     return not leads, covered[0] - 0.5 if covered else place
 
 

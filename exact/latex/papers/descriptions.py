@@ -6,7 +6,21 @@ from itertools import count, takewhile
 from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Part
 
-_QUALIFYING = ("that", "which", "whose", "above", "below", "near", "close", "between", "outside")
+_QUALIFYING = (
+    "minimize",
+    "minimizes",
+    "maximize",
+    "maximizes",
+    "that",
+    "which",
+    "whose",
+    "above",
+    "below",
+    "near",
+    "close",
+    "between",
+    "outside",
+)
 _STOPS = (",", ".", ";", ":", "(", ")", "let", "we", "such", *phrases.DETACHING)
 
 

@@ -49,7 +49,8 @@ class Doubts(Knowledge):
             elif not counts and (ranges := self._ranges_of_index(use)):
                 self._guess(name, ranges[0], "the other members are not described")
             elif counts or (name in divisors - related and not self.usage.sort(name)):
-                tree = infix("chain", use, use, ">=" if counts else ">", ONE if counts else ZERO)
+                relation = ">=" if counts else "!=" if self.context.of(name, "plain") else ">"
+                tree = infix("chain", use, use, relation, ONE if counts else ZERO)
                 reason = "it counts terms" if counts else "the paper divides by it"
                 self._guess(name, tree, reason)
 

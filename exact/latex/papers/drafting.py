@@ -71,6 +71,7 @@ def drafted(path: Path, check: Check, only: str | None, folder: Path) -> PaperDr
     parts = [_PREFACE, _comments(left_out)]
     for unit, groups in blocks.items():
         parts.append(_comments([*unit.notes, *_unused(unit, writer.used)]))
+        parts += [writer.rest_of(unit)]
         parts += ["\n".join(writer.lines(group, unit)) + "\n" for group in groups]
     plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
     checked = [plan for plan in plans if not plan.step.trusted]
@@ -109,7 +110,7 @@ def _chapters(pieces: Iterator[_Piece]) -> list[list[_Piece]]:
 def _parts(sentence: Sentence) -> Iterator[Part]:
     for part in sentence.parts:
         if isinstance(part, str):
-            yield part.lower()
+            yield part.lower().replace("imis", "imiz")
         elif isinstance(part, Math):
             formula = Formula.scanned(part)
             first = formula.items[0] if formula.items else None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
 
 from exact.latex import sets
 from exact.latex.items import LatexError
@@ -99,14 +100,19 @@ class Hypotheses:
                     left = replace(premise, kind="guess", extent="passage", role="", about="")
                     self.context = self.context.having(left)
 
-    def introduce(self, name: str) -> None:
+    def introduce(self, name: str, *, defined: bool = False) -> None:
         """A symbol that is described anew loses what an earlier section or the text said of it."""
 
         def old(x: Premise) -> bool:
             outer = x in self.before_section or (self.local and x.extent != "unit")
-            return outer and name in x.subjects and x.kind != "define" and x.role != "define"
+            return outer and name in x.subjects and (defined or "define" not in (x.kind, x.role))
 
         self.context = self.context.without(old, name)
+
+    def doubting(self, premises: list[Premise]) -> Context:
+        """The context with a doubt in place of each of these premises."""
+        doubts = (replace(x, kind="unread") for x in premises)
+        return reduce(Context.having, doubts, self.context.without(premises.__contains__))
 
     def end_passage(self) -> None:
         self.context = self.context.without(lambda x: x.extent == "passage")
@@ -299,6 +305,8 @@ class Hypotheses:
         self, word: str, subject: Node, said: Said, extent: Extent, ranges: list[Said]
     ) -> None:
         if word in ("finite", "nonempty"):
+            if re.search(r"finite sets?\b", self.sentence) and subject.text not in self.usage.ends:
+                self.usage.sets.add(self.usage.stem(subject.text))
             if self.usage.sort(subject.text) == "set":
                 member = node("name", "k", subject)
                 some = node(
@@ -317,6 +325,8 @@ class Hypotheses:
                     said.role,
                 )
             return
+        if word == "plain" and self.local and not self.proving and not subject.args:
+            self.introduce(subject.text, defined=True)
         for kind in _KINDS.get(word, (word,)):
             self._put(kind, {subject.text}, extent)
 
@@ -436,7 +446,8 @@ class Hypotheses:
                 ),
                 about,
             )
-        anew = said.role == "let" and not re.search(r"\b(?:as|above|defined)\b", self.sentence)
+        anew = said.role == "let" or (said.role == "for" and self.local and not self.proving)
+        anew = anew and not re.search(r"\b(?:as|above|defined)\b", self.sentence)
         if about and anew and tree.op != "typed":
             self.context = self.context.without(
                 lambda x: x.kind == "define" and about in x.subjects and x not in self.added, about

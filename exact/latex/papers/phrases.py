@@ -29,6 +29,10 @@ FORMULAS = _rows(r"""
     #1 in an|the index set #2                             => #1 \in #2
     #1 exceeds|exceeding #2                               => #1 > #2
     #1 is within #2 of #3                                 => \left|#1 - (#3)\right| \le #2
+    !1 or !2                                              => (#1) \lor (#2)
+    !1 if and only if !2                                  => (#1) \iff (#2)
+    !1 iff !2                                             => (#1) \iff (#2)
+    !1 only if !2                                         => (#1) \implies (#2)
     both !1 and !2                                        => #1 \land #2
     the probability that !1 and !2                        => \Pr(#1 \land #2)
     the probability that !1 for all|every|each !2         => \Pr(\forall #2 : #1)
@@ -129,11 +133,12 @@ CUES = {
         observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by""",
     "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
     "if": "if, when, whenever, provided, assuming, as long as",
+    "some": "for some",
     "for": "for, every, each, any, and all, given",
     "where": """where, with, taking, setting, letting, choosing, putting, writing, at,
         picking, choice, choice of, substituting, plugging, plugging in""",
 }
-"""What the formulas after these words are. The last four kinds cover only what directly follows."""
+"""What the formulas after these words are. The last five kinds cover only what directly follows."""
 
 EVENTS = _rows("""
     on|under the? event? #1 =>
@@ -169,6 +174,25 @@ QUALIFIERS = words("not cannot either or unless only some")
 """Words that may change a claim beside them."""
 NOUNS = words("loss reward weight sample observation variable example draw")
 """Words by which a symbol that they introduced is later called: "the loss lies in ..."."""
+ASIDES = (
+    "for instance|example",
+    "e.g.",
+    "resp.",
+    "typically|usually",
+    "with equality",
+    "even if|when|though",
+)
+"""Words inside a sentence that start a remark, which is no part of its hypotheses or its claim."""
+LOGICAL = words("""not no never nor only unless except iff otherwise conversely whether fails false
+    strict tight sharp optimal possible unique exists there uniformly stopping complex matrix matrices
+    vector vectors""")
+"""Words that may change what a theorem states. It does not pass while one of them is unread."""
+DENYING = words("never fails false no nor")
+"""Words beside which no formula of a theorem is taken for its claim."""
+CONTINUING = words(
+    "moreover furthermore particular consequently consequence addition hence thus also"
+)
+"""Words by which a sentence of a theorem keeps the "if" of the one before it."""
 INFERRING = words("hence thus therefore then gives yields get obtain implies consequently follows")
 """Words that show a claim to be derived, and not merely reported."""
 PRONOUNS = ("they", "these")

@@ -131,6 +131,8 @@ class Unit:
     notes: list[Note] = field(default_factory=list)
     premises: list[Premise] = field(default_factory=list)
     """Those that are stated in it."""
+    unchecked: list[Note] = field(default_factory=list)
+    """The sentences of a theorem that may state more than its steps do."""
     labels: set[str] = field(default_factory=set)
     cited: list[str] = field(default_factory=list)
     """What its statement refers to."""

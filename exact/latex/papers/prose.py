@@ -17,7 +17,7 @@ from exact.latex.papers.usage import Usage
 from exact.latex.sets import is_set
 from exact.latex.tree import Node, free_names, operands, rewritten, walk
 
-_WEAK = ("that", "if", "for", "where")
+_WEAK = ("some", "that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
 _VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
 _OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
@@ -198,8 +198,8 @@ class Prose:
         for template, stop, found in _matches(_FORMULAS, parts, start):
             earlier = (x for x in reversed(parts[:start]) if isinstance(x, Formula))
             subject = next((x for f in earlier for x in self.subjects(f) if x.args), self.listed)
-            if "#0" in template and not subject:
-                continue
+            if ("#0" in template and not subject) or word_at(parts, start - 1) == "of":
+                continue  # "the square of $x$ is at least" is not said of `x`
             follows = [x if isinstance(x, str) else "!" * x.states for x in parts[stop : stop + 4]]
             if (
                 "the" in parts[start:stop]
@@ -266,6 +266,18 @@ class Prose:
                 x for x in chain.args[1].args if x.op == "name" and chain.args[1].text in ("<", ">")
             ]
         return list(dict.fromkeys(filter(None, found)))
+
+
+def without_asides(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The sentence without a remark such as "(for instance $x = 2$)", and that remark."""
+    first = next((i for i, x in enumerate(parts) if isinstance(x, Formula)), len(parts))
+    for start in range(first + 1, len(parts)):
+        if any(_match(pattern, parts, start) for pattern in phrases.ASIDES):
+            ends = (")",) if parts[start - 1] == "(" else (";", ":", "then")
+            stop = next((i for i in range(start, len(parts)) if parts[i] in ends), len(parts))
+            if not any(isinstance(x, Formula) and x.math.display for x in parts[start:stop]):
+                return parts[:start] + parts[stop:], parts[start:stop]
+    return parts, []
 
 
 def is_list(tree: Node) -> bool:

@@ -137,6 +137,7 @@ class Writer:
     def _refuse(self, step: Step, unit: Unit, reason: str) -> None:
         step.formula.refuse(reason)
         written = step.formula.text[step.tree.start : max(x.stop for x in walk(step.tree))]
+        unit.unchecked += [Note(step.place, step.sentence)] * step.concludes
         unit.notes.append(Note(step.place, f"not read ({reason}): {' '.join(written.split())}"))
 
     def _fault(self, group: Group, unit: Unit) -> str:
@@ -192,18 +193,33 @@ class Writer:
                 self.refused.add((premises[0].tree, plan.mode))
                 _leave_out(plan, premises[0])
 
-    def _name(self, group: Group, unit: Unit, earlier: list[Group]) -> None:
-        stem = "_".join(re.findall(r"[a-z0-9]+", unit.title.lower())[:4])
-        stem = (
-            stem
-            if stem[:1].isalpha() and stem not in ("theorem", "counterexample")
-            else f"the_{stem}"
-        )
-        name, line = stem, group.plans[0].step.place.line
+    def _new_name(self, unit: Unit, line: int) -> str:
+        stem = "_".join(re.findall(r"[a-z0-9]+", unit.title.lower().partition(" at line ")[0])[:4])
+        if not stem[:1].isalpha() or stem in ("theorem", "counterexample"):
+            stem = f"the_{stem}"
+        name = stem
         while name in self.names:
             name = f"{stem}_line_{line}" if name == stem else name + "b"
         self.names.add(name)
-        group.name = name
+        return name
+
+    def rest_of(self, unit: Unit) -> str:
+        """A block that keeps a theorem from passing while some of its statement is not read."""
+        unchecked = unit.unchecked
+        if not any(step.concludes for step in unit.steps):
+            unchecked = unchecked or [Note(unit.place, "no formula states its conclusion")]
+        if unit.kind != "theorem" or not unit.steps or not unchecked:
+            return ""
+        name, place = self._new_name(unit, unit.place.line), _origin(unit.place)
+        lines = [
+            f"theorem {name} {quoted(unit.title, 60)} from {place}",
+            "  # It states more than was read. Draft the rest by hand, and delete this block.",
+        ]
+        lines += (f"  unread {quoted(x)} from {_origin(at)}" for at, x in dict.fromkeys(unchecked))
+        return "\n".join([*lines, f"  given true   from {place}\n"])
+
+    def _name(self, group: Group, unit: Unit, earlier: list[Group]) -> None:
+        group.name = self._new_name(unit, group.plans[0].step.place.line)
         labels = [label for plan in group.plans for label in plan.step.cited]
         referred = [
             x
