@@ -130,13 +130,10 @@ class Knowledge:
             made = self.context.of(name, "define")[-1:] or self.context.of(name, "choice")
             hatted = {"hat", "bar"} & {*self.usage.parts.get(base(name), [])[1:]} and not made
             said = name in self.usage.observed or self.context.of(name, "random")
-            member = any(
-                x.tree.op == "in" and x.about == name for x in self.context.of(name, "assume")
-            )
-            said = said or (
-                member and self.context.of(name, "unread")
-            )  # it may be chosen by the data
-            self.randomness[name] = bool(said or hatted) or any(
+            # A member that unread words describe may be chosen by the data.
+            members = (x.about for x in self.context.of(name, "assume") if x.tree.op == "in")
+            chosen = name in members and self.context.of(name, "unread")
+            self.randomness[name] = bool(said or hatted or chosen) or any(
                 self._mentions_random(closed(x.tree) if x.kind == "define" else x.tree)
                 for x in made
             )
