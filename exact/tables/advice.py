@@ -13,15 +13,14 @@ from itertools import islice, product, takewhile
 from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.numbers.value import as_value
-from exact.tables.column_names import Hint, hint, key, misspelt, words
+from exact.tables.column_names import HELD_OUT, TRAINING, Hint, hint, key, misspelt, words
 from exact.tables.numerals import TRUTHS, category, is_value, standard_cell
 from exact.tables.request import Request
 from exact.tables.roles import SAMPLE, ColumnsError, Preview
 
 _SHOWN = 60
-_HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
 _NO_RESULT = {"std", "stderr", "diff", "rank", "time", "param", "params"}
-_TRAINING, _EXTREMES = {"train", "training"}, {"best", "max", "min"}
+_EXTREMES = {"best", "max", "min"}
 _NO_MEANS = {"auc", "auroc", "f1", "precision", "recall", "bleu", "rmse", "r2", "mcc", "map"}
 _UNBOUNDED = {"loss", "logloss", "mse", "mae", "wer"}
 _EXAMPLES = {"doc", "question", "example", "sample", "item", "problem", "prompt", "query"}
@@ -222,7 +221,7 @@ class _Guess:
     def _held_out(self, place: int) -> bool:
         """Whether the heading allows it. A tracker may put train/ before every metric."""
         last = set(words(self._titles[place].rpartition("/")[2]))
-        trained = last & _TRAINING or (self._says(place, _TRAINING) and not last & _HELD_OUT)
+        trained = last & TRAINING or (self._says(place, TRAINING) and not last & HELD_OUT)
         return not (trained or self._says(place, _EXTREMES))
 
     def _unfit(self) -> list[int]:
@@ -325,7 +324,7 @@ class _Guess:
         found = set(words(self._titles[place]))
         hinted = self._hints[place] is not None or found == {"value"}
         # What is called a loss is often a log loss, which has no range.
-        return hinted, bool(found & _HELD_OUT), "loss" not in found, "split0" not in found
+        return hinted, bool(found & HELD_OUT), "loss" not in found, "split0" not in found
 
     def _promise_as_name(self, place: int) -> int:
         if self._hints[place] is Hint.NAME or key(self._titles[place]) in ("params", "number"):

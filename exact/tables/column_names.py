@@ -20,6 +20,16 @@ _OVER_FOLDS = re.compile(
     r"(mean|std|rank|split0)(test|train).+|(mean)?scoretime"
     r"|(mean)?cv(mean|score|error|accuracy|risk|loss)"
 )
+_SPLIT = re.compile(
+    r"(.* )?(split|set|subset|dataset|partition|phase|stage|mode)( name)?|(is |in )train(ing)?"
+)
+_SAMPLE_SIZE = re.compile(
+    r"(n|num|number of|#) ((test|eval|val) )?(examples|questions|items|obs|observations)"
+    r"|(n|num) (test|eval|val)( samples)?|(test|eval|val)( set)? (n|size|samples|examples)"
+)
+
+HELD_OUT = {"test", "val", "valid", "validation", "eval", "dev", "holdout"}
+TRAINING = {"train", "training"}
 
 
 class Hint(Enum):
@@ -94,6 +104,28 @@ def leading_indices(header: Sequence[str]) -> int:
 def counts_up(cells: Sequence[str]) -> bool:
     """Whether these are the whole numbers from 0 or from 1, in order."""
     return any(all(x == str(i) for i, x in enumerate(cells, start)) for start in (0, 1))
+
+
+def gives_sample_size(heading: str) -> bool:
+    """Whether the heading is that of a number of held-out examples."""
+    return bool(_SAMPLE_SIZE.fullmatch(" ".join(words(heading))))
+
+
+def names_split(heading: str) -> bool:
+    """Whether the column may say which rows were trained on, and which were held out."""
+    return bool(_SPLIT.fullmatch(" ".join(words(heading))))
+
+
+def refuse_training_rows(heading: str, cells: Iterable[str]) -> None:
+    """Refuse if a column that `names_split` marks some rows as trained on, and others as not."""
+    kinds = set(cells)
+    trained = {cell for cell in kinds if TRAINING.intersection(words(cell))}
+    if len(kinds) > 1 and (TRAINING.intersection(words(heading)) or set() < trained < kinds):
+        raise InputError(
+            f"the column {brief(heading)} marks some rows as training data, and the bound holds "
+            "only on examples that had no part in making a candidate; keep just the held-out "
+            "rows, or --ignore the column if no candidate was trained on any"
+        )
 
 
 def refuse_cross_validation(header: Iterable[str], *, one_split: bool = False) -> None:

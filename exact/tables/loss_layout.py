@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.tables.column_names import Hint, counts_up, hint, refuse_cross_validation
+from exact.tables.column_names import Hint, counts_up, hint, names_split, refuse_cross_validation
 from exact.tables.numerals import category, is_fraction
 from exact.tables.request import Request
 from exact.tables.roles import ColumnsError, Preview
@@ -29,6 +29,8 @@ class LossLayout:
     """Columns that are not read, but in which a change would show that candidates are pooled."""
     constant_in_repeats: list[int] = field(default_factory=list)
     """Those in which it would show that only if ids repeat."""
+    splits: list[int] = field(default_factory=list)
+    """Columns that may show that some rows are training data."""
 
 
 def loss_layout(table: Preview, request: Request, notes: list[str]) -> LossLayout:
@@ -62,6 +64,8 @@ def loss_layout(table: Preview, request: Request, notes: list[str]) -> LossLayou
     if labels:
         _check_predictions(table, layout)
     _watch(table, layout, sorted({*free} - {*layout.values}), ignored)
+    aside = sorted({*table.places} - {*layout.values, *labels, *ignored})
+    layout.splits = [place for place in aside if names_split(table.header[place])]
     return layout
 
 

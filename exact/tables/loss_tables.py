@@ -15,7 +15,7 @@ from exact.selection.named import LossSelection
 from exact.selection.scales import Scales
 from exact.selection.tally import LossTally
 from exact.tables.advice import advised
-from exact.tables.column_names import words
+from exact.tables.column_names import refuse_training_rows, words
 from exact.tables.loss_layout import LossLayout, loss_layout
 from exact.tables.loss_source import Batch, LossSource
 from exact.tables.numerals import ABSENT
@@ -131,6 +131,7 @@ class _Reader:
                 batch.losses.append(classes.losses(batch, layout.labels[0], predictions))
             yield batch
         classes.refuse_annotations()
+        watch.refuse_training_rows(layout.splits)
         watch.refuse_pooling(layout.constant)
         watch.refuse_repeats()
         classes.refuse_near_misses()
@@ -143,7 +144,8 @@ class _Watch:
         self._source, self._titles = source, source.preview.titles
         self._hashes: dict[int, list[NDArray[np.int64]]] = {x: [] for x in layout.distinct}
         self._seen: dict[int, set[str]] = {
-            place: set() for place in (*layout.constant, *layout.constant_in_repeats)
+            place: set()
+            for place in (*layout.constant, *layout.constant_in_repeats, *layout.splits)
         }
         read = {*layout.values, *layout.labels, *layout.names}
         self._margin = [place for place in source.preview.places if place not in read][:1]
@@ -166,6 +168,10 @@ class _Watch:
                 raise InputError(
                     f"row {row}: {found[1]} looks like a summary; remove or rename the row"
                 )
+
+    def refuse_training_rows(self, places: list[int]) -> None:
+        for place in places:
+            refuse_training_rows(self._titles[place], self._seen[place])
 
     def refuse_pooling(self, places: list[int], most: float = math.inf) -> None:
         """Refuse if one of these columns has several values, though no more than `most`."""

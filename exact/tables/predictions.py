@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from exact.tables.numerals import category, is_value
 
 _EDGE = 3
 """So many rows at each end of a table may describe its columns, or sum them up."""
-_FEW_LABELS = 10
+_FEW_LABELS = 4
 """In fewer rows than this, it is no surprise if a word is the label of just one."""
 _RARE = 0.05
 
@@ -50,18 +51,14 @@ class Classes:
         any cell. That is ordinary only among labels that are words and seldom repeat.
         """
         names, labels = list(self._codes), self._labels
-        odd = {
-            label: row
-            for row, (label, *guesses) in self._edges
-            if labels[label] == 1
-            and not is_value(names[label])
-            and all(guess == label or guess not in labels for guess in guesses)
-        }
+        ends = (takewhile(self._is_odd, rows) for rows in (self._edges, self._edges[::-1]))
+        odd = {label: row for end in ends for row, (label, *_) in end}
         others = {code: count for code, count in labels.items() if code not in odd}
         rows, lone = sum(others.values()), sum(count == 1 for count in others.values())
         repeat = rows >= _FEW_LABELS and lone <= _RARE * rows
-        if odd and others and (repeat or all(is_value(names[code]) for code in others)):
-            label, row = next(iter(odd.items()))
+        words = [label for label in odd if not is_value(names[label])]
+        if words and others and (repeat or all(is_value(names[code]) for code in others)):
+            label, row = words[0], odd[words[0]]
             raise InputError(
                 f"row {row}{self._source.counting} seems to hold units, descriptions or totals, "
                 f"since no other row has the label {brief(names[label])} or any of its "
@@ -77,6 +74,10 @@ class Classes:
                     f"the prediction {brief(name)} may mean the label {brief(labels[bare])}; spell "
                     "them alike, or compute the losses yourself"
                 )
+
+    def _is_odd(self, edge: tuple[int, list[int]]) -> bool:
+        _, (label, *guesses) = edge
+        return self._labels[label] == 1 and self._labels.keys().isdisjoint({*guesses} - {label})
 
     def _refuse_header(self, batch: Batch, places: list[int], codes: NDArray[np.int64]) -> None:
         headings = [self._codes.get(self._source.preview.header[place], -1) for place in places]

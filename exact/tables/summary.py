@@ -7,7 +7,7 @@ from typing import Any
 
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.numbers.value import as_number, describe
+from exact.numbers.value import as_number, as_value, describe
 from exact.selection.columns import CandidateError, Exact, exactly
 from exact.selection.named import NamedSelection
 from exact.selection.scales import Scales
@@ -16,7 +16,7 @@ from exact.tables import column_names
 from exact.tables.advice import advised
 from exact.tables.column_names import key
 from exact.tables.layout import is_total
-from exact.tables.numerals import PERCENT_OF_100, is_missing, is_numeric
+from exact.tables.numerals import PERCENT_OF_100, category, is_missing, is_numeric
 from exact.tables.request import Request
 from exact.tables.roles import ColumnsError
 from exact.tables.small import Table, WholeTable
@@ -108,6 +108,8 @@ def _layout(whole: WholeTable, request: Request) -> tuple[list[int], dict[str, i
         if place not in {*passed, *names, *places.values()}:
             _pass_over(whole, place)
     _check_risks(whole, places, request, mapped=mapped)
+    for place in sorted({*whole.places} - {*ignored, *places.values()}):
+        _check_beside_risks(whole, place, None if "n" in places else request.settings.get("n"))
     if not names:
         raise ColumnsError("the header has no column name")
     return names, places, mapped
@@ -139,6 +141,22 @@ def _check_risks(
         raise ColumnsError(f"higher is not better for {risks[0]}")
     if risks == ["accuracy"] and not (request.higher_is_better or mapped):
         raise ColumnsError("a column accuracy needs --higher-is-better, or to be mapped")
+
+
+def _check_beside_risks(whole: WholeTable, place: int, n: Any) -> None:
+    """Refuse a column that shows training data among the rows, or fewer examples than `n`."""
+    title, cells = whole.titles[place], whole.samples[place]
+    if column_names.names_split(title):
+        column_names.refuse_training_rows(title, cells)
+    if n is not None and (key(title) == "n" or column_names.gives_sample_size(title)):
+        stated = exactly(as_number(n, "n"))
+        counts = (x for x in map(category, cells) if x and x.isdecimal())
+        if fewer := [count for count in counts if as_value(count) < stated]:
+            raise InputError(
+                f"the column {brief(title)} holds {brief(fewer[0])}, which is less than "
+                f"n={describe(stated)}; if it counts the examples, map it to n and leave out the "
+                "setting, or else --ignore it"
+            )
 
 
 def _check_names(names: list[Hashable], whole: WholeTable, place: int) -> None:

@@ -118,6 +118,45 @@ def test_a_mapped_mean_over_folds_is_refused():
     assert (done.exit_code, "cross-validation" in done.stderr) == (2, True)
 
 
+def with_split(heading, first, rest):
+    return rows(f"id,{heading},a,b", lambda k: f"{k},{first if k < 299 else rest},0,1", 300)
+
+
+LOSSES = "--losses --map id=id --map a=loss --map b=loss"
+SCORES = "n=500 --map model=name --map acc=accuracy"
+
+
+@pytest.mark.parametrize(
+    ("table", "words", "column", "message"),
+    [
+        (with_split("split", "train", "test"), "--losses", "split", "training data"),
+        (with_split("Data Set", "Validation", "Training"), LOSSES, "'Data Set'", "training data"),
+        (with_split("is_train", "True", "False"), LOSSES, "is_train", "training data"),
+        ("model,phase,acc\na,train,0.9\nb,val,0.8\n", SCORES, "phase", "training data"),
+        ("model,num_examples,acc\na,50,0.9\nb,500,0.8\n", SCORES, "num_examples", "holds 50,"),
+        ("model,n,acc\na,50.0,0.9\nb,,0.8\n", SCORES, "n", "less than n=500"),
+    ],
+    ids=lambda x: str(x)[:24],
+)
+def test_a_column_that_speaks_against_the_guarantee_must_be_ignored(table, words, column, message):
+    refusal = select(table, words)
+    assert (refusal.exit_code, message in refusal.stderr) == (2, True)
+    assert json.loads(select(table, f"{words} --ignore {column}").stdout)["selected"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        (with_split("split", "train", "train"), LOSSES),
+        (with_split("split", "val", "test"), LOSSES),
+        ("model,test_size,n_test,acc\na,0.2,500,0.9\nb,0.2,500,0.8\n", SCORES),
+    ],
+    ids=lambda x: str(x)[:24],
+)
+def test_such_a_column_may_agree_with_it(table, words):
+    assert json.loads(select(table, words).stdout)["selected"] == "a"
+
+
 @pytest.mark.parametrize(("last", "said"), [("1", True), ("0.5", False)])
 def test_zero_one_losses_are_pointed_out(last, said):
     assert ("binomial bound applies" in select(f"a\n0\n{last}\n", "--losses").stderr) == said

@@ -128,7 +128,7 @@ def test_a_row_that_is_no_example_is_not_taken_for_classes(form, classes, at, ce
     "records",
     [
         with_row(("cat", "dog", "eel"), 0, ("fox", "fox", "dog")),
-        with_row(("cat", "dog", "eel"), 12, ("fox", "fox", "fox")),
+        with_row(("cat", "dog", "eel"), 1, ("fox", "fox", "fox")),
         with_row("012", 0, ("7", "7", "7")),
         [{"truth": f"city{q}", "a": f"city{q}"} for q in range(25)],
     ],
