@@ -183,7 +183,8 @@ class _Guess:
         readings = []
         if labels and not values:
             readings += self._of_predictions(ids, names, labels[0])
-        if not (values := values or plain):
+        # Beside a label that the user has named, plain numbers are predictions, in whatever code.
+        if not (values := values or ([] if self._mapped("label") else plain)):
             return readings
         if names or len(values) == 1:
             names += self._factor(ids, names, values)

@@ -131,6 +131,7 @@ class _Reader:
                 batch.losses.append(classes.losses(batch, layout.labels[0], predictions))
             yield batch
         classes.refuse_annotations()
+        classes.refuse_missing_labels()
         watch.refuse_training_rows(layout.splits)
         watch.refuse_pooling(layout.constant)
         watch.refuse_repeats()

@@ -1,6 +1,7 @@
 """Numbers as spreadsheets show them, rewritten as the library reads them. Text stays text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -16,7 +17,7 @@ from exact.syntax.tokens import ParseError
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _PLAIN = re.compile(r"(?:0\.)?[0-9]{1,99}")
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]0*)?")
-_SCIENTIFIC = re.compile(r"-?[0-9]\.[0-9]{1,30}[eE]\+0[0-9]")
+_SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]{1,30})?[eE]\+0[0-9]")
 _FRACTION = re.compile(r"-?(?:\d*[.,/]0*[1-9]\d*|[\d.,]+(?:\s*%|[eE][-+]\d+))")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
@@ -59,7 +60,7 @@ def category(text: str) -> str | None:
     ['1', '1', 'cat', None, '12']
     """
     if whole := _WHOLE.fullmatch(text):
-        return whole[1]
+        return unicodedata.normalize("NFKC", whole[1])
     if _SCIENTIFIC.fullmatch(text) and (number := Decimal(text)) == int(number):
         return str(int(number))  # as `numpy.savetxt` writes a class
     return None if is_fraction(text) else TRUTHS.get(text.casefold(), text)

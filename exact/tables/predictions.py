@@ -14,7 +14,7 @@ from exact.base.errors import InputError
 from exact.base.text import brief
 from exact.selection.loss_blocks import LossBlock
 from exact.tables.loss_source import Batch, LossSource
-from exact.tables.numerals import category, is_value
+from exact.tables.numerals import category, is_missing, is_value
 
 _EDGE = 3
 """So many rows at each end of a table may describe its columns, or sum them up."""
@@ -63,6 +63,16 @@ class Classes:
                 f"row {row}{self._source.counting} seems to hold units, descriptions or totals, "
                 f"since no other row has the label {brief(names[label])} or any of its "
                 "predictions; remove it, or if it is an example, move it to the middle of the table"
+            )
+
+    def refuse_missing_labels(self) -> None:
+        """Among labels that are numbers, `n/a` or `#REF!` is no class, and matches nothing."""
+        labels = [name for name, code in self._codes.items() if code in self._labels]
+        words = [name for name in labels if not is_value(name)]
+        if 0 < len(words) < len(labels) and all(is_missing(x) or x[0] == "#" for x in words):
+            raise InputError(
+                f"the label {brief(words[0])} seems to be a missing one, since the others are "
+                "numbers; supply it, or if it is a class, give it a number too"
             )
 
     def refuse_near_misses(self) -> None:

@@ -118,6 +118,12 @@ def test_a_mapped_mean_over_folds_is_refused():
     assert (done.exit_code, "cross-validation" in done.stderr) == (2, True)
 
 
+def test_predictions_in_another_code_are_not_offered_as_losses():
+    table = rows("gold,a,b", lambda k: f"{'xy'[k % 2]},0,{k % 2}")
+    text = select(table, "--losses --map gold=label").stderr
+    assert ("no value in common" in text, "  exact " in text) == (True, False)
+
+
 def with_split(heading, first, rest):
     return rows(f"id,{heading},a,b", lambda k: f"{k},{first if k < 299 else rest},0,1", 300)
 

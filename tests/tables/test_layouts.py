@@ -137,6 +137,18 @@ def test_a_rare_label_is_an_example(records):
     assert in_small_pieces(as_csv(records), columns={"truth": "label"}).n == 25
 
 
+@pytest.mark.parametrize("gap", ["n/a", "null", "?", "#REF!"])
+def test_a_missing_label_does_not_match_a_missing_prediction(gap):
+    with pytest.raises(InputError, match="seems to be a missing one"):
+        in_small_pieces(as_csv(with_row("012", 9, [gap] * 3)), columns={"truth": "label"})
+
+
+@pytest.mark.parametrize("one", ["1E+00", "\N{FULLWIDTH DIGIT ONE}"])
+def test_a_class_is_its_number_however_that_is_written(one):
+    records = [{"truth": one, "a": "1"}, {"truth": "0", "a": "1"}, {"truth": "1", "a": one}]
+    assert in_small_pieces(as_csv(records), columns={"truth": "label"}).risks == ["1/3"]
+
+
 def test_paths_into_objects_and_keys_that_come_late():
     records = [{"id": q, "meta": {}, "scores": {"a": q % 2, "b": 1}} for q in range(12)]
     records[-1]["meta"] = {"retried": True}
