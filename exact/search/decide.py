@@ -110,11 +110,12 @@ def _in_rounds(
                 found = Found(found.evidence, point(finder.find_instance))
             if found.instance is None and (clash := prover.contradiction(depth, work)):
                 return Found(Contradiction(clash), None)
-            # At first, a counterexample that needs a proof waits until the step's has been tried.
+            # Floats often misjudge a rate, so at first its own proof is tried before a point's.
+            proving = number > 0 or not alternates(prover.claim)
             postponed.clear()
             if (
                 not found.evidence
-                and (witness := point(finder.find_counterexample, number > 0)) is not None
+                and (witness := point(finder.find_counterexample, proving)) is not None
             ):
                 found = Found(FalseAt(witness), found.instance)
             defined = prover.is_defined(depth, work)

@@ -12,7 +12,7 @@ from reference import Undefined
 from exact.terms.term import subterms
 
 _TRIES = 100
-_USUAL_WORK, _MOST_WORK = 1000, 400_000
+_USUAL_WORK, _MOST_WORK = 1000, 1_000_000
 """Evaluations for each world that is asked for, and more in all while too few have been found."""
 _FEW = 5
 

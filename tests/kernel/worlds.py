@@ -332,7 +332,7 @@ class World:
             return bool(places) if node.op == "has_inf" else min(map(term, places))
         endless = [] if isinstance(self._range(node, env), range) else [-1, 1]
         tails = [sign for sign in endless if term(sign * FAR)]
-        converges = all(abs(term(sign * 10 * FAR)) * 20 < abs(term(sign * FAR)) for sign in tails)
+        converges = all(_seems_summable(lambda j, s=sign: abs(term(s * j))) for sign in tails)
         if node.op == "summable":
             return converges
         need(converges)
@@ -410,6 +410,13 @@ class World:
         moves = [loss - centre for loss in losses]
         room = (((high if move > 0 else low) - expectation) / move for move in moves if move)
         return expectation + min(room, default=0) * sum(moves[x] for x in outcome[: int(n)]) / n
+
+
+def _seems_summable(size):
+    """Whether the terms fall clearly faster than 1/j, or else faster than 1/(j*log(j)) far out."""
+    if not 5 * size(10 * FAR) < size(FAR) <= 20 * size(10 * FAR):
+        return size(FAR) > 20 * size(10 * FAR)
+    return 3 * 10**80 * size(10**80) < 10**40 * size(10**40)
 
 
 def _is_far(place):

@@ -84,6 +84,7 @@ SPACES = (
         Shape(outcomes=2),
         _COIN,
         Shape(5, 5, tied=True),
+        *_FORMULAS[:2],
     ],
     [
         Shape(outcomes=2, values="mirrored"),
