@@ -55,7 +55,8 @@ class Rough:
         if op == "not" and normal(statement) is not statement:
             return self.slack(normal(statement))
         if op in RELATIONS:
-            gap, error = self.gap(*statement.args[:: -1 if "<" in op else 1])
+            left, right = statement.args
+            gap, error = self.gap(right, left) if "<" in op else self.gap(left, right)
             return -abs(gap) if op == "=" else abs(gap) if op == "!=" else gap, error
         if op not in ("and", "or") or not statement.args:
             return np.asarray(_CONSTANT_SLACKS.get(statement, np.nan)), np.asarray(0.0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from exact.search.counterexamples.batches import STRICT, Rough
 from exact.search.counterexamples.constraints import Goal
-from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw
+from exact.search.counterexamples.recipes import Recipes, Stage, draw, points_of
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
 from exact.terms.term import Term
@@ -60,7 +60,7 @@ def climb(
     jumps = (walkers % 4 < 2) & (np.arange(_MOVES)[:, None] < _MOVES // 3)
     mobile = (walkers % 16 < 12) | (np.arange(size)[:, None, None] == walkers // 2 % size)
     pace, drift = np.full(count, 0.1), np.zeros((size, count))
-    cost = costs(goal, cook(stages, recipes, kind), count)
+    cost = costs(goal, points_of(stages, recipes, kind), count)
     for generation in range(generations):
         deadline.left()
         if cost.min() == _FOUND:
@@ -75,7 +75,7 @@ def climb(
         rank = generation % size
         fresh = draw(stages[rank], random, (2, count), 4)
         np.copyto(moves[rank, :, :2], fresh, where=(mobile & jumps)[rank, :2])
-        tried = costs(goal, cook(stages, moves.reshape(size, 3, -1), kind), _MOVES * count)
+        tried = costs(goal, points_of(stages, moves.reshape(size, 3, -1), kind), _MOVES * count)
         best = tried.reshape(_MOVES, count).argmin(axis=0)
         reached = tried[best * count + walkers]
         better = reached < cost

@@ -42,7 +42,7 @@ Wanted = Sequence[tuple[Term, bool]]
 """Statements, each with the truth value that it should have."""
 
 _MOST_LIMITS, _PARTIAL_SUMS = 5, (0, 1, 3, 7, 15, 31)
-_ROUNDING = 1e-6
+_ROUNDING = 1e-4
 _FAR = fmpq(10**9)
 """A bound that could as well be this large is not needed."""
 

@@ -76,7 +76,8 @@ def find_mistakes(problem: Problem, earlier: Sequence[Term]) -> tuple[str, ...]:
         sound = start is claim.args[0] or not _overspent(_budgets(before, _FEW))
         if sound and _has("P", after.claim) and (found := _diagnosis(after)):
             return found
-    return _in_a_sum(problem, *claim.args[:: 1 if "<" in op else -1])
+    left, right = claim.args
+    return _in_a_sum(problem, left, right) if "<" in op else _in_a_sum(problem, right, left)
 
 
 def _scaled_down(

@@ -20,7 +20,7 @@ from exact.search.counterexamples.batches import Fine, Mask, Rough
 from exact.search.counterexamples.climbing import climb, costs
 from exact.search.counterexamples.constraints import Goal, failing, landmarks, negation, setting
 from exact.search.counterexamples.linear import linear_solutions
-from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw, formulas, names_in
+from exact.search.counterexamples.recipes import Recipes, Stage, draw, formulas, names_in, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import Formulas, exactly, length, recognised, shrink
 from exact.search.deadline import Deadline, OutOfTime
@@ -150,7 +150,7 @@ def _shuffled(order: Sequence[Term], random: np.random.Generator) -> list[Term]:
 
 def _ranked(goal: Goal, stages: list[Stage], recipes: Recipes, kind: type[Rough]) -> list[int]:
     """The points from best to worst, by the two measures of `costs` in turn."""
-    cost = costs(goal, cook(stages, recipes, kind), recipes.shape[-1])
+    cost = costs(goal, points_of(stages, recipes, kind), recipes.shape[-1])
     return list((cost.reshape(-1, 2).argsort(axis=0, kind="stable") * 2 + (0, 1)).ravel())
 
 
@@ -176,7 +176,7 @@ def _finalists(
     """The plainest recipes that meet the goal, then closed forms for those that come `near`."""
     if not (count := recipes.shape[-1]):
         return
-    points = cook(stages, recipes, kind)
+    points = points_of(stages, recipes, kind)
     values = np.array([points.values[s.name] for s in stages], float).reshape(-1, count)
     mantissas, exponents = np.frexp(values)
     oddness = abs(exponents) + sum(mantissas * 2**bits % 1 != 0 for bits in (1, 3, 10, 30)) * 3.0

@@ -1,7 +1,7 @@
-"""Points as recipes: each unknown in turn is placed relative to anchors in the earlier ones.
+"""A recipe is a point that gives each unknown as an expression in anchors in the earlier ones.
 
 An anchor is zero, another unknown, or a value at which a statement is on its boundary. A recipe
-stays on its boundaries when earlier unknowns move, and can be cooked in floats, balls or terms.
+stays on its boundaries when earlier unknowns move, and can be evaluated in floats, balls or terms.
 """
 
 from collections.abc import Sequence
@@ -120,7 +120,7 @@ def place(points: Rough, stage: Stage, entries: Floats) -> None:
     points.values[stage.name] = points.between(a, b, entries[2], same, whole)
 
 
-def cook(stages: Sequence[Stage], recipes: Recipes, kind: type[Rough]) -> Rough:
+def points_of(stages: Sequence[Stage], recipes: Recipes, kind: type[Rough]) -> Rough:
     points = kind({})
     for stage, entries in zip(stages, recipes, strict=True):
         place(points, stage, entries)

@@ -7,7 +7,7 @@ import numpy as np
 
 from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.linear import linear_solutions
-from exact.search.counterexamples.recipes import Recipes, Stage, cook, draw
+from exact.search.counterexamples.recipes import Recipes, Stage, draw, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
@@ -30,7 +30,7 @@ def sample(statements: Sequence[Term], names: Sequence[Term]) -> dict[Term, Floa
             moves = np.array([draw(stage, random, recipes.shape[-1:], 4) for stage in stages])
             moves = np.where(random.random(moves[:, :1].shape) * len(stages) < 1, moves, recipes)
             moves[:, 2] *= 1 + random.standard_normal(moves[:, 2].shape) ** 3 / 20
-            points = cook(stages, moves, Rough)
+            points = points_of(stages, moves, Rough)
             met = points.meets(statements) & np.isfinite(sum(map(points.value, order)))
             recipes = np.where(met, moves, recipes)
             values = {name: np.where(met, points.value(name), values[name]) for name in order}
@@ -51,5 +51,5 @@ def _solved(
         offsets = np.array([points.value(stage.name) - points.value(a) for a in stage.anchors])
         nearest = np.nan_to_num(abs(offsets), nan=inf).argmin()
         entries[:2], entries[2] = nearest, offsets[nearest]
-    points = cook(stages, recipes, Rough)
+    points = points_of(stages, recipes, Rough)
     return recipes, {x: points.value(x) for x in order} if points.meets(statements).all() else {}

@@ -16,7 +16,7 @@ from exact.search.counterexamples.batches import Fine, Rough
 from exact.search.counterexamples.connected import closed_value
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.recipes import Stage, cook, formulas, names_in
+from exact.search.counterexamples.recipes import Stage, formulas, names_in, points_of
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.floats import Floats
 from exact.terms.literals import write_rational
@@ -107,7 +107,10 @@ def recognised(goal: Goal, stages: Sequence[Stage], recipe: Floats) -> dict[Term
     Where two sides touch, an unknown, a power of it or a subterm is most often a short fraction.
     """
     exact = formulas(stages, recipe)
-    points, subjects = cook(stages, recipe[:, :, None], Rough), list(subterms(*goal.statements))
+    points, subjects = (
+        points_of(stages, recipe[:, :, None], Rough),
+        list(subterms(*goal.statements)),
+    )
     for rank, (x, *_) in enumerate(stages):
         if x.sort == "int" or not recipe[rank, 2]:
             continue

@@ -16,7 +16,7 @@ from exact.search.counterexamples.batches import Array, Mask, Rough
 from exact.search.counterexamples.coins import Coins, Measure
 from exact.search.counterexamples.connected import joined, parts
 from exact.search.counterexamples.couplings import binomial, coupled
-from exact.search.counterexamples.recipes import Recipes, Stage, cook, formulas, names_in
+from exact.search.counterexamples.recipes import Recipes, Stage, formulas, names_in, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import exactly
 from exact.search.floats import Floats
@@ -37,7 +37,7 @@ class Draw:
         hints = () if coins.shape.cut else _boundaries(coins)
         self._stages, self._recipes = _drawn(given, hints, tuple(coins.free()), count, decades)
         self.count = self._recipes.shape[-1]
-        self.values = cook(self._stages, self._recipes, Rough).values if self.count else {}
+        self.values = points_of(self._stages, self._recipes, Rough).values if self.count else {}
         self.values |= {x: Rough({}).value(value) for x, value in coins.fixed.items()}
 
     def plainest(self, met: Mask) -> list[int]:
