@@ -42,7 +42,7 @@ Wanted = Sequence[tuple[Term, bool]]
 """Statements, each with the truth value that it should have."""
 
 _MOST_LIMITS, _PARTIAL_SUMS = 5, (0, 1, 3, 7, 15, 31)
-_ROUNDING = 1e-4
+_ROUNDING = 1e-6
 _FAR = fmpq(10**9)
 """A bound that could as well be this large is not needed."""
 
@@ -89,8 +89,9 @@ def _is_plausible(statement: Term, truth: bool) -> bool:
         join = all if (statement.op == "and") == truth else any
         return join(_is_plausible(part, truth) for part in statement.args)
     slack = approximate(statement)
-    if truth and {t.op for t in subterms(statement) if t.op in BINDERS} == {"forall", "fun"}:
-        return not slack < -_ROUNDING  # One value at which it fails is enough.
+    if truth and [t.op for t in subterms(statement) if t.op in BINDERS] == ["fun", "forall"]:
+        # One value at which it fails is enough. With two variables, cancellation may fake one.
+        return not slack < -_ROUNDING
     if not truth and statement.op in ("<", ">", "!="):
         return not slack > CLEAR
     return not (slack < -CLEAR if truth else slack > -CLEAR)
