@@ -1,6 +1,7 @@
 """Methods that use the mean value theorem, from a point where the goal is known to hold."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from flint import fmpq
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
+from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.arithmetic.atoms import related
 from exact.search.arithmetic.bisection import literal_bounds
@@ -18,7 +20,19 @@ from exact.search.arithmetic.goals import SignGoal
 from exact.search.arithmetic.polynomials import NIL, UNIT, Atom, Poly, expand, factor, monomial
 from exact.search.arithmetic.samples import Samples
 from exact.search.floats import Floats
-from exact.terms.term import ONE, ZERO, Term, apply, exp, log, number, substitute
+from exact.terms.term import (
+    INEQUALITIES,
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    exp,
+    log,
+    number,
+    substitute,
+    subterms,
+    unknowns,
+)
 
 _STATIONS = (0.02, 0.2, 0.5, 0.8, 0.98, 1.0)
 _MAX_ANCHORS = 3
@@ -173,7 +187,7 @@ def _from_anchor(
 
     def finish(side: Context) -> Proof | None:
         for direction in (1, -1):
-            if rise := _rise(side, curve, anchor, direction, strict, depth):
+            if rise := _rise(side, curve.term, curve.x.term, anchor, direction, strict, depth):
                 proof = by.linear(by.signed(curve.term, goal.strict), base, rise)
                 positive = side.need(by.signed(curve.divisor.term, True))
                 product = by.multiply(proof, positive)
@@ -187,16 +201,39 @@ def _from_anchor(
     return ctx.cases(options, goal.claim, goal.depth, finish)
 
 
+def arguments(statement: Term) -> tuple[Term, Term] | None:
+    """x and y, if it says f(x) <= f(y) of one formula f that has a logarithm or an exponential."""
+    if statement.op not in INEQUALITIES:
+        return None
+    high, low = sides(statement)
+    above, below = {*unknowns(high)}, {*unknowns(low)}
+    if len(above - below) != 1 or len(below - above) != 1:
+        return None
+    [y], [x] = above - below, below - above
+    curved = any(t.op in ("log", "exp") and y in unknowns(t) for t in subterms(high))
+    return (x, y) if curved and substitute(high, {y: x}) is low else None
+
+
+def by_derivative(ctx: Context, statement: Term, x: Term, y: Term, depth: int) -> Proof | None:
+    """f(x) <= f(y), by the sign of the derivative between its `arguments`."""
+    f, strict = sides(statement)[0], by.is_strict(statement)
+    for direction in (1, -1) if ctx.samples.count else ():
+        with suppress(RuleError):  # there is no derivative
+            if rise := _rise(ctx, f, y, x, direction, strict, depth):
+                return by.linear(statement, rise)
+    return None
+
+
 def _rise(
-    ctx: Context, curve: Curve, anchor: Term, direction: int, strict: bool, depth: int
+    ctx: Context, curve: Term, x: Term, anchor: Term, direction: int, strict: bool, depth: int
 ) -> Proof | None:
     """curve(anchor) <= curve(x), where x lies in this direction from the anchor."""
-    x, t = curve.x.term, ctx.fresh()
-    a, b = (anchor, x)[::direction]
+    t = ctx.fresh()
+    a, b = (anchor, x) if direction > 0 else (x, anchor)
     order = ctx.prove(apply("<" if strict else "<=", a, b))
     if not order:
         return None
-    f = substitute(curve.term, {x: t})
+    f = substitute(curve, {x: t})
     f = f if direction > 0 else -f
     slope, continuous, smooth = derivative(f, t)
     low, high = ctx.samples.term(a), ctx.samples.term(b)

@@ -115,8 +115,8 @@ class ArithmeticProver:
             closed = statement.op in RELATIONS and not unknowns(statement)
             if closed and (proof := bisection.evaluate_closed(statement, 256)):
                 return proof
-        attempts = self._by_balls, self._by_citations, self._by_named_lemmas, self._by_methods
-        for attempt in attempts:
+        direct = self._by_balls, self._by_citations, self._by_monotonicity
+        for attempt in (*direct, self._by_named_lemmas, self._by_methods):
             with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
                 self.search.work_left = inf
                 ctx, self.search.work_left = context(), work
@@ -153,12 +153,22 @@ class ArithmeticProver:
         self.search.work_left /= 3
         return self._with_lemmas.prove(statement, depth - 1) if self._with_lemmas else None
 
+    def _by_monotonicity(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        if depth < 2 or not (ends := slopes.arguments(statement)):
+            return None
+        self._widen_once(ctx)
+        return slopes.by_derivative(ctx, statement, *ends, depth)
+
     def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
-        if depth >= _WIDE_DEPTH and self._first(ctx, "widened"):
+        if depth >= _WIDE_DEPTH:
+            self._widen_once(ctx)
+        return ctx.prove(statement, depth)
+
+    def _widen_once(self, ctx: Context) -> None:
+        if self._first(ctx, "widened"):
             work, self.search.work_left = self.search.work_left, _PREPARATION
             _widen(ctx, self.claim)
             self.search.work_left = work
-        return ctx.prove(statement, depth)
 
     def _first(self, ctx: Context, stage: str) -> bool:
         first = (ctx, stage) not in self._prepared

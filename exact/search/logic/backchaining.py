@@ -78,6 +78,7 @@ def as_stated(scope: Scope, goal: Term) -> Attempts:
     for head in dict.fromkeys(atom.op for atom in atoms(goal) if atom.op in COMPOUND):
         for rule in scope.rules(head) if head not in ("P", "E") else ():
             general = isinstance(rule.source, str) or all(x.op in COMPOUND for x in goal.args)
+            general |= any(side.op == "var" for side in rule.conclusion.args)
             for binding in () if general else islice(match(rule.conclusion, goal, {}), 1):
                 if all(name in binding for name in rule.parameters):
                     proof = rule.applied(binding, scope.prove)

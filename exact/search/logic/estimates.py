@@ -73,7 +73,8 @@ def bounds(scope: Scope, atom: Term, up: bool) -> Iterator[tuple[Proof, Term]]:
     gathering = _Gathering(scope, apply("<=" if up else ">=", atom, 0))
     gathering.targets.clear()
     stated = [[*scope.relations]]
-    for group in chain(stated, gathering.likely(atom, up), gathering.unlikely(atom, up)):
+    closed = _groups(telescoping.bounds(scope, atom, up, None) if atom.op == "sum" else ())
+    for group in chain(stated, closed, gathering.likely(atom, up), gathering.unlikely(atom, up)):
         for fact in group:
             yield from (
                 (fact, end) for end in bounds_in(fact.claim, atom, up) if atom in fact.claim.args
@@ -236,6 +237,8 @@ class _Gathering:
         for rule, binding, new in found:
             # Termwise equality is hard to show, and of no more use than an inequality.
             if rule.source in ("sum_congr", "prod_congr") and (atom, not up) not in self.wanted:
+                continue
+            if rule.name == "inf_le_of_approximation" and self.leeway < 2:
                 continue
             if proof := rule.applied(binding, scope.prove):
                 for other in new:

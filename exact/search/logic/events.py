@@ -122,17 +122,6 @@ def _range_of_choice(scope: Scope, choice: Term, name: Term) -> Term:
     return between(lows[0], name, next(iter(highs), None)) if lows else TRUE
 
 
-def narrowest(scope: Scope, event: Term, outcome: Term, name: Term, guard: Term) -> Term:
-    """The guard of a family, or if it has none the range that the event takes it over."""
-    if guard is not TRUE:
-        return guard
-    if (chosen := chosen_place(event, outcome)) and chosen.sort == name.sort:
-        return _range_of_choice(scope, function([outcome], chosen), name)
-    binders = (t for t in subterms(event) if t.op in BINDERS and t.value == name.sort)
-    guards = (guarded_at(t, name)[0] for t in binders if not t.loose and t.op != "fun")
-    return next((x for x in guards if outcome not in subterms(x)), TRUE)
-
-
 def chosen_place(event: Term, outcome: Term) -> Term | None:
     """The innermost place in a family that depends on the outcome."""
     places = (place for t in subterms(event) if t.op == "at" for place in t.args)

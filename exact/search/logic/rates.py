@@ -95,7 +95,8 @@ def far_enough(scope: Scope, goal: Term) -> Attempts:
     """`exists n: A`, since A holds of all large numbers, or of all small positive ones."""
     if goal.value not in NUMBERS or any(t.op in _QUANTIFIERS for t in subterms(*goal.bodies)):
         return
-    if goal.value == "int" and ranges.outer_ends(goal)[1]:
+    bounded = goal.value == "int" and ranges.outer_ends(goal)[1]
+    if bounded or any(t.op == "at" and t.loose for t in subterms(goal)):
         return
     for at_zero in (False, True)[: 1 + (goal.value == "real")]:
         if found := _from_some_point(scope, goal.value, at_zero, lambda x: args_at(goal, x)[0]):
