@@ -123,7 +123,7 @@ def contradiction(scope: Scope, goal: Term) -> Attempts:
     yield scope.calculate(FALSE)
     # Inside a proof it is seldom a sum or a probability that gives one.
     suspects = ("inf",) if scope.level else COMPOUND
-    for relation in at_issue(scope):
+    for relation in at_issue(scope) if scope.search.leeway >= 0 else ():
         if relation.op in RELATIONS and any(atom.op in suspects for atom in atoms(relation)):
             proof = scope.prove(derived.opposite(relation))
             yield proof and scope.calculate(FALSE, [proof])

@@ -328,7 +328,7 @@ class Scope:
         sort, deep = quantified.value, self.search.depth > 2
         values = [value for value in self.values if fits(value.sort, sort)]
         if sort == "real":
-            values += _triggered(quantified, self.seen)
+            values += (value for term in self.seen for value in _triggered(quantified, term))
         if sort in NUMBERS and not _is_a_place(quantified):
             spoken = (atom for term in self._noticed for atom in atoms(term) if not term.scopes)
             values += sorted({x for x in spoken if x.sort == sort} - {*values}, key=str)
@@ -482,13 +482,14 @@ def _is_a_place(quantified: Term) -> bool:
     return any(t.op == "at" and name in variables(t) for t in subterms(*bodies))
 
 
-def _triggered(quantified: Term, seen: Iterable[Term]) -> list[Term]:
-    """The values at which the body, or an atom of it, becomes one that has come up."""
+@lru_cache(maxsize=2**15)
+def _triggered(quantified: Term, seen: Term) -> list[Term]:
+    """The values at which the body, or an atom of it, becomes a term that has come up."""
     body = guarded_at(quantified, name := derived.local(quantified))[1]
     fixed = {x: x for x in variables(body) if x is not name}
     inside = [x for x in atoms(body) if x.op in COMPOUND] if is_arithmetic(body) else []
     patterns = [body, *(x for x in inside if name in subterms(x))]
-    found = (m for x in patterns for atom in seen for m in match(x, atom, fixed))
+    found = (binding for pattern in patterns for binding in match(pattern, seen, fixed))
     return [binding[name] for binding in found if name in binding]
 
 
