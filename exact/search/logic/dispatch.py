@@ -53,6 +53,7 @@ _ON_RELATIONS: Sequence[Tactic] = [
     unions.relation,
     limited(theorems.as_stated, 0.4),
     partial(theorems.of_families, estimates=estimates.estimated),
+    limited(independence.of_all, 0.5),
     limited(markov.relation, 0.4),
     limited(pointwise.of_expectations, 0.7),
     partial(theorems.of_variables, estimates=estimates.estimated),

@@ -100,7 +100,7 @@ def _ends(scope: Scope, term: Term, up: bool, estimates: Estimates) -> Iterator[
     if random and (values := [x for x in fixed_ends(scope, term, random[0]) if x.op == "num"]):
         extreme = (max if up else min)(values, key=lambda x: x.value)
         yield from [extreme] if len(values) > 1 else []
-    if random and term.op in ("*", "/", "neg", "-", "+") and not term.scopes:
+    if random and term.op in ("*", "/", "neg", "-", "+"):
         yield from _at_the_ends(scope, term, random[0], up)
     yield from estimates(scope, term, up)
     for indicator, way in needs(apply("<=" if up else ">=", term, ZERO), ("indicator",)):

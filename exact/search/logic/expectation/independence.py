@@ -3,12 +3,14 @@
 from exact.search.fresh import fresh
 from exact.search.logic import derived
 from exact.search.logic.backchaining import by_rules
+from exact.search.logic.expectation import pointwise
 from exact.search.logic.expectation.linearity import (
     as_combination,
     by_theorems,
     evaluated,
     has_independence,
 )
+from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.matching import match, variables
 from exact.terms.binders import applied, args_at, bind, function
@@ -36,6 +38,14 @@ def pair(scope: Scope, goal: Term) -> Attempts:
         if len(places := [binding[place] for binding in found if place in binding]) == 2:
             yield scope.rule("independent_members", *stated.args, *places)
     yield from by_rules(scope, goal)
+
+
+def of_all(scope: Scope, goal: Term) -> Attempts:
+    """A goal about the chance that all of an independent family happen, as one about a product."""
+    chances = [x for x in atoms(goal) if x.op == "P" and x.bodies[0].op == "forall"]
+    if facts := [fact for x in chances for fact in product_rule(scope, x) if fact]:
+        facts += pointwise.equations(scope, [fact.claim.args[1] for fact in facts])
+        yield pointwise.in_simplest_form(scope, goal, facts)
 
 
 def product_rule(scope: Scope, probability: Term) -> Attempts:

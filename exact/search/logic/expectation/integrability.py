@@ -76,7 +76,7 @@ def _seem_equal(x: Term, y: Term) -> bool:
 
 def _majorants(scope: Scope, inner: Scope, x: Term, outcome: Term) -> Iterator[Term]:
     """Random numbers that should be at least `abs(x)`, and whose integrability is simpler."""
-    for fact in inner.relations:
+    for fact in inner.relations if x.op != "inf" else ():
         if fact.claim.op in ("<=", "<", ">=", ">"):
             high, low = sides(fact.claim)
             if low in (x, _abs(x)) and outcome in subterms(high):

@@ -89,7 +89,11 @@ def _guesses(scope: Scope, x: Term, outcome: Term) -> Iterator[Term]:
         are_literals = all(end.op == "num" for end in ends)
         largest = number(max(abs(end.value) for end in ends)) if are_literals else None
         yield largest or reduce(Term.__add__, map(_abs, ends))
-    if x.op in ("sum", "inf") and x.value != "real":
+    if x.op == "exp":  # a range on one side may be enough
+        random = [t for t in subterms(x) if t.op == "at" and outcome in subterms(t) and not t.loose]
+        ends = fixed_ends(scope, random[0], outcome) if len(random) == 1 else []
+        yield from [substitute(x, {random[0]: ends[0]})] if len(ends) == 1 else []
+    elif x.op in ("sum", "inf") and x.value != "real":
         guard, body = x.args
         for fixed in (
             [guard] if outcome not in subterms(guard) else finite_ranges(scope, x, outcome)

@@ -12,9 +12,10 @@ from exact.search.logic.monomials import canonical
 from exact.search.logic.relevance import ATOMS
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
-from exact.terms.binders import args_at, bind
+from exact.terms.binders import args_at, bind, guarded_at
 from exact.terms.term import (
     INEQUALITIES,
+    ONE,
     ZERO,
     Term,
     apply,
@@ -97,6 +98,7 @@ def _by_chernoff(scope: Scope, goal: Term, probability: Term, up: bool) -> Attem
         or (y.op == "neg" and y.args[0].op == "inf")
     ):
         return
+    y, t = _centred(scope, y, t, outcome)
     level = scope.simplified(-log(asked))
     rate = scope.simplified(2 * level / t)
     moment = bind("E", outcome, exp(rate * y))
@@ -105,6 +107,17 @@ def _by_chernoff(scope: Scope, goal: Term, probability: Term, up: bool) -> Attem
     tail = probability if up else 1 - probability
     link = pointwise.by_tangent(scope, apply("<=", exp(rate * t) * tail, moment))
     yield link and scope.calculate(goal, [small, link])
+
+
+def _centred(scope: Scope, y: Term, t: Term, outcome: Term) -> tuple[Term, Term]:
+    """The same event `y >= t`, shifted so that y is what a stated moment speaks of, up to sign."""
+    for stated in (x for x in scope.stated("forall") if x.value == "real"):
+        for mean in pointwise.means(guarded_at(stated, ONE)[1]):
+            [x] = args_at(mean, outcome) if mean.op == "E" else [mean]
+            for own in (x.args[0], -x.args[0]) if x.op == "exp" else ():
+                if outcome not in subterms(shift := canonical(own - y)):
+                    return canonical(own), canonical(t + shift)
+    return y, t
 
 
 def _proofs(scope: Scope, goal: Term) -> Attempts:

@@ -7,13 +7,13 @@ is the monotonicity of expectation, as in Markov's inequality. If not, it is Jen
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, permutations
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, ranges, sums
+from exact.search.logic import derived, events, ranges, sums
 from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, with_atoms
 from exact.search.logic.expectation.linearity import (
     by_theorems,
@@ -26,7 +26,7 @@ from exact.search.logic.expectation.magnitudes import fixed_ends, magnitude
 from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import ATOMS, atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import bounds_in, linear_root, moving, threshold
+from exact.search.logic.shapes import bounds_in, linear_root, moving, needs, threshold
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
     INEQUALITIES,
@@ -35,11 +35,13 @@ from exact.terms.term import (
     ZERO,
     Term,
     apply,
+    binder,
     substitute,
     subterms,
 )
 
 _MAX_FACTS = 24
+_MAX_MEANS = 4
 _MAX_SUBSTITUTIONS = 4
 
 
@@ -71,7 +73,7 @@ def of_expectations(scope: Scope, goal: Term) -> Attempts:
     if not _is_termwise(goal):
         yield from relation(scope, goal)
     elif METHOD not in scope.search.methods_in_use and (totals := _expectations(goal)):
-        yield _in_simplest_form(scope, goal, equations(scope, totals))
+        yield in_simplest_form(scope, goal, equations(scope, totals))
 
 
 def of_sums(scope: Scope, goal: Term) -> Attempts:
@@ -95,11 +97,13 @@ def relation(scope: Scope, goal: Term) -> Attempts:
     yield scope.calculate(goal)
     facts = equations(scope, _expectations(goal, *known))
     yield scope.calculate(goal, facts)
+    is_about_sums = all(atom.op != "E" for atom in atoms(written_out(goal, facts)))
+    yield in_simplest_form(scope, goal, facts) if is_about_sums else None
     for fact in scope.search.nested(_discoveries(scope, goal, known)):
         yield scope.calculate(goal, [fact])
         facts += [fact, *equations(scope, _expectations(fact.claim))]
         yield scope.calculate(goal, [*dict.fromkeys(facts)])
-    yield _in_simplest_form(scope, goal, facts)
+    yield in_simplest_form(scope, goal, facts)
 
 
 def _sample_means(scope: Scope, goal: Term) -> Iterator[Proof]:
@@ -151,6 +155,11 @@ def _known_value(scope: Scope, term: Term) -> Term | None:
     """A guess at a term without expectations that the known equations make equal to this one."""
     stated = [x for x in hypotheses(scope, term) if x.op == "="]
     stated = [x for x in stated if all(atom.op != "sum" for atom in atoms(x))]
+    for chance in (x for x in means(*stated) if x.op == "P"):
+        if (opposite := binder("P", "outcome", derived.opposite(*chance.bodies))) in means(term):
+            totals = (events.complements(scope, chance, up) for up in (True, False))
+            scope.learn(*filter(None, chain(*totals)))
+            term = with_atoms(term, {opposite: 1 - chance})
     facts = equations(scope, _expectations(term, *stated)) if stated else []
     term, stated = written_out(term, facts), [written_out(x, facts) for x in stated]
     while stated and means(term):
@@ -197,6 +206,10 @@ def _discoveries(scope: Scope, goal: Term, known: list[Term]) -> Iterator[Proof]
     for x in own:
         for y in (y for y in others if y not in own and "E" in (x.op, y.op)):
             yield from filter(None, (by_tangent(scope, apply(op, x, y)) for op in ("<=", ">=")))
+    wanted = needs(written_out(goal, equations(scope, own)), ("E",))
+    for (x, up), (y, way) in permutations(wanted, 2) if len(wanted) <= _MAX_MEANS else ():
+        if up and not way and x is not y:
+            yield from filter(None, [by_tangent(scope, apply("<=", x, y))])
     for node in (x for x in means(goal, *known) if x.op == "E"):
         yield from _range(scope, node)
 
@@ -295,11 +308,17 @@ def _mean_of_realised(scope: Scope, mean: Term, node: Term) -> Proof | None:
     return same and by.transitive(found.equation, same)
 
 
-def _in_simplest_form(scope: Scope, goal: Term, facts: list[Proof]) -> Proof | None:
+def in_simplest_form(scope: Scope, goal: Term, facts: list[Proof]) -> Proof | None:
     """Prove the goal with its expectations written out, as other methods may then apply."""
-    simpler = written_out(goal, facts)
-    proof = simpler is not goal and scope.prove(simpler)
-    return scope.calculate(goal, [*facts, proof]) if proof else None
+    if (simpler := written_out(goal, facts)) is goal:
+        return None
+    simpler = apply(goal.op, *map(canonical, simpler.args))
+    # A single sum is best compared with the bound that is asked of it.
+    match needs(simpler) if goal.op in ("<=", ">=") else []:
+        case [(Term("sum") as total, up)] if asked := threshold(simpler, total):
+            simpler = apply("<=" if up else ">=", total, scope.simplified(asked))
+    proof = scope.prove(simpler)
+    return scope.calculate(goal, [*facts, proof], hard=True) if proof else None
 
 
 def written_out(term: Term, facts: list[Proof]) -> Term:

@@ -142,7 +142,7 @@ def _with_a_bound(
             return proof
         rest = with_atoms(form, {bound.claim.args[0]: bound.claim.args[1]})
         enough = any(x.op in COMPOUND for x in atoms(rest)) and scope.prove(rest)
-        return scope.calculate(goal, [*more, enough]) if enough else None
+        return scope.calculate(goal, [*more, enough], hard=True) if enough else None
 
     search = scope.search
     run = operator.call if search.nesting else search.aside
@@ -179,9 +179,10 @@ def _for_an_event(
 def _through(scope: Scope, probability: Term, bound: Proof) -> Proof | None:
     """The bound on a restated event, moved to the given one. Linearity relates their sums."""
     inner, outcome = scope.inside("outcome")
-    [wider] = args_at(bound.claim.args[0], outcome)
-    for total in (x for x in atoms(wider) if x.op == "sum") if wider.op in RELATIONS else ():
-        inner.learn(*sums.expansion(inner, total) if outcome in subterms(total) else ())
+    both = [args_at(x, outcome)[0] for x in (probability, bound.claim.args[0])]
+    totals = (x for event in both if event.op in RELATIONS for x in atoms(event) if x.op == "sum")
+    for total in dict.fromkeys(x for x in totals if outcome in subterms(x)):
+        inner.learn(*sums.expansion(inner, total))
     return events.through(scope, probability, bound)
 
 

@@ -42,11 +42,12 @@ def restated(event: Term, outcome: Term) -> Iterator[Term]:
         yield event
     if not (atom := random_atom(event, outcome)):
         return
-    if atom.op == "inf" and (atom, True) in needs(event):
+    if atom.op == "inf":
         guard, body = args_at(atom, name := derived.local(atom))
         largest = body.args[0] if body.op == "neg" else -body
-        some = substitute(substitute(event, {-atom: largest}), {atom: body})
-        yield from restated(bind_guarded("exists", name, guard, some), outcome)
+        each = substitute(substitute(event, {-atom: largest}), {atom: body})
+        quantifier = "exists" if (atom, True) in needs(event) else "forall"
+        yield from restated(bind_guarded(quantifier, name, guard, each), outcome)
         return
     for node, up in needs(event, ("abs", "^")):
         if not up and atom in subterms(node) and (end := threshold(event, node)):
