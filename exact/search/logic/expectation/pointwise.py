@@ -312,13 +312,16 @@ def in_simplest_form(scope: Scope, goal: Term, facts: list[Proof]) -> Proof | No
     """Prove the goal with its expectations written out, as other methods may then apply."""
     if (simpler := written_out(goal, facts)) is goal:
         return None
-    simpler = apply(goal.op, *map(canonical, simpler.args))
-    # A single sum is best compared with the bound that is asked of it.
-    match needs(simpler) if goal.op in ("<=", ">=") else []:
-        case [(Term("sum") as total, up)] if asked := threshold(simpler, total):
-            simpler = apply("<=" if up else ">=", total, scope.simplified(asked))
-    proof = scope.prove(simpler)
+    proof = scope.prove(isolated(scope, apply(goal.op, *map(canonical, simpler.args))))
     return scope.calculate(goal, [*facts, proof], hard=True) if proof else None
+
+
+def isolated(scope: Scope, goal: Term) -> Term:
+    """A goal about a single sum or expectation, as the bound that it asks of that."""
+    match needs(goal) if goal.op in ("<=", ">=") else []:
+        case [(Term("sum" | "E") as node, up)] if asked := threshold(goal, node):
+            return apply("<=" if up else ">=", node, scope.simplified(asked))
+    return goal
 
 
 def written_out(term: Term, facts: list[Proof]) -> Term:

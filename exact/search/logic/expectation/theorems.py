@@ -22,7 +22,7 @@ from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
 from exact.search.matching import Binding, match, unbound
 from exact.search.retrieval import Rule
-from exact.terms.binders import args_at, bind, replaced
+from exact.terms.binders import args_at, bind, guarded_at, replaced
 from exact.terms.term import (
     INEQUALITIES,
     ONE,
@@ -47,7 +47,9 @@ def as_stated(scope: Scope, goal: Term) -> Attempts:
     starts += (x for node, up in wanted for x in _matches(scope, node, "<=" if up else ">="))
     for rule, binding in starts:
         is_complete = binding.keys() >= {*rule.parameters} and not isinstance(rule.source, str)
-        if is_complete and (bound := rule.applied(binding, scope.prove)):
+        premises = (replaced(premise, binding) for premise in rule.premises)
+        is_likely = is_complete and all(_may_hold(scope, premise) for premise in premises)
+        if is_likely and (bound := rule.applied(binding, scope.prove)):
             more = pointwise.equations(scope, atoms(bound.claim))
             yield scope.calculate(goal, [*facts, bound, *more])
 
@@ -141,7 +143,9 @@ def _with_a_bound(
         if proof := scope.calculate(goal, more):
             return proof
         rest = with_atoms(form, {bound.claim.args[0]: bound.claim.args[1]})
-        enough = any(x.op in COMPOUND for x in atoms(rest)) and scope.prove(rest)
+        enough = any(x.op in COMPOUND for x in atoms(rest)) and scope.prove(
+            pointwise.isolated(scope, rest)
+        )
         return scope.calculate(goal, [*more, enough], hard=True) if enough else None
 
     search = scope.search
@@ -265,12 +269,15 @@ def _as_asked(scope: Scope, rule: Rule, binding: Binding, asked: Term) -> Bindin
 
 def _may_hold(scope: Scope, premise: Term) -> bool:
     """A quick test of a premise, which leaves out those that may need a long search."""
-    if premise.op == "forall" and premise.value == "outcome":
-        inner, outcome = scope.inside("outcome")
-        inner.notice(claim := args_at(premise, outcome)[0])
-        is_plain = claim.op in RELATIONS and all(x.op not in COMPOUND for x in atoms(claim))
-        return not is_plain or bool(inner.calculate(claim))
-    return premise.op in (*RELATIONS, "forall") or bool(scope.prove(premise))
+    if premise.op != "forall":
+        return premise.op in RELATIONS or bool(scope.prove(premise))
+    while premise.op == "forall" and premise.value != "real":
+        scope, name = scope.inside(premise.value)
+        guard, premise = guarded_at(premise, name)
+        scope = scope.assuming(guard)
+    is_plain = premise.op in RELATIONS and all(x.op not in COMPOUND for x in atoms(premise))
+    scope.notice(premise)
+    return not is_plain or bool(scope.calculate(premise))
 
 
 def _is_a_bound(rule: Rule, head: str, op: str) -> bool:
