@@ -89,7 +89,7 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
         rates.with_constant,
         rates.eventually,
         partial(by_rules, only=lambda rule: isinstance(rule.source, str)),
-        infima.approached,
+        limited(infima.approached, 0.5),
         connectives.evident_existence,
         infima.at_a_minimum,
         limited(rates.far_enough, 0.4),

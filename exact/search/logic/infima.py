@@ -78,6 +78,8 @@ def approached(scope: Scope, goal: Term) -> Attempts:
     claim = guarded_at(goal, name := derived.local(goal))[1]
     nodes = [x for x in scope.seen if x.op == "inf" and x.value == goal.value]
     for node in nodes if claim.op in INEQUALITIES else ():
+        if claim.op in ("<=", ">=") and node.value != "real" and sums.is_finite(scope, node):
+            continue  # it is attained, which needs no strict bound
         match pieces(args_at(node, name)[1] + by.gap(claim), name):
             case [] | [(_, Term("num"))] as constant:
                 bound = constant[0][0] if constant else ZERO
