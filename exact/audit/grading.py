@@ -5,13 +5,8 @@ from typing import Literal, cast
 
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Certificate, Denial, Problem, Proof
-from exact.kernel.verdicts import (
-    check_meets,
-    check_proved,
-    check_refuted,
-    check_undefined,
-    check_vacuous,
-)
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
+from exact.kernel.verdicts import check_proved, check_vacuous
 from exact.kernel.witness import Point
 from exact.terms.domain import Condition
 from exact.terms.term import TRUE, Term

@@ -10,14 +10,9 @@ from kernel.notation import infer, point, problem, read
 
 from exact.kernel import algebra, calculus, models, rules
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError, in_order
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.rules import check
-from exact.kernel.verdicts import (
-    check_meets,
-    check_proved,
-    check_refuted,
-    check_undefined,
-    check_vacuous,
-)
+from exact.kernel.verdicts import check_proved, check_vacuous
 from exact.terms.term import FALSE, ONE, Term, apply, number, substitute, variable
 
 GOOD = infer("suppose", "x > 0")

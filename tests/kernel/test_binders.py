@@ -8,9 +8,10 @@ from kernel.notation import FAMILIES, infer, problem, read, read_all
 from exact.base.errors import InputError
 from exact.kernel import lemmas, rules
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
+from exact.kernel.point_verdicts import check_meets
 from exact.kernel.quantifiers import opened
 from exact.kernel.rules import check, instantiated
-from exact.kernel.verdicts import check_meets, check_proved, obligations
+from exact.kernel.verdicts import check_proved, obligations
 from exact.terms.binders import OUTCOME, args_at, bind, family, forall, function, replaced
 from exact.terms.term import apply, binder, bound, member, variable
 

@@ -9,7 +9,7 @@ from exact.base.errors import LimitError
 from exact.kernel import models
 from exact.kernel.certificate import Certificate, Denial, Fact, Problem, Proof, RuleError
 from exact.kernel.models import Model
-from exact.kernel.verdicts import check_meets, check_refuted, check_undefined
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.witness import Witness
 from exact.terms.binders import applied, bind, function, replaced
 from exact.terms.sorts import arrow

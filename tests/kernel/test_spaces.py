@@ -13,7 +13,7 @@ from exact.base.errors import LimitError
 from exact.kernel import models, spaces
 from exact.kernel.certificate import RuleError
 from exact.kernel.models import Model
-from exact.kernel.verdicts import check_meets, check_refuted, check_undefined
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.witness import RandomVariable, Witness
 from exact.terms.binders import OUTCOME, applied, bind, forall, function, replaced
 from exact.terms.sorts import arrow

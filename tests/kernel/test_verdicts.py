@@ -8,16 +8,9 @@ from reference import holds
 
 from exact.bounds.catalogue import QUANTITIES
 from exact.kernel.certificate import Certificate, Problem, Proof, RuleError
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.quantifiers import free_variables
-from exact.kernel.verdicts import (
-    check_meets,
-    check_proved,
-    check_refuted,
-    check_undefined,
-    check_vacuous,
-    hypotheses,
-    obligations,
-)
+from exact.kernel.verdicts import check_proved, check_vacuous, hypotheses, obligations
 from exact.terms.binders import forall
 from exact.terms.domain import conditions
 from exact.terms.term import substitute, unknowns, variable

@@ -19,14 +19,9 @@ from reference import Undefined, evaluate, holds
 
 from exact.kernel.certificate import Certificate, Problem, RuleError, in_order
 from exact.kernel.lemmas import LEMMAS
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.rules import RULES, check
-from exact.kernel.verdicts import (
-    check_meets,
-    check_proved,
-    check_refuted,
-    check_undefined,
-    check_vacuous,
-)
+from exact.kernel.verdicts import check_proved, check_vacuous
 from exact.search.decide import find_evidence
 from exact.search.evidence import Contradiction, FalseAt, UndefinedAt
 from exact.terms.binders import args_at, forall

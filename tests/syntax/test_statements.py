@@ -4,7 +4,7 @@ import pytest
 
 from exact.audit.language import parse
 from exact.base.errors import InputError
-from exact.kernel.verdicts import check_meets
+from exact.kernel.point_verdicts import check_meets
 from exact.terms.binders import OUTCOME
 from exact.terms.term import member, number, subterms, variable
 

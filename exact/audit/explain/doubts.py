@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from exact.audit.theorems import Step, Theorem
 from exact.kernel.certificate import RuleError
-from exact.kernel.verdicts import check_meets
+from exact.kernel.point_verdicts import check_meets
 from exact.kernel.witness import Point
 from exact.terms.mentions import names_in
 

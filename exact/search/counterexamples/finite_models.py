@@ -16,14 +16,9 @@ import numpy as np
 
 from exact.base.errors import ExactError, LimitError
 from exact.kernel.certificate import Problem, RuleError
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.quantifiers import MAX_INSTANCES
-from exact.kernel.verdicts import (
-    check_meets,
-    check_refuted,
-    check_undefined,
-    hypotheses,
-    obligations,
-)
+from exact.kernel.verdicts import hypotheses, obligations
 from exact.kernel.witness import Point, Witness
 from exact.search.counterexamples import points, schedule
 from exact.search.counterexamples.coins import Coins

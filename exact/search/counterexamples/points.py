@@ -14,7 +14,8 @@ from math import ceil
 import numpy as np
 
 from exact.kernel.certificate import Problem
-from exact.kernel.verdicts import check_meets, check_refuted, check_undefined, obligations
+from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
+from exact.kernel.verdicts import obligations
 from exact.kernel.witness import Point
 from exact.search.counterexamples.batches import Fine, Mask, Rough
 from exact.search.counterexamples.climbing import climb, costs

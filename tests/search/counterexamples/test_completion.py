@@ -4,7 +4,7 @@ import pytest
 
 from exact.audit.language import parse
 from exact.kernel.certificate import Problem
-from exact.kernel.verdicts import check_meets, check_refuted
+from exact.kernel.point_verdicts import check_meets, check_refuted
 from exact.search.counterexamples.finite_models import find_counterexample, find_instance
 from exact.search.deadline import Deadline
 from exact.search.prover import Prover

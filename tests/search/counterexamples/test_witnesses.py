@@ -11,7 +11,7 @@ from exact.audit.explain.causes import CAUSES
 from exact.audit.language import parse
 from exact.audit.library import bundled
 from exact.audit.recheck import recheck
-from exact.kernel.verdicts import check_meets
+from exact.kernel.point_verdicts import check_meets
 from exact.search.counterexamples.finite_models import (
     find_counterexample,
     find_instance,
