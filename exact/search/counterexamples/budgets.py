@@ -12,10 +12,10 @@ import numpy as np
 from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem
 from exact.kernel.verdicts import hypotheses, obligations
+from exact.search.counterexamples.anchorings import names_in
 from exact.search.counterexamples.batches import Mask
 from exact.search.counterexamples.coins import Coins, Measure
 from exact.search.counterexamples.connected import joined, parts
-from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.search.counterexamples.trials import Draw, Trials
 from exact.search.floats import Floats

@@ -1,12 +1,12 @@
-"""Local optimisation of recipes: many walkers, each keeping the best of its random moves."""
+"""Local optimisation of anchorings: many walkers, each keeping the best of its random moves."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from exact.search.counterexamples.anchorings import Anchorings, Stage, draw, points_of
 from exact.search.counterexamples.batches import STRICT, Rough
 from exact.search.counterexamples.constraints import Goal
-from exact.search.counterexamples.recipes import Recipes, Stage, draw, points_of
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
 from exact.terms.term import Term
@@ -46,21 +46,21 @@ def _violation(statement: Term, points: Rough) -> Floats:
 def climb(
     goal: Goal,
     stages: Sequence[Stage],
-    recipes: Recipes,
+    anchorings: Anchorings,
     kind: type[Rough],
     generations: int,
     random: np.random.Generator,
     deadline: Deadline,
-) -> Recipes:
+) -> Anchorings:
     """Move an even number of walkers until one is a witness beyond doubt."""
-    size, _, count = recipes.shape
+    size, _, count = anchorings.shape
     walkers, shape = np.arange(count), (size, _MOVES, count)
     # Walkers that never jump cannot be lured from a narrow dip to a place where the sides only
     # touch. Those that move one unknown leave the others simple, as an exact touch needs.
     jumps = (walkers % 4 < 2) & (np.arange(_MOVES)[:, None] < _MOVES // 3)
     mobile = (walkers % 16 < 12) | (np.arange(size)[:, None, None] == walkers // 2 % size)
     pace, drift = np.full(count, 0.1), np.zeros((size, count))
-    cost = costs(goal, points_of(stages, recipes, kind), count)
+    cost = costs(goal, points_of(stages, anchorings, kind), count)
     for generation in range(generations):
         deadline.left()
         if cost.min() == _FOUND:
@@ -70,7 +70,7 @@ def climb(
         moving = mobile & (single | (random.random(shape) < random.random(shape[1:])))
         steps = paces * random.standard_normal(shape) * moving
         steps[:, -3:] = steps[:, -3:] / 4 + drift[:, None] * random.uniform(0, 2, (3, count))
-        moves = np.repeat(recipes[:, :, None], _MOVES, axis=2)
+        moves = np.repeat(anchorings[:, :, None], _MOVES, axis=2)
         moves[:, 2] *= np.exp(steps.clip(-30, 30))
         rank = generation % size
         fresh = draw(stages[rank], random, (2, count), 4)
@@ -79,8 +79,8 @@ def climb(
         best = tried.reshape(_MOVES, count).argmin(axis=0)
         reached = tried[best * count + walkers]
         better = reached < cost
-        recipes = np.where(better, moves[:, :, best, walkers], recipes)
+        anchorings = np.where(better, moves[:, :, best, walkers], anchorings)
         drift = 0.7 * drift + better * steps[:, best, walkers]
         pace = np.where(better, np.sqrt(pace * paces[best, walkers]), pace / 2).clip(1e-17, 1)
         pace[pace == 1e-17], cost = 0.1, np.minimum(cost, reached)
-    return recipes
+    return anchorings

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from exact.base.errors import LimitError
 from exact.kernel.certificate import Problem
+from exact.search.counterexamples.anchorings import names_in
 from exact.search.counterexamples.expansion import Charge, Expansion
-from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at
 from exact.terms.mentions import names_under_chance

@@ -9,8 +9,8 @@ from exact.kernel.certificate import Problem
 from exact.kernel.quantifiers import indices_of
 from exact.kernel.verdicts import hypotheses, obligations
 from exact.kernel.witness import Point
+from exact.search.counterexamples.anchorings import names_in
 from exact.search.counterexamples.batches import Fine
-from exact.search.counterexamples.recipes import names_in
 from exact.search.instances import instances
 from exact.terms.domain import unfold
 from exact.terms.term import OPPOSITE, ZERO, Term, apply, subterms, variable

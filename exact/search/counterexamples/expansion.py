@@ -20,6 +20,7 @@ from exact.kernel.verdicts import hypotheses
 from exact.kernel.witness import Point, Witness
 from exact.numbers.settle import settle
 from exact.search.counterexamples import families
+from exact.search.counterexamples.anchorings import names_in
 from exact.search.counterexamples.connected import (
     closed_value,
     joined,
@@ -35,7 +36,6 @@ from exact.search.counterexamples.grids import (
     seems_summable,
     with_room,
 )
-from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape
 from exact.terms.binders import OUTCOME, applied, args_at, range_of
 from exact.terms.sorts import NUMBERS, Sort

@@ -10,9 +10,9 @@ from flint import fmpq
 from exact.base.errors import ExactError
 from exact.kernel.witness import Point
 from exact.numbers.settle import settle
+from exact.search.counterexamples.anchorings import formulas, names_in
 from exact.search.counterexamples.batches import STRICT
 from exact.search.counterexamples.connected import closed_value
-from exact.search.counterexamples.recipes import formulas, names_in
 from exact.search.counterexamples.scatter import Scatter
 from exact.search.counterexamples.simplest import exactly
 from exact.search.deadline import Deadline
@@ -40,12 +40,12 @@ def linear_solutions(
     rest = [name for name in order if name not in free]
     apart = [s for s in statements if not any(name in free for name in names_in(s))]
     coupled = [s for s in statements if s not in apart]
-    stages, recipes, values = Scatter(300, 6).run(apart, rest, [], random)
+    stages, anchorings, values = Scatter(300, 6).run(apart, rest, [], random)
     ends = [int(end) for x in values.values() for end in (x.argmax(), x.argmin())]
     # The first points have the plainest values; a slim failure is more likely at an extreme.
     places = list(dict.fromkeys([1, *ends, *range(fixings)]))[: fixings if rest else 1]
-    for place in places if recipes.shape[-1] else ():
-        if (fixed := exactly(formulas(stages, recipes[:, :, place]))) is not None:
+    for place in places if anchorings.shape[-1] else ():
+        if (fixed := exactly(formulas(stages, anchorings[:, :, place]))) is not None:
             # A fixed subterm may have no value, or none that fits a float.
             with suppress(ExactError, ArithmeticError, ValueError):
                 work = _BRANCHES * (1 if rest else fixings)

@@ -15,9 +15,9 @@ import numpy as np
 
 from exact.base.errors import ExactError
 from exact.kernel.certificate import Problem
+from exact.search.counterexamples.anchorings import names_in
 from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.budgets import Budget, Setting, Unreadable
-from exact.search.counterexamples.recipes import names_in
 from exact.search.counterexamples.schedule import Shape, distinct
 from exact.search.counterexamples.trials import Trials
 from exact.search.floats import Floats

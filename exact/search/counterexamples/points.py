@@ -17,11 +17,18 @@ from exact.kernel.certificate import Problem
 from exact.kernel.point_verdicts import check_meets, check_refuted, check_undefined
 from exact.kernel.verdicts import obligations
 from exact.kernel.witness import Point
+from exact.search.counterexamples.anchorings import (
+    Anchorings,
+    Stage,
+    draw,
+    formulas,
+    names_in,
+    points_of,
+)
 from exact.search.counterexamples.batches import Fine, Mask, Rough
 from exact.search.counterexamples.climbing import climb, costs
 from exact.search.counterexamples.constraints import Goal, failing, landmarks, negation, setting
 from exact.search.counterexamples.linear import linear_solutions
-from exact.search.counterexamples.recipes import Recipes, Stage, draw, formulas, names_in, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import Formulas, exactly, length, recognised, shrink
 from exact.search.deadline import Deadline, OutOfTime
@@ -66,13 +73,13 @@ def find_undefined(problem: Problem, effort: int, deadline: Deadline) -> Point |
         if needs and not effort:
             # One set of points serves all conditions, so that the quick search stays quick.
             random, order = np.random.default_rng(0), ordered(given, names)
-            stages, recipes, _ = Scatter(300).run(given, order, needs, random)
+            stages, anchorings, _ = Scatter(300).run(given, order, needs, random)
     for need in needs:
         goal = Goal(names, given, negation(need), check)
         if effort:
             proposals = _proposals(goal, effort, len(needs), deadline)
         else:
-            proposals = _finalists(goal, stages, recipes, Rough, _CHECKS[0])
+            proposals = _finalists(goal, stages, anchorings, Rough, _CHECKS[0])
         if (point := _first(goal, proposals, deadline)) is not None:
             return point
     return None
@@ -92,9 +99,9 @@ def _first(goal: Goal, proposals: Iterable[Formulas], deadline: Deadline) -> Poi
         if point and goal.target and length(point) > 4 * len(point) > 4:
             # Shrinking moves one unknown at a time; a fresh start can move them all.
             order, random = ordered(goal.statements, goal.names), np.random.default_rng(0)
-            stages, recipes, _ = Scatter(3000, 1, 1).run(goal.statements, order, (), random)
+            stages, anchorings, _ = Scatter(3000, 1, 1).run(goal.statements, order, (), random)
             with suppress(OutOfTime):
-                other = _accepted(goal, _finalists(goal, stages, recipes, Rough, 1), deadline)
+                other = _accepted(goal, _finalists(goal, stages, anchorings, Rough, 1), deadline)
                 point = min(point, other or point, key=length)
     return point
 
@@ -124,8 +131,8 @@ def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iter
         deadline.left()
         turned = _shuffled(order, random) if turn % 2 else order
         scatter = replace(scatter, count=max(int(scatter.count * part), 16))
-        stages, recipes, _ = scatter.run(goal.statements, levels + turned, marks, random)
-        yield from _finalists(goal, stages, recipes, scatter.kind, checks)
+        stages, anchorings, _ = scatter.run(goal.statements, levels + turned, marks, random)
+        yield from _finalists(goal, stages, anchorings, scatter.kind, checks)
     if effort:
         fixings = ceil(_FIXINGS[effort] / shares)
         yield from linear_solutions(goal.statements, order, fixings, random, deadline)
@@ -133,61 +140,63 @@ def _proposals(goal: Goal, effort: int, shares: int, deadline: Deadline) -> Iter
     for turn in range(turns):
         turned = _shuffled(order, random) if turn else order
         hints, generations = marks if turn % 2 else [], ceil(50 * _CLIMBS[effort] * part / turns)
-        stages, recipes = _starts(goal, levels * (turn % 2) + turned, hints, random)
+        stages, anchorings = _starts(goal, levels * (turn % 2) + turned, hints, random)
         rounds = [(64, Rough, 1.0)]
         if effort == EFFORTS[-1] and turn % 3 == 0:
             rounds += [(16, Rough, 3), (4, Fine, 1)]
         for walkers, kind, longer in rounds:
-            if walkers < recipes.shape[-1]:
-                recipes = recipes[:, :, _ranked(goal, stages, recipes, kind)[:walkers]]
+            if walkers < anchorings.shape[-1]:
+                anchorings = anchorings[:, :, _ranked(goal, stages, anchorings, kind)[:walkers]]
             steps = int(generations * longer)
-            recipes = climb(goal, stages, recipes, kind, steps, random, deadline)
-            yield from _finalists(goal, stages, recipes, kind, checks, near=True)
+            anchorings = climb(goal, stages, anchorings, kind, steps, random, deadline)
+            yield from _finalists(goal, stages, anchorings, kind, checks, near=True)
 
 
 def _shuffled(order: Sequence[Term], random: np.random.Generator) -> list[Term]:
     return sorted(order, key=lambda name: (name.sort != "int") + random.random())
 
 
-def _ranked(goal: Goal, stages: list[Stage], recipes: Recipes, kind: type[Rough]) -> list[int]:
+def _ranked(
+    goal: Goal, stages: list[Stage], anchorings: Anchorings, kind: type[Rough]
+) -> list[int]:
     """The points from best to worst, by the two measures of `costs` in turn."""
-    cost = costs(goal, points_of(stages, recipes, kind), recipes.shape[-1])
+    cost = costs(goal, points_of(stages, anchorings, kind), anchorings.shape[-1])
     return list((cost.reshape(-1, 2).argsort(axis=0, kind="stable") * 2 + (0, 1)).ravel())
 
 
 def _starts(
     goal: Goal, order: list[Term], hints: list[Term], random: np.random.Generator
-) -> tuple[list[Stage], Recipes]:
+) -> tuple[list[Stage], Anchorings]:
     """Walkers: some of the best points of a scatter, and some at random."""
-    stages, recipes, _ = Scatter(800, 3).run(goal.given, order, hints, random)
-    if not recipes.size:
-        recipes = np.array([draw(stage, random, (800,), 3) for stage in stages])
-    ranked = _ranked(goal, stages, recipes, Rough)
-    return stages, recipes[:, :, ranked[:8] + ranked[8:200:8] + ranked[200:648:14]]
+    stages, anchorings, _ = Scatter(800, 3).run(goal.given, order, hints, random)
+    if not anchorings.size:
+        anchorings = np.array([draw(stage, random, (800,), 3) for stage in stages])
+    ranked = _ranked(goal, stages, anchorings, Rough)
+    return stages, anchorings[:, :, ranked[:8] + ranked[8:200:8] + ranked[200:648:14]]
 
 
 def _finalists(
     goal: Goal,
     stages: list[Stage],
-    recipes: Recipes,
+    anchorings: Anchorings,
     kind: type[Rough],
     most: int,
     near: bool = False,
 ) -> Iterator[Formulas]:
-    """The plainest recipes that meet the goal, then closed forms for those that come `near`."""
-    if not (count := recipes.shape[-1]):
+    """The plainest anchorings that meet the goal, then closed forms for those that come `near`."""
+    if not (count := anchorings.shape[-1]):
         return
-    points = points_of(stages, recipes, kind)
+    points = points_of(stages, anchorings, kind)
     values = np.array([points.values[s.name] for s in stages], float).reshape(-1, count)
     mantissas, exponents = np.frexp(values)
     oddness = abs(exponents) + sum(mantissas * 2**bits % 1 != 0 for bits in (1, 3, 10, 30)) * 3.0
     oddness = oddness.sum(axis=0) + 1e4 * (costs(goal, points, count) > -1e4)
-    usable = np.isfinite(recipes).all(axis=(0, 1))
+    usable = np.isfinite(anchorings).all(axis=(0, 1))
 
     def plainest(chosen: Mask, count: int) -> list[Floats]:
         [places] = (chosen & usable).nonzero()
         _, first = np.unique(oddness[places], return_index=True)
-        return [recipes[:, :, place] for place in places[first[:count]]]
+        return [anchorings[:, :, place] for place in places[first[:count]]]
 
     yield from (formulas(stages, r) for r in plainest(points.meets(goal.statements), most))
     if near:

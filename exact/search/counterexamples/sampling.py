@@ -5,9 +5,9 @@ from math import inf
 
 import numpy as np
 
+from exact.search.counterexamples.anchorings import Anchorings, Stage, draw, points_of
 from exact.search.counterexamples.batches import Rough
 from exact.search.counterexamples.linear import linear_solutions
-from exact.search.counterexamples.recipes import Recipes, Stage, draw, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.deadline import Deadline
 from exact.search.floats import Floats
@@ -21,35 +21,35 @@ def sample(statements: Sequence[Term], names: Sequence[Term]) -> dict[Term, Floa
     """300 points that meet unfolded statements to within rounding, or none. Some may repeat."""
     random, order = np.random.default_rng(0), ordered(statements, names)
     with np.errstate(all="ignore"):
-        stages, recipes, values = _SCATTER.run(statements, order, (), random)
+        stages, anchorings, values = _SCATTER.run(statements, order, (), random)
         if not values and len(order) >= _MANY_UNKNOWNS:
-            recipes, values = _solved(statements, stages, random)
+            anchorings, values = _solved(statements, stages, random)
         for _ in range(_STIRS if values else 0):
             if len(set(zip(*(x.tolist() for x in values.values()), strict=True))) >= _VARIED:
                 break
-            moves = np.array([draw(stage, random, recipes.shape[-1:], 4) for stage in stages])
-            moves = np.where(random.random(moves[:, :1].shape) * len(stages) < 1, moves, recipes)
+            moves = np.array([draw(stage, random, anchorings.shape[-1:], 4) for stage in stages])
+            moves = np.where(random.random(moves[:, :1].shape) * len(stages) < 1, moves, anchorings)
             moves[:, 2] *= 1 + random.standard_normal(moves[:, 2].shape) ** 3 / 20
             points = points_of(stages, moves, Rough)
             met = points.meets(statements) & np.isfinite(sum(map(points.value, order)))
-            recipes = np.where(met, moves, recipes)
+            anchorings = np.where(met, moves, anchorings)
             values = {name: np.where(met, points.value(name), values[name]) for name in order}
     return {name: values.get(name, np.empty(0)) for name in names}
 
 
 def _solved(
     statements: Sequence[Term], stages: Sequence[Stage], random: np.random.Generator
-) -> tuple[Recipes, dict[Term, Floats]]:
+) -> tuple[Anchorings, dict[Term, Floats]]:
     """Copies of one solution of a linear program, with each unknown tied to its nearest anchor."""
-    order, recipes = [stage.name for stage in stages], np.empty((len(stages), 3, _SCATTER.count))
+    order, anchorings = [stage.name for stage in stages], np.empty((len(stages), 3, _SCATTER.count))
     solution = next(linear_solutions(statements, order, 1, random, Deadline(inf)), None)
     if solution is None:
-        return recipes, {}
+        return anchorings, {}
     exact = Rough({})
     points = Rough({name: exact.value(value) for name, value in solution.items()})
-    for stage, entries in zip(stages, recipes, strict=True):
+    for stage, entries in zip(stages, anchorings, strict=True):
         offsets = np.array([points.value(stage.name) - points.value(a) for a in stage.anchors])
         nearest = np.nan_to_num(abs(offsets), nan=inf).argmin()
         entries[:2], entries[2] = nearest, offsets[nearest]
-    points = points_of(stages, recipes, Rough)
-    return recipes, {x: points.value(x) for x in order} if points.meets(statements).all() else {}
+    points = points_of(stages, anchorings, Rough)
+    return anchorings, {x: points.value(x) for x in order} if points.meets(statements).all() else {}

@@ -1,4 +1,4 @@
-"""Random recipes that meet statements, built one unknown at a time."""
+"""Random anchorings that meet statements, built one unknown at a time."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exact.search.counterexamples.anchorings import Anchorings, Stage, draw, names_in, place, plan
 from exact.search.counterexamples.batches import Array, Rough
-from exact.search.counterexamples.recipes import Recipes, Stage, draw, names_in, place, plan
 from exact.terms.term import Term
 
 _TRIES = 5
@@ -35,8 +35,8 @@ class Scatter:
         order: Sequence[Term],
         hints: Sequence[Term],
         random: np.random.Generator,
-    ) -> tuple[list[Stage], Recipes, dict[Term, Array]]:
-        """Recipes that meet the statements, with their stages and values. There may be none."""
+    ) -> tuple[list[Stage], Anchorings, dict[Term, Array]]:
+        """Anchorings that meet the statements, with their stages and values. There may be none."""
         possible, decades = (
             self.kind({}).meets(s for s in statements if not names_in(s)),
             self.decades,
@@ -45,9 +45,9 @@ class Scatter:
             stages = plan(statements, order, hints)
             if not possible:
                 break
-            recipes, values = self._in_turn(stages, random, decades)
+            anchorings, values = self._in_turn(stages, random, decades)
             if len(values) == len(stages):
-                return stages, recipes, values
+                return stages, anchorings, values
             stuck = stages[len(values)].name
             decades = min(2 * decades, 240) if stuck is order[0] else decades
             order = sorted(order, key=lambda name: name is not stuck)
@@ -55,9 +55,9 @@ class Scatter:
 
     def _in_turn(
         self, stages: Sequence[Stage], random: np.random.Generator, decades: int
-    ) -> tuple[Recipes, dict[Term, Array]]:
+    ) -> tuple[Anchorings, dict[Term, Array]]:
         """Place one unknown after another, and replace the points that cannot go on by others."""
-        recipes, columns = np.empty((len(stages), 3, self.count)), np.arange(self.count)
+        anchorings, columns = np.empty((len(stages), 3, self.count)), np.arange(self.count)
         values: dict[Term, Array] = {}
         for rank, stage in enumerate(stages):
             points, entries = self.kind(values), draw(stage, random, (_TRIES, self.count), decades)
@@ -70,8 +70,8 @@ class Scatter:
             alive, spare = met.any(axis=0), columns % len(spares)
             tries = np.where(alive, met.argmax(axis=0), spare_tries[spare])
             kept = np.where(alive, columns, spares[spare])
-            recipes = recipes[:, :, kept]
-            recipes[rank] = entries[:, tries, kept]
+            anchorings = anchorings[:, :, kept]
+            anchorings[rank] = entries[:, tries, kept]
             values = {name: value[kept] for name, value in values.items()}
             values[stage.name] = points.values[stage.name][tries, kept]
-        return recipes, values
+        return anchorings, values

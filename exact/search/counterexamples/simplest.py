@@ -12,11 +12,11 @@ from exact.base.errors import ExactError
 from exact.kernel.witness import Point
 from exact.numbers.closed_forms import simplified
 from exact.numbers.settle import settle
+from exact.search.counterexamples.anchorings import Stage, formulas, names_in, points_of
 from exact.search.counterexamples.batches import Fine, Rough
 from exact.search.counterexamples.connected import closed_value
 from exact.search.counterexamples.constraints import Goal
 from exact.search.counterexamples.equations import roots
-from exact.search.counterexamples.recipes import Stage, formulas, names_in, points_of
 from exact.search.deadline import Deadline, OutOfTime
 from exact.search.floats import Floats
 from exact.terms.literals import write_rational
@@ -101,18 +101,18 @@ def _convergents(x: fmpq) -> Iterator[fmpq]:
         yield fmpq(p, q)
 
 
-def recognised(goal: Goal, stages: Sequence[Stage], recipe: Floats) -> dict[Term, Term]:
-    """Formulas for the exact point that a recipe may be approaching.
+def recognised(goal: Goal, stages: Sequence[Stage], anchoring: Floats) -> dict[Term, Term]:
+    """Formulas for the exact point that an anchoring may be approaching.
 
     Where two sides touch, an unknown, a power of it or a subterm is most often a short fraction.
     """
-    exact = formulas(stages, recipe)
+    exact = formulas(stages, anchoring)
     points, subjects = (
-        points_of(stages, recipe[:, :, None], Rough),
+        points_of(stages, anchoring[:, :, None], Rough),
         list(subterms(*goal.statements)),
     )
     for rank, (x, *_) in enumerate(stages):
-        if x.sort == "int" or not recipe[rank, 2]:
+        if x.sort == "int" or not anchoring[rank, 2]:
             continue
         known = list(exact)[: rank + 1]
         own = [t for t in subjects if t.sort == "real" and x in names_in(t)]

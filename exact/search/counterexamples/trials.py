@@ -12,11 +12,11 @@ from flint import fmpq
 from exact.base.errors import LimitError
 from exact.kernel.quantifiers import MAX_INSTANCES
 from exact.kernel.witness import Point, RandomVariable, Witness
+from exact.search.counterexamples.anchorings import Anchorings, Stage, formulas, names_in, points_of
 from exact.search.counterexamples.batches import Array, Mask, Rough
 from exact.search.counterexamples.coins import Coins, Measure
 from exact.search.counterexamples.connected import joined, parts
 from exact.search.counterexamples.couplings import binomial, coupled
-from exact.search.counterexamples.recipes import Recipes, Stage, formulas, names_in, points_of
 from exact.search.counterexamples.scatter import Scatter, ordered
 from exact.search.counterexamples.simplest import exactly
 from exact.search.floats import Floats
@@ -35,9 +35,9 @@ class Draw:
     ) -> None:
         given = tuple(substitute(x, coins.fixed) for x in statements if coins.is_sure(x))
         hints = () if coins.shape.cut else _boundaries(coins)
-        self._stages, self._recipes = _drawn(given, hints, tuple(coins.free()), count, decades)
-        self.count = self._recipes.shape[-1]
-        self.values = points_of(self._stages, self._recipes, Rough).values if self.count else {}
+        self._stages, self._anchorings = _drawn(given, hints, tuple(coins.free()), count, decades)
+        self.count = self._anchorings.shape[-1]
+        self.values = points_of(self._stages, self._anchorings, Rough).values if self.count else {}
         self.values |= {x: Rough({}).value(value) for x, value in coins.fixed.items()}
 
     def plainest(self, met: Mask) -> list[int]:
@@ -50,7 +50,7 @@ class Draw:
         return [int(place) for place in oddness.argsort(kind="stable") if met[place]]
 
     def exact(self, place: int) -> Point | None:
-        rules = formulas(self._stages, self._recipes[:, :, place])
+        rules = formulas(self._stages, self._anchorings[:, :, place])
         return exactly({name: fold(rule, _as_typed) for name, rule in rules.items()})
 
 
@@ -77,16 +77,18 @@ def _drawn(
     names: tuple[Term, ...],
     count: int,
     decades: int,
-) -> tuple[list[Stage], Recipes]:
+) -> tuple[list[Stage], Anchorings]:
     if not names:
         return [], np.empty((0, 3, 1))
     random = np.random.default_rng(0)
-    stages, recipes, _ = Scatter(count, decades, 2).run(given, ordered(given, names), hints, random)
-    steps = recipes[:, 2]
+    stages, anchorings, _ = Scatter(count, decades, 2).run(
+        given, ordered(given, names), hints, random
+    )
+    steps = anchorings[:, 2]
     digits = np.broadcast_to(random.integers(1, 3, steps.shape[-1]), steps.shape)
     short = [float(f"{t:.{d}g}") for t, d in zip(steps.flat, digits.flat, strict=True)]
-    recipes[:, 2] = np.reshape(short, steps.shape)
-    return stages, recipes
+    anchorings[:, 2] = np.reshape(short, steps.shape)
+    return stages, anchorings
 
 
 class Trials(Rough):

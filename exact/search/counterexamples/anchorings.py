@@ -1,6 +1,6 @@
-"""A recipe is a point that gives each unknown as an expression in anchors in the earlier ones.
+"""Points that give each unknown as an expression in the earlier ones. Such a point is an anchoring.
 
-An anchor is zero, another unknown, or a value at which a statement is on its boundary. A recipe
+An anchor is zero, another unknown, or a value at which a statement is on its boundary. An anchoring
 stays on its boundaries when earlier unknowns move, and can be evaluated in floats, balls or terms.
 """
 
@@ -18,7 +18,7 @@ from exact.search.counterexamples.equations import roots
 from exact.search.floats import Floats
 from exact.terms.term import ONE, RELATIONS, ZERO, Term, apply, substitute, subterms, unknowns
 
-Recipes = NDArray[np.float64]
+Anchorings = NDArray[np.float64]
 """Of shape (unknown, 3, point). With anchors number a and b, the entry (a, b, t) stands for
 `A + t*(B - A)`, or for `A + t` if a = b. An integer unknown is then rounded to nearest."""
 
@@ -120,17 +120,17 @@ def place(points: Rough, stage: Stage, entries: Floats) -> None:
     points.values[stage.name] = points.between(a, b, entries[2], same, whole)
 
 
-def points_of(stages: Sequence[Stage], recipes: Recipes, kind: type[Rough]) -> Rough:
+def points_of(stages: Sequence[Stage], anchorings: Anchorings, kind: type[Rough]) -> Rough:
     points = kind({})
-    for stage, entries in zip(stages, recipes, strict=True):
+    for stage, entries in zip(stages, anchorings, strict=True):
         place(points, stage, entries)
     return points
 
 
-def formulas(stages: Sequence[Stage], recipe: Floats) -> dict[Term, Term]:
-    """One recipe, as a term for each unknown in the earlier ones."""
+def formulas(stages: Sequence[Stage], anchoring: Floats) -> dict[Term, Term]:
+    """One anchoring, as a term for each unknown in the earlier ones."""
     found = {}
-    for (name, anchors, *_), (a, b, t) in zip(stages, recipe.tolist(), strict=True):
+    for (name, anchors, *_), (a, b, t) in zip(stages, anchoring.tolist(), strict=True):
         value = anchors[int(a)]
         if t:
             value += fmpq(*t.as_integer_ratio()) * (ONE if a == b else anchors[int(b)] - value)
