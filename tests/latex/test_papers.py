@@ -138,6 +138,13 @@ def table(text):
 
     Let $x \ge 1$. \begin{theorem} For every real $x$, $x^2 \ge x$. \end{theorem} :: not assume x >= 1
 
+    Then $|u - v|(s) \le G^{-1} b + m(F^c)$. :: given term1 <= term2 + m[term3]
+
+    \begin{theorem} Let $X$ be a random variable in $[0,1]$. With probability at least $1/2$, $-1 \le X \le 2X$ and $X^2 \le X$. \end{theorem}
+    :: show P(-1 <= X <= 2*X and X^2 <= X) >= 1/2
+
+    Let $H$ be a finite set. The algorithm returns $g \in H$. Then $\Pr(\hat L(g) > 1) \le 1$. :: random g : index
+
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"

@@ -27,7 +27,7 @@ from exact.latex.papers.premises import (
 from exact.latex.papers.prose import Prose, Said, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
-from exact.latex.tree import Node, free_names, is_statement, links, operands
+from exact.latex.tree import Node, free_names, is_statement, joined, links, operands
 
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
@@ -54,6 +54,8 @@ class Argument:
         self.cases: list[list[Premise]] = []
         """The conditions under which each earlier sentence of the open theorem states its claim."""
         self.words: set[str] = set()
+        self.conditional = False
+        """Whether an "if" follows "with probability" in the sentence."""
         self.mentioned: set[str] = set()
         self.events: list[tuple[Unit | None, Node]] = []
         """The named events, and what was said to be likely, with the theorem that states it."""
@@ -218,14 +220,7 @@ class Argument:
         """Note a sentence of a theorem that may claim more than its `steps`, and its conditions."""
         known = self.known
         in_words = unit.steps and not steps and not known.added
-        jointly = sum(bool(x.confidence) for x in steps) > 1
-        if (
-            left_out
-            or in_words
-            or jointly
-            or self.words & phrases.LOGICAL
-            or any(x.hedge for x in steps)
-        ):
+        if left_out or in_words or self.words & phrases.LOGICAL or any(x.hedge for x in steps):
             unit.unchecked.append(Note(known.place, known.sentence))
         conditions = [x for x in known.added if x.role == "if" and x in known.context]
         self.cases += [conditions] if steps and conditions else []
@@ -367,6 +362,7 @@ class Argument:
         places = range(len(said))
         claims = [i for i in places if said[i].role == "claim" and said[i].formula]
         confidence = next((i for i in places if said[i].role in ("confidence", "surely")), None)
+        self.conditional = confidence is not None and any(x.role == "if" for x in said[confidence:])
         self.ranges = ranges = [x for x in said if x.role == "for"]
         inside = [
             said[i]
@@ -445,6 +441,14 @@ class Argument:
             tree = self.known.completed(tree)
             tree = self.known.for_all(tree, inside) if level else tree
             trees = list(self._links(tree, formula))
+            if level and stating and trees:
+                # Events that are each likely need not be likely together.
+                joint = [
+                    x for x in unit.steps[-1:] if x.confidence and x.sentence == self.known.sentence
+                ]
+                del unit.steps[len(unit.steps) - len(joint) :]
+                tree = joined("and", [*(x.tree for x in joint), tree])
+                trees = [(tree, joint[0].place if joint else trees[0][1])]
         except LatexError as error:
             formula.refuse(str(error))
             unit.notes.append(Note(formula.place(), f"not read ({error}): {_excerpt(formula, '')}"))
@@ -454,6 +458,8 @@ class Argument:
         hedge = said.hedge and f"the sentence has the word '{said.hedge}', which was not read"
         if not formula.math.display and (x := ranged(tree)) and x.text in self.usage.variables:
             hedge = "this may only say where a variable ranges"
+        if level and self.conditional:
+            hedge = "the condition may be meant inside the probability"
         if formula.guessed:
             hedge = "it is a guess that this goes on from the display before it"
         if stating:

@@ -115,6 +115,8 @@ class Chance(Knowledge):
         used = [x for name, x in self.samples.items() if name in self.result.names]
         for sample in used:
             names = free_names(sample.source.tree.args[1]) if sample.source else {}
+            for name in filter(self._is_random, names):
+                self.result.summarised += self.context.of(name, "assume", "values")
             if used[1:] or any(
                 x.args[1:] and x.text not in self.usage.observed for x in names.values()
             ):

@@ -60,7 +60,7 @@ def descriptions(
     unknown = not all(_is_harmless(x) or (number and x in phrases.ROLES) for x in words)
     if qualified and place + 1 not in read:
         yield "restricted"
-    elif unknown or (definite and not kinds):
+    elif unknown or before in phrases.CHOOSING or (definite and not kinds):
         yield "unread"
     elif not kinds and place - 1 not in read and not _is_harmless(before):
         yield "named"

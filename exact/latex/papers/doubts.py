@@ -92,7 +92,7 @@ class Doubts(Knowledge):
             x for tree in plan.premises if ranged(unquantified(tree)) for x in free_names(tree)
         }
         others = (x for x in plan.trees()[:-1] if not ranged(x))
-        idle = _cancelled(plan.claim) - {x for tree in others for x in free_names(tree)}
+        idle = cancelled(plan.claim) - {x for tree in others for x in free_names(tree)}
         for name in ("", *plan.names):
             for premise in self.context.of(name, "unread") if not self.valued else ():
                 plan.doubts |= {} if name in idle else {premise.sentence: premise}
@@ -133,7 +133,7 @@ def _range_of(binding: Node) -> Node:
     return joined("and", [whole, extent])
 
 
-def _cancelled(claim: Node) -> set[str]:
+def cancelled(claim: Node) -> set[str]:
     """The names that occur only in summands which both sides have."""
     if claim.op != "chain":
         return set()

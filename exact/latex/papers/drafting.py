@@ -22,7 +22,7 @@ _PREFACE = """\
 # A step is never refuted while its block has an `unread` line or an `opaque` name: state what
 # that says, and delete it. What cannot be checked as it stands is `given`.
 """
-_NOTHING = 'theorem no_step "No step was read"\n  given true\n'
+_NOTHING = '# No step was read.\ntheorem no_step "The paper"\n  given true\n'
 _SPOKEN = {"<=": "at most", ">=": "at least", "<": "less than", ">": "greater than"}
 """The words for a sign that starts a formula in a sentence, as in "with probability $> p$"."""
 _STATING = ("define", "assume", "given", "choice")
@@ -76,7 +76,7 @@ def drafted(path: Path, check: Check, only: str | None, folder: Path) -> PaperDr
     plans = [plan for groups in blocks.values() for group in groups for plan in group.plans]
     checked = [plan for plan in plans if not plan.step.trusted]
     doubted = sum(bool(plan.doubts) or plan.step.formula.opaque for plan in checked)
-    text = "\n".join(filter(None, [*parts, "" if plans else _NOTHING]))
+    text = "\n".join(filter(None, [*parts, "" if writer.names else _NOTHING]))
     return PaperDraft(text, formulas, len(plans), len(plans) - len(checked), doubted, left_out)
 
 

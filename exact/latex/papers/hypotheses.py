@@ -522,7 +522,7 @@ class Hypotheses:
         """Whether it is a plain letter that nothing has given a meaning, as `t` in `a_t > 0`."""
         meant = self.context.of(name, *DESCRIBING, "named", "unread") or name in self.usage.ends
         subscript = said.tree and any("_" in x.text.partition(" ")[2] for x in walk(said.tree))
-        return len(name) == 1 and not meant and bool(subscript)
+        return len(name) == 1 and not meant and bool(subscript or (said.tree and ranged(said.tree)))
 
     def _bindings(self, names: list[str], body: Node) -> list[Node]:
         """A binding for each, after those of the variables that its range depends on."""

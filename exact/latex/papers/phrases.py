@@ -189,6 +189,8 @@ LOGICAL = words("""not no never nor only unless except iff otherwise conversely 
 """Words that may change what a theorem states. It does not pass while one of them is unread."""
 DENYING = words("never fails false no nor")
 """Words beside which no formula of a theorem is taken for its claim."""
+CHOOSING = words("returns outputs selects chooses picks")
+"""Verbs whose object may depend on the data."""
 CONTINUING = words(
     "moreover furthermore particular consequently consequence addition hence thus also"
 )

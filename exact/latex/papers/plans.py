@@ -30,6 +30,8 @@ class Plan:
     """By their statements."""
     doubts: dict[str, Premise | None] = field(default_factory=dict)
     """Why a counterexample may not be one to the paper."""
+    summarised: list[Premise] = field(default_factory=list)
+    """What is said of the observations behind its samples."""
     names: dict[str, Node] = field(default_factory=dict)
     random: set[str] = field(default_factory=set)
     mode: str = "plain"
@@ -130,14 +132,23 @@ class Knowledge:
             made = self.context.of(name, "define")[-1:] or self.context.of(name, "choice")
             hatted = {"hat", "bar"} & {*self.usage.parts.get(base(name), [])[1:]} and not made
             said = name in self.usage.observed or self.context.of(name, "random")
-            # A member that unread words describe may be chosen by the data.
-            members = (x.about for x in self.context.of(name, "assume") if x.tree.op == "in")
-            chosen = name in members and self.context.of(name, "unread")
+            chosen = self._may_be_chosen(name)
             self.randomness[name] = bool(said or hatted or chosen) or any(
                 self._mentions_random(closed(x.tree) if x.kind == "define" else x.tree)
                 for x in made
             )
         return self.randomness[name]
+
+    def _may_be_chosen(self, name: str) -> bool:
+        """Whether it is a member that unread words, or a condition on the data, describe."""
+        premises = self.context.of(name, "assume")
+        if not any(x.tree.op == "in" and x.about == name for x in premises):
+            return False
+        conditions = (x for x in self.context if x.kind == "assume" and name in x.mentioned)
+        tied = any(
+            self._mentions_random(x.tree) for x in conditions if x.role in ("let", "suppose")
+        )
+        return tied or bool(self.context.of(name, "unread"))
 
     def _is_described(self, name: str) -> bool:
         stated = [x for x in self.context.of(name, *DESCRIBING) if x.role != "claim"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from exact.latex import sets
 from exact.latex.papers.chance import Chance, is_variance, mean_of
-from exact.latex.papers.doubts import Doubts
+from exact.latex.papers.doubts import Doubts, cancelled
 from exact.latex.papers.hypotheses import has_chance, quantified
 from exact.latex.papers.plans import ONE, Plan, closed, is_numbered, is_value
 from exact.latex.papers.premises import Premise, Step, listed_place, mentions
@@ -134,11 +134,18 @@ class _Planner(Chance, Doubts):
                     if self.usage.sort(x) != "set"
                     and (x not in self.usage.variables | self.usage.ends or x in premise.subjects)
                 }
+                if premise.kind == "event" and not found[premise] & self._remaining(claim):
+                    found[premise] -= cancelled(claim)
                 if premise.kind == "event" and len(names) == 1:
                     found[premise] = {
                         *free_names(self.result.claim)
                     }  # nothing says what it bears on
         return found
+
+    def _remaining(self, claim: Node) -> set[str]:
+        """The names that the claim depends on, once the summands of both sides are cancelled."""
+        uses = (use for name, use in free_names(claim).items() if name not in cancelled(claim))
+        return {x for use in uses for part in self._expanded(use) for x in free_names(part)}
 
     def _compared(self, tree: Node, seen: frozenset[str] = frozenset()) -> list[Node]:
         """An event and its definitions, without the fixed thresholds of its deviations."""

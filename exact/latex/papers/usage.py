@@ -336,7 +336,9 @@ class Usage(Names):
         counted = texts[:1] == ["0"] or bool(self.variables & {*texts}) or texts[:1] == ["t"]
         if texts == ["("] or (counted and stem in self.iterates | self.vectors):
             return "place", ""
-        if called or (stem in self.vectors and not symbol.below):
+        # An inverse or a complement, of what is not seen to be a number
+        operator = texts in (["-", "1"], ["c"]) and stem[0].isupper() and stem not in self.ends
+        if called or operator or (stem in self.vectors and not symbol.below):
             raise symbol.whole.error("this superscript may be no power")
         return "", ""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from exact.base.errors import InputError
-from exact.base.text import brief
+from exact.base.text import brief, printable
 from exact.latex.items import LatexError
 from exact.latex.papers.inference import Types, ordered
 from exact.latex.papers.macros import Place
@@ -39,7 +39,15 @@ class Group:
 
 def _kind(plan: Plan) -> object:
     opaque = any(x.op in ("unknown", "order") for x in walk(*plan.trees()))
-    return plan.mode, bool(plan.doubts), opaque, plan.claim.op == "limit", plan.step.trusted
+    conditional = any(x.kind == "event" for x in plan.premises.values())
+    return (
+        plan.mode,
+        conditional,
+        bool(plan.doubts),
+        opaque,
+        plan.claim.op == "limit",
+        plan.step.trusted,
+    )
 
 
 def _covers(plan: Plan, other: Plan) -> bool:
@@ -61,15 +69,11 @@ def _covers(plan: Plan, other: Plan) -> bool:
 
 
 def quoted(text: object, most: int = 300) -> str:
-    return (
-        '"'
-        + "".join(c if c.isprintable() else " " for c in brief(str(text), most)).replace('"', "'")
-        + '"'
-    )
+    return '"' + printable(brief(str(text), most)).replace('"', "'") + '"'
 
 
 def comment(text: str, indent: str = "") -> list[str]:
-    shown = "".join(c if c.isprintable() else " " for c in brief(text, 400))
+    shown = printable(brief(text, 400))
     return (
         textwrap.wrap(
             shown,
@@ -208,7 +212,7 @@ class Writer:
         unchecked = unit.unchecked
         if not any(step.concludes for step in unit.steps):
             unchecked = unchecked or [Note(unit.place, "no formula states its conclusion")]
-        if unit.kind != "theorem" or not unit.steps or not unchecked:
+        if unit.kind != "theorem" or not unchecked:
             return ""
         name, place = self._new_name(unit, unit.place.line), _origin(unit.place)
         lines = [
@@ -246,6 +250,7 @@ class Writer:
             self.used.update(
                 x.source or x for x in (*plan.premises.values(), *plan.definitions.values())
             )
+            self.used.update(plan.summarised)
             for label in plan.step.formula.labels("label"):
                 self.citable[label] = list(dict.fromkeys([*self.citable.get(label, []), group]))
 
