@@ -124,10 +124,7 @@ def test_a_selector_is_not_credited_for_the_domain_of_its_penalty():
     assert len(step.step.problem.assumptions) - 1 not in step.rests_on
 
 
-BEYOND_THE_SEARCH = {
-    "srm_mohri_tail",
-    *("agnostic_erm_unhalved", "explore_then_commit_whole_gap", "independence_assumed"),
-}
+BEYOND_THE_SEARCH = {"agnostic_erm_unhalved"}
 
 
 def test_steps_from_papers_get_their_verdicts():
