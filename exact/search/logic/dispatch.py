@@ -51,6 +51,8 @@ _ON_RELATIONS: Sequence[Tactic] = [
     tail_bounds.relation,
     decomposition.termwise,
     unions.relation,
+    decomposition.equal_shares,
+    limited(decomposition.fixed_condition, 0.7),
     limited(theorems.as_stated, 0.4),
     partial(theorems.of_families, estimates=estimates.estimated),
     limited(independence.of_all, 0.5),

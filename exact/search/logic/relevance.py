@@ -16,7 +16,7 @@ COMPOUND = tuple(
 """The operations that the arithmetic prover does not look into, and that rules give bounds on."""
 
 ATOMS = frozenset((*COMPOUND, "var", "at", "rank"))
-WHOLE = ATOMS | {"sqrt", "log", "log2", "exp"}
+WHOLE = ATOMS | {"sqrt", "log", "log2", "exp", "binary_kl"}
 
 
 def is_arithmetic(statement: Term) -> bool:

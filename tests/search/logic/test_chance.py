@@ -29,6 +29,15 @@ STEPS = {
     + """assume forall int 2 <= f <= M: R[f] > R[1]
       show P(h != 1) <= sum(2 <= f <= M: 2*exp(-n*(R[f] - R[1])^2/2))""",
     "no training error": CLASS + "assume Rhat[h] = 0  show P(R[h] > eps) <= M*exp(-n*eps)",
+    "a rule of risk 0": ERM + "assume R[j] = 0  show P(R[h] > eps) <= M*exp(-n*eps)",
+    "a penalty in two parts": WEIGHTED
+    + """show P(forall k: R[k] <= Rhat[k] + sqrt(log(1/w[k])/(2*n)) + sqrt(log(1/delta)/(2*n)))
+      >= 1 - delta""",
+    "a penalty with a name": WEIGHTED
+    + """let pen : index -> real  assume forall k: pen[k] >= sqrt(log(1/(delta*w[k]))/(2*n))
+      show P(R[h] <= Rhat[h] + pen[h]) >= 1 - delta""",
+    "equal shares": CLASS
+    + "show P(exists int 1 <= f <= M: R[f] >= eps and Rhat[f] <= eps/2) <= M*exp(-n*eps/8)",
     "a relative deviation": CLASS + "show P(R[h] <= 2*Rhat[h] + 2*log(M/delta)/n) >= 1 - delta",
     "a confidence limit": WEIGHTED
     + "show P(R[h] > kl_upper(Rhat[h], log(1/(w[h]*delta))/n)) <= delta",
@@ -59,6 +68,9 @@ STEPS = {
     + "show P(X > a or Y > b) = P(X > a) + P(Y > b) - P(X > a and Y > b)",
     "independent events": EVENTS
     + "assume independent(X, Y)  show P(X > a and Y > b) = P(X > a)*P(Y > b)",
+    "a known rate": """let f : int -> real
+      show (f[n] = O(1/n) as int n -> infinity)
+        implies (f[n] + 1/sqrt(n) = O(1/sqrt(n)) as int n -> infinity)""",
     "a count that is a whole real": """let n : int  let x, p : real
       assume n >= 1, 0 <= x <= n, floor(x) = x, 0 <= p <= 1
       show binomial_cdf(floor(x), n, p) = binomial_cdf(x, n, p)""",

@@ -5,15 +5,29 @@ from collections.abc import Iterator
 from exact.kernel.certificate import Proof
 from exact.search.logic import derived, events
 from exact.search.logic.chance.exclusion import impossible
+from exact.search.logic.chance.parameters import is_finite, size
+from exact.search.logic.chance.tail_bounds import within
+from exact.search.logic.chance.unions import over_range
 from exact.search.logic.connectives import supposing
 from exact.search.logic.expectation.independence import product_rule
 from exact.search.logic.expectation.pointwise import by_tangent
-from exact.search.logic.monomials import pieces
+from exact.search.logic.monomials import canonical, pieces
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
+from exact.search.retrieval import conjuncts_of
 from exact.terms.binders import args_at, bind, function, guarded_at
-from exact.terms.term import ONE, Term, apply, both, negation, subterms
+from exact.terms.term import (
+    INEQUALITIES,
+    ONE,
+    TRUE,
+    Term,
+    apply,
+    both,
+    negation,
+    substitute,
+    subterms,
+)
 
 _MOST_EVENTS = 6
 
@@ -62,6 +76,41 @@ def _parts(event: Term, outcome: Term, name: Term, bound: Term) -> Iterator[Term
         chosen = (t for t in subterms(event) if t.op == "at" and t.args[-1] is outcome)
         for choice in (t for t in chosen if t.sort == name.sort and not t.loose):
             yield both(apply("=" if name.sort == "int" else "same", choice, name), event)
+
+
+def equal_shares(scope: Scope, goal: Term) -> Attempts:
+    """A bound on a finite union, if each member keeps to an equal share of it."""
+    match needs(goal, ("P",)) if goal.op in ("<=", ">=") else []:
+        case [(chance, True)] if (node := chance.bodies[0]).op == "exists":
+            inner, name = scope.inside(node.value)
+            [event] = args_at(chance, outcome := derived.local(chance))
+            (guard, body), asked = guarded_at(event, name), threshold(goal, chance)
+            if asked and outcome not in subterms(guard) and is_finite(scope, name, guard):
+                share = canonical(asked / size(scope, name, guard))
+                claim = apply("<=", bind("P", outcome, body), share)
+                each = scope.search.aside(lambda: inner.assuming(guard).prove(claim))
+                union = events.through(scope, chance, each and over_range(scope, name, guard, each))
+                yield union and scope.calculate(goal, [union])
+
+
+def fixed_condition(scope: Scope, goal: Term) -> Attempts:
+    """To bound `P(A and B)` where A does not depend on the outcome, bound `P(B)` supposing A."""
+    match needs(goal, ("P",)) if goal.op in INEQUALITIES else []:
+        case [(chance, True)] if chance.bodies[0].op == "and":
+            parts = conjuncts_of(args_at(chance, outcome := derived.local(chance))[0])
+            fixed = both(*(part for part in parts if outcome not in subterms(part)))
+            if fixed is TRUE:
+                return
+            rest = bind("P", outcome, both(*(part for part in parts if outcome in subterms(part))))
+            met, unmet = scope.assuming(fixed), scope.assuming(negation(fixed))
+            asked = threshold(goal, chance) or chance
+            bound = next(filter(None, within(met, rest, asked)), None)
+            facts = [bound or met.prove(substitute(goal, {chance: rest}))]
+            facts.append(events.compare(met, chance, rest))
+            if_so = all(facts) and met.calculate(goal, [*filter(None, facts)])
+            null = if_so and events.impossible(unmet, chance)
+            if if_so and null and (if_not := unmet.calculate(goal, [null])):
+                yield derived.either_way(fixed, goal, if_so, if_not)
 
 
 def by_indicators(scope: Scope, goal: Term) -> Attempts:

@@ -9,7 +9,7 @@ from itertools import chain, takewhile
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh, has_role
-from exact.search.logic import derived
+from exact.search.logic import derived, sums
 from exact.search.logic.backchaining import by_rules
 from exact.search.logic.cases import congruence
 from exact.search.logic.relevance import COMPOUND, atoms
@@ -68,11 +68,37 @@ def _relation(scope: Scope, goal: Term) -> Attempts:
                 below = scope.rule("le_inf", *terms)
                 yield below and scope.calculate(goal, [*by.conjuncts(below)][1:])
             return
+    for node, up in needs(goal, ("inf",)) if goal.op in ("<", ">") else ():
+        if not up:  # a strict bound needs the place where the infimum is attained
+            least = node.value != "real" and sums.is_finite(scope, node)
+            yield _at_the_least(scope, goal, node) if least else None
+            return
     yield scope.calculate(goal, signs_of_roots(scope, goal))
-    # The other methods are for what nothing is known of yet, or else for a late round.
-    known = {atom for fact in scope.relations for atom in atoms(fact.claim)}
-    if scope.search.depth > 3 or any(x.op in COMPOUND and x not in known for x in atoms(goal)):
+    is_late = scope.search.depth > 3 and not scope.seems_false(goal)
+    if is_late or any(_needs_bounds(scope, x) for x in atoms(goal)):
         yield scope.prove(goal)
+
+
+def _at_the_least(scope: Scope, goal: Term, node: Term) -> Proof | None:
+    if not (least := scope.rule("inf_finite", *node.args)):
+        return None
+    [_, attained], (inside, name) = by.conjuncts(least), scope.inside(node.value)
+    inside = inside.assuming(*args_at(attained.claim, name))
+    there = established(inside, substitute(goal, {node: args_at(node, name)[1]}))
+    proof = there and inside.calculate(goal, [there])
+    return proof and _eliminated(attained, name, proof)
+
+
+def _needs_bounds(scope: Scope, atom: Term) -> bool:
+    """Whether the known relations will not do for the atom, so that the other methods must."""
+    if atom.op == "sum":  # unless it is that of a sample mean
+        means = (x for x in scope.stated("sample") if x.args[0].bodies[0].op == "/")
+        return next(means, None) is None
+    return (
+        atom.op in COMPOUND
+        and atom.op != "inf"
+        and not any(atom in atoms(x.claim) for x in scope.relations)
+    )
 
 
 def signs_of_roots(scope: Scope, *statements: Term) -> list[Proof]:
@@ -164,8 +190,8 @@ def _grids(scope: Scope) -> Iterator[tuple[Term, Term]]:
                         yield power.args[0], substitute(x, moves)
 
 
-def _eliminated(existence: Proof, name: Term, clash: Proof) -> Proof:
-    """A contradiction, from one that supposes the name to be a witness."""
+def _eliminated(existence: Proof, name: Term, proof: Proof) -> Proof:
+    """The same claim, from a proof that supposes the name to be a witness."""
     [body] = args_at(existence.claim, name)
-    each = derived.generalized(name, derived.implication(body, FALSE, clash))
-    return by.lemma("exists_elim", (*existence.claim.args, FALSE), existence, each)
+    each = derived.generalized(name, derived.implication(body, proof.claim, proof))
+    return by.lemma("exists_elim", (*existence.claim.args, proof.claim), existence, each)

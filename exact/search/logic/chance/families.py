@@ -9,12 +9,12 @@ from exact.search.fresh import fresh
 from exact.search.logic import derived, events, ranges
 from exact.search.logic.expectation.magnitudes import fixed_ends
 from exact.search.logic.relevance import atoms
-from exact.search.logic.scope import Scope
+from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs
 from exact.search.matching import match, variables
 from exact.search.retrieval import Rule, conjuncts_of
 from exact.terms.binders import args_at, bind, bind_guarded, function, guarded_at, replaced
-from exact.terms.term import INEQUALITIES, ONE, TRUE, Term, apply, binder, subterms
+from exact.terms.term import INEQUALITIES, ONE, TRUE, ZERO, Term, apply, binder, subterms
 
 PARAMETER = fresh("tail")
 """What a tail bound leaves open: a radius, or a level such as `log(1/delta)`."""
@@ -165,14 +165,24 @@ def _tails(family: Family, rule: Rule) -> Iterator[Tail]:
 
 
 def _directions(probability: Term) -> frozenset[bool]:
-    """A confidence limit is taken to rise with the mean."""
+    """A confidence limit rises with the mean, and a divergence does so on both sides."""
     [event] = args_at(probability, outcome := derived.local(probability))
+    if any(part.op == "binary_kl" for part in subterms(event)):
+        return frozenset((True, False))
     moving = (need for part in conjuncts_of(event) for need in needs(part, _ops(part)))
     return frozenset(not small for atom, small in moving if outcome in subterms(atom))
 
 
 def _ops(statement: Term) -> list[str]:
     return [atom.op for atom in atoms(statement)]
+
+
+def null_events(scope: Scope) -> Attempts:
+    """That a mean of losses is almost surely 0, if its expectation is said to be."""
+    equations = {frozenset(fact.claim.args) for fact in scope.relations if fact.claim.op == "="}
+    for mean, n, low, high, m in (sample.args for sample in scope.stated("sample")):
+        if low is ZERO and {m, ZERO} in equations:
+            yield scope.theorem("no_loss_almost_surely", X=mean, n=n, b=high, m=m)
 
 
 def averages(scope: Scope, event: Term) -> Iterator[Proof]:

@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import chain, product
 
 from exact.search.fresh import has_role
-from exact.search.logic import ranges
+from exact.search.logic import derived, ranges
 from exact.search.logic.chance.deviations import Deviation
 from exact.search.logic.chance.exclusion import relations_in
 from exact.search.logic.chance.families import PARAMETER
@@ -23,6 +23,7 @@ from exact.terms.binders import args_at, bind
 from exact.terms.term import (
     INEQUALITIES,
     ONE,
+    RELATIONS,
     ZERO,
     Term,
     apply,
@@ -51,6 +52,7 @@ def guesses(
         *written.arguments(),
         *written.margins(),
         *written.levels(),
+        *written.combined(),
         *_from_the_budget(scope, free, left),
     ]
     found.sort(key=lambda guess: not any(map(_varies, filter(None, guess))))
@@ -60,7 +62,8 @@ def guesses(
     ]
     alike = (tuple(guess) for guess in found if all(map(list.__contains__, own, guess)))
     seen = set()
-    mixed = product(*own) if own and all(x.tail.has_radius for x in free) else ()
+    may_mix = scope.search.depth > 2 and all(x.tail.has_radius for x in free)
+    mixed = product(*own) if own and may_mix else ()
     for values in chain(alike, mixed):
         if values not in seen:
             seen.add(values)
@@ -156,19 +159,42 @@ class _Written:
         always = (x for x in scope.stated("forall") if x.value == "outcome")
         assumed = (x for x in always if not random.isdisjoint(variables(x)))
         statements = (event, *(args_at(x, outcome)[0] for x in assumed))
-        self.relations = [*dict.fromkeys(chain(*map(relations_in, statements)))]
+        relations = [*dict.fromkeys(chain(*map(relations_in, statements)))]
+        # A penalty may have a name of its own, and be described by another assumption.
+        named = {x.function for s in relations for x in atoms(s) if x.function} - self.subjects
+        cores = (derived.core(x) for x in scope.stated("forall") if x.value != "outcome")
+        described = (x for x in cores if x.op in RELATIONS and any(_logarithms(x)))
+        about = [x for x in described if any(side.function in named for side in x.args)]
+        self.relations = about + relations
+        self.subjects |= {side.function for x in about for side in x.args if side.function}
+
+    def combined(self) -> Iterator[Guess]:
+        """For a sum of margins, the root of the sum of their squares, whose tail is a product."""
+        for relation in (x for x in self.relations if x.op in INEQUALITIES):
+            parts = [(c * x) ** 2 for c, x in self._margins(relation)]
+            if len(parts) == 2 and any(x.op == "sqrt" for x in atoms(relation, whole=True)):
+                radii = (self._moved(sqrt(parts[0] + parts[1]), relation, x) for x in self.free)
+                pairs = zip(self.free, radii, strict=True)
+                yield [r if r and x.tail.has_radius and _varies(r) else None for x, r in pairs]
+
+    def _margins(self, relation: Term) -> list[tuple[Term, Term]]:
+        summands = chain(*map(_summands, relation.args))
+        return [
+            (c, x)
+            for c, x in summands
+            if (x.function or x) not in self.subjects and x.sort == "real"
+        ]
 
     def margins(self) -> Iterator[Guess]:
         """Each summand beside a mean, whole or as the share of one of two means."""
         for relation in (x for x in self.relations if x.op in INEQUALITIES):
-            for c, summand in chain(*map(_summands, relation.args)):
-                if (summand.function or summand) not in self.subjects and summand.sort == "real":
-                    radii = [self._moved(summand, relation, x) for x in self.free]
-                    for share in dict.fromkeys([c, ONE, ranges.spelling(c / 2)]):
-                        yield [
-                            (r if share is ONE else share * r) if r and x.tail.has_radius else None
-                            for x, r in zip(self.free, radii, strict=True)
-                        ]
+            for c, summand in self._margins(relation):
+                radii = [self._moved(summand, relation, x) for x in self.free]
+                for share in dict.fromkeys([ranges.spelling(c / 2), ONE, c]):
+                    yield [
+                        (r if share is ONE else share * r) if r and x.tail.has_radius else None
+                        for x, r in zip(self.free, radii, strict=True)
+                    ]
 
     def arguments(self) -> Iterator[Guess]:
         """The level of a confidence limit, for the tail bounds that speak of such limits."""
@@ -198,7 +224,8 @@ class _Written:
         moves: dict[Term, Term] = {}
         for old in dict.fromkeys(varying):
             matched = [y for x, y in pairs if x is old and not y.loose]
-            spare = (name for name, _ in deviation.ranges if name.sort == old.sort)
+            own_places = (*(name for name, _ in deviation.ranges), *deviation.places)
+            spare = (place for place in own_places if place.sort == old.sort)
             unpaired = sorted(spare, key=lambda name: any(y is name for _, y in pairs))
             if new := [*matched, *unpaired]:
                 moves[old] = new[0]

@@ -13,9 +13,9 @@ from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import needs, threshold
 from exact.search.matching import Binding, match
-from exact.search.retrieval import Rule
+from exact.search.retrieval import Rule, rules_named
 from exact.terms.binders import args_at, bind, function, guarded_at, replaced
-from exact.terms.term import INEQUALITIES, RELATIONS, Term, apply, sqrt, substitute, subterms
+from exact.terms.term import INEQUALITIES, RELATIONS, ZERO, Term, apply, sqrt, substitute, subterms
 
 _LONG = 24
 
@@ -47,6 +47,14 @@ def by_long_formulas(scope: Scope, probability: Term, asked: Term) -> Attempts:
                     yield events.through(scope, probability, rule.applied(binding, scope.prove))
 
 
+def of_limits(scope: Scope, probability: Term) -> Attempts:
+    """For an event about several confidence limits, the chance that each one misses."""
+    [event] = args_at(probability, outcome := derived.local(probability))
+    for part in (t for t in subterms(event) if t.op in INEQUALITIES and not t.loose):
+        for miss in (part, derived.opposite(part)) if quantities(part) else ():
+            yield from _by_quantities(scope, bind("P", outcome, miss), part)
+
+
 def quantities(term: Term) -> set[str]:
     """The functions with no elementary formula that it mentions, such as `kl_upper`."""
     return {part.op for part in subterms(term) if part.symbol.numerics}
@@ -70,11 +78,13 @@ def _about(scope: Scope, probability: Term, proof: Proof | None) -> Proof | None
 
 
 def tails(scope: Scope, probability: Term) -> Attempts:
-    """Bounds that need no goal: those of the rows."""
+    """Bounds that need no goal: Hoeffding's, and a sharper one for a sample with no loss."""
     [event] = args_at(probability, outcome := derived.local(probability))
     yield from _by_quantities(scope, probability, probability)
     if len(_random_atoms(event, outcome)) == 1 and not events.chosen_place(event, outcome):
         rules = [rule for rule in scope.rules("P") if isinstance(rule.source, str)]
+        if event.op in ("=", "<=") and event.args[1] is ZERO:
+            rules = [*rules_named("sample_zero_tail", scope.search.library), *rules]
         found = (
             events.through(scope, probability, x) for x in _by_tails(scope, probability, rules)
         )
@@ -85,8 +95,9 @@ def within(scope: Scope, probability: Term, asked: Term) -> Attempts:
     """That the probability is at most what is asked, by any row or theorem."""
     claim = apply("<=", probability, asked)
     for bound in filter(None, _by_tails(scope, probability, scope.rules("P"))):
-        link = events.through(scope, probability, bound)
-        if link and (enough := scope.prove(apply("<=", bound.claim.args[1], asked))):
+        suffices = apply("<=", bound.claim.args[1], asked)
+        link = not scope.seems_false(suffices) and events.through(scope, probability, bound)
+        if link and (enough := scope.prove(suffices)):
             yield by.linear(claim, link, enough)
 
 

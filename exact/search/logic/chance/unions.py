@@ -11,12 +11,13 @@ from exact.search.logic.chance import families, parameters
 from exact.search.logic.chance.deviations import Deviation, needed
 from exact.search.logic.chance.exclusion import impossible
 from exact.search.logic.chance.families import PARAMETER, Tail, has_chance
-from exact.search.logic.chance.tail_bounds import by_long_formulas, quantities
+from exact.search.logic.chance.tail_bounds import by_long_formulas, of_limits, quantities
 from exact.search.logic.relevance import atoms
 from exact.search.logic.scope import Attempts, Scope
-from exact.search.logic.shapes import needs, threshold
+from exact.search.logic.shapes import Need, needs, threshold
 from exact.terms.binders import args_at, bind, function
 from exact.terms.term import (
+    ZERO,
     Term,
     apply,
     binder,
@@ -31,6 +32,7 @@ _METHOD = "good event"
 _GUESSES = 6
 """For each choice of tail bounds, and each level of depth past the first."""
 
+_DEPTH_OF_CHOICES = 3
 _MOST_TAILS = 16
 
 
@@ -38,7 +40,11 @@ def relation(scope: Scope, goal: Term) -> Attempts:
     """For a bound on one probability, from above or from below."""
     chances = [need for need in needs(goal) if has_chance(need[0])]
     search = scope.search
-    if goal.op not in ("<=", ">=") or len(chances) != 1 or _METHOD in search.methods_in_use:
+    if goal.op not in ("<=", ">=") or not chances or _METHOD in search.methods_in_use:
+        return
+    scope.learn(*(nulls := [*filter(None, families.null_events(scope))]))
+    if len(chances) > 1:
+        yield from (_almost_surely(scope, goal, chances, null) for null in nulls)
         return
     [(probability, up)] = chances
     if probability.op != "P" or not (asked := threshold(goal, probability)):
@@ -50,15 +56,26 @@ def relation(scope: Scope, goal: Term) -> Attempts:
         facts.append(by.lemma("one_le_add_not", probability.args))
         probability = binder("P", "outcome", negation(*probability.bodies))
         asked = families.complement(asked)
-    with search.using(_METHOD):
+    with search.using(_METHOD), search.using("induction"):
         proof = next(filter(None, _within(scope, probability, asked)), None)
     yield proof and scope.calculate(goal, [proof, *facts])
+
+
+def _almost_surely(scope: Scope, goal: Term, chances: Sequence[Need], null: Proof) -> Proof | None:
+    """`P(A) <= P(B)`, since A implies B outside a null event."""
+    match sorted(chances, key=lambda need: not need[1]):
+        case [(Term("P") as low, True), (Term("P") as high, False)]:
+            link = events.combined(scope, low, [high, null.claim.args[0]], up=True)
+            split = link and events.of_either(link.claim.args[1])
+            return link and split and scope.calculate(goal, [link, split])
+    return None
 
 
 def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
     aside = scope.search.aside
     yield aside(lambda: next(filter(None, by_long_formulas(scope, probability, asked)), None))
     aside(lambda: scope.learn(*families.averages(scope, probability)))
+    aside(lambda: scope.learn(*filter(None, of_limits(scope, probability))))
     inner, outcome = scope.inside("outcome")
     inner.notice(event := args_at(probability, outcome)[0])
     related = _related(scope, probability)
@@ -69,11 +86,23 @@ def _within(scope: Scope, probability: Term, asked: Term) -> Attempts:
         if not 0 < len(tails) <= _MOST_TAILS:
             continue
         deviations = aside(partial(needed, inner, event, outcome, tails))
-        for chosen in _choices(probability - asked, deviations, samples) if deviations else ():
+        deviations = [*dict.fromkeys(_or_null(x, assumed) for x in deviations or ())]
+        choices = _choices(probability - asked, deviations, samples) if deviations else iter(())
+        # Several means have many choices of tail bounds, which are tried at one depth only.
+        are_many = len(deviations) > 1 and scope.search.depth != _DEPTH_OF_CHOICES
+        for chosen in islice(choices, 1) if are_many else choices:
             guesses = parameters.guesses(scope, event, outcome, chosen, asked)
             affordable = (x for x in islice(guesses, 40) if aside(partial(_fits, scope, x, asked)))
             for guess in islice(affordable, _GUESSES * (scope.search.depth - 1)):
                 yield aside(partial(_proved, scope, probability, guess, asked))
+
+
+def _or_null(deviation: Deviation, assumed: Sequence[Tail]) -> Deviation:
+    """A mean whose expectation is 0 is 0 almost surely, so it needs no radius above."""
+    for tail in assumed if deviation.tail.directions == {True} else ():
+        if tail.claim.args[1] is ZERO and _members(tail.claim) == _members(deviation.claim):
+            return Deviation(tail, (), ())
+    return deviation
 
 
 def _members(term: Term) -> list[Term]:
@@ -143,13 +172,18 @@ def _fits(scope: Scope, deviations: Sequence[Deviation], asked: Term) -> bool:
         if proof:
             scope.remember(proof)
         return bool(proof)
-    exponents = (t for x in deviations for t in subterms(x.claim.args[1]) if t.op == "exp")
-    return scope.search.depth > 3 or not any(map(_squares_a_logarithm, exponents))
+    guessed = (x for x in deviations if x.parameter is not PARAMETER)
+    return scope.search.depth > 3 or not any(_overspends(scope, x, asked) for x in guessed)
 
 
-def _squares_a_logarithm(term: Term) -> bool:
-    squares = (t.args[0] for t in subterms(term) if t.op == "^" and t is t.args[0] ** 2)
-    return any(atom.op == "log" for x in squares for atom in atoms(x, whole=True))
+def _overspends(scope: Scope, deviation: Deviation, asked: Term) -> bool:
+    """Whether the bound of a single member seems to exceed the whole budget somewhere."""
+    while deviation.ranges:
+        old, guard = deviation.ranges[0]
+        scope, name = scope.inside(old.sort)
+        scope, deviation = scope.assuming(substitute(guard, {old: name})), deviation.moved(name)
+    scope.notice(claim := apply("<=", deviation.claim.args[1], asked))
+    return not any(atom.op == "sum" for atom in atoms(asked)) and scope.seems_false(claim)
 
 
 def _proved(
@@ -182,10 +216,15 @@ def _union(scope: Scope, deviation: Deviation) -> Proof | None:
     old, guard = deviation.ranges[0]
     inner, name = scope.inside(old.sort)
     inner = inner.assuming(guard := substitute(guard, {old: name}))
-    if not (each := _union(inner, deviation.moved(name))):
-        return None
+    each = _union(inner, deviation.moved(name))
+    return each and over_range(scope, name, guard, each)
+
+
+def over_range(scope: Scope, name: Term, guard: Term, each: Proof) -> Proof | None:
+    """The union bound, from `P(A) <= bound` for any name within the guard."""
     chance, bound = each.claim.args
     if name in subterms(bound) and not bound.scopes:
+        inner = scope.inside(name.sort)[0].assuming(guard)
         each = _loosened(each, inner.calculate(apply("<=", bound, inner.simplified(bound))))
     node = bind("sum", name, guard, each.claim.args[1])
     if not (converges := scope.prove(derived.recast("summable", node))):
