@@ -83,7 +83,7 @@ def _at_the_least(scope: Scope, goal: Term, node: Term) -> Proof | None:
     if not (least := scope.rule("inf_finite", *node.args)):
         return None
     [_, attained], (inside, name) = by.conjuncts(least), scope.inside(node.value)
-    inside = inside.assuming(*args_at(attained.claim, name))
+    inside = inside.assuming(args_at(attained.claim, name)[0])
     there = established(inside, substitute(goal, {node: args_at(node, name)[1]}))
     proof = there and inside.calculate(goal, [there])
     return proof and _eliminated(attained, name, proof)
