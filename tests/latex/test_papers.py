@@ -145,6 +145,8 @@ def table(text):
 
     Let $H$ be a finite set. The algorithm returns $g \in H$. Then $\Pr(\hat L(g) > 1) \le 1$. :: random g : index
 
+    \begin{proof} Define $c_j = 2^{-j} c_0$. Then $c_{j+1} \le c_j$. \end{proof} :: assume forall int j >= 0: c[j] = 2^(-j)*c[0]
+
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"

@@ -152,7 +152,11 @@ class Knowledge:
 
     def _is_described(self, name: str) -> bool:
         stated = [x for x in self.context.of(name, *DESCRIBING) if x.role != "claim"]
-        stated = [x for x in stated if x.kind != "plain" or name in x.subjects]
+        stated = [
+            x
+            for x in stated
+            if x.kind not in ("plain", "random") or name in x.subjects or " " not in name
+        ]
         stated = [x for x in stated if " " not in name or unquantified(x.tree).op != "typed"]
         own = any(x.kind != "assume" or x.about == name for x in stated)
         if self.context.of(name, "named") and " " not in name and not own:

@@ -515,6 +515,7 @@ class _Sentence:
             )
         self.weak = self.weak * (not formula.states)
         listed = before in ("and", ",", "that", "be", "with", "satisfy", "satisfies", "")
+        listed |= before in ("let", "define", "set", "put")
         return (
             "stated"
             if self.mode == "let" and not (simple or (listed and not formula.math.display))
