@@ -58,7 +58,8 @@ STEPS = {
     + """assume 0 < delta < 1, forall real 0 < d < 1: P(X > a*log(1/d)) <= d
       assume forall real 0 < d < 1: P(Y <= b/d) >= 1 - d
       show P(X + Y <= a*log(2/delta) + 2*b/delta) >= 1 - delta""",
-    "peeling": """let delta : real  random S : int -> real  define bad[int t] = S[t] > t
+    "peeling": """let delta : real  random S : int -> real  let b : int -> real
+      define bad[int t] = S[t] > b[t]
       assume delta > 0, forall int j >= 0:
         P(exists int t >= 1 if 2^j <= t and t < 2^(j + 1): bad[t]) <= delta/2^(j + 1)
       show P(exists int t >= 1: bad[t]) <= delta""",

@@ -223,7 +223,7 @@ def _union(scope: Scope, deviation: Deviation) -> Proof | None:
 def over_range(scope: Scope, name: Term, guard: Term, each: Proof) -> Proof | None:
     """The union bound, from `P(A) <= bound` for any name within the guard."""
     chance, bound = each.claim.args
-    if name in subterms(bound) and not bound.scopes:
+    if name in subterms(bound) and not bound.scopes and _is_exponential(bound):
         inner = scope.inside(name.sort)[0].assuming(guard)
         each = _loosened(each, inner.calculate(apply("<=", bound, inner.simplified(bound))))
     node = bind("sum", name, guard, each.claim.args[1])
