@@ -33,8 +33,10 @@ def _points(node: Term, solving: bool) -> Iterator[Term]:
             [body] = body.args
         curves = [body] * is_formula(body, x)
     for f in curves:
-        level = (rate := slope(f, x)) and _root(canonical(rate), x)
-        yield from [level] if level else symbolic.stationary_points(f, x) if solving else []
+        if solving and (solved := symbolic.stationary_points(f, x)):
+            yield from solved
+        elif (rate := slope(f, x)) and (level := _root(canonical(rate), x)):
+            yield level
     edges = [
         zero
         for gap in (limits if node.op in ("inf", "has_inf") else curves + limits)
