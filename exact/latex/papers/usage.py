@@ -127,6 +127,7 @@ class Usage(Names):
                     for x, y in pairwise(group)
                     if x.text == "P" and y.holds("<", "<=", ">", ">=", r"\bigcup", r"\exists")
                 )
+        self.ends -= {*"xyz"}  # these are whole only in the sum that they end
         self.variables |= {*"ijk"} - self.ends
         for text, items in formulas:
             self.join_words(items)
