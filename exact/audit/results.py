@@ -123,7 +123,8 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
             for place, assumption in enumerate(self.theorem.assumptions)
             if assumption.kind == "given"
         )
-        return [(given, users) for given, users in found if users or not given.theorem]
+        trusted = [(given, users) for given, users in found if users or not given.theorem]
+        return [] if self.theorem.is_placeholder else trusted
 
     @property
     def witness(self) -> dict[str, str] | None:
@@ -140,6 +141,8 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
 
     @property
     def notes(self) -> list[str]:
+        if self.theorem.is_placeholder:
+            return [f"the statement was not read in full: {x.text}" for x in self.theorem.unread]
         return [MAY_CONTRADICT] if self.verdict == "proved" and self.instance is None else []
 
     def assumptions(self, places: tuple[int, ...]) -> list[Assumption]:
@@ -247,7 +250,9 @@ class Audit(ShownAsReport, ShownAsPage):
         return grading.worst(theorem.status for theorem in self)
 
     def to_json(self) -> dict[str, Any]:
-        return {"theorems": [theorem.to_json() for theorem in self]}
+        partial = {x.theorem.title or x.name for x in self if x.theorem.is_placeholder}
+        marks = {title: {"read_in_full": False} for title in partial}
+        return {"theorems": [x.to_json() | marks.get(x.theorem.title or x.name, {}) for x in self]}
 
     def save(self, path: Location) -> None:
         """Write the statements and their evidence, for `exact recheck`."""

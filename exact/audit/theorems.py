@@ -13,7 +13,7 @@ from exact.kernel.lemmas import LEMMAS
 from exact.syntax.blocks import BLOCKS, Assumption, Block, Link, Origin, Span, Unread
 from exact.syntax.tokens import ParseError, Problems, Source, Token
 from exact.terms.binders import OUTCOME, args_at, for_every_outcome, implies
-from exact.terms.term import Term, both, substitute, variable
+from exact.terms.term import TRUE, Term, both, substitute, variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,11 @@ class Theorem:
     @cached_property
     def steps(self) -> list[Step]:
         return [step for chain in self.chains for step in chain]
+
+    @property
+    def is_placeholder(self) -> bool:
+        """Whether it only stands for words of a paper that were not read."""
+        return bool(self.unread) and all(x.given and x.problem.claim == TRUE for x in self.steps)
 
     @cached_property
     def given(self) -> list[Assumption]:

@@ -21,6 +21,7 @@ _EXISTS = {
     "integrable": "an expectation exists",
 }
 CLASH = "no point meets these assumptions"
+NOT_READ = "not read in full"
 
 
 def unpainted(text: str, status: int) -> str:
@@ -40,7 +41,7 @@ def describe(result: TheoremResult, paint: Paint = unpainted) -> str:
         clashing = result.assumptions(result.steps[0].rests_on)
         lines.append(f"{theorem.source.name}:{theorem.line}: {CLASH}:")
         lines += (f"  line {assumption.line}: {_stated(assumption)}" for assumption in clashing)
-    else:
+    elif not theorem.is_placeholder:
         for step in result.steps:
             lines.append(_heading(result, step))
             lines += (f"  {detail}" for detail in _details(result, step))
@@ -54,6 +55,8 @@ def heading(theorem: Theorem) -> str:
 
 
 def verdict_of(result: TheoremResult) -> str:
+    if result.theorem.is_placeholder:
+        return NOT_READ
     if result.verdict == "given":
         return follows_from(len(result.given))
     if result.theorem.counterexample and result.status != UNDECIDED:
@@ -214,7 +217,8 @@ def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
         if places and verdict != "given":
             at = f" at {_some(places)}"
             counts.append(f"{len(places)} {verdict}{at * (verdict != 'proved')}")
-    if not counts:
+    in_part = any(block.theorem.is_placeholder for block in blocks)
+    if not counts and not in_part:
         return "is taken on trust"
     if any(block.verdict == "vacuous" for block in blocks):
         stands = "has hypotheses that contradict each other as they are stated here"
@@ -224,6 +228,9 @@ def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
         stands = "is undecided"
     else:
         stands = follows_from(len(given)) if given else "passes as it is stated here"
+    if in_part:
+        faulty = any(block.status == FAILED or block.verdict == "vacuous" for block in blocks)
+        stands = f"{stands}, and " * faulty + f"was {NOT_READ}"
     titles = {block.name: block.theorem.title for block in audit}
     cited = {titles.get(name) for found in steps for name in found.theorems}
     grounds = sorted(filter(None, cited - {blocks[0].theorem.title}))

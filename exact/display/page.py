@@ -110,7 +110,9 @@ def _contents(parts: Sequence[Sequence[TheoremResult]], audit: Audit) -> Content
 
 def _badge(part: Sequence[TheoremResult]) -> Html:
     block = _worst(part)
-    if block or not block.theorem.origin:
+    if block.status != FAILED:
+        block = next((x for x in part if x.theorem.is_placeholder), block)
+    if block or block.theorem.is_placeholder or not block.theorem.origin:
         return block_badge(block)
     # A faulty step of a proof does not refute what the theorem states.
     return badge("fault" if block.status == FAILED else block.verdict, block.status)
@@ -143,6 +145,9 @@ def _from_paper(
     part: Sequence[tuple[TheoremResult, Html | None]], replay: Replay | None
 ) -> Iterator[Content]:
     """The steps of several blocks in the paper's order, and what each block assumes below them."""
+    placeholders = [block for block, _ in part if block.theorem.is_placeholder]
+    yield from (_remarks(block, None) for block in placeholders)
+    part = [(block, written) for block, written in part if not block.theorem.is_placeholder]
     found = [(block, step) for block, _ in part for step in block.steps]
     found.sort(key=lambda x: x[1].step.origin.line if x[1].step.origin else 0)
     given: set[object] = set()

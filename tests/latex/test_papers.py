@@ -350,8 +350,27 @@ def test_a_theorem_that_was_read_in_part_does_not_pass(drafted, statement):
     assert "given true" in lines(result)
 
 
+@pytest.mark.parametrize(
+    ("claim", "closing"),
+    [
+        (r"Then $x^2 \ge 0$, with equality only if $x = 1$.", "was not read in full; 1 proved"),
+        (r"Then the square of $x$ is large.", "was not read in full"),
+        (r"Then $x < 0$. Also, the logarithm is convex.", "has a fault, and was not read in full"),
+    ],
+)
+def test_nothing_is_said_to_follow_from_unread_words(drafted, claim, closing):
+    text = drafted(rf"\begin{{theorem}} Let $x > 0$. {claim} \end{{theorem}}").text
+    audit = exact.audit_text(text)
+    for shown in (str(audit), audit._repr_html_()):
+        assert f"Theorem 1 {closing}" in shown
+        assert not re.search("follows from|on trust", shown)
+    blocks = audit.to_json()["theorems"]
+    assert all(x["read_in_full"] is False and not x["given"] for x in blocks)
+
+
 def test_a_paper_with_no_step_is_not_passed(drafted):
-    assert exact.audit_text(drafted("Nothing here.").text).status == 3
+    audit = exact.audit_text(drafted("Nothing here.").text)
+    assert (audit.status, str(audit).splitlines()[-1]) == (3, "The paper was not read in full")
 
 
 SEED = r"""

@@ -22,7 +22,7 @@ _PREFACE = """\
 # A step is never refuted while its block has an `unread` line or an `opaque` name: state what
 # that says, and delete it. What cannot be checked as it stands is `given`.
 """
-_NOTHING = '# No step was read.\ntheorem no_step "The paper"\n  given true\n'
+_NOTHING = 'theorem no_step "The paper"\n  unread "no step was found"\n  given true\n'
 _SPOKEN = {"<=": "at most", ">=": "at least", "<": "less than", ">": "greater than"}
 """The words for a sign that starts a formula in a sentence, as in "with probability $> p$"."""
 _STATING = ("define", "assume", "given", "choice")
