@@ -48,6 +48,7 @@ _STRUCTURAL: dict[str, Tactic] = {
     "not": connectives.denial,
 }
 _ON_RELATIONS: Sequence[Tactic] = [
+    limited(pointwise.comparison, 0.5),
     tail_bounds.relation,
     decomposition.termwise,
     unions.relation,

@@ -312,6 +312,7 @@ def _known_ends(scope: Scope, atom: Term, up: bool) -> Iterator[Term]:
             if other.op == "P" and not way and other is not atom:
                 yield from [other] if events.compare(scope, atom, other) else []
     if atom.op == "E":
+        yield from theorems.ends(scope, atom, up, estimated)
         yield from pointwise.ends(scope, atom, up)
     if atom.op == "sum":
         for rule, binding, _ in bounding(scope, (atom, up), ()):

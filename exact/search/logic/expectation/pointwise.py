@@ -7,7 +7,7 @@ is the monotonicity of expectation, as in Markov's inequality. If not, it is Jen
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, permutations
+from itertools import chain, islice, permutations, takewhile
 
 from exact.kernel.calculus import derivative
 from exact.kernel.certificate import Proof, RuleError
@@ -68,11 +68,31 @@ def _is_worked_out(atom: Term) -> bool:
     return atom.op in ("E", "sum", "prod") and any(t.op in ("E", "P") for t in subterms(atom))
 
 
+def comparison(scope: Scope, goal: Term) -> Attempts:
+    """One mean against another, which most often holds because it does at every outcome."""
+    if METHOD in scope.search.methods_in_use or goal.op not in ("<=", "=", ">="):
+        return
+    left, right = (means(side) for side in goal.args)
+    if all(side.op == "P" for side in goal.args):
+        ways = {"<=": [goal.args], ">=": [goal.args[::-1]], "=": [goal.args, goal.args[::-1]]}
+        facts = [*takewhile(bool, (events.compare(scope, *pair) for pair in ways[goal.op]))]
+        yield scope.calculate(goal, [*filter(None, facts)]) if facts else None
+    elif len(left) == len(right) == 1 and {left[0].op, right[0].op} == {"P", "E"}:
+        yield by_tangent(scope, goal) if goal.op != "=" else None
+
+
 def of_expectations(scope: Scope, goal: Term) -> Attempts:
     """For a goal with an expectation or a probability that stands in no sum."""
     if not _is_termwise(goal):
         yield from relation(scope, goal)
     elif METHOD not in scope.search.methods_in_use and (totals := _expectations(goal)):
+        stated = (x for x in _expectations(*hypotheses(scope, goal)) if x.op == "sum")
+        if facts := equations(scope, stated):
+            scope.learn(*facts)
+            parts = (
+                part for x in atoms(goal) if x.op == "sum" for part in sums.expansion(scope, x)
+            )
+            yield scope.calculate(goal, [*parts])
         yield in_simplest_form(scope, goal, equations(scope, totals))
 
 
@@ -153,14 +173,14 @@ def _termwise(scope: Scope, total: Term) -> list[Proof]:
 
 def _known_value(scope: Scope, term: Term) -> Term | None:
     """A guess at a term without expectations that the known equations make equal to this one."""
-    stated = [x for x in hypotheses(scope, term) if x.op == "="]
+    written, stated = term, [x for x in hypotheses(scope, term) if x.op == "="]
     stated = [x for x in stated if all(atom.op != "sum" for atom in atoms(x))]
     for chance in (x for x in means(*stated) if x.op == "P"):
         if (opposite := binder("P", "outcome", derived.opposite(*chance.bodies))) in means(term):
             totals = (events.complements(scope, chance, up) for up in (True, False))
             scope.learn(*filter(None, chain(*totals)))
             term = with_atoms(term, {opposite: 1 - chance})
-    facts = equations(scope, _expectations(term, *stated)) if stated else []
+    facts = equations(scope, _expectations(term, *stated))
     term, stated = written_out(term, facts), [written_out(x, facts) for x in stated]
     while stated and means(term):
         stated.sort(key=lambda equation: len(means(equation)))
@@ -169,7 +189,8 @@ def _known_value(scope: Scope, term: Term) -> Term | None:
         roots = ({node: root} for node in means(first) if (root := linear_root(gap, node)))
         for value in islice(roots, 1):
             term, stated = with_atoms(term, value), [with_atoms(x, value) for x in stated]
-    return None if means(canonical(term)) or _expectations(canonical(term)) else term
+    is_simpler = term is not written and all(t.op != "E" for t in subterms(canonical(term)))
+    return term if is_simpler else None
 
 
 def _equations(scope: Scope, node: Term) -> list[Proof]:

@@ -206,6 +206,14 @@ def bounds(scope: Scope, probability: Term, up: bool, estimates: Estimates) -> A
         yield from attempt if _suits(scope, rule, *scope.search.stated) else ()
 
 
+def ends(scope: Scope, mean: Term, up: bool, estimates: Estimates) -> Iterator[Term]:
+    """The library's bounds on an exponential moment, as guesses for a sum or a product of them."""
+    if METHOD not in scope.search.methods_in_use and mean.bodies[0].op == "exp" and up:
+        found = (x for _, attempt in _attempts(scope, mean, "<=", estimates) for x in attempt if x)
+        for bound in (x.claim.args[1] for x in found if x.claim.args[1].op == "exp"):
+            yield pointwise.written_out(bound, pointwise.equations(scope, atoms(bound)))
+
+
 def _speaks_of_means(scope: Scope) -> bool:
     """Whether anything is said of an expectation or of independence, as each bound needs."""
     statements = (*scope.known, *scope.search.stated)
