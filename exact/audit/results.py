@@ -143,7 +143,11 @@ class TheoremResult(ShownAsReport, ShownAsHtml):
     def notes(self) -> list[str]:
         if self.theorem.is_placeholder:
             return [f"the statement was not read in full: {x.text}" for x in self.theorem.unread]
-        return [MAY_CONTRADICT] if self.verdict == "proved" and self.instance is None else []
+        guessed = [
+            f"guessed{f' from {origin.name}' if origin else ''}: {text}"
+            for text, origin in self.theorem.guesses
+        ]
+        return [MAY_CONTRADICT] * (self.verdict == "proved" and self.instance is None) + guessed
 
     def assumptions(self, places: tuple[int, ...]) -> list[Assumption]:
         return [self.theorem.assumptions[place] for place in places]

@@ -10,7 +10,7 @@ from exact.base.errors import suggestion
 from exact.base.text import brief
 from exact.kernel.certificate import Problem
 from exact.kernel.lemmas import LEMMAS
-from exact.syntax.blocks import BLOCKS, Assumption, Block, Link, Origin, Span, Unread
+from exact.syntax.blocks import BLOCKS, Assumption, Block, Guess, Link, Origin, Span, Unread
 from exact.syntax.tokens import ParseError, Problems, Source, Token
 from exact.terms.binders import OUTCOME, args_at, for_every_outcome, implies
 from exact.terms.term import TRUE, Term, both, substitute, variable
@@ -64,6 +64,7 @@ class Theorem:
     origin: Origin | None = None
     opaque: frozenset[str] = frozenset()
     unread: tuple[Unread, ...] = ()
+    guesses: tuple[Guess, ...] = ()
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -210,6 +211,7 @@ def linked(
         block.origin,
         frozenset(block.opaque),
         tuple(block.unread),
+        tuple(block.guesses),
     )
 
 

@@ -236,6 +236,9 @@ def standing(blocks: Sequence[TheoremResult], audit: Audit) -> str:
     grounds = sorted(filter(None, cited - {blocks[0].theorem.title}))
     if given:
         grounds.append(f"what is given at {_some(where for where, _ in given)}")
+    guesses = [place(x.theorem.line, at) for x in blocks for _, at in x.theorem.guesses]
+    if guesses and any(found.verdict == "proved" for found in steps):
+        grounds.append(f"what was guessed from {_some(guesses)}")
     basis = [f"it rests on {' and '.join(grounds)}"] if grounds else []
     return "; ".join([stands, *counts, *basis])
 

@@ -26,7 +26,8 @@ _FORMULA = re.compile(
 )
 _BLOCKS = ("theorem", "counterexample")
 _DECLARING = ("let", "random", "opaque")
-_STATEMENTS = (*_BLOCKS, *_DECLARING, "sample", "define", "assume", "show", "given", "unread")
+_REMARKS = ("unread", "guessed")
+_STATEMENTS = (*_BLOCKS, *_DECLARING, "sample", "define", "assume", "show", "given", *_REMARKS)
 _CONNECTIVES = ("and", "or", "implies", "not")
 _QUANTIFIERS = ("forall", "exists")
 _BINDERS = (

@@ -82,6 +82,13 @@ class Unread(NamedTuple):
     origin: Origin | None
 
 
+class Guess(NamedTuple):
+    """A reason for an assumption or a type that a paper's theorem does not itself state."""
+
+    text: str
+    origin: Origin | None
+
+
 @dataclass
 class Block:
     """A `theorem` or `counterexample`, with the statements that have been read so far."""
@@ -97,6 +104,7 @@ class Block:
     opaque: set[str] = field(default_factory=set)
     """The names that stand for something which the language cannot express."""
     unread: list[Unread] = field(default_factory=list)
+    guesses: list[Guess] = field(default_factory=list)
     spans: dict[Term, Span] = field(default_factory=dict)
     """Where each term was first read."""
 

@@ -7,7 +7,7 @@ from exact.base import limits
 from exact.base.errors import suggestion
 from exact.base.text import brief, printable
 from exact.syntax.bindings import Binding, under
-from exact.syntax.blocks import Assumption, Block, Kind, Origin, Span, Unread
+from exact.syntax.blocks import Assumption, Block, Guess, Kind, Origin, Span, Unread
 from exact.syntax.statements import StatementParser
 from exact.syntax.tokens import Token
 from exact.terms.binders import OUTCOME, applied, bind, family, function
@@ -95,6 +95,9 @@ class DeclarationParser(StatementParser):
                 raise self.error(name, f"{brief(name.text)} is not declared{hint}")
             about |= names_in(self.names[name.text])
         self.block.unread.append(Unread(text, frozenset(about), self._origin()))
+
+    def _guessed(self) -> None:
+        self.block.guesses.append(Guess(self._quoted(), self._origin()))
 
     def _sample(self) -> None:
         start, name = self._place - 1, self.name()

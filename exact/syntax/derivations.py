@@ -88,6 +88,7 @@ class DerivationParser(DeclarationParser):
             "define": self._define,
             "assume": self.assume,
             "unread": self._unread_hypothesis,
+            "guessed": self._guessed,
             "show": self.show,
             "given": lambda: self.show(given=True),
         }

@@ -238,6 +238,92 @@ def test_a_hypothesis_does_not_reach_the_steps_of_another_case(drafted, paper, f
     assert [", ".join(x.text for x in block.assumptions) for block in blocks] == [first, second]
 
 
+def closing_line(drafted, before, statement):
+    text = drafted(f"{before}\n\\begin{{theorem}} {statement} \\end{{theorem}}").text
+    return str(exact.audit_text(text)).splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("before", "statement"),
+    table(r"""
+    Let $x > 0$. Earlier work assumed $x \ge 1$. :: $x^2 \ge x$.
+
+    Smith and Jones simplify and assume $x \ge 1$. :: $x^2 \ge x$.
+
+    Let $x > 0$. We do not assume $x \ge 1$. :: $x^2 \ge x$.
+
+    Let $x > 0$. The interesting case is $x \ge 1$. :: $x^2 \ge x$.
+
+    Let $x > 0$. In applications $x$ is an integer. :: $x^2 \ge x$.
+
+    Let $x > 0$. Suppose for the moment that $x \ge 1$. :: $x^2 \ge x$.
+
+    Let $x$ be an integer. :: Let $x > 0$. Then $x^2 \ge x$.
+
+    Let $x$ be an integer. :: For every $x > 0$, $x^2 \ge x$.
+
+    Suppose that $x^3 \ge 1$. :: Let $x > 0$. Then $x^2 \ge x$.
+
+    \begin{theorem} $\sum_{i=1}^n 0 = 0$. \end{theorem} :: Let $n > 0$. Then $n^2 \ge n$.
+
+    \begin{theorem} $\sum_{i=1}^n 0 = 0$. \end{theorem} :: $n^2 \ge n$.
+
+    Fix $a_1, \dots, a_n$. :: Let $n > 0$. Then $n^2 \ge n$.
+    """),
+)
+def test_only_a_standing_assumption_reaches_a_theorem(drafted, before, statement):
+    text = drafted(f"{before}\n\\begin{{theorem}} {statement} \\end{{theorem}}").text
+    block = text.rpartition("\ntheorem ")[2]
+    assert re.search(r"let [xn] : real\n", block)
+    assert set(re.findall(r"assume ([^\n$]*)\n", block)) <= {"x > 0", "n > 0"}
+
+
+def test_a_proof_lends_no_type_to_its_theorem(drafted):
+    theorem = r"\begin{theorem} Let $x > 0$. Then $x^2 \ge x$. \end{theorem}"
+    found = lines(drafted(theorem + r"\begin{proof} So $\sum_{i=1}^x 1 = x$. \end{proof}"))
+    assert found[-3:] == ["let x : real", "assume x > 0", "show x^2 >= x"]
+
+
+@pytest.mark.parametrize(
+    ("before", "statement", "line"),
+    table(r"""
+    We now assume that $x \ge 1$. :: $x^2 \ge x$. :: none
+
+    As in the previous section, fix a prior weight $x \ge 1$. :: $x^2 \ge x$. :: none
+
+    Throughout, $x \ge 1$. :: $x^2 \ge x$. :: none
+
+    The game has $x \ge 1$ as its stake. :: $x^2 \ge x$. :: 1
+
+    Let $n$ be an integer. :: For $n > 0$, $n \ge 1$. :: 1
+
+    \begin{theorem} Let $c := 2$. Then $c > 1$. \end{theorem} :: $c^2 > c$. :: 1
+
+    Nothing. :: $x + 1/x \ge 2$. :: 2
+    """),
+)
+def test_a_pass_names_the_guess_that_it_rests_on(drafted, before, statement, line):
+    basis = f"; it rests on what was guessed from p.tex:{line}" * (line != "none")
+    last = closing_line(drafted, before, statement)
+    assert last.endswith(f" passes as it is stated here; 1 proved{basis}")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p.txt", "Risks follow.\nModel\tRisk\nsmall\t0.25\n"),
+        ("p.md", "| Model | Risk |\n| --- | --- |\n| small | 0.25 |\n\n1.\tNo table."),
+        (
+            "p.tex",
+            "\\begin{tabular}{lp{2cm}}\nModel & Risk \\\\ \\hline\nsmall & 0.25\n\\end{tabular}",
+        ),
+    ],
+)
+def test_the_numbers_of_a_table_are_listed(drafted, name, text):
+    notes = re.findall(r"# (.*in a table.*)", drafted(text, name).text)
+    assert notes == [f"{name}:3: not checked (numbers in a table): small | 0.25"]
+
+
 def test_a_theorem_follows_from_the_step_that_cannot_be_checked(drafted):
     text = r"""Let $t > 0$, and write $R$ for the regret.
     \begin{theorem} We have $R \le 3t$. \end{theorem} \begin{proof} Clearly

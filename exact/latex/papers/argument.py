@@ -24,7 +24,7 @@ from exact.latex.papers.premises import (
     mentions,
     ranged,
 )
-from exact.latex.papers.prose import Prose, Said, without_asides
+from exact.latex.papers.prose import Prose, Said, footing_of, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Node, free_names, is_statement, joined, links, operands
@@ -33,6 +33,7 @@ _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
 _RECALLING = {"above", "before", "also", "again", "further", "addition", "moreover"}
 _DECIMALS = re.compile(r"(?=.*\d\.\d)[\d., ]+")
+_FREE = ("plain", "guess", "count", "define")
 _HYPOTHESES = ("let", "suppose", "if", "for", "where")
 
 
@@ -92,6 +93,8 @@ class Argument:
         unit = proved or self._new_unit(title, opening.kind, opening.place)
         unit.labels |= {*re.findall(r"[A-Z][a-z]{3,}", opening.name)[:1]} if not proved else set()
         self.known.context = proved.context if proved else before
+        if opening.kind in ("theorem", "fact"):
+            self.known.doubt_reports()
         self.open.append((opening.kind, unit, before))
         self.text, self.cited, self.cases = None, [*unit.cited], []
         self.supposing = self.listing = False
@@ -106,6 +109,10 @@ class Argument:
     def mark(self, mark: Mark) -> None:
         if mark.kind == "label" and self.open:
             self.open[-1][1].labels.add(mark.text)
+        elif mark.kind == "row" and mark.place:
+            note = Note(mark.place, f"not checked (numbers in a table): {mark.text}")
+            self.unit(mark.place).notes.append(note)
+            self.unit(mark.place).unchecked += [note] * (self.kind == "theorem")
         elif mark.kind == "item":
             self.listing = self.supposing
         elif mark.kind == "end of list" and self.listing:
@@ -168,7 +175,9 @@ class Argument:
             *references,
             *(x for x in names if self.known.context.of(f"[{x.lower()}]", "given")),
         ]
-        self.known.start(text, sentence.place, unit, self.kind)
+        self.known.start(text, sentence.place, unit, self.kind, footing_of(parts))
+        for name in sorted({x for formula in formulas for x in self.usage.ends_in(formula.items)}):
+            self.known.count(name)
         if self.kind == "proof" and words & {"case", "cases"}:
             self.known.end_cases() if case or words & {"both", "either", "all", "other"} else None
         if self.kind == "theorem" and words & {"under", "assumptions", "hypotheses", "setting"}:
@@ -311,7 +320,7 @@ class Argument:
             return "claim" * bool(free_names(operands(tree)[1]))  # it recalls a definition
         # Nothing could show that a free parameter has one value, so that is a choice.
         known = [x for x in context if name.text in x.subjects or name.text in free_names(x.tree)]
-        free = all(x.about == name.text or x.kind in ("plain", "guess", "define") for x in known)
+        free = all(x.about == name.text or x.kind in _FREE for x in known)
         free &= any(x.about == name.text for x in known) and not context.of(name.text, "define")
         chosen = said.role in ("claim", "stated") and self.kind not in ("theorem", "fact")
         return "let" * (free and chosen)

@@ -48,11 +48,17 @@ class Doubts(Knowledge):
                 plan.premises[suggested[-1].tree] = suggested[-1]
             elif not counts and (ranges := self._ranges_of_index(use)):
                 self._guess(name, ranges[0], "the other members are not described")
+            elif counts and not self._counts_here(name):
+                plan.doubts[f"{name} counts terms elsewhere, and has no range here"] = None
             elif counts or (name in divisors - related and not self.usage.sort(name)):
                 relation = ">=" if counts else "!=" if self.context.of(name, "plain") else ">"
                 tree = infix("chain", use, use, relation, ONE if counts else ZERO)
                 reason = "it counts terms" if counts else "the paper divides by it"
                 self._guess(name, tree, reason)
+
+    def _counts_here(self, name: str) -> bool:
+        ranges = (x for x in walk(*self.result.trees()) if x.op == "binding" or x.text == "sample")
+        return bool(self.context.of(name, "count")) or any(name in free_names(x) for x in ranges)
 
     def _guess(self, name: str, tree: Node, reason: str) -> None:
         self.result.premises[tree] = Premise(

@@ -89,7 +89,12 @@ def _unused(unit: Unit, used: set[Premise]) -> Iterator[Note]:
         if premise.sentence in unread - noted:
             yield Note(premise.place, f"not read in full: {premise.sentence}")
         elif premise.kind in _STATING and premise.sentence not in shown | noted:
-            yield Note(premise.place, f"not needed by a step: {premise.sentence}")
+            why = (
+                "not a standing assumption"
+                if premise.footing == "reported"
+                else "not needed by a step"
+            )
+            yield Note(premise.place, f"{why}: {premise.sentence}")
 
 
 def _comments(notes: list[Note]) -> str:

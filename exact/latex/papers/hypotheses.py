@@ -13,6 +13,7 @@ from exact.latex.papers.premises import (
     DESCRIBING,
     Context,
     Extent,
+    Footing,
     Note,
     Premise,
     Step,
@@ -42,6 +43,7 @@ from exact.latex.tree import (
 
 CHANCE = ("P", "E", "Var", "independent", "integrable")
 _KINDS = {"iid": ("random", "independent", "identical"), "independent": ("random", "independent")}
+_OF_DATA = ("random", "domain", "choice")
 _INDEX = Node("name", "i")
 
 
@@ -70,15 +72,72 @@ class Hypotheses:
         """What was in force before the formula that is being added."""
         self.before_section = self.context
         self.formula: object = None
+        self.footing: Footing = "standing"
+        """That of the sentence, if it is in the running text."""
         self.added: list[Premise] = []
         self.bound: set[str] = set()
         """The variables that a hypothesis of this sentence has been quantified over."""
 
-    def start(self, sentence: str, place: Place, unit: Unit, kind: str) -> None:
+    def start(self, sentence: str, place: Place, unit: Unit, kind: str, footing: Footing) -> None:
         """`kind` is that of the innermost open environment."""
+        self.footing = "standing" if kind else footing
         self.sentence, self.place, self.unit = sentence, place, unit
         self.local, self.proving = kind not in ("", "definition", "assumption"), kind == "proof"
         self.added, self.bound = [], set()
+
+    def count(self, name: str) -> None:
+        """Note that the sentence ends a sum or a list with this name."""
+        extent: Extent = "unit" if self.local else "chapter"
+        known = (x for x in self.context.of(name, "count") if x not in self.before_section)
+        if self.footing != "reported" and (extent, self.footing) not in {
+            (x.extent, x.footing) for x in known
+        }:
+            premise = Premise("count", frozenset([name]), self.sentence, self.place)
+            premise = replace(premise, extent=extent, footing=self.footing)
+            self.context = self.context.having(premise)
+
+    def doubt_reports(self) -> None:
+        """What the text only reports is no hypothesis of a theorem. What is random stays so."""
+
+        def is_data(name: str) -> bool:
+            return name in self.usage.observed or bool(self.context.of(name, *_OF_DATA, "define"))
+
+        def is_kept(x: Premise) -> bool:
+            made = x.kind == "define" and any(map(is_data, x.mentioned - x.subjects))
+            return x.footing != "reported" or x.kind in _OF_DATA or made
+
+        self.context = self.doubting([x for x in self.context if not is_kept(x)])
+
+    def _start_afresh(self, name: str, role: str) -> None:
+        """End the type of a name that is introduced anew, and after "let" all its conditions.
+
+        A bare "for" may only narrow the name, so there its type stays as a guess.
+        """
+        outer = [x for x in self.context.of(name, "assume", "count") if x.extent != "unit"]
+        types = [x for x in outer if x.kind == "count" or x.tree.op == "typed"]
+        self.usage.wholes.update(name for x in types if x.tree.text == "int")
+        self.context = self.context.without(types.__contains__, name)
+        if role == "let":
+            others = [x for x in outer if x not in types and x.role != "define"]
+            self.context = self.doubting([x for x in others if name in free_names(x.tree)])
+        elif not re.search(r"(?i)\b(?:all|any|each|every)\b", self.sentence):
+            guesses = (replace(x, footing="guessed") for x in types)
+            self.context = reduce(Context.having, guesses, self.context)
+
+    def _footing(self, kind: str, tree: Node, about: str) -> Footing:
+        """A mere description may introduce a name, but does not narrow one that has a range."""
+        if kind == "define" and self.local:
+            return "guessed"
+        if self.footing != "guessed":
+            return self.footing
+        if kind == "define" and tree.args[1].text == ":=":
+            return "standing"
+        name = tree.args[0].text if kind == "define" and not tree.args[0].args else about
+        earlier = (x for x in self.context.of(name, "assume", "plain") if x not in self.added)
+        narrows = any(
+            x.kind == "plain" or (x.about == name and x.tree.op != "typed") for x in earlier
+        )
+        return "reported" if name and narrows and name not in self.usage.variables else "guessed"
 
     def end_sentence(self) -> None:
         """What lapses here may still be meant: a case in a proof, a value or a range."""
@@ -150,10 +209,12 @@ class Hypotheses:
             extent,
             about,
             written=written,
+            footing=self._footing(kind, tree, about),
         )
 
         def repeated(x: Premise) -> bool:
             same = (x.kind, x.subjects) == (kind, premise.subjects) and extent != "sentence"
+            same &= kind == "define" or x.footing != "standing" or premise.footing == "standing"
             redefined = kind == "define" and extent in (x.extent, "unit")
             return same and (redefined or (x.tree == tree and x.extent == extent))
 
@@ -452,6 +513,8 @@ class Hypotheses:
             self.context = self.context.without(
                 lambda x: x.kind == "define" and about in x.subjects and x not in self.added, about
             )
+            if self.local and not self.proving:
+                self._start_afresh(about, said.role)
         written = tree = self.completed(tree, premise=True)
         if about not in self.usage.variables:
             tree = self._generalised(tree, said, ranges)

@@ -43,7 +43,11 @@ _BINARY_KL = "{0}*log({0}/{1}) + (1 - {0})*log((1 - {0})/(1 - {1}))"
 class Types:
     """A slot is a name, a place of a name, or a bound variable, which is renamed `x#1`."""
 
-    def __init__(self, usage: Usage, definitions: Mapping[str, Node], random: set[str]) -> None:
+    def __init__(
+        self, usage: Usage, definitions: Mapping[str, Node], random: set[str], counts: set[str]
+    ) -> None:
+        self.counts = counts
+        """The names that the text in force uses as the end of a sum or a list."""
         self.usage, self.random = usage, set(random)
         self.sets = {name: x for name, x in definitions.items() if sets.is_set(operands(x)[1])}
         self.defined = {name: x for name, x in definitions.items() if name not in self.sets}
@@ -285,7 +289,7 @@ class Types:
         letter, bound = self.usage.letter(slot.partition("#")[0]), "#" in slot
         counts = (
             "subscript" in tags
-            or (slot in self.usage.ends and slot not in self.values)
+            or (slot in self.counts and slot not in self.values)
             or (bound and letter in "ijklmn")
         )
         guessed = counts and (len(letter) == 1 or letter == "ell") and "real" not in tags

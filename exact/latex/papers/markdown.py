@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from exact.latex.papers.macros import Expanded
-from exact.latex.papers.passages import Heading, Mark, Math, Passage, Words
+from exact.latex.papers.passages import Heading, Mark, Math, Passage, Words, row_of_numbers
 
 _PART = re.compile(
     r"(?P<math>\$\$(?P<display>[^$]*(?:\$[^$]+)*?)\$\$|\\\[(?P<bracketed>(?s:.{1,20000}?))\\\]"
@@ -17,6 +17,7 @@ _PART = re.compile(
 )
 _FORMULAS = ("display", "bracketed", "fenced", "environment", "round", "inline")
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]|\([a-z]{1,3}\)) ")
+_CELLS = re.compile(r"\t+| \| |(?<=\d) {2,}(?=[-\d])")
 _QUOTED = re.compile(r"(?:\A|(?<=\n\n))(?:>.*\n?)+")
 _BARE = re.compile(r"(?=.*(?:\\[a-zA-Z]|[_^]))(?=.*(?:[=<>]|\\[lg]eq?\b))[^$]*")
 """A line that is a formula although its dollar signs were lost, if it also has no words."""
@@ -72,6 +73,7 @@ class _Scan:
         commands = r"\\(?:text|operator|math)\w*\{[^{}]*\}|\\[A-Za-z]+"
         words = re.search(r"[A-Za-z]{4}", re.sub(commands, "", line))
         titled = underline.strip() or (not self.marked and _is_title(line))
+        yield from self._row(start)
         if alone and not words and _BARE.fullmatch(line):
             yield Math.within(self.source, start, stop, display=True)
         elif hashes or (alone and words and titled):
@@ -80,6 +82,14 @@ class _Scan:
             yield from (Mark("item"), self._words(start + item.end(), stop))
         else:
             yield from (Mark("line"), self._words(start, stop))
+
+    def _row(self, start: int) -> Iterator[Passage]:
+        """A line of a table has its cells between bars, tabs or wide gaps."""
+        stop = self.text.find("\n", start)
+        row = self.text[start : stop if stop >= 0 else None].strip()
+        cells = row.strip("|").split("|") if row.startswith("|") else _CELLS.split(row)
+        if row.startswith("|") or not any(cell.count("$") % 2 for cell in cells):
+            yield from row_of_numbers(cells, self.source.place(start))
 
     def _words(self, start: int, stop: int) -> Words:
         return Words(self.text[start:stop], self.source.place(start))

@@ -24,6 +24,7 @@ _WORD = re.compile(
     r"(?i:[a-z]\.(?:[a-z]\.)+|(?:cf|resp|eq|eqn|thm|fig|sec|vs|al)\.)|\d+(?:\.\d+)*"
     r"|[^\W_]+(?:[-'\u2019][^\W_]+)*|[.,;:?!()]|^-(?=\w)"
 )
+_NUMBERS = re.compile(r"(?s)(?!\(?\d+[.)]$)(?!.*[A-Za-z]{3})\D*\d.*")
 _END = re.compile(
     r"\.(?:\s|\\[,;: ]|\\q?quad|\\[a-z]*square|\\qedhere|&|\\\\|\\(?:label|tag|end)\{[^{}]*\})*$"
 )
@@ -74,8 +75,11 @@ class Words(NamedTuple):
 
 
 class Mark(NamedTuple):
-    kind: Literal["paragraph", "line", "item", "end of list", "closing", "label", "reference"]
+    kind: Literal[
+        "paragraph", "line", "item", "end of list", "closing", "label", "reference", "row"
+    ]
     text: str = ""
+    place: Place | None = None
 
 
 class Sentence(NamedTuple):
@@ -97,6 +101,13 @@ def _shown(part: str | Math | Mark) -> str:
     return part if isinstance(part, str) else f"[{part.text}]"
 
 
+def row_of_numbers(cells: list[str], place: Place) -> Iterator[Mark]:
+    """A mark for a row of a table, if a cell has a number in it and no word."""
+    bare = (re.sub(r"\\[A-Za-z]+", "", cell).strip() for cell in cells)
+    if cells[1:] and any(_NUMBERS.fullmatch(cell) for cell in bare):
+        yield Mark("row", " | ".join(" ".join(cell.split()) for cell in cells), place)
+
+
 def ends_sentence(text: str) -> bool:
     return bool(_END.search(text[-80:]))
 
@@ -105,7 +116,7 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Sentence | Heading | Open
     """Join words and formulas into sentences. A display is a part of the sentence around it."""
     current, broken = Sentence([], Place("", 0)), False
     for part, place in _parts(passages):
-        if isinstance(part, Mark) and part.kind in ("paragraph", "label", "end of list"):
+        if isinstance(part, Mark) and part.kind in ("paragraph", "label", "end of list", "row"):
             broken |= part.kind == "paragraph"
             if part.kind == "end of list" and current.parts and _is_over(current.parts[-1], ""):
                 yield current

@@ -157,6 +157,32 @@ CONFIDENCE = (
 )
 SURELY = ("almost surely", "a.s.", "with probability one")
 
+SETTING = words("""let fix take choose define set put write denote consider call abbreviate pick
+    assign give use suppose assume""")
+"""Verbs that set a standing assumption, if only `LEADING` words come before them in their clause."""
+LEADING = words("""and us now also will shall always further furthermore moreover first next finally
+    then again henceforth""")
+STANDING = (
+    "throughout",
+    "henceforth",
+    "from here|now on",
+    "in this section|paper|chapter|note",
+    "is|are assumed",
+)
+"""Other words that set one."""
+PASSING = (
+    "earlier|previous|prior|past|other|related|existing work|works|paper|papers|results|analyses|authors",
+    "for the moment",
+    "temporarily|contradiction|e.g.",
+    "for instance|example|illustration",
+    "as an example|illustration",
+)
+"""Words before the first formula of a sentence which show that it sets no standing assumption."""
+REPORTING = words("""assume assumes assumed suppose supposes supposed require requires required need
+    needs needed earlier previously others often sometimes usually typically commonly was were had
+    took considered studied showed would could might never unlike""")
+"""So do these, unless the sentence plainly sets one."""
+
 HEDGES = words("""otherwise induction inductive inductively contradiction conversely wlog
     generality eventually asymptotically conditionally conditioned conditional
     conditioning""")

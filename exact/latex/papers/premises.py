@@ -13,6 +13,8 @@ from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import TRUE, Node, free_names, operands, walk
 
 Extent = Literal["sentence", "unit", "passage", "section", "chapter"]
+Footing = Literal["standing", "guessed", "reported"]
+"""Whether a premise reaches a later theorem: plainly, as a guess, or only as a doubt."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Premise:
     | domain | A list such as `X_1, ..., X_n`: the binding of its index, and its member |
     | random, independent, identical, plain, fixed, limit | Nothing. `plain`: any value is meant |
     | guess | A range that the paper only suggests, which serves if it states none |
+    | count | Nothing. It ends a sum or a list, which suggests a whole number |
     | named | Nothing. Words that were not read introduced it, and may imply a range |
     | unread | Nothing. Its subjects have a property that was not read; with none, any name may |
     """
@@ -44,6 +47,7 @@ class Premise:
     """The premise that it follows from, if the paper does not state it."""
     written: Node | None = None
     """The statement as it stands, if a quantifier was put around it unasked."""
+    footing: Footing = "standing"
     serial: int = field(default_factory=count().__next__)
     """Orders the premises as the paper does."""
 

@@ -12,7 +12,7 @@ from exact.latex.papers.descriptions import descriptions, word_at
 from exact.latex.papers.formulas import SUBJECT, Formula, Part
 from exact.latex.papers.passages import Math
 from exact.latex.papers.phrases import COPULAS, DETACHING
-from exact.latex.papers.premises import is_definition, is_recurrence, ranged
+from exact.latex.papers.premises import Footing, is_definition, is_recurrence, ranged
 from exact.latex.papers.usage import Usage
 from exact.latex.sets import is_set
 from exact.latex.tree import Node, free_names, operands, rewritten, walk
@@ -278,6 +278,22 @@ def without_asides(parts: list[Part]) -> tuple[list[Part], list[Part]]:
             if not any(isinstance(x, Formula) and x.math.display for x in parts[start:stop]):
                 return parts[:start] + parts[stop:], parts[start:stop]
     return parts, []
+
+
+def footing_of(parts: list[Part]) -> Footing:
+    """How plainly a sentence of the running text sets a standing assumption."""
+    first = next((i for i, x in enumerate(parts) if isinstance(x, Formula)), len(parts))
+    if any(_match(x, parts, place) for x in phrases.PASSING for place in range(first)):
+        return "reported"
+    leading = True
+    for place in range(len(parts)):
+        word = word_at(parts, place)
+        if leading and word in phrases.SETTING:
+            return "standing"
+        if any(_match(pattern, parts, place) for pattern in phrases.STANDING):
+            return "standing"
+        leading = word in (",", ";", ":", "we", "") or (leading and word in phrases.LEADING)
+    return "reported" if phrases.REPORTING.intersection(parts[:first]) else "guessed"
 
 
 def is_list(tree: Node) -> bool:

@@ -12,11 +12,23 @@ from pylatexenc.macrospec import LatexContextDb, MacroSpec
 from exact.base.errors import InputError
 from exact.latex.notation import LINKS, SYNONYMS
 from exact.latex.papers.macros import Expanded, Numbering
-from exact.latex.papers.passages import KINDS, Heading, Mark, Math, Opening, Passage, Words
+from exact.latex.papers.passages import (
+    KINDS,
+    Heading,
+    Mark,
+    Math,
+    Opening,
+    Passage,
+    Words,
+    row_of_numbers,
+)
 
 _DISPLAYS = re.compile(r"\w*(?:equation|eqnarray|align|alignat|gather|multline|math|empheq)")
 _RELATIONS = {x[1:] for x, y in SYNONYMS.items() if y in LINKS and x[1:]} | {"frac", "sum"}
 """Commands that make a display of any other environment that has them outside dollar signs."""
+_TABLES = re.compile(r"tabular\w*|longtable|tabu|tblr")
+_ROW = re.compile(r"(?s)(?:\s|\\(?:hline|[a-z]+rule)\b)*((?:[^\\]|\\[^\\])*)(?:\\\\|\\?\Z)")
+_COLUMNS = re.compile(r"\\begin(?:\[\w\]|\{(?:[^{}]|\{[^{}]*\})*\})+")
 _LISTS = ("itemize", "enumerate", "description", "compactitem", "compactenum")
 _ASIDES = ("intertext", "shortintertext", "footnote")
 _PICTURES = ("tikzpicture", "picture", "thebibliography", "axis")
@@ -165,6 +177,12 @@ class _Walk:
                 start = child.pos + child.len
         yield Math.within(self.source, start, node.pos + node.len, display=True)
 
+    def _rows(self, node: Any) -> Iterator[Passage]:
+        text, columns = self.source.text, _COLUMNS.match(self.source.text, node.pos)
+        stop = text.rfind(r"\end", node.pos, node.pos + node.len)
+        for row in _ROW.finditer(text, columns.end() if columns else node.pos, stop):
+            yield from row_of_numbers(row[1].split("&"), self.source.place(row.start(1)))
+
     def _environment(self, node: Any) -> Iterator[Passage]:
         name, place = node.environmentname.rstrip("*"), self.source.place(node.pos)
         if name in _PICTURES:
@@ -174,6 +192,7 @@ class _Walk:
         if _DISPLAYS.fullmatch(name) or (commands & _RELATIONS and not known):
             yield from self._display(node)
             return
+        yield from self._rows(node) if _TABLES.fullmatch(name) else ()
         numbering = self.source.theorems.get(node.environmentname)
         word = (numbering.title if numbering else name).lower()
         kind = KINDS.get(word, "theorem" if numbering else "example" if name in _FLOATS else None)

@@ -84,6 +84,8 @@ class Usage(Names):
     """Those that a sum, a quantifier or the like binds somewhere."""
     ends: set[str] = field(default_factory=set)
     """The upper limits of sums."""
+    wholes: set[str] = field(default_factory=set)
+    """The names that were whole numbers until a theorem introduced them anew."""
     families: set[str] = field(default_factory=set)
     matrices: set[str] = field(default_factory=set)
     """Those with two subscripts side by side, as in `x_{ij}`."""
@@ -138,6 +140,13 @@ class Usage(Names):
                 self._learn_symbol(*use)
         self.events -= self._compared if self._chances else set()  # P[X] may be a mean
         self.sets -= self.events
+
+    def ends_in(self, items: list[Item]) -> set[str]:
+        """Those of the `ends` that this formula uses as one."""
+        own = Usage()
+        for group in (items, *(x.items for x in every_item(items) if x.items)):
+            own._learn_binders(group)
+        return own.ends & self.ends
 
     def join_words(self, items: list[Item]) -> None:
         """`KL(p, q)` is no product, as `K` is never seen alone."""

@@ -107,7 +107,8 @@ class Writer:
             if not (plan := self._plan(step, unit)):
                 continue
             among = groups[-1:] if step.concludes else groups[-_MOST_CITED:]
-            if group := next((x for x in reversed(among) if x.admits(plan)), None):
+            group = next((x for x in reversed(among) if x.admits(plan)), None)
+            if group and not (step.concludes and _lends_a_type(group, plan, unit)):
                 group.plans.append(plan)
             else:
                 groups.append(Group([plan]))
@@ -259,6 +260,15 @@ class Writer:
         return [heading, *_Block(group, unit, self.quoted).lines()]
 
 
+def _lends_a_type(group: Group, plan: Plan, unit: Unit) -> bool:
+    """Whether a name of the step would be a whole number only for being in this group."""
+    try:
+        alone, joint = (_Block(Group([*x, plan]), unit, set()).types for x in ([], group.plans))
+    except LatexError:
+        return True
+    return any(alone.sort(x) == "real" and joint.sort(x) == "int" for x in plan.names)
+
+
 def _leave_out(plan: Plan, premise: Premise) -> None:
     plan.doubts[f"this cannot be stated here: {premise.sentence}"] = premise
 
@@ -279,9 +289,14 @@ class _Block:
         self.definitions = {name: x for plan in plans for name, x in plan.definitions.items()}
         premises = {tree: x for plan in plans for tree, x in plan.premises.items() if tree != TRUE}
         random = {name for plan in plans for name in plan.random}
-        self.types = types = Types(
-            unit.usage, {name: x.tree for name, x in self.definitions.items()}, random
-        )
+        self.counts = {
+            name: found[-1]
+            for plan in plans
+            for name in plan.names
+            if (found := plan.step.context.of(name, "count"))
+        }
+        definitions = {name: x.tree for name, x in self.definitions.items()}
+        self.types = types = Types(unit.usage, definitions, random, {*self.counts})
         self.equations = {name: types.definition(tree) for name, tree in types.defined.items()}
         self.premises = [(types.statement(tree), x) for tree, x in premises.items()]
         self.claims = []
@@ -296,7 +311,29 @@ class _Block:
         self.last: object = None
 
     def lines(self) -> list[str]:
-        return [*self._declarations(), *self._premises(), *self._doubts(), *self._steps()]
+        stated = *self._declarations(), *self._premises(), *dict.fromkeys(self._guesses())
+        return [*stated, *self._doubts(), *self._steps()]
+
+    def _guesses(self) -> Iterator[str]:
+        """What a theorem is given that neither it nor a standing assumption states."""
+        if self.unit.kind != "theorem":
+            return
+        own = {x.sentence for x in self.unit.premises}
+        counts = (
+            x
+            for name, x in self.counts.items()
+            if self.types.sort(name) == "int" and not self.types.tags[name] & {"int", "subscript"}
+        )
+        for premise in (*self.definitions.values(), *(x for _, x in self.premises), *counts):
+            foreign = premise.footing != "standing" and premise.sentence not in own
+            if premise.kind == "guess":
+                yield f"  guessed {quoted(self._stated(premise))} from {_origin(premise.place)}"
+            elif foreign and premise.kind != "given":
+                text = quoted(_start_of(premise.sentence))
+                yield f"  guessed {text} from {_origin(premise.place)}"
+
+    def _stated(self, premise: Premise) -> str:
+        return next(self.types.text(tree) for tree, x in self.premises if x is premise)
 
     def _declarations(self) -> Iterator[str]:
         types, rows = self.types, dict[tuple[str, str], list[str]]()
@@ -363,6 +400,12 @@ class _Block:
             yield f"  unread {quoted(text)}" + (
                 f" from {_origin(premise.place)}" if premise else ""
             )
+        types, usage, context = self.types, self.unit.usage, self.group.plans[0].step.context
+        for name in sorted((usage.ends | usage.wholes) & {*types.places} - {*self.definitions}):
+            said = "real" in types.tags[name] or context.of(name, "plain")
+            if types.sort(name) == "real" and not said:
+                spelt = types.spellings[name]
+                yield f'  unread "{spelt} is a whole number elsewhere" about {spelt}'
 
     def _steps(self) -> Iterator[str]:
         chains: list[list[tuple[Node, Step]]] = []
