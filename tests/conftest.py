@@ -27,7 +27,7 @@ def pytest_cmdline_main(config):
     option = config.option
     whole = not (option.file_or_dir or option.keyword or option.usepdb)
     if whole and option.numprocesses is None and not hasattr(config, "workerinput"):
-        option.numprocesses, option.dist = 2, "loadgroup"
+        option.numprocesses = 2
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -72,7 +72,7 @@ def open_theorems() -> dict[Theorem, str]:
 def stored_with(theorem: Theorem) -> str | None:
     """The bundled file that may have certificates for it, going by the name of its own file."""
     own = as_open_theorem(theorem)
-    file = open_theorems()[own] if own else PurePath(theorem.source.name).stem
+    file = open_theorems()[own] if own else PurePath(str(theorem.source.name)).stem
     return file if file in STORED else None
 
 

@@ -89,14 +89,17 @@ def on_random_instances(theorem, chosen, steps, check):
                 check(claim, point)
 
     sample()
-    # Few whole numbers are drawn, so a lone one repeats.
-    enough = 1 if not names else 5 if len(names) == 1 else EXAMPLES // 2
+    # Few whole numbers are drawn, so points that have nothing else repeat.
+    repeats = len(names) == 1 or all(name.sort == "int" for name in names)
+    enough = 1 if not names else 5 if repeats else EXAMPLES // 2
     assert len(points) >= enough, f"too few points meet the assumptions of {theorem.name}"
 
 
 def assert_steps(theorem):
     def true(claim, point):
-        assert holds(claim, point), f"{claim} fails at {point}"
+        if not holds(claim, point):
+            with mp.workdps(1000):  # the sides may differ by as little as 2^-1000
+                assert holds(claim, point), f"{claim} fails at {point}"
 
     def true_if_defined(claim, point):
         with suppress(Undefined):

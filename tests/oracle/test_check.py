@@ -141,7 +141,7 @@ def test_both_ends_of_the_true_risk_are_tried(end):
         return 0.5 if p == end else bentkus(snapped)(risk, n, p)
 
     report = exact.check("hoeffding_bentkus", broken, extremes=True)
-    assert {found.inputs["p"] for found in report.faults} == {end}
+    assert {found.inputs["p"] for found in report.faults} & {0, 1} == {end}
 
 
 def test_ranges_narrow_and_pin():

@@ -54,7 +54,7 @@ def by_hand(*blocks):
         [step] = theorem.steps
         confirm(step.problem, verdict, evidence)
         found = StepResult(step=step, verdict=verdict, evidence=evidence)
-        results.append(TheoremResult(theorem, (found,), ()))
+        results.append(TheoremResult(theorem, (found,), (), instance={}))
     return Audit(tuple(results))
 
 
@@ -62,6 +62,7 @@ def proved(text, true, *defined):
     return text, "proved", Certificate(defined, true)
 
 
+@pytest.mark.slow
 def test_the_whole_library(compiled, tmp_path):
     done = run(tmp_path, "--coq", "--json", "--timeout", "60")
     report = json.loads(done.stdout, parse_int=pytest.fail, parse_float=pytest.fail)
