@@ -11,7 +11,7 @@ from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, ranges, series
 from exact.search.logic.backchaining import by_rules
-from exact.search.logic.monomials import difference, pieces
+from exact.search.logic.monomials import canonical, difference, pieces
 from exact.search.logic.relevance import COMPOUND, atoms
 from exact.search.logic.scope import Attempts, Scope
 from exact.search.logic.shapes import linear_root
@@ -264,7 +264,10 @@ def comparable(
     if name not in subterms(body) and not body.scopes:
         return
     plain = asked and all(x.op != "sum" or x is ranges.ones(x) for x in atoms(asked))
-    shares = [asked / ranges.size(node)] if asked and plain and is_finite(scope, node) else []
+    shares = []
+    if asked and plain and is_finite(scope, node):
+        sizes = [x for x in atoms(asked) if x.op == "count"] or [ranges.size(node)]
+        shares = [canonical(asked / size) for size in sizes]
     usual = series.usual_majorants(body, name) if up and not is_finite(scope, node) else []
     usual += series.at_the_ends(node, name)
     for guess in chain(islice(estimates(inner, body, up), _ESTIMATES), shares, usual):

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
-from exact.search.logic import derived, sums
+from exact.search.logic import derived, ranges, sums
 from exact.search.logic.relevance import ATOMS, COMPOUND, atoms
 from exact.search.logic.scope import Scope
 from exact.terms.binders import args_at, function
@@ -101,3 +101,15 @@ def with_atoms(term: Term, values: dict[Term, Term]) -> Term:
         return values.get(node) or (rebuild(node, args) if args else node)
 
     return fold(term, image, whole=ATOMS)
+
+
+def relate_sums(scope: Scope, *probabilities: Term) -> None:
+    """Learn what linearity says of the random sums in these events, before they are compared."""
+    inner, outcome = scope.inside("outcome")
+    events = (args_at(probability, outcome)[0] for probability in probabilities)
+    totals = (x for event in events if event.op in RELATIONS for x in atoms(event) if x.op == "sum")
+    for total in dict.fromkeys(x for x in totals if outcome in subterms(x)):
+        inner.learn(*sums.expansion(inner, total))
+        low, high = ranges.ends(total)
+        size = scope.rule("sum_range_const", low, high, ONE) if low and high else None
+        inner.learn(*filter(None, [size]))

@@ -14,7 +14,7 @@ from exact.kernel.certificate import Proof, RuleError
 from exact.search import inferences as by
 from exact.search.fresh import fresh
 from exact.search.logic import derived, events, ranges, sums
-from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, with_atoms
+from exact.search.logic.expectation.at_outcome import METHOD, at_an_outcome, relate_sums, with_atoms
 from exact.search.logic.expectation.linearity import (
     by_theorems,
     combined,
@@ -74,6 +74,7 @@ def comparison(scope: Scope, goal: Term) -> Attempts:
         return
     left, right = (means(side) for side in goal.args)
     if all(side.op == "P" for side in goal.args):
+        relate_sums(scope, *goal.args)
         ways = {"<=": [goal.args], ">=": [goal.args[::-1]], "=": [goal.args, goal.args[::-1]]}
         facts = [*takewhile(bool, (events.compare(scope, *pair) for pair in ways[goal.op]))]
         yield scope.calculate(goal, [*filter(None, facts)]) if facts else None

@@ -8,11 +8,11 @@ from itertools import islice, takewhile
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.fresh import fresh
-from exact.search.logic import derived, events, sums
+from exact.search.logic import derived, events
 from exact.search.logic.backchaining import from_premises
 from exact.search.logic.connectives import supposing
 from exact.search.logic.expectation import pointwise
-from exact.search.logic.expectation.at_outcome import METHOD, with_atoms
+from exact.search.logic.expectation.at_outcome import METHOD, relate_sums, with_atoms
 from exact.search.logic.expectation.estimation import GUESSES, Estimates, completions
 from exact.search.logic.expectation.markov import is_about_every_rate
 from exact.search.logic.expectation.thresholds import restated, two_sides
@@ -181,12 +181,8 @@ def _for_an_event(
 
 
 def _through(scope: Scope, probability: Term, bound: Proof) -> Proof | None:
-    """The bound on a restated event, moved to the given one. Linearity relates their sums."""
-    inner, outcome = scope.inside("outcome")
-    both = [args_at(x, outcome)[0] for x in (probability, bound.claim.args[0])]
-    totals = (x for event in both if event.op in RELATIONS for x in atoms(event) if x.op == "sum")
-    for total in dict.fromkeys(x for x in totals if outcome in subterms(x)):
-        inner.learn(*sums.expansion(inner, total))
+    """The bound on a restated event, moved to the given one."""
+    relate_sums(scope, probability, bound.claim.args[0])
     return events.through(scope, probability, bound)
 
 
