@@ -44,6 +44,8 @@ def anywhere(random):
 def candidate(random, name, statements, point):
     """A value at random, or at or near the place where a secant says that a statement turns."""
     value = anywhere(random)
+    if name.sort == "int":
+        value = mp.fmod(value, 200)  # so that 1 - 2^-j stays clear of 1 in the reference's digits
     if statements and random.random() < 0.5:
         (left, right), other = random.choice(statements).args, anywhere(random)
         with suppress(Undefined, ZeroDivisionError):
@@ -97,9 +99,7 @@ def on_random_instances(theorem, chosen, steps, check):
 
 def assert_steps(theorem):
     def true(claim, point):
-        if not holds(claim, point):
-            with mp.workdps(1000):  # the sides may differ by as little as 2^-1000
-                assert holds(claim, point), f"{claim} fails at {point}"
+        assert holds(claim, point), f"{claim} fails at {point}"
 
     def true_if_defined(claim, point):
         with suppress(Undefined):
