@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from exact.base import limits
 from exact.base.text import brief
 from exact.latex.items import Item, LatexError, ambiguous
-from exact.latex.names import Names, Symbol
-from exact.latex.notation import MARKS, SUFFIXES
-from exact.latex.tree import Node
+from exact.latex.names import Lettering, Names
+from exact.latex.tree import Tree
+from exact.latex.vocabulary import MARKS, SUFFIXES
 from exact.terms.typography import GREEK
 
 _COMMANDS = frozenset((*GREEK.values(), *"sqrt log exp min max ln sin cos tan sum inf sup".split()))  # noqa: SIM905
@@ -57,9 +57,9 @@ class Cursor:
     def written(self, first: Item, last: Item | None = None) -> str:
         return " ".join(self.text[first.start : (last or first).stop].split())
 
-    def since(self, first: Item | Node, op: str, text: str, *args: Node) -> Node:
+    def since(self, first: Item | Tree, op: str, text: str, *args: Tree) -> Tree:
         """A node for what has been read from `first` on."""
-        return Node(op, text, args, first.start, self.previous().stop)
+        return Tree(op, text, args, first.start, self.previous().stop)
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -116,7 +116,7 @@ class Cursor:
         named = item.kind in ("letter", "word") or (item.kind == "operator" and self.names.lenient)
         return named or item.text in SUFFIXES
 
-    def symbol(self) -> Symbol:
+    def symbol(self) -> Lettering:
         first = self.peek()
         self._check_run()
         (parts, below), above = self._accented(), None
@@ -139,7 +139,7 @@ class Cursor:
                 whole = Item(first.kind, self.written(first, last), first.start, last.stop)
                 if len(parts) > 4:
                     raise whole.error("a name may have three accents and marks")
-                return Symbol(parts, below, above, whole)
+                return Lettering(parts, below, above, whole)
 
     def _accented(self) -> tuple[list[str], Item | None]:
         r"""The parts of a name, and the subscript if an accent covers it, as in `\hat{R_n}`."""

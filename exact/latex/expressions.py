@@ -4,12 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 
-from exact.latex import notation
+from exact.latex import vocabulary
 from exact.latex.cursor import Cursor
 from exact.latex.items import Item, LatexError, every_item
-from exact.latex.notation import BIG, BRACKETS, FENCES, LINKS, LOGIC, LOOSE, PREFIXES, TIGHT
 from exact.latex.sets import binding, is_set
-from exact.latex.tree import Node, infix, is_statement, node, over, progression, substituted
+from exact.latex.tree import Tree, infix, is_statement, node, over, progression, substituted
+from exact.latex.vocabulary import BIG, BRACKETS, FENCES, LINKS, LOGIC, LOOSE, PREFIXES, TIGHT
 
 COMMANDS = (
     *BIG,
@@ -22,7 +22,7 @@ COMMANDS = (
     r"\text{e}",
     r"\#",
 )
-_FACTORS = frozenset((*COMMANDS, *notation.NUMBERS, r"\infty", r"\emptyset"))
+_FACTORS = frozenset((*COMMANDS, *vocabulary.NUMBERS, r"\infty", r"\emptyset"))
 _SIDES = LINKS | LOGIC | {"", ",", ";", ":", r"\mid", r"\parallel", r"\text{as}"}
 """What ends a term."""
 _PROPER = r"[{\s]*\\[cdt]?frac\s*(?:\{\s*\d+\s*\}|\d)\s*(?:\{\s*\d+\s*\}|\d)"
@@ -36,13 +36,13 @@ class ArithmeticReader(Cursor, ABC):
     expectation, whose argument has brackets or has none.
     """
 
-    tail: tuple[Item, Item, Node] | None = None
+    tail: tuple[Item, Item, Tree] | None = None
     """Of the last product, if it has two factors: the item before its last, and that factor."""
 
     @abstractmethod
-    def factor(self) -> Node: ...
+    def factor(self) -> Tree: ...
 
-    def sum(self) -> Node:
+    def sum(self) -> Tree:
         start, lapsed = self.place, self.names.lapsed
         try:
             return self._summands()
@@ -51,7 +51,7 @@ class ArithmeticReader(Cursor, ABC):
         finally:
             self.names.lapsed = lapsed
 
-    def _summands(self) -> Node:
+    def _summands(self) -> Tree:
         parts = [self.summand()]
         while op := self.accept("+", "-"):
             if op.text == "-" and op.apart and not self.peek().apart:
@@ -65,7 +65,7 @@ class ArithmeticReader(Cursor, ABC):
             raise self.unexpected("an operator or the end")
         return self.since(parts[0], "sum", "", *parts) if parts[1:] else parts[0]
 
-    def summand(self) -> Node:
+    def summand(self) -> Tree:
         start = self.place
         try:
             product = self.product()
@@ -83,7 +83,7 @@ class ArithmeticReader(Cursor, ABC):
 
     def _unknown(
         self, start: int, ends: Collection[str], allowed: Collection[str], error: LatexError
-    ) -> Node:
+    ) -> Tree:
         """The term from `start` on as an unknown, if its extent is sure. If not, raise `error`."""
         if not self.names.lenient or error.past_limit:
             raise error
@@ -105,27 +105,27 @@ class ArithmeticReader(Cursor, ABC):
         self.last, self.tail = "", None
         return self.unknown(self.items[start : self.place])
 
-    def unknown(self, items: list[Item]) -> Node:
+    def unknown(self, items: list[Item]) -> Tree:
         every = list(every_item(items))
         named = (x.text for x in every if x.kind in ("letter", "word", "operator"))
-        letters = tuple(Node("letter", text) for text in dict.fromkeys(named))
-        return Node(
+        letters = tuple(Tree("letter", text) for text in dict.fromkeys(named))
+        return Tree(
             "unknown", self.written(items[0], items[-1]), letters, items[0].start, items[-1].stop
         )
 
-    def _series(self, parts: list[Node], last: Node) -> Node:
+    def _series(self, parts: list[Tree], last: Tree) -> Tree:
         r"""`x_1 + x_2 + \dots + x_n` as a sum."""
         name = node("name", self.names.fresh(), last)
         if (found := progression(parts[0], last, name)) and found[1].text.isdigit():
             member, low, high = found
-            steps = (Node("number", str(int(low.text) + i)) for i in range(1, len(parts)))
-            expected = [Node("link", "+", (substituted(member, {name.text: x}),)) for x in steps]
+            steps = (Tree("number", str(int(low.text) + i)) for i in range(1, len(parts)))
+            expected = [Tree("link", "+", (substituted(member, {name.text: x}),)) for x in steps]
             if expected == parts[1:]:
                 extent = infix("chain", last, low, "<=", name, "<=", high)
                 return self.since(parts[0], "binder", "sum", binding(name, extent, "int"), member)
         raise LatexError(r"these dots are not read: write \sum", parts[0].start, last.stop)
 
-    def product(self) -> Node:
+    def product(self) -> Tree:
         start = left = self.peek()
         parts, slash, tail = [self._scientific() or self._signed()], None, None
         while (op := self.accept("*", "/")) or self.at_factor():
@@ -175,7 +175,7 @@ class ArithmeticReader(Cursor, ABC):
         )
 
     def _check_implicit(
-        self, left: Item, before: Item, right: Item, last: str, factor: Node
+        self, left: Item, before: Item, right: Item, last: str, factor: Tree
     ) -> None:
         """Refuse a factor without a sign of multiplication where it may be something else."""
         raised, other, apart = self.previous() is not right, None, right.apart
@@ -204,12 +204,12 @@ class ArithmeticReader(Cursor, ABC):
         if other:
             raise self.ambiguous(start, rf"{first} \cdot {second}", other)
 
-    def _signed(self) -> Node:
+    def _signed(self) -> Tree:
         if not (sign := self.accept("-", "+")):
             return self.factor()
         return self.since(sign, "sign", sign.text, self.factor())
 
-    def _scientific(self) -> Node | None:
+    def _scientific(self) -> Tree | None:
         r"""`1.5 \times 10^{-3}` is one numeral, as `1.5e-3` is."""
         first, signed = self.peek(), int(self.peek().text == "-")
         if self.peek(signed).kind != "number":
@@ -226,7 +226,7 @@ class ArithmeticReader(Cursor, ABC):
         return self.since(first, "sign", "-", numeral) if signed else numeral
 
 
-_BETWEEN = frozenset((*notation.LATTICE, *notation.SET_OPERATORS))
+_BETWEEN = frozenset((*vocabulary.LATTICE, *vocabulary.SET_OPERATORS))
 """Operators that are read between whole terms."""
 
 

@@ -11,8 +11,10 @@ from exact.base.text import brief
 from exact.latex import sets
 from exact.latex.expressions import COMMANDS, ArithmeticReader
 from exact.latex.items import Item, LatexError, ambiguous, every_item
-from exact.latex.names import Symbol
-from exact.latex.notation import (
+from exact.latex.names import Lettering
+from exact.latex.rows import relates
+from exact.latex.tree import Tree, free_names, infix, is_statement, node, walk
+from exact.latex.vocabulary import (
     BIG,
     BRACKETS,
     FENCES,
@@ -23,8 +25,6 @@ from exact.latex.notation import (
     PREFIXES,
     SUFFIXES,
 )
-from exact.latex.rows import relates
-from exact.latex.tree import Node, free_names, infix, is_statement, node, walk
 from exact.terms.typography import GREEK
 
 _RECURRING = re.compile(r"(\d{0,20})\.(\d{1,20}?)\2{2,}")
@@ -34,25 +34,25 @@ r"""The subscripts of `\mathbb R` and its kin that have one meaning."""
 
 class FactorReader(ArithmeticReader):
     @abstractmethod
-    def statement(self) -> Node:
+    def statement(self) -> Tree:
         """Anything that brackets may hold."""
 
     @abstractmethod
-    def inside(self, group: Item) -> Node: ...
+    def inside(self, group: Item) -> Tree: ...
 
     @abstractmethod
-    def conditioned(self, group: Item, *, event: bool) -> Node:
+    def conditioned(self, group: Item, *, event: bool) -> Tree:
         """The argument of a probability or an expectation, perhaps given an event."""
 
     @abstractmethod
-    def big(self, command: Item) -> Node:
+    def big(self, command: Item) -> Tree:
         """A sum or an infimum, from its limits on."""
 
     @abstractmethod
-    def collection(self, group: Item) -> Node | None:
+    def collection(self, group: Item) -> Tree | None:
         """The set or tuple that the brackets hold, if they hold one."""
 
-    def listed(self, group: Item) -> list[Node]:
+    def listed(self, group: Item) -> list[Tree]:
         separators = (",", ";", r"\parallel") if self.names.lenient else (",",)
         with self.within(group.items, group.stop):
             found = [self.statement()]
@@ -60,7 +60,7 @@ class FactorReader(ArithmeticReader):
                 found.append(self.statement())
         return found
 
-    def factor(self) -> Node:
+    def factor(self) -> Tree:
         with self.deeper():
             first = self.peek()
             if first.text in PREFIXES:
@@ -72,7 +72,7 @@ class FactorReader(ArithmeticReader):
                 found, self.last = self.since(first, "call", "factorial", found), ""
             return found
 
-    def _raised(self, first: Item) -> Node:
+    def _raised(self, first: Item) -> Tree:
         measured = first.text in NORMS or (
             first.text == "|" and [x.text for x in first.items] == ["|"]
         )
@@ -91,7 +91,7 @@ class FactorReader(ArithmeticReader):
             else self._power(base, above)
         )
 
-    def _measure(self) -> Node:
+    def _measure(self) -> Tree:
         """A norm or an inner product, with its subscript, as an unknown."""
         start = self.place
         self.take()
@@ -99,11 +99,11 @@ class FactorReader(ArithmeticReader):
             self.argument()
         return self.unknown(self.items[start : self.place])
 
-    def _power(self, base: Node, above: Item | None) -> Node:
+    def _power(self, base: Tree, above: Item | None) -> Tree:
         if not above:
             return base
         is_set = sets.is_set(base) or self.names.sort(base.text) == "set"
-        if base == Node("numbers", "real") and self.names.lenient:
+        if base == Tree("numbers", "real") and self.names.lenient:
             return base  # vectors are read as numbers, and their products as unknowns
         if is_set or self.names.states(base):
             if [item.text for item in above.items] not in (["c"], ["C"], [r"\complement"]):
@@ -114,7 +114,7 @@ class FactorReader(ArithmeticReader):
         exponent, self.last = self.inside(above), ""
         return self.since(base, "power", "", base, node("link", "^", above, exponent))
 
-    def _primary(self) -> Node:
+    def _primary(self) -> Tree:
         item = self.peek()
         if not self.at_factor():
             raise self._no_term()
@@ -161,7 +161,7 @@ class FactorReader(ArithmeticReader):
         hint = "" if self.names.lenient else suggestion(item.text, known)
         return item.error(f"{brief(self.written(item))} starts no term that is read{hint}")
 
-    def _numbers(self, item: Item) -> Node:
+    def _numbers(self, item: Item) -> Tree:
         natural = self.names.lenient and NUMBERS[item.text] == "natural"
         below = self.argument() if self.accept("_") else item
         written = " ".join(x.text for x in below.items)
@@ -175,16 +175,16 @@ class FactorReader(ArithmeticReader):
         link = node("link", bound[0], below, node("number", bound[1], below))
         return self.since(item, "numbers", NUMBERS[item.text], link)
 
-    def _fraction(self, at: Item, top: Item, bottom: Item) -> Node:
+    def _fraction(self, at: Item, top: Item, bottom: Item) -> Tree:
         starts = {part.items[0].text for part in (top, bottom) if part.items}
         if starts in ({"d"}, {r"\partial"}) and bottom.items[1:] and bottom.items[1].ends_a_term():
             raise LatexError("this may be a derivative, which is not read", at.start, bottom.stop)
         return self._quotient(at, self.inside(top), self.inside(bottom))
 
-    def _quotient(self, at: Item, top: Node, bottom: Node) -> Node:
+    def _quotient(self, at: Item, top: Tree, bottom: Tree) -> Tree:
         return infix("product", self.since(at, "", ""), top, "/", bottom)
 
-    def _root(self, at: Item, degree: Node, radicand: Node) -> Node:
+    def _root(self, at: Item, degree: Tree, radicand: Tree) -> Tree:
         """A root of odd degree is defined for negative numbers too, and `x^(1/3)` is not."""
         whole = self.since(at, "", "")
         exponent = self._quotient(at, node("number", "1", at), degree)
@@ -204,7 +204,7 @@ class FactorReader(ArithmeticReader):
         )
         return infix("sum", whole, above, "-", below)
 
-    def _number(self, item: Item) -> Node:
+    def _number(self, item: Item) -> Tree:
         if re.match(r"0\d", item.text):
             raise item.error("a number cannot start with 0: write it without separators")
         after = self.peek()
@@ -227,7 +227,7 @@ class FactorReader(ArithmeticReader):
         top, bottom = (self.since(item, "number", str(x)) for x in value.as_integer_ratio())
         return self._quotient(item, top, bottom)
 
-    def _group(self, group: Item) -> Node:
+    def _group(self, group: Item) -> Tree:
         doubled = group.text == "|" and [item.text for item in group.items] == ["|"]  # a norm
         if doubled or group.text not in (*BRACKETS, *FENCES, "{"):
             raise group.error(
@@ -252,7 +252,7 @@ class FactorReader(ArithmeticReader):
         """What stands before and after the group that was just read."""
         return self.items[self.place - 2].text if self.place > 1 else "", self.peek().text
 
-    def _check_needed(self, group: Item, inner: Node) -> None:
+    def _check_needed(self, group: Item, inner: Tree) -> None:
         r"""`[n/2]` may be the whole part, and `\{x\}` the fractional part."""
         before, after = self._neighbours()
         divides = inner.op == "product" and inner.args[-1].text == "/"
@@ -264,7 +264,7 @@ class FactorReader(ArithmeticReader):
                 group.start, f"({text})", rf"\lfloor {text} \rfloor for the whole part"
             )
 
-    def _check_braces(self, group: Item, inner: Node) -> None:
+    def _check_braces(self, group: Item, inner: Tree) -> None:
         """Braces are invisible on paper, so they must not decide how a formula is read."""
         (before, after), texts = self._neighbours(), [item.text for item in group.items]
         raised = after in ("^", "!")
@@ -283,7 +283,7 @@ class FactorReader(ArithmeticReader):
             text = self.written(group.items[0], group.items[-1])
             raise self.ambiguous(group.start, f"({text})", text)
 
-    def _count(self, at: Item, of: Node) -> Node:
+    def _count(self, at: Item, of: Tree) -> Tree:
         if of.op == "name":
             return self.since(at, "call", "count", of)
         return sets.counted("count", of, self.names.fresh())
@@ -303,14 +303,14 @@ class FactorReader(ArithmeticReader):
             item.text == "{" and len(item.items) == 1 and item.items[0].text in BRACKETS
         )
 
-    def _function(self, item: Item, name: str) -> Node:
+    def _function(self, item: Item, name: str) -> Tree:
         group = self._brackets()
         built = group.text == r"\{" and group.holds(":", r"\mid")
         if built and name in ("min", "max", "inf", "sup") and (values := self.collection(group)):
             return self.since(item, "binder", name, *values.args)
         if name in ("inf", "sup"):
             raise item.error(f"say what varies, as in {self.written(item)}_j")
-        args: list[Node] = []
+        args: list[Tree] = []
         with self.within(group.items, group.stop):
             while not args or self.accept(","):
                 if (
@@ -330,7 +330,7 @@ class FactorReader(ArithmeticReader):
             )
         return self.since(item, "call", name, *args)
 
-    def _indicator(self, item: Item) -> Node:
+    def _indicator(self, item: Item) -> Tree:
         if not self.accept("_"):
             return self.since(item, "call", "indicator", self._event(self._brackets()))
         happens = self._event(self.argument())
@@ -338,17 +338,17 @@ class FactorReader(ArithmeticReader):
             happens = sets.member(self.inside(self.take()), happens)
         return self.since(item, "call", "indicator", happens)
 
-    def _event(self, group: Item) -> Node:
+    def _event(self, group: Item) -> Tree:
         found = self.conditioned(group, event=True)
         if found.op == "given":
             raise found.error("only a probability or an expectation is given an event")
         return found
 
-    def _probability(self, at: Item, below: Item | None) -> Node:
+    def _probability(self, at: Item, below: Item | None) -> Tree:
         argument = self.conditioned(self._brackets(), event=True)
         return self._averaged(self.since(at, "call", "P", argument), below)
 
-    def _averaged(self, average: Node, below: Item | None) -> Node:
+    def _averaged(self, average: Tree, below: Item | None) -> Tree:
         """A subscript names what is averaged over. It must leave out nothing that is random."""
         if not below:
             return average
@@ -376,7 +376,7 @@ class FactorReader(ArithmeticReader):
             above = above or (self.argument() if self.accept("^") else None)
         return below, above
 
-    def _prefixed(self, command: Item, name: str, below: Item | None, above: Item | None) -> Node:
+    def _prefixed(self, command: Item, name: str, below: Item | None, above: Item | None) -> Tree:
         """A logarithm, an exponential, an expectation or a variance, from its argument on."""
         if above and not re.fullmatch("[1-9]", "".join(x.text for x in above.items)):
             raise above.error("write this power outside brackets around the function")
@@ -399,7 +399,7 @@ class FactorReader(ArithmeticReader):
         found, self.last = self._power(found, above), last
         return found
 
-    def _outer_power(self, command: Item, name: str, group: Item, argument: Node) -> Item:
+    def _outer_power(self, command: Item, name: str, group: Item, argument: Tree) -> Item:
         r"""`\E[X]^2` is a power of the mean, but `\E(X - m)^2` and `\log(x)^2` may be either."""
         call, _, power = self.written(command, group), self.take(), self.argument()
         clear = argument.op == "name" or (group.text == "[" and argument.op != "sum")
@@ -409,11 +409,11 @@ class FactorReader(ArithmeticReader):
         inner = f"{self.text[command.start : group.start]}({self.written(group)}{raised})"
         raise self.ambiguous(command.start, f"({call}){raised}", inner)
 
-    def _exponential(self, at: Item, above: Item | None) -> Node:
+    def _exponential(self, at: Item, above: Item | None) -> Tree:
         exponent, self.last = self.inside(above) if above else node("number", "1", at), ""
         return self.since(at, "call", "exp", exponent)
 
-    def _symbolic(self, symbol: Symbol) -> Node:
+    def _symbolic(self, symbol: Lettering) -> Tree:
         """A constant, a function that is spelt with a letter or a word, or else a name."""
         parts, below, above, whole = symbol
         plain, letter = len(parts) == 1 and not whole.text.startswith("\\mathit"), parts[0]
@@ -439,7 +439,7 @@ class FactorReader(ArithmeticReader):
         self.last = ""
         return self._power(found, self.argument() if self.accept("^") else None)
 
-    def named(self, symbol: Symbol) -> Node:
+    def named(self, symbol: Lettering) -> Tree:
         """A variable or a member of a family. A statement that lacks its last place is a set."""
         whole, above = symbol.whole, symbol.above
         brackets = self.peek() if self.peek().text in ("(", "[") else None
@@ -466,7 +466,7 @@ class FactorReader(ArithmeticReader):
         self.last = "name"
         return self._power(found, above or (self.argument() if self.accept("^") else None))
 
-    def _subscripts(self, below: Item, wanted: int) -> list[Node]:
+    def _subscripts(self, below: Item, wanted: int) -> list[Tree]:
         """`x_{ij}` has two where the family takes two."""
         kinds = ("letter", "number") if self.names.lenient else ("letter",)
         if 1 < len(below.items) <= wanted and all(x.kind in kinds for x in below.items):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from exact.base import limits
 from exact.base.errors import InputError
 from exact.base.text import brief
-from exact.latex.notation import (
+from exact.latex.vocabulary import (
     BIG,
     CLOSERS,
     DEFINING,

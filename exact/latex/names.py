@@ -8,8 +8,8 @@ from typing import NamedTuple
 from exact.base.errors import suggestion
 from exact.base.text import brief
 from exact.latex.items import Item
-from exact.latex.notation import SUFFIXES
-from exact.latex.tree import Node, is_statement, walk
+from exact.latex.tree import Tree, is_statement, walk
+from exact.latex.vocabulary import SUFFIXES
 from exact.terms.typography import GREEK
 
 _CHARACTERS = {name: letter for letter, name in GREEK.items()}
@@ -18,7 +18,7 @@ _SECOND_CHOICES = {"varepsilon": ("epsilon", "eps"), "epsilon": ("ε", "eps"), "
 _SECOND_CHOICES |= {"varphi": ("phi",), "phi": ("φ",), "vartheta": ("theta",), "varrho": ("rho",)}
 
 
-class Symbol(NamedTuple):
+class Lettering(NamedTuple):
     """A letter or a word with its accents and marks, as the parts of a name, and its scripts."""
 
     parts: list[str]
@@ -71,7 +71,7 @@ class Names:
     def is_free(self, *names: str) -> bool:
         return not any(name in self.table or name in self.bound for name in names)
 
-    def is_operator(self, symbol: Symbol, brackets: Item) -> bool:
+    def is_operator(self, symbol: Lettering, brackets: Item) -> bool:
         """Whether `P`, `E` or `O` before these brackets has its usual meaning."""
         return self.is_free(symbol.parts[0], "".join(symbol.parts))
 
@@ -82,14 +82,14 @@ class Names:
     def is_random(self, name: str) -> bool:
         return name in self.table and self.table[name].random
 
-    def commute(self, factors: Sequence[Node]) -> bool:
+    def commute(self, factors: Sequence[Tree]) -> bool:
         return True
 
     def sort(self, name: str) -> str:
         known = name in self.table and name not in self.bound
         return self.table[name].sort if known else ""
 
-    def states(self, tree: Node) -> bool:
+    def states(self, tree: Tree) -> bool:
         return is_statement(tree) or (tree.op == "name" and self.sort(tree.text) == "statement")
 
     def fresh(self) -> str:
@@ -97,27 +97,27 @@ class Names:
         spellings = (f"{letter}{number or ''}" for number in count() for letter in "kl")
         return next(name for name in spellings if self.is_free(name))
 
-    def variable(self, symbol: Symbol) -> str:
+    def variable(self, symbol: Lettering) -> str:
         """The name under which a binder binds the symbol."""
         if symbol.above or not (parts := symbol.joined()):
             raise symbol.whole.error("expected the name of a variable")
         known = [x.name for x in self.meanings(symbol, False) if not x.indexed]
         return known[0] if known else "".join(parts)
 
-    def bound_sort(self, name: str, *uses: Node) -> str:
+    def bound_sort(self, name: str, *uses: Tree) -> str:
         """The type of a bound variable: that of a place where it stands, or its declared one."""
         for use in walk(*uses):
             ranked = use.op == "in" or (use.op, use.text) == ("call", "rank")
-            if ranked and use.args[0] == Node("name", name):
+            if ranked and use.args[0] == Tree("name", name):
                 return "index"
             if use.op == "name" and use.text in self.table:
                 for arg, sort in zip(use.args, self.table[use.text].places, strict=False):
-                    if arg == Node("name", name) and sort != "real":
+                    if arg == Tree("name", name) and sort != "real":
                         return sort
-        used = sum(use == Node("name", name) for use in walk(*uses)) > 1  # once is the binding
+        used = sum(use == Tree("name", name) for use in walk(*uses)) > 1  # once is the binding
         return self.table[name].sort if used and name in self.table else ""
 
-    def stands_for_all(self, symbol: Symbol) -> bool:
+    def stands_for_all(self, symbol: Lettering) -> bool:
         """Whether it is a `J` that is not declared, which is the set of all indices."""
         if self.meanings(symbol, True):
             return False
@@ -128,7 +128,7 @@ class Names:
         self._reserve("the set of all indices", "".join(symbol.parts), symbol.whole)
         return True
 
-    def meanings(self, symbol: Symbol, called: bool) -> list[Meaning]:
+    def meanings(self, symbol: Lettering, called: bool) -> list[Meaning]:
         """What is declared and fits. `called` says whether brackets follow that may hold places."""
         for second in (False, True):
             found = [
@@ -163,7 +163,7 @@ class Names:
             elif name in self.table:
                 yield name, len(self.table[name].places)
 
-    def meaning(self, symbol: Symbol, brackets: Item | None) -> Meaning:
+    def meaning(self, symbol: Lettering, brackets: Item | None) -> Meaning:
         """The one thing that the symbol means before these brackets, if any follow."""
         found = self.meanings(symbol, bool(brackets and not symbol.above))
         joined, whole = symbol.joined(), symbol.whole
@@ -187,7 +187,7 @@ class Names:
             both = f"{brief(item.text)} and {brief(written)}"
             raise item.error(f"{both} would both be {name}: declare {spelling} and {other}")
 
-    def _check_fixed(self, symbol: Symbol, words: list[str], name: str) -> None:
+    def _check_fixed(self, symbol: Lettering, words: list[str], name: str) -> None:
         """A name is one number, so it cannot vary with a bound variable in its subscript."""
         if varying := {*words, "".join(words)} & {*self.bound, *self.lapsed}:
             stem = "".join(symbol.parts)
@@ -197,7 +197,7 @@ class Names:
     def _is_family(self, name: str) -> bool:
         return name in self.table and bool(self.table[name].places)
 
-    def _unknown(self, symbol: Symbol, spelling: str) -> str:
+    def _unknown(self, symbol: Lettering, spelling: str) -> str:
         written, stem = brief(symbol.whole.text), "".join(symbol.parts)
         if self._is_family(spelling):
             return f"{written} needs an index"

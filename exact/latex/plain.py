@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exact.latex.notation import RELATIONS
-from exact.latex.tree import TRUE, Node
+from exact.latex.tree import TRUE, Tree
+from exact.latex.vocabulary import RELATIONS
 
 LIST, OPEN, OR, AND, STATEMENT, SUM, SIGN, PRODUCT, POWER, ATOM = range(10)
 """How tightly a piece of text holds together."""
@@ -29,11 +29,11 @@ class Word(NamedTuple):
     """Whether a new line may start before it."""
 
 
-def text_of(tree: Node, least: int = LIST) -> str:
+def text_of(tree: Tree, least: int = LIST) -> str:
     return "".join(word.text for word in _at_least(least, tree))
 
 
-def words(clauses: Sequence[Node], least: int, separator: str) -> list[Word]:
+def words(clauses: Sequence[Tree], least: int, separator: str) -> list[Word]:
     """The clauses in turn, in brackets if they hold together less tightly than `least`."""
     if len(clauses) > 1 and least > LIST:
         raise clauses[1].error("several statements cannot stand here")
@@ -45,7 +45,7 @@ def words(clauses: Sequence[Node], least: int, separator: str) -> list[Word]:
     return found
 
 
-def _level(tree: Node) -> int:
+def _level(tree: Tree) -> int:
     if tree.op == "product":
         return SIGN if _level(tree.args[0]) == SIGN else PRODUCT
     if tree.op == "binder" and tree.text in ("forall", "exists"):
@@ -53,18 +53,18 @@ def _level(tree: Node) -> int:
     return _LEVELS.get(tree.op, ATOM)
 
 
-def _at_least(least: int, tree: Node) -> Iterator[Word]:
+def _at_least(least: int, tree: Tree) -> Iterator[Word]:
     bracketed = _level(tree) < least
     yield from [Word("(", tree.start, tree.stop)] * bracketed
     yield from _words(tree)
     yield from [Word(")", tree.start, tree.stop)] * bracketed
 
 
-def _words(tree: Node) -> Iterator[Word]:
+def _words(tree: Tree) -> Iterator[Word]:
     def word(text: str) -> Word:
         return Word(text, tree.start, tree.stop)
 
-    def listed(args: Sequence[Node]) -> Iterator[Word]:
+    def listed(args: Sequence[Tree]) -> Iterator[Word]:
         for place, arg in enumerate(args):
             yield from [word(", ")] * bool(place)
             yield from _words(arg)
@@ -106,7 +106,7 @@ def _words(tree: Node) -> Iterator[Word]:
             raise tree.error("expected a number or a statement here")
 
 
-def _infix(tree: Node) -> Iterator[Word]:
+def _infix(tree: Tree) -> Iterator[Word]:
     first, others = _OPERANDS[tree.op]
     yield from _at_least(first, tree.args[0])
     for link in tree.args[1:]:

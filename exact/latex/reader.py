@@ -1,7 +1,7 @@
 """A LaTeX formula as syntax trees: chains of relations, connectives and quantifiers.
 
 The reader is built in layers, each on the one before: `cursor`, `expressions`, `factors`,
-`binders` and this module. What a symbol means it asks of a `Names`.
+`big_operators` and this module. What a symbol means it asks of a `Names`.
 """
 
 import re
@@ -9,24 +9,24 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from exact.latex import sets
-from exact.latex.binders import BinderReader
+from exact.latex.big_operators import BinderReader
 from exact.latex.items import Item, ambiguous, every_item, items_of, split
 from exact.latex.names import Names
-from exact.latex.notation import BIG, LATTICE, LINKS, LOGIC, QUANTIFIERS, RELATIONS, SET_RELATIONS
 from exact.latex.rows import relates, statements
-from exact.latex.tree import TRUE, Node, infix, joined, node, over, rewritten
+from exact.latex.tree import TRUE, Tree, infix, joined, node, over, rewritten
+from exact.latex.vocabulary import BIG, LATTICE, LINKS, LOGIC, QUANTIFIERS, RELATIONS, SET_RELATIONS
 
 _BREAKS = frozenset((",", ":", r"\mid", *LOGIC, *LATTICE))
 
 
-def read(text: str, names: Names) -> list[Node]:
+def read(text: str, names: Names) -> list[Tree]:
     """The terms or statements of a formula, which has its dollar signs or its environment."""
     reader = Reader(text, names)
     clauses = [x for items in statements(items_of(text)) for x in reader.whole(items)]
     return [rewritten(clause, lambda tree: _checked_type(tree, names)) for clause in clauses]
 
 
-def _checked_type(tree: Node, names: Names) -> Node:
+def _checked_type(tree: Tree, names: Names) -> Tree:
     r"""`n \in \mathbb Z` is true of a name that is declared so, and refused of others."""
     if tree.op == "typed":
         x = tree.args[0]
@@ -37,20 +37,20 @@ def _checked_type(tree: Node, names: Names) -> Node:
 
 
 class Reader(BinderReader):
-    def whole(self, items: list[Item]) -> list[Node]:
+    def whole(self, items: list[Item]) -> list[Tree]:
         self.names.lapsed = frozenset()
         with self.within(items, items[-1].stop + 1 if items else len(self.text)):
             return self._clauses()
 
-    def inside(self, group: Item) -> Node:
+    def inside(self, group: Item) -> Tree:
         with self.within(group.items, group.stop):
             return self._limit() or self._trailing() or self.statement()
 
-    def conditioned(self, group: Item, *, event: bool) -> Node:
+    def conditioned(self, group: Item, *, event: bool) -> Tree:
         first, *conditions = split(group.items, r"\mid")
         if conditions[1:]:
             raise group.error("only one condition may be given")
-        found: list[Node] = []
+        found: list[Tree] = []
         for items in (first, *conditions):
             with self.within(items, group.stop):
                 parts = self._clauses() if event or found else [self.statement()]
@@ -61,7 +61,7 @@ class Reader(BinderReader):
             found.append(joined("and", [*map(sets.event, parts)]) if event or found else parts[0])
         return joined("given", found)
 
-    def _clauses(self) -> list[Node]:
+    def _clauses(self) -> list[Tree]:
         """Statements with commas between them, or one with its quantifiers or its limit behind."""
         lapsed, trailing = self.names.lapsed, self._limit() or self._trailing()
         found = [trailing] if trailing else self._clause()
@@ -72,7 +72,7 @@ class Reader(BinderReader):
         self.names.lapsed = lapsed
         return found
 
-    def _clause(self) -> list[Node]:
+    def _clause(self) -> list[Tree]:
         ahead = takewhile(lambda x: x.text not in LINKS, self.items[self.place : self.place + 40])
         if self.names.lenient and any(
             x.text == r"\ldots" and self.items[self.items.index(x) - 1].text == "," for x in ahead
@@ -84,7 +84,7 @@ class Reader(BinderReader):
             return [sets.member(variable, self.dotted())]
         return self._tuples() or [self.statement()]
 
-    def _listing(self, members: Node) -> list[Node]:
+    def _listing(self, members: Tree) -> list[Tree]:
         r"""A list, and what is said of each member, as in `x_1, \dots, x_n > 0`."""
         if members.op != "binder" or self.peek().text not in RELATIONS | {r"\in"}:
             return [self._chain(members)]
@@ -113,7 +113,7 @@ class Reader(BinderReader):
             fault = r"both names may have both bounds: write each in full, with ',\quad' between"
             raise comma.error(f"this comma is ambiguous, as {fault}")
 
-    def _tuples(self) -> list[Node]:
+    def _tuples(self) -> list[Tree]:
         """`(a, b) = (1, 2)` is an equation for each place."""
         left, equals, right = self.peek(), self.peek(1), self.peek(2)
         if not left.holds(",") or (left.text, equals.text, right.text) != ("(", "=", "("):
@@ -124,7 +124,7 @@ class Reader(BinderReader):
             raise equals.error(f"{len(lefts)} values cannot equal {len(rights)}")
         return [infix("chain", equals, x, "=", y) for x, y in zip(lefts, rights, strict=True)]
 
-    def _limit(self) -> Node | None:
+    def _limit(self) -> Tree | None:
         r"""`A \text{ as } n \to \infty`."""
         body, *tails = split(self.items, r"\text{as}")
         if len(tails) != 1 or not body:
@@ -146,7 +146,7 @@ class Reader(BinderReader):
             )
         return node("limit", "0" if end[0] == "0" else "infinity", found, *found.args)
 
-    def _trailing(self) -> Node | None:
+    def _trailing(self) -> Tree | None:
         texts = [item.text for item in self.items]
         at = next((i for i, text in enumerate(texts) if text in QUANTIFIERS), 0)
         if not at or ":" in texts or not (texts[at - 1] == "," or self.items[at - 1].ends_a_term()):
@@ -170,7 +170,7 @@ class Reader(BinderReader):
         r"""`\vee`, if there is only one relation, so that it cannot join two statements."""
         return {r"\vee"} if sum(x.text in LINKS for x in items) == 1 else set()
 
-    def statement(self) -> Node:
+    def statement(self) -> Tree:
         cases, parts = [], [self._simple()]
         while word := self.accept(r"\land", r"\lor", *LATTICE):
             if word.text in (r"\lor", r"\vee"):
@@ -185,7 +185,7 @@ class Reader(BinderReader):
             conclusion = self.statement()
         arrows = any(x.text in (r"\implies", r"\iff") for x in self.items[start : self.place])
         arrows &= self.items[start].text not in QUANTIFIERS
-        later: list[Node] = []
+        later: list[Tree] = []
         if arrows and self.names.lenient and sets.conjuncts(conclusion)[0].op == "implies":
             # in a paper each arrow is one step of a derivation
             later = sets.conjuncts(conclusion)
@@ -197,10 +197,10 @@ class Reader(BinderReader):
         back = node("implies", "", forth, conclusion, found)
         return joined("and", [forth, *[back] * (arrow.text == r"\iff"), *later])
 
-    def _joined(self, op: str, parts: list[Node]) -> Node:
+    def _joined(self, op: str, parts: list[Tree]) -> Tree:
         return joined(op, [sets.event(x) if parts[1:] and sets.is_set(x) else x for x in parts])
 
-    def _simple(self) -> Node:
+    def _simple(self) -> Tree:
         with self.deeper():
             if word := self.accept(r"\lnot"):
                 return self.since(word, "not", "", self._simple())
@@ -215,7 +215,7 @@ class Reader(BinderReader):
                 return self._sample(found)
             return self._chain(found)
 
-    def _term(self, relation: Item | None) -> Node:
+    def _term(self, relation: Item | None) -> Tree:
         """One side of a relation, which comes after `relation` if that is given."""
         start, found = self.place, self.sum()
         parts, word = [found], self.peek()
@@ -233,7 +233,7 @@ class Reader(BinderReader):
             raise word.error(rf"it is ambiguous how much this covers: write \{name}(a, b)")
         return self.since(found, "call", name, *parts)
 
-    def _joins_statements(self, left: Node, relation: Item | None) -> bool:
+    def _joins_statements(self, left: Tree, relation: Item | None) -> bool:
         r"""Whether the `\vee` or `\wedge` that comes next is a connective, not `max` or `min`."""
         if not relation:
             return self.names.states(left)
@@ -255,7 +255,7 @@ class Reader(BinderReader):
     def _after(self, ahead: int) -> Iterator[Item]:
         return (self.items[i] for i in range(self.place + ahead, len(self.items)))
 
-    def _chain(self, first: Node) -> Node:
+    def _chain(self, first: Tree) -> Tree:
         parts = [first]
         while relation := self.accept(*LINKS):
             left = parts[-1].args[0] if parts[1:] else first
@@ -280,7 +280,7 @@ class Reader(BinderReader):
             self.peek().text == "=" and self.peek(1 + (self.peek(1).text == "-")).kind == "number"
         )
 
-    def _set_relation(self, left: Node, relation: Item) -> Node:
+    def _set_relation(self, left: Tree, relation: Item) -> Tree:
         right = self.set()
         if relation.text in (r"\in", r"\notin"):
             if self.names.lenient and self.accept("=", ":="):
@@ -294,7 +294,7 @@ class Reader(BinderReader):
         values = sets.binding(name, sets.member(name, small))
         return node("binder", "forall", relation, values, sets.member(name, large))
 
-    def _sample(self, mean: Node) -> Node:
+    def _sample(self, mean: Tree) -> Tree:
         size = self.sum()
         self.expect(r"\text{in}")
         if self.peek().text != "[":
@@ -320,7 +320,7 @@ class Reader(BinderReader):
         return item.text == "," or (item.apart and self.items[place - 1].ends_a_term())
 
 
-def is_decimal(tree: Node) -> bool:
+def is_decimal(tree: Tree) -> bool:
     return (tree.args[0] if (tree.op, tree.text) == ("sign", "-") else tree).op == "number"
 
 

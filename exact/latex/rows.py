@@ -1,7 +1,7 @@
 """The rows of an alignment, joined into the chains and statements that they make up."""
 
 from exact.latex.items import Item, split
-from exact.latex.notation import LINKS, LOGIC, OPERATORS, QUANTIFIERS, ROW
+from exact.latex.vocabulary import LINKS, LOGIC, OPERATORS, QUANTIFIERS, ROW
 
 _WAITING = LINKS | OPERATORS
 

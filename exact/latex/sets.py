@@ -12,23 +12,23 @@
 | binder | set, argmin or argmax | the bindings, then the member or the criterion |
 """
 
-from exact.latex.tree import TRUE, Node, infix, is_statement, joined, node, over, substituted
+from exact.latex.tree import TRUE, Tree, infix, is_statement, joined, node, over, substituted
 
 _CONNECTIVES = {"union": "or", "intersection": "and", "without": "and"}
 _SETS = ("interval", "range", "numbers", "listed", "predicate", "everything", "complement")
 
 
-def is_set(tree: Node) -> bool:
+def is_set(tree: Tree) -> bool:
     """Whether its form shows it to be one. A name may be one too."""
     binds = tree.op == "binder" and tree.text in ("set", "argmin", "argmax")
     return binds or tree.op in _SETS or tree.op in _CONNECTIVES
 
 
-def is_infinite(end: Node) -> bool:
-    return (end.args[0] if end.op == "sign" else end) == Node("constant", "infinity")
+def is_infinite(end: Tree) -> bool:
+    return (end.args[0] if end.op == "sign" else end) == Tree("constant", "infinity")
 
 
-def member(x: Node, of: Node) -> Node:
+def member(x: Tree, of: Tree) -> Tree:
     """The statement that `x` is in the set. `typed` nodes in it say that `x` is whole or real."""
     match of.op:
         case "name":
@@ -53,14 +53,14 @@ def member(x: Node, of: Node) -> Node:
     raise of.error("this is no set that is read")
 
 
-def _number(x: Node, of: Node) -> Node:
+def _number(x: Tree, of: Tree) -> Tree:
     typed = node("typed", "real" if of.text == "real" else "int", of, x)
     if of.text == "natural" and not of.args:
         raise of.error(r"this may start at 0 or at 1: write a range such as j \ge 1")
     return joined("and", [typed, *(node("chain", "", of, x, link) for link in of.args)])
 
 
-def _between(x: Node, of: Node) -> Node:
+def _between(x: Tree, of: Tree) -> Tree:
     low, high = of.args
     below, above = ("<" if bracket in "()" else "<=" for bracket in of.text or "[]")
     typed = [node("typed", "int" if of.op == "range" else "real", of, x)]
@@ -73,7 +73,7 @@ def _between(x: Node, of: Node) -> Node:
     return joined("and", typed + bounds)
 
 
-def _chosen(x: Node, of: Node) -> Node:
+def _chosen(x: Tree, of: Tree) -> Tree:
     binding, body = of.args
     variable, *guards = binding.args
     value = {variable.text: x}
@@ -89,13 +89,13 @@ def _chosen(x: Node, of: Node) -> Node:
     return joined("and", [*allowed, node("binder", "forall", of, binding, best)])
 
 
-def _combined(operation: Node, parts: list[Node]) -> Node:
+def _combined(operation: Tree, parts: list[Tree]) -> Tree:
     if operation.op == "without":
         parts = [parts[0], *map(negated, parts[1:])]
     return joined(_CONNECTIVES[operation.op], parts)
 
 
-def counted(word: str, of: Node, fresh: str) -> Node:
+def counted(word: str, of: Tree, fresh: str) -> Tree:
     """`count` or `finite` of a set that is no mere name."""
     named = of.op == "binder" and len(of.args) == 2
     name = of.args[0].args[0] if named else node("name", fresh, of)
@@ -103,13 +103,13 @@ def counted(word: str, of: Node, fresh: str) -> Node:
     return node("binder", word, of, values.having(*values.args[:2], TRUE), values.args[2])
 
 
-def negated(statement: Node) -> Node:
+def negated(statement: Tree) -> Tree:
     if statement.op == "chain" and [link.text for link in statement.args[1:]] == ["="]:
         return infix("chain", statement, statement.args[0], "!=", statement.args[1].args[0])
     return over("not", [statement])
 
 
-def event(tree: Node) -> Node:
+def event(tree: Tree) -> Tree:
     """The statement that an event occurs."""
     if tree.op == "complement":
         return negated(event(tree.args[0]))
@@ -120,13 +120,13 @@ def event(tree: Node) -> Node:
     return tree
 
 
-def conjuncts(statement: Node) -> list[Node]:
+def conjuncts(statement: Tree) -> list[Tree]:
     if statement.op != "and":
         return [] if statement == TRUE else [statement]
     return [part for arg in statement.args for part in conjuncts(arg)]
 
 
-def binding(variable: Node, condition: Node, sort: str = "") -> Node:
+def binding(variable: Tree, condition: Tree, sort: str = "") -> Tree:
     """A binding of the variable to the values that meet the condition."""
     parts = conjuncts(condition)
     typed = [part for part in parts if part.op == "typed" and part.args[0] == variable]
@@ -136,7 +136,7 @@ def binding(variable: Node, condition: Node, sort: str = "") -> Node:
     return node("binding", sort, variable, variable, extent, joined("and", parts))
 
 
-def _is_range(variable: Node, statement: Node) -> bool:
+def _is_range(variable: Tree, statement: Tree) -> bool:
     """Whether the plain language takes the statement as a binding."""
     if statement.op == "in":
         return statement.args[0] == variable

@@ -16,7 +16,7 @@ class Located(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class Tree:
     """A term, a statement or a set. `start` and `stop` slice the formula's text.
 
     | `op` | `text` | `args` |
@@ -38,44 +38,44 @@ class Node:
 
     op: str
     text: str = ""
-    args: tuple["Node", ...] = ()
+    args: tuple["Tree", ...] = ()
     start: int = field(default=0, compare=False)
     stop: int = field(default=0, compare=False)
 
-    def having(self, *args: "Node") -> "Node":
-        return Node(self.op, self.text, args, self.start, self.stop)
+    def having(self, *args: "Tree") -> "Tree":
+        return Tree(self.op, self.text, args, self.start, self.stop)
 
     def error(self, message: str) -> LatexError:
         return LatexError(message, self.start, self.stop)
 
 
-TRUE = Node("constant", "true")
+TRUE = Tree("constant", "true")
 _STATEMENTS = ("chain", "and", "or", "implies", "not", "in", "limit", "typed")
 
 
-def node(op: str, text: str, at: Located, *args: Node) -> Node:
-    return Node(op, text, args, at.start, at.stop)
+def node(op: str, text: str, at: Located, *args: Tree) -> Tree:
+    return Tree(op, text, args, at.start, at.stop)
 
 
-def over(op: str, args: Sequence[Node], text: str = "") -> Node:
+def over(op: str, args: Sequence[Tree], text: str = "") -> Tree:
     """A node that stands where its arguments do."""
-    return Node(op, text, tuple(args), args[0].start, args[-1].stop)
+    return Tree(op, text, tuple(args), args[0].start, args[-1].stop)
 
 
-def joined(op: str, parts: Sequence[Node]) -> Node:
+def joined(op: str, parts: Sequence[Tree]) -> Tree:
     """The parts under `and`, `or` or another operator that takes any number."""
     parts = [part for part in parts if op != "and" or part is not TRUE] or [TRUE]
     return parts[0] if len(parts) == 1 else over(op, parts)
 
 
-def infix(op: str, at: Located, first: Node, *rest: str | Node) -> Node:
+def infix(op: str, at: Located, first: Tree, *rest: str | Tree) -> Tree:
     """A sum, product, power or chain, as in `infix("chain", at, low, "<=", x, "<=", high)`."""
     pairs = zip(rest[::2], rest[1::2], strict=True)
-    links = (node("link", str(sign), at, x) for sign, x in pairs if isinstance(x, Node))
+    links = (node("link", str(sign), at, x) for sign, x in pairs if isinstance(x, Tree))
     return node(op, "", at, first, *links)
 
 
-def links(chain: Node) -> Iterator[Node]:
+def links(chain: Tree) -> Iterator[Tree]:
     """Each link of a chain as a chain of its own."""
     left = chain.args[0]
     for link in chain.args[1:]:
@@ -83,11 +83,11 @@ def links(chain: Node) -> Iterator[Node]:
         left = link.args[0]
 
 
-def operands(infixed: Node) -> list[Node]:
+def operands(infixed: Tree) -> list[Tree]:
     return [infixed.args[0], *(link.args[0] for link in infixed.args[1:])]
 
 
-def is_statement(tree: Node) -> bool:
+def is_statement(tree: Tree) -> bool:
     """Whether its form shows it to be one. A name may be one too."""
     words: dict[str, tuple[str, ...]] = {
         "binder": ("forall", "exists", "summable", "has_inf", "independent", "finite"),
@@ -97,20 +97,20 @@ def is_statement(tree: Node) -> bool:
     return tree.op in _STATEMENTS or tree.text in words.get(tree.op, ())
 
 
-def walk(*trees: Node) -> Iterator[Node]:
+def walk(*trees: Tree) -> Iterator[Tree]:
     pending = list(reversed(trees))
     while pending:
         yield (tree := pending.pop())
         pending += reversed(tree.args)
 
 
-def variables(tree: Node) -> list[str]:
+def variables(tree: Tree) -> list[str]:
     """The names that a binder or a limit binds."""
     binds = tree.op in ("binder", "limit")
     return [binding.args[0].text for binding in tree.args[:-1]] if binds else []
 
 
-def free_names(tree: Node) -> dict[str, Node]:
+def free_names(tree: Tree) -> dict[str, Tree]:
     """The first use of each name that no binder inside the tree binds."""
     found = {tree.text: tree} if tree.op == "name" else {}
     for arg in tree.args:
@@ -120,7 +120,7 @@ def free_names(tree: Node) -> dict[str, Node]:
     return found
 
 
-def rewritten(tree: Node, rule: Callable[[Node], Node]) -> Node:
+def rewritten(tree: Tree, rule: Callable[[Tree], Tree]) -> Tree:
     """The tree with `rule` applied to each node, from the leaves up."""
     if tree.args:
         args = [rewritten(arg, rule) for arg in tree.args]
@@ -128,11 +128,11 @@ def rewritten(tree: Node, rule: Callable[[Node], Node]) -> Node:
     return rule(tree)
 
 
-def replaced(tree: Node, old: Node, new: Node) -> Node:
+def replaced(tree: Tree, old: Tree, new: Tree) -> Tree:
     return rewritten(tree, lambda part: new if part == old else part)
 
 
-def substituted(tree: Node, values: Mapping[str, Node]) -> Node:
+def substituted(tree: Tree, values: Mapping[str, Tree]) -> Tree:
     """The tree with values for free names that have no places. It refuses to capture a name."""
     if tree.op == "name" and not tree.args:
         return values.get(tree.text, tree)
@@ -145,11 +145,11 @@ def substituted(tree: Node, values: Mapping[str, Node]) -> Node:
     return tree.having(*(substituted(arg, values) for arg in tree.args)) if tree.args else tree
 
 
-def progression(first: Node, last: Node, name: Node) -> tuple[Node, Node, Node] | None:
+def progression(first: Tree, last: Tree, name: Tree) -> tuple[Tree, Tree, Tree] | None:
     """From `x_1` and `x_n`: the general member `x_name`, and the ends `1` and `n`."""
-    ends: set[tuple[Node, Node]] = set()
+    ends: set[tuple[Tree, Tree]] = set()
 
-    def general(low: Node, high: Node) -> Node:
+    def general(low: Tree, high: Tree) -> Tree:
         if low == high:
             return low
         if (low.op, low.text, len(low.args)) == (high.op, high.text, len(high.args)) and low.args:

@@ -9,6 +9,6 @@
 4. `prose` tells hypotheses from claims by the `phrases` and `descriptions` around them.
 5. `argument` follows their scope, and `hypotheses` makes `premises` of them.
    `trusting` finds the claims that cannot be checked.
-6. `relevance` makes `plans` of what each step needs, with `chance`, `rates` and `doubts`.
+6. `planning` makes `plans` of what each step needs, with `chance`, `big_o` and `caveats`.
 7. `inference` gives the names types, and `writing` writes the blocks.
 """

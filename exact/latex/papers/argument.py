@@ -5,19 +5,18 @@ from collections.abc import Iterable
 from functools import reduce
 
 from exact.latex.items import LatexError
-from exact.latex.notation import RELATIONS
 from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.hypotheses import Hypotheses, has_chance
 from exact.latex.papers.macros import Place
-from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, Sentence
+from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, PaperSentence
 from exact.latex.papers.premises import (
     DESCRIBING,
-    Context,
     Extent,
     Note,
+    PaperStep,
     Premise,
-    Step,
+    Premises,
     Unit,
     is_definition,
     is_recurrence,
@@ -27,7 +26,8 @@ from exact.latex.papers.premises import (
 from exact.latex.papers.prose import Prose, Said, footing_of, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
-from exact.latex.tree import Node, free_names, is_statement, joined, links, operands
+from exact.latex.tree import Tree, free_names, is_statement, joined, links, operands
+from exact.latex.vocabulary import RELATIONS
 
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
@@ -43,7 +43,7 @@ class Argument:
     def __init__(self, usage: Usage, units: list[Unit]) -> None:
         self.usage, self.units, self.prose = usage, units, Prose(usage)
         self.known = Hypotheses(usage)
-        self.open: list[tuple[str, Unit, Context]] = []
+        self.open: list[tuple[str, Unit, Premises]] = []
         """The kind of each environment that is open, its unit, and what was in force before it."""
         self.section, self.sections, self.in_book = "Text", 0, False
         self.text: Unit | None = None
@@ -58,7 +58,7 @@ class Argument:
         self.conditional = False
         """Whether an "if" follows "with probability" in the sentence."""
         self.mentioned: set[str] = set()
-        self.events: list[tuple[Unit | None, Node]] = []
+        self.events: list[tuple[Unit | None, Tree]] = []
         """The named events, and what was said to be likely, with the theorem that states it."""
         self.supposing, self.listing = False, False
         """Whether the last sentence leads to a list of hypotheses, and whether that has begun."""
@@ -121,7 +121,7 @@ class Argument:
             self._close(*self.open.pop())
             self.cited = []
 
-    def _close(self, kind: str, unit: Unit, before: Context) -> None:
+    def _close(self, kind: str, unit: Unit, before: Premises) -> None:
         known = self.known
         if kind == "proof":
             self.stated, known.context = None, unit.context
@@ -150,11 +150,11 @@ class Argument:
                     premises += [*local, self.known.granted(step, {unknown_of(step, self.usage)})]
         for place, step in enumerate(unit.steps):
             if step.concludes and unit.kind != "fact":
-                context = reduce(Context.having, dict.fromkeys(premises), step.context)
+                context = reduce(Premises.having, dict.fromkeys(premises), step.context)
                 step = step._replace(context=context, cited=(*step.cited, *self.cited))
                 unit.steps[place] = step._replace(trusted=bool(unknown_of(step, self.usage)))
 
-    def sentence(self, sentence: Sentence, parts: list[Part]) -> None:
+    def sentence(self, sentence: PaperSentence, parts: list[Part]) -> None:
         unit, text = self.unit(sentence.place), str(sentence)
         parts, aside = without_asides(parts)
         if Formula in map(type, aside):
@@ -225,7 +225,7 @@ class Argument:
         )
         self.known.end_sentence()
 
-    def _check_statement(self, unit: Unit, steps: list[Step], left_out: bool) -> None:
+    def _check_statement(self, unit: Unit, steps: list[PaperStep], left_out: bool) -> None:
         """Note a sentence of a theorem that may claim more than its `steps`, and its conditions."""
         known = self.known
         in_words = unit.steps and not steps and not known.added
@@ -297,7 +297,7 @@ class Argument:
         unsure = background and not said.hedge and not computed
         return said._replace(role="given" if unsure else "claim")
 
-    def _by_name(self, said: Said, tree: Node, words: set[str]) -> str:
+    def _by_name(self, said: Said, tree: Tree, words: set[str]) -> str:
         """The role of a range or an equation, where what is known of its name overrules the cue."""
         context, name = self.known.context, tree.args[0] if is_definition(tree) else ranged(tree)
         if not name or said.hedge:
@@ -325,7 +325,7 @@ class Argument:
         chosen = said.role in ("claim", "stated") and self.kind not in ("theorem", "fact")
         return "let" * (free and chosen)
 
-    def _has_numbers(self, tree: Node) -> bool:
+    def _has_numbers(self, tree: Tree) -> bool:
         return (
             tree.op == "chain"
             and not mentions(operands(tree)[-1])
@@ -441,7 +441,7 @@ class Argument:
                 )
             )
             return
-        level = confidence and (confidence.tree or Node("number", "1"))
+        level = confidence and (confidence.tree or Tree("number", "1"))
         stating = self.kind in ("theorem", "fact")
         try:
             denial = min(words & phrases.DENYING, default="") if self.kind == "theorem" else ""
@@ -480,7 +480,7 @@ class Argument:
             tuple(self.cited),
         )
         for link, place in trees:
-            step = Step(
+            step = PaperStep(
                 link,
                 context,
                 formula,
@@ -512,7 +512,7 @@ class Argument:
         likely |= unit.kind == "text" and any(x.confidence for x in unit.steps)
         return likely and not self.known.context.of("", "event")
 
-    def _links(self, tree: Node, formula: Formula) -> Iterable[tuple[Node, Place]]:
+    def _links(self, tree: Tree, formula: Formula) -> Iterable[tuple[Tree, Place]]:
         if tree.op == "chain":
             return [(link, formula.place(link.args[1])) for link in links(tree)]
         if not (is_statement(tree) or self.usage.states(tree)) and tree.op != "typed":
@@ -521,7 +521,7 @@ class Argument:
         return [(tree, formula.place(relation))] * (tree.op != "typed")
 
 
-def _is_good(event: Node) -> bool:
+def _is_good(event: Tree) -> bool:
     """Whether it looks like the event that a proof works on, and not like its complement."""
     if event.op == "chain":
         return event.args[1].text in ("<", "<=")
@@ -553,7 +553,7 @@ def _turn(said: list[Said], place: int, claims: list[int], words: set[str]) -> t
     return not leads, covered[0] - 0.5 if covered else place
 
 
-def _outer_links(tree: Node) -> Iterable[Node]:
+def _outer_links(tree: Tree) -> Iterable[Tree]:
     """The relations of a statement that stand in no term and in no binding."""
     if tree.op == "chain":
         return tree.args[1:]

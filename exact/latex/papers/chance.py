@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from exact.latex import sets
-from exact.latex.notation import words
 from exact.latex.papers.hypotheses import has_chance, is_chance, quantified
 from exact.latex.papers.plans import ONE, ZERO, Knowledge, is_value, outside_chance, unquantified
 from exact.latex.papers.premises import Premise, ranged
 from exact.latex.papers.usage import base
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     joined,
@@ -21,6 +20,7 @@ from exact.latex.tree import (
     substituted,
     walk,
 )
+from exact.latex.vocabulary import words
 
 _PARAMETERS = words("""alpha beta gamma delta epsilon varepsilon lambda mu sigma theta tau eta
     kappa rho nu""")
@@ -28,7 +28,7 @@ _PARAMETERS = words("""alpha beta gamma delta epsilon varepsilon lambda mu sigma
 
 
 class Chance(Knowledge):
-    def _laws(self, name: str, member: Node, bindings: list[Node]) -> Iterator[Premise]:
+    def _laws(self, name: str, member: Tree, bindings: list[Tree]) -> Iterator[Premise]:
         sample, means = self.usage.observed.get(name, name), []
         for premise in self.context:
             if (
@@ -55,7 +55,7 @@ class Chance(Knowledge):
                     ),
                 )
             elif (together := self._independent_of(premise))[1:]:
-                names = [Node("name", x) for x in together if " " not in x]
+                names = [Tree("name", x) for x in together if " " not in x]
                 yield self._derived(premise, node("call", "independent", member, *names))
             if bindings[1:] and name not in self.usage.observed and not listed:
                 self.result.doubts["independence is stated over one index only"] = premise
@@ -86,7 +86,7 @@ class Chance(Knowledge):
                 found[name] = sample
         return found
 
-    def _sample(self, definition: Premise, member: Node) -> Premise | None:
+    def _sample(self, definition: Premise, member: Tree) -> Premise | None:
         name, value = operands(definition.tree)
         binding = next(x for x in walk(value) if x.op == "binding")
         index, size = binding.args[0], operands(binding.args[1])[-1]
@@ -98,7 +98,7 @@ class Chance(Knowledge):
             return None
         event = mean[1].text == "P" and member.text == "indicator"
         averaged = member.args[0] if event else member
-        same = mean[1].args[0] in (averaged, replaced(averaged, index, Node("name", "i")))
+        same = mean[1].args[0] in (averaged, replaced(averaged, index, Tree("name", "i")))
         if (
             same
             and (event or mean[1].text == "E")
@@ -127,7 +127,7 @@ class Chance(Knowledge):
         said = (x for x in self.context if (x.kind, x.sentence) == (premise.kind, premise.sentence))
         return [min(x.subjects) for x in said]
 
-    def _sums(self, name: str) -> Iterator[tuple[Node, int]]:
+    def _sums(self, name: str) -> Iterator[tuple[Tree, int]]:
         """The sums that the claim has over a family, each with the place that it runs through."""
         for total in walk(*self._expanded(self.result.claim)):
             if (total.op, total.text) == ("binder", "sum") and len(total.args) == 2:
@@ -149,7 +149,7 @@ class Chance(Knowledge):
                 independent = node("binder", "independent", term, binding, term)
                 yield self._derived(premise, quantified(independent, outer))
 
-    def _alike(self, name: str, premise: Premise, bindings: list[Node]) -> Iterator[Premise]:
+    def _alike(self, name: str, premise: Premise, bindings: list[Tree]) -> Iterator[Premise]:
         """Under one law, what is averaged of a typical member is the same of each."""
         for average in filter(is_chance, walk(self.result.claim)):
             uses = {x for x in walk(average) if x.op == "name" and base(x.text) == base(name)}
@@ -167,7 +167,7 @@ class Chance(Knowledge):
                     equal = infix("chain", average, each, "=", average)
                     yield self._derived(premise, quantified(equal, bindings))
 
-    def _ends(self, term: Node) -> list[tuple[Node, Node]]:
+    def _ends(self, term: Tree) -> list[tuple[Tree, Tree]]:
         """The bounds that are known of a random term."""
         ends = [(ZERO, ONE)] * (term.text == "indicator" or self.usage.states(term))
         for known in self.context.of(term.text, "assume", "values") if term.op == "name" else ():
@@ -189,7 +189,7 @@ class Chance(Knowledge):
                     ends += [(low, high)] * (high.op == "number" and len(high.text) == 1)
         return ends
 
-    def _range_of_mean(self, premise: Premise, name: Node, mean: Node) -> list[Premise]:
+    def _range_of_mean(self, premise: Premise, name: Tree, mean: Tree) -> list[Premise]:
         """All that a mean's definition says of it alone, so that the data need not be drawn in."""
         inner = mean.args[0]
         ends = [(ZERO, ONE)] if mean.text == "P" else self._ends(inner)
@@ -223,7 +223,7 @@ class Chance(Knowledge):
             for x in bounded or [TRUE]
         ]
 
-    def _range_of_variance(self, premise: Premise) -> Node:
+    def _range_of_variance(self, premise: Premise) -> Tree:
         """All that a variance says of itself, so that the data need not be drawn in."""
         variance, value = operands(unquantified(premise.tree))
         if self._ends(variance.args[0]):
@@ -307,7 +307,7 @@ class Chance(Knowledge):
         )
 
 
-def mean_of(premise: Premise) -> tuple[Node, Node] | None:
+def mean_of(premise: Premise) -> tuple[Tree, Tree] | None:
     """The name and the expectation or probability that it is, if the premise says just that."""
     body = unquantified(premise.tree)
     if body.op != "chain" or [link.text for link in body.args[1:]] != ["="]:

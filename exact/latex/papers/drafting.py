@@ -10,7 +10,7 @@ from exact.latex.papers.argument import Argument
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.headings import framed
 from exact.latex.papers.macros import expand
-from exact.latex.papers.passages import Heading, Mark, Math, Opening, Sentence, sentences
+from exact.latex.papers.passages import Heading, Mark, Math, Opening, PaperSentence, sentences
 from exact.latex.papers.premises import Note, Premise, Unit
 from exact.latex.papers.usage import Usage
 from exact.latex.papers.writing import Check, Group, Writer, comment
@@ -26,7 +26,7 @@ _NOTHING = 'theorem no_step "The paper"\n  unread "no step was found"\n  given t
 _SPOKEN = {"<=": "at most", ">=": "at least", "<": "less than", ">": "greater than"}
 """The words for a sign that starts a formula in a sentence, as in "with probability $> p$"."""
 _STATING = ("define", "assume", "given", "choice")
-_Piece = Sentence | Heading | Opening | Mark
+_Piece = PaperSentence | Heading | Opening | Mark
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _chapters(pieces: Iterator[_Piece]) -> list[list[_Piece]]:
     return chapters
 
 
-def _parts(sentence: Sentence) -> Iterator[Part]:
+def _parts(sentence: PaperSentence) -> Iterator[Part]:
     for part in sentence.parts:
         if isinstance(part, str):
             yield part.lower().replace("imis", "imiz")
@@ -129,13 +129,13 @@ def _parts(sentence: Sentence) -> Iterator[Part]:
 
 
 def _follow(chapter: list[_Piece], units: list[Unit]) -> list[Formula]:
-    parts = [list(_parts(piece)) if isinstance(piece, Sentence) else [] for piece in chapter]
+    parts = [list(_parts(piece)) if isinstance(piece, PaperSentence) else [] for piece in chapter]
     formulas = [x for sentence in parts for x in sentence if isinstance(x, Formula)]
     usage = Usage()
     usage.learn([(formula.text, formula.items) for formula in formulas])
     argument, display = Argument(usage, units), None
     for piece, sentence in zip(chapter, parts, strict=True):
-        if isinstance(piece, Sentence):
+        if isinstance(piece, PaperSentence):
             for before, formula in zip([display, *sentence], sentence, strict=False):
                 if isinstance(formula, Formula) and formula.math.display:
                     formula.read(usage, display, next_to=before is display)

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 
 from exact.latex.items import Item, LatexError, every_item, items_of, split
-from exact.latex.notation import LINKS, OPERATORS, RELATIONS, ROW
 from exact.latex.papers.macros import Place
 from exact.latex.papers.passages import Math
 from exact.latex.papers.usage import Usage, base, symbols
@@ -14,7 +13,7 @@ from exact.latex.sets import conjuncts, is_infinite, is_set
 from exact.latex.sets import event as event_of
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     infix,
     is_statement,
     node,
@@ -24,6 +23,7 @@ from exact.latex.tree import (
     variables,
     walk,
 )
+from exact.latex.vocabulary import LINKS, OPERATORS, RELATIONS, ROW
 
 _MARGIN = 2
 _CONDITIONS = re.compile(
@@ -35,7 +35,7 @@ _ARRAY = re.compile(
     r"(?=[^&]*&\s*(?:[=<>]|\\[lg]e))(.*)(\\end\{array\})"
 )
 """An array that only aligns a chain."""
-SUBJECT = Node("name", "subject")
+SUBJECT = Tree("name", "subject")
 """Stands for a term that is put in later."""
 
 
@@ -43,7 +43,7 @@ SUBJECT = Node("name", "subject")
 class Formula:
     math: Math
     items: list[Item] = field(default_factory=list)
-    clauses: list[Node] = field(default_factory=list)
+    clauses: list[Tree] = field(default_factory=list)
     notes: list[str | Math] = field(default_factory=list)
     """The words and formulas of side notes that say when it holds."""
     faults: list[str] = field(default_factory=list)
@@ -52,7 +52,7 @@ class Formula:
     states: bool = False
     """Whether it asserts something, and is not a mere term."""
     opaque: bool = False
-    chosen: dict[Node, Node] = field(default_factory=dict)
+    chosen: dict[Tree, Tree] = field(default_factory=dict)
     """For each clause that is part of a choice by argmin or argmax: what is chosen."""
     parts: list["Formula"] = field(default_factory=list)
     """The formulas that a phrase made it of."""
@@ -76,7 +76,7 @@ class Formula:
     def text(self) -> str:
         return f"$ {self.math.text} $"
 
-    def place(self, tree: Node | None = None) -> Place:
+    def place(self, tree: Tree | None = None) -> Place:
         return self.math.place(tree.start - _MARGIN if tree else None)
 
     def part(self, items: list[Item]) -> "Formula":
@@ -86,7 +86,7 @@ class Formula:
     def _math(self, items: list[Item]) -> Math:
         return self.math.part(items[0].start - _MARGIN, items[-1].stop - _MARGIN)
 
-    def term(self) -> Node | None:
+    def term(self) -> Tree | None:
         """The term or list of terms that it is, if it states nothing."""
         return self.clauses[0] if self.clauses and not self.states else None
 
@@ -148,7 +148,7 @@ class Formula:
                 self.guessed = not next_to and self.items[0].text != "&"
                 row.insert(0, Item("word", SUBJECT.text, row[0].start, row[0].start))
             try:
-                found = _Reader(self.text, usage).whole(row[row[0].text == r"\implies" :])
+                found = _FormulaReader(self.text, usage).whole(row[row[0].text == r"\implies" :])
             except LatexError as error:
                 self.faults.append(str(error))
                 continue
@@ -170,8 +170,8 @@ Part = str | Formula
 """A word or a formula of a sentence."""
 
 
-class _Reader(Reader):
-    def whole(self, items: list[Item]) -> list[Node]:
+class _FormulaReader(Reader):
+    def whole(self, items: list[Item]) -> list[Tree]:
         r"""Also `f : A \to B`, of which only `B` is kept."""
         (head, *rest), last = split(items, ":"), split(items, r"\to")[-1]
         if len(rest) != 1 or last == items or relates(head) or relates(last) or not head:
@@ -182,11 +182,11 @@ class _Reader(Reader):
             return [node("maps", "", function, function, self.set())]
 
 
-def _spans(tree: Node, item: Item) -> bool:
+def _spans(tree: Tree, item: Item) -> bool:
     return any(x.start <= item.start < x.stop for x in walk(tree) if x.op == "binder")
 
 
-def _shared(clauses: list[Node]) -> list[Node]:
+def _shared(clauses: list[Tree]) -> list[Tree]:
     """`a, b > 0` is said of both names."""
     for place in reversed(range(len(clauses) - 1)):
         name, following = clauses[place : place + 2]
@@ -229,11 +229,11 @@ def _starts_note(row: list[Item], place: int) -> bool:
     )
 
 
-def _without_subscripts(tree: Node) -> Node:
+def _without_subscripts(tree: Tree) -> Tree:
     return rewritten(tree, lambda x: x.args[0] if x.op == "averaged" else x)
 
 
-def _spelt_out(tree: Node, text: str, usage: Usage) -> Node:
+def _spelt_out(tree: Tree, text: str, usage: Usage) -> Tree:
     """Spell out `|h|` and `h(x)` of a member of a class, a bar over an event, and "finite"."""
     if (tree.op, tree.text) == ("call", "P") and tree.args[0].op == "complement":
         return tree.having(event_of(tree.args[0]))
@@ -252,7 +252,7 @@ def _spelt_out(tree: Node, text: str, usage: Usage) -> Node:
     return applying(tree, variables(tree))
 
 
-def _finite(term: Node) -> Node:
+def _finite(term: Tree) -> Tree:
     """The statement that the term is less than infinity."""
     if (term.op, term.text) == ("binder", "sum"):
         return node("binder", "summable", term, *term.args)
@@ -261,9 +261,9 @@ def _finite(term: Node) -> Node:
     return infix("chain", term, term, "=", term)  # an assumption holds only where it is defined
 
 
-def _of_numbers(use: Node, text: str, usage: Usage) -> Node:
+def _of_numbers(use: Tree, text: str, usage: Usage) -> Tree:
     """No function of the language takes a tuple or a set, so `R(F)` is the name `R_F`."""
-    (name, _, marks), shape, places = use.text.partition(" "), "", list[Node]()
+    (name, _, marks), shape, places = use.text.partition(" "), "", list[Tree]()
     for mark, arg in zip(marks, use.args, strict=True):
         members = arg.args if (arg.op, arg.text) == ("interval", "()") else (arg,)
         if (
@@ -278,7 +278,7 @@ def _of_numbers(use: Node, text: str, usage: Usage) -> Node:
                 usage.letter(x.text) for x in walk(use) if x.op in ("name", "letter")
             )
             return node(
-                "unknown", text[use.start : use.stop], use, *(Node("letter", x) for x in letters)
+                "unknown", text[use.start : use.stop], use, *(Tree("letter", x) for x in letters)
             )
         else:
             shape, places = shape + mark * len(members), [*places, *members]
@@ -286,10 +286,10 @@ def _of_numbers(use: Node, text: str, usage: Usage) -> Node:
     return node("name", f"{name} {shape}".strip(), use, *places)
 
 
-def applying(tree: Node, names: list[str]) -> Node:
+def applying(tree: Tree, names: list[str]) -> Tree:
     """The tree with `value[f, x]` for `f(x)`, where `f` is one of these variables."""
 
-    def applied(use: Node) -> Node:
+    def applied(use: Tree) -> Tree:
         name, _, shape = use.text.partition(" ")
         if (
             use.op != "name"

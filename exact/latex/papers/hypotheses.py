@@ -11,12 +11,12 @@ from exact.latex.papers.macros import Place
 from exact.latex.papers.phrases import PROPERTIES_OF, RANGES
 from exact.latex.papers.premises import (
     DESCRIBING,
-    Context,
     Extent,
     Footing,
     Note,
+    PaperStep,
     Premise,
-    Step,
+    Premises,
     Unit,
     is_definition,
     is_recurrence,
@@ -28,7 +28,7 @@ from exact.latex.papers.prose import Said, is_list
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     joined,
@@ -44,18 +44,18 @@ from exact.latex.tree import (
 CHANCE = ("P", "E", "Var", "independent", "integrable")
 _KINDS = {"iid": ("random", "independent", "identical"), "independent": ("random", "independent")}
 _OF_DATA = ("random", "domain", "choice")
-_INDEX = Node("name", "i")
+_INDEX = Tree("name", "i")
 
 
-def is_chance(tree: Node) -> bool:
+def is_chance(tree: Tree) -> bool:
     return tree.op in ("call", "binder") and tree.text in CHANCE
 
 
-def has_chance(*trees: Node) -> bool:
+def has_chance(*trees: Tree) -> bool:
     return any(map(is_chance, walk(*trees)))
 
 
-def quantified(body: Node, bindings: list[Node]) -> Node:
+def quantified(body: Tree, bindings: list[Tree]) -> Tree:
     return node("binder", "forall", body, *bindings, body) if bindings else body
 
 
@@ -63,9 +63,9 @@ class Hypotheses:
     """The premises in force, and the sentence that is being read."""
 
     def __init__(self, usage: Usage) -> None:
-        self.usage, self.context = usage, Context()
+        self.usage, self.context = usage, Premises()
         self.sentence, self.place, self.local = "", Place("", 0), False
-        self.proving, self.usual = False, dict[str, Node]()
+        self.proving, self.usual = False, dict[str, Tree]()
         """Whether a proof is being read, and the last range that a binder gave each variable."""
         self.unit: Unit | None = None
         self.earlier = self.context
@@ -122,9 +122,9 @@ class Hypotheses:
             self.context = self.doubting([x for x in others if name in free_names(x.tree)])
         elif not re.search(r"(?i)\b(?:all|any|each|every)\b", self.sentence):
             guesses = (replace(x, footing="guessed") for x in types)
-            self.context = reduce(Context.having, guesses, self.context)
+            self.context = reduce(Premises.having, guesses, self.context)
 
-    def _footing(self, kind: str, tree: Node, about: str) -> Footing:
+    def _footing(self, kind: str, tree: Tree, about: str) -> Footing:
         """A mere description may introduce a name, but does not narrow one that has a range."""
         if kind == "define" and self.local:
             return "guessed"
@@ -168,10 +168,10 @@ class Hypotheses:
 
         self.context = self.context.without(old, name)
 
-    def doubting(self, premises: list[Premise]) -> Context:
+    def doubting(self, premises: list[Premise]) -> Premises:
         """The context with a doubt in place of each of these premises."""
         doubts = (replace(x, kind="unread") for x in premises)
-        return reduce(Context.having, doubts, self.context.without(premises.__contains__))
+        return reduce(Premises.having, doubts, self.context.without(premises.__contains__))
 
     def end_passage(self) -> None:
         self.context = self.context.without(lambda x: x.extent == "passage")
@@ -194,10 +194,10 @@ class Hypotheses:
         kind: str,
         subjects: set[str],
         extent: Extent,
-        tree: Node = TRUE,
+        tree: Tree = TRUE,
         role: str = "",
         about: str = "",
-        written: Node | None = None,
+        written: Tree | None = None,
     ) -> None:
         premise = Premise(
             kind,
@@ -226,7 +226,7 @@ class Hypotheses:
     def unread(self, names: set[str], extent: Extent) -> None:
         self._put("unread", names, extent)
 
-    def granted(self, step: Step, subjects: set[str]) -> Premise:
+    def granted(self, step: PaperStep, subjects: set[str]) -> Premise:
         """What a step says for all values of its variables, given the premises that have ended."""
         own = [x for x in step.context if x.kind in ("assume", "event") and x not in self.context]
         names = [x.about for x in own if x.role == "for" and x.about]
@@ -241,7 +241,7 @@ class Hypotheses:
         tree, self.context = quantified(body, self._bindings(names, body)), outer
         return Premise("given", frozenset(subjects), step.sentence, step.place, tree, "claim")
 
-    def trust(self, step: Step, name: str, extent: Extent, ranges: list[Said]) -> None:
+    def trust(self, step: PaperStep, name: str, extent: Extent, ranges: list[Said]) -> None:
         """Later steps about the name may rest on this one."""
         arbitrary = [
             Said("for", tree=use)
@@ -258,7 +258,7 @@ class Hypotheses:
 
     def end_cases(self, names: set[str] | None = None) -> None:
         """End what a proof has supposed, or only what it has supposed of just these names."""
-        stated = self.unit.context if self.unit else Context()
+        stated = self.unit.context if self.unit else Premises()
 
         def ended(x: Premise) -> bool:
             local = x.role == "suppose" and x.extent == "unit" and x not in stated
@@ -266,19 +266,19 @@ class Hypotheses:
 
         self.context = self.context.without(ended)
 
-    def restrict(self, event: Node, extent: Extent, *, alone: bool = True) -> None:
+    def restrict(self, event: Tree, extent: Extent, *, alone: bool = True) -> None:
         """With `alone`, the events that were in force end."""
         self.context = self.context.without(lambda x: alone and x.kind == "event", "")
         self._put("event", set(), extent, sets.event(event), "" if alone else "likely")
 
-    def suggest(self, kind: str, name: Node) -> None:
+    def suggest(self, kind: str, name: Tree) -> None:
         """Note the range that a key of `RANGES` stands for, if the name is a free number."""
         if name.op != "name" or name.args or self.context.of(name.text, "define", "random"):
             return
         if name.text in self.usage.variables - self.usage.ends or self.usage.sort(name.text):
             return
         extent: Extent = "unit" if self.local else "chapter"
-        zero, one = Node("number", "0"), Node("number", "1")
+        zero, one = Tree("number", "0"), Tree("number", "1")
         if kind == "count":
             self._put("assume", {name.text}, extent, node("typed", "int", name, name))
         ranges = {
@@ -288,7 +288,7 @@ class Hypotheses:
         }
         self._put("guess", {name.text}, extent, ranges[kind])
 
-    def add(self, said: Said, extent: Extent, ranges: list[Said]) -> list[Node]:
+    def add(self, said: Said, extent: Extent, ranges: list[Said]) -> list[Tree]:
         """Note one thing that is said. Return what it claims: the rest of a defining chain."""
         formula, tree = said.formula, said.tree
         if formula is not self.formula:
@@ -309,7 +309,7 @@ class Hypotheses:
             self.unread(names - self.usage.variables or names, extent)
         return []
 
-    def _add(self, said: Said, tree: Node, extent: Extent, ranges: list[Said]) -> list[Node]:
+    def _add(self, said: Said, tree: Tree, extent: Extent, ranges: list[Said]) -> list[Tree]:
         relations = [link.text for link in tree.args[1:]] if tree.op == "chain" else []
         if self.proving and said.role in ("let", "where") and is_definition(tree):
             self._choose_anew(tree.args[0].text)
@@ -353,7 +353,7 @@ class Hypotheses:
 
     def _choose_anew(self, name: str) -> None:
         """A proof that gives a name a value no longer means the equation that fixed it before."""
-        stated = self.unit.context if self.unit else Context()
+        stated = self.unit.context if self.unit else Premises()
 
         def fixes(x: Premise) -> bool:
             equation = x.kind == "assume" and x.tree.op == "chain" and x.tree.args[1].text == "="
@@ -363,7 +363,7 @@ class Hypotheses:
         self.context = self.context.without(fixes)
 
     def _property(
-        self, word: str, subject: Node, said: Said, extent: Extent, ranges: list[Said]
+        self, word: str, subject: Tree, said: Said, extent: Extent, ranges: list[Said]
     ) -> None:
         if word in ("finite", "nonempty"):
             if re.search(r"finite sets?\b", self.sentence) and subject.text not in self.usage.ends:
@@ -391,7 +391,7 @@ class Hypotheses:
         for kind in _KINDS.get(word, (word,)):
             self._put(kind, {subject.text}, extent)
 
-    def _distributed(self, tree: Node, said: Said, extent: Extent) -> None:
+    def _distributed(self, tree: Tree, said: Said, extent: Extent) -> None:
         r"""`X \sim D` says that `X` is random. Any law but a mere letter is not read."""
         drawn, law = operands(tree)
         if is_list(drawn):
@@ -405,7 +405,7 @@ class Hypotheses:
         for kind in (*_KINDS["iid"][: 3 if iid else 1], *["unread"] * bool(law.args)):
             self._put(kind, names, extent)
 
-    def _defines(self, tree: Node, said: Said) -> bool:
+    def _defines(self, tree: Tree, said: Said) -> bool:
         if not is_definition(tree) or said.role == "given":
             return False
         name = tree.args[0]
@@ -432,7 +432,7 @@ class Hypotheses:
             and bool(said.role == "let" or revalued or not taken)
         )
 
-    def _define(self, equation: Node, said: Said, extent: Extent) -> None:
+    def _define(self, equation: Tree, said: Said, extent: Extent) -> None:
         name, value = operands(equation)
         if is_list(value):
             self.usage.tuples[self.usage.letter(name.text)] = {
@@ -462,14 +462,14 @@ class Hypotheses:
         else:
             self._put("define", {name.text}, extent, equation, said.role)
 
-    def _note_random(self, tree: Node, extent: Extent) -> None:
+    def _note_random(self, tree: Tree, extent: Extent) -> None:
         """A name is random if its own mean or variance is spoken of."""
         for part in filter(is_chance, walk(tree)):
             names = [x for x in free_names(part) if not self.context.of(x, "random", "define")]
             if part.text in ("E", "Var") and part.args[0].text in names:
                 self._put("random", {part.args[0].text}, extent)
 
-    def _assume(self, tree: Node, said: Said, extent: Extent, ranges: list[Said]) -> None:
+    def _assume(self, tree: Tree, said: Said, extent: Extent, ranges: list[Said]) -> None:
         if not (self.usage.states(tree) or tree.op == "typed"):
             raise tree.error("it is a term, and states nothing")
         name = ranged(tree)
@@ -534,7 +534,7 @@ class Hypotheses:
         unasked = tree is not written and not (ranges or name or said.subject or has_chance(tree))
         self._put(kind, subjects, extent, tree, said.role, about, written if unasked else None)
 
-    def particularise(self, conclusion: Node) -> None:
+    def particularise(self, conclusion: Tree) -> None:
         """If a theorem concludes something of one `t`, its hypotheses are about that `t` too."""
         for premise in list(self.context):
             shared = {*variables(premise.tree)} & {*free_names(conclusion)}
@@ -552,7 +552,7 @@ class Hypotheses:
             if x.about == variable or x.kind == "define"
         )
 
-    def _generalised(self, tree: Node, said: Said, ranges: list[Said]) -> Node:
+    def _generalised(self, tree: Tree, said: Said, ranges: list[Said]) -> Tree:
         """`w_j > 0` is said of every `j`, unless a particular one has been fixed."""
         opaque = [x for x in walk(tree) if x.op == "unknown"]
         free = {*free_names(tree), *(x.text for term in opaque for x in term.args)}
@@ -576,7 +576,7 @@ class Hypotheses:
             variable, shifted = binding.args[0], any(x.op == "sum" for x in places)
             whole = shifted or variable.text in {*counted} & {*"ijkt"}
             if binding.args[1:] == (TRUE, TRUE) and whole:
-                lowest = infix("chain", tree, variable, ">=", Node("number", start))
+                lowest = infix("chain", tree, variable, ">=", Tree("number", start))
                 bindings[place] = sets.binding(variable, lowest, "int")
         self.bound.update(x.args[0].text for x in bindings)
         return quantified(applying(tree, loose), bindings)
@@ -587,9 +587,9 @@ class Hypotheses:
         subscript = said.tree and any("_" in x.text.partition(" ")[2] for x in walk(said.tree))
         return len(name) == 1 and not meant and bool(subscript or (said.tree and ranged(said.tree)))
 
-    def _bindings(self, names: list[str], body: Node) -> list[Node]:
+    def _bindings(self, names: list[str], body: Tree) -> list[Tree]:
         """A binding for each, after those of the variables that its range depends on."""
-        found: dict[str, Node] = {}
+        found: dict[str, Tree] = {}
         for variable in dict.fromkeys(names):
             binding = self._binding(node("name", variable, body), body)
             outer = [
@@ -605,7 +605,7 @@ class Hypotheses:
             found.setdefault(variable, binding)
         return list(found.values())
 
-    def _binding(self, variable: Node, body: Node) -> Node:
+    def _binding(self, variable: Tree, body: Tree) -> Tree:
         """The range of the list that it indexes, or else the last one that it was given."""
         for use in walk(body):
             listing = self.listing(use.text) if use.op == "name" and variable in use.args else None
@@ -615,11 +615,11 @@ class Hypotheses:
         ranges = dict.fromkeys(x.tree for x in premises if x.about == variable.text)
         return sets.binding(variable, joined("and", [*ranges]))
 
-    def listing(self, family: str) -> Node | None:
+    def listing(self, family: str) -> Tree | None:
         found = self.context.of(self.usage.observed.get(family, family), "domain")
         return found[-1].tree if found else None
 
-    def for_all(self, claim: Node, ranges: list[Said]) -> Node:
+    def for_all(self, claim: Tree, ranges: list[Said]) -> Tree:
         names = [
             x.text
             for item in ranges
@@ -627,10 +627,10 @@ class Hypotheses:
         ]
         return quantified(claim, self._bindings(names, claim))
 
-    def completed(self, tree: Node, *, premise: bool = False) -> Node:
+    def completed(self, tree: Tree, *, premise: bool = False) -> Tree:
         r"""The tree with what a paper leaves to be understood, such as the range of `\sum_j`."""
 
-        def complete(part: Node) -> Node:
+        def complete(part: Tree) -> Tree:
             if part.op == "binder":
                 return part.having(*(self._ranged(x, part) for x in part.args[:-1]), part.args[-1])
             if part.op == "call" and part.text in ("average", "total", "everywhere"):
@@ -643,7 +643,7 @@ class Hypotheses:
             tree = rewritten(tree, self._typical)
         return rewritten(tree, complete)
 
-    def _ranged(self, binding: Node, binder: Node) -> Node:
+    def _ranged(self, binding: Tree, binder: Tree) -> Tree:
         variable, extent, guard = binding.args
         excluding = guard.op == "chain" and guard.args[1].text == "!="
         if binding.text or extent != TRUE or (guard != TRUE and not excluding):
@@ -654,7 +654,7 @@ class Hypotheses:
             usual = self.usual.get(variable.text, usual)
         return usual.having(*usual.args[:2], joined("and", [usual.args[2], guard]))
 
-    def _spelt_out(self, word: str, term: Node) -> Node:
+    def _spelt_out(self, word: str, term: Tree) -> Tree:
         if word == "everywhere":
             return quantified(
                 term,
@@ -674,11 +674,11 @@ class Hypotheses:
     def _is_sample(self, name: str) -> bool:
         return bool(self.context.of(name, "independent") and self.context.of(name, "domain"))
 
-    def _typical(self, tree: Node) -> Node:
+    def _typical(self, tree: Tree) -> Tree:
         """Under one law, the mean at a typical observation, `Z` or `Z_1`, is that at each `Z_i`."""
 
-        def indexed(use: Node) -> Node:
-            typical = use.op == "name" and use.args in ((), (Node("number", "1"),))
+        def indexed(use: Tree) -> Tree:
+            typical = use.op == "name" and use.args in ((), (Tree("number", "1"),))
             if typical and self._is_sample(use.text) and self.context.of(use.text, "identical"):
                 return node("name", f"{base(use.text)} _", use, _INDEX)
             return use
@@ -689,7 +689,7 @@ class Hypotheses:
             else tree
         )
 
-    def _observed(self, use: Node, *, generic: bool) -> Node:
+    def _observed(self, use: Tree, *, generic: bool) -> Tree:
         """`loss(h, z_i)` is a random family over `h` and `i`, whatever kind of thing `z_i` is."""
         name, _, shape = use.text.partition(" ")
         if self.context.of(use.text, "define", "assume"):
@@ -709,10 +709,10 @@ class Hypotheses:
         return node("name", key, use, *(arg for _, arg in kept), *(index or [_INDEX]))
 
 
-def _constrained(tree: Node) -> set[str]:
+def _constrained(tree: Tree) -> set[str]:
     """The free names, but for those that only say where a variable or a member ranges."""
 
-    def bare(part: Node) -> Node:
+    def bare(part: Tree) -> Tree:
         return part.having(part.args[0]) if part.op in ("binding", "in") else part
 
     return {*free_names(rewritten(tree, bare))} or {*free_names(tree)}

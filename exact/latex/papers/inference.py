@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, count
 
 from exact.latex import sets
-from exact.latex.notation import words
 from exact.latex.papers.hypotheses import is_chance
 from exact.latex.papers.usage import Usage, base
 from exact.latex.plain import text_of
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     joined,
@@ -23,9 +22,10 @@ from exact.latex.tree import (
     variables,
     walk,
 )
+from exact.latex.vocabulary import words
 from exact.terms.typography import GREEK
 
-_ONE = Node("number", "1")
+_ONE = Tree("number", "1")
 _WHOLE_CALLS = ("ceil", "floor", "count", "indicator", "factorial", "choose")
 _RESERVED = words("""sum prod inf sup min max log exp abs sqrt count rank ceil floor Var in as by
     from and or not given if set int real index true false finite sample show let random""")
@@ -44,7 +44,7 @@ class Types:
     """A slot is a name, a place of a name, or a bound variable, which is renamed `x#1`."""
 
     def __init__(
-        self, usage: Usage, definitions: Mapping[str, Node], random: set[str], counts: set[str]
+        self, usage: Usage, definitions: Mapping[str, Tree], random: set[str], counts: set[str]
     ) -> None:
         self.counts = counts
         """The names that the text in force uses as the end of a sum or a list."""
@@ -54,20 +54,20 @@ class Types:
         self.parents: dict[str, str] = {}
         self.tags: dict[str, set[str]] = defaultdict(set)
         """What each slot is used as. "number" and "index" spread to the slots that it meets."""
-        self.arguments: dict[str, list[Node]] = defaultdict(list)
+        self.arguments: dict[str, list[Tree]] = defaultdict(list)
         self.places: dict[str, int] = {}
         """The free names in the order of their first use, and how many places each has."""
         self.opaque: dict[tuple[str, ...], str] = {}
         self.serial, self.spellings = count(1), dict[str, str]()
-        self.values: dict[str, Node] = {}
+        self.values: dict[str, Tree] = {}
 
-    def statement(self, tree: Node) -> Node:
+    def statement(self, tree: Tree) -> Tree:
         """Note the uses in a statement, and give it in the form that `text` takes."""
         tree = self._renamed(rewritten(tree, self._without_sets), {}, False)
         self._visit(tree, "statement")
         return tree
 
-    def definition(self, equation: Node) -> Node:
+    def definition(self, equation: Tree) -> Tree:
         name, value = operands(equation)
         if len(name.args) == 2 and value.op == "sum" and _is_binary_kl(name, value):
             value = node("call", "binary_kl", value, *name.args)
@@ -83,7 +83,7 @@ class Types:
         self.values[name.text] = value
         return infix("chain", equation, name, "=", value)
 
-    def _without_sets(self, tree: Node) -> Node:
+    def _without_sets(self, tree: Tree) -> Tree:
         """A set that is defined is written out."""
         of = (
             tree.args[-1]
@@ -104,7 +104,7 @@ class Types:
             else sets.counted(tree.text, value, "k")
         )
 
-    def _renamed(self, tree: Node, scope: dict[str, str], inside_chance: bool) -> Node:
+    def _renamed(self, tree: Tree, scope: dict[str, str], inside_chance: bool) -> Tree:
         if tree.op == "averaged" and self._averages_all(tree):
             tree = tree.args[0]
         if tree.op in ("unknown", "averaged", "order"):
@@ -125,7 +125,7 @@ class Types:
         inside_chance |= is_chance(tree)
         return tree.having(*(self._renamed(arg, scope, inside_chance) for arg in tree.args))
 
-    def _averages_all(self, tree: Node) -> bool:
+    def _averages_all(self, tree: Tree) -> bool:
         """Whether the subscript of an expectation names all that is random in it."""
         letters = {x.text for x in tree.args[1].args}
         letters = letters.union(*(self.usage.tuples.get(x, ()) for x in letters))
@@ -142,7 +142,7 @@ class Types:
         nested = any(x.op == "averaged" for x in walk(tree.args[0]))
         return all(self.usage.letter(x) in letters for x in random) and not unread and not nested
 
-    def _unknown(self, tree: Node, scope: dict[str, str], inside_chance: bool) -> Node:
+    def _unknown(self, tree: Tree, scope: dict[str, str], inside_chance: bool) -> Tree:
         """A name of its own, with a place for each bound variable that it may depend on."""
         letters = {self.usage.letter(x.text) for x in walk(tree) if x.op in ("letter", "name")}
         bound = [
@@ -167,21 +167,21 @@ class Types:
             slot = self.parents[slot]
         return slot
 
-    def _meet(self, slot: str, tree: Node) -> None:
+    def _meet(self, slot: str, tree: Tree) -> None:
         """The slot and the term are both numbers or both indices."""
         if tree.op != "name":
             self.tags[slot].add("number")
         elif (first := self._root(slot)) != (second := self._root(tree.text)):
             self.parents[first] = second
 
-    def _whole(self, tree: Node) -> None:
+    def _whole(self, tree: Tree) -> None:
         if tree.op == "name":
             self.tags[tree.text].add("int")
         elif tree.op in ("sum", "product", "sign") or (tree.op == "link" and tree.text != "/"):
             for arg in tree.args:
                 self._whole(arg)
 
-    def _visit(self, tree: Node, wanted: str) -> None:
+    def _visit(self, tree: Tree, wanted: str) -> None:
         """`wanted` is "number", "statement", "set", or "" for a number or an index."""
         stated = self.usage.states(tree) or tree.op == "typed"
         if tree.op == "name":
@@ -226,7 +226,7 @@ class Types:
             for place, arg in enumerate(tree.args):
                 self._visit(arg, inner if tree.op != "given" else "statement" if place else wanted)
 
-    def _name(self, use: Node, wanted: str) -> None:
+    def _name(self, use: Tree, wanted: str) -> None:
         self.tags[use.text].add(wanted)
         if "#" not in use.text:
             self.places.setdefault(use.text, len(use.args))
@@ -241,7 +241,7 @@ class Types:
             ):
                 self.tags[name].add("subscript")
 
-    def _binder(self, tree: Node) -> None:
+    def _binder(self, tree: Tree) -> None:
         for binding in tree.args[:-1]:
             variable, extent, guard = binding.args
             summed = tree.text in ("sum", "prod", "count", "finite", "independent")
@@ -267,7 +267,7 @@ class Types:
             letter = self.usage.letter(slot.partition("#")[0])
             self.shared[self._root(slot)] |= {"measure"} if letter in _MEASURES else set()
             if len(tags & {"number", "statement", "set"}) > 1:
-                raise Node("name").error(f"{base(slot)} is used as two kinds of thing")
+                raise Tree("name").error(f"{base(slot)} is used as two kinds of thing")
         variables_ = dict.fromkeys(x.partition("#")[0] for x in self.tags if "#" in x)
         for name in sorted({**variables_, **self.places}, key=lambda x: len(x) - len(base(x))):
             stem = re.sub(r"\W", "", base(name).replace("varepsilon", "eps")) or "x"
@@ -295,7 +295,7 @@ class Types:
         guessed = counts and (len(letter) == 1 or letter == "ell") and "real" not in tags
         return "int" if tags & {"int", "summed"} or guessed else "real"
 
-    def is_whole(self, tree: Node, seen: frozenset[str] = frozenset()) -> bool:
+    def is_whole(self, tree: Tree, seen: frozenset[str] = frozenset()) -> bool:
         if tree.op == "name":
             if self.sort(tree.text) == "int":
                 return True
@@ -323,7 +323,7 @@ class Types:
             "set" in self.tags[name] and "number" not in self.shared[self._root(f"{name}/member")]
         )
 
-    def head(self, name: Node) -> str:
+    def head(self, name: Tree) -> str:
         """The left side of a `define`."""
         sorts = [self.sort(f"{name.text}/{i}") for i in range(len(name.args))]
         places = [
@@ -332,10 +332,10 @@ class Types:
         ]
         return self.spellings[name.text] + f"[{', '.join(places)}]" * bool(places)
 
-    def text(self, tree: Node, least: int = 0) -> str:
+    def text(self, tree: Tree, least: int = 0) -> str:
         return text_of(rewritten(rewritten(tree, self._typed), self._spelt), least)
 
-    def _typed(self, tree: Node) -> Node:
+    def _typed(self, tree: Tree) -> Tree:
         """A set of numbers is written as 1 at its members, and so is an undefined event."""
         match tree.op:
             case "typed":
@@ -368,13 +368,13 @@ class Types:
                 return infix("chain", tree, tree, "=", _ONE)
         return tree
 
-    def _spelt(self, tree: Node) -> Node:
+    def _spelt(self, tree: Tree) -> Tree:
         if tree.op != "name":
             return tree
         return node("name", self.spellings[tree.text.partition("#")[0]], tree, *tree.args)
 
 
-def _is_binary_kl(name: Node, value: Node) -> bool:
+def _is_binary_kl(name: Tree, value: Tree) -> bool:
     """Its formula is undefined at 0 and 1, where every paper means the limit."""
     plain = all(
         x.op not in ("unknown", "averaged", "interval", "constant", "order") and not sets.is_set(x)
@@ -383,7 +383,7 @@ def _is_binary_kl(name: Node, value: Node) -> bool:
     return plain and text_of(value) == _BINARY_KL.format(*(x.text for x in name.args))
 
 
-def ordered(values: Mapping[str, Node]) -> Sequence[str]:
+def ordered(values: Mapping[str, Tree]) -> Sequence[str]:
     """The definitions that can be written one after another, each after those that it uses."""
     done: list[str] = []
     while ready := [

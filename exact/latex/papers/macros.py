@@ -79,10 +79,10 @@ class Expanded:
 
 def expand(path: Path, folder: Path, *, tex: bool) -> Expanded:
     """The text of the file. With `tex`, comments go and files below `folder` are included."""
-    return _Expander(path, folder, tex).run()
+    return _MacroExpander(path, folder, tex).run()
 
 
-class _Expander:
+class _MacroExpander:
     def __init__(self, path: Path, folder: Path, tex: bool) -> None:
         self.path, self.folder, self.tex = path, Path(os.path.realpath(folder)), tex
         self.result, self.macros = Expanded(), dict[str, _Macro]()

@@ -82,7 +82,7 @@ class Mark(NamedTuple):
     place: Place | None = None
 
 
-class Sentence(NamedTuple):
+class PaperSentence(NamedTuple):
     parts: list[str | Math | Mark]
     """Words, punctuation, formulas and references."""
     place: Place
@@ -112,15 +112,15 @@ def ends_sentence(text: str) -> bool:
     return bool(_END.search(text[-80:]))
 
 
-def sentences(passages: Iterable[Passage]) -> Iterator[Sentence | Heading | Opening | Mark]:
+def sentences(passages: Iterable[Passage]) -> Iterator[PaperSentence | Heading | Opening | Mark]:
     """Join words and formulas into sentences. A display is a part of the sentence around it."""
-    current, broken = Sentence([], Place("", 0)), False
+    current, broken = PaperSentence([], Place("", 0)), False
     for part, place in _parts(passages):
         if isinstance(part, Mark) and part.kind in ("paragraph", "label", "end of list", "row"):
             broken |= part.kind == "paragraph"
             if part.kind == "end of list" and current.parts and _is_over(current.parts[-1], ""):
                 yield current
-                current = Sentence([], current.place)
+                current = PaperSentence([], current.place)
             yield from [part] * (part.kind != "paragraph")
             continue
         inside = isinstance(part, str | Math) or part[0] == "reference"
@@ -129,12 +129,12 @@ def sentences(passages: Iterable[Passage]) -> Iterator[Sentence | Heading | Open
             shown = any(isinstance(x, Math) and x.display for x in (part, last))
             if not inside or (broken and not shown) or _is_over(last, part):
                 yield current
-                current = Sentence([], current.place)
+                current = PaperSentence([], current.place)
         broken = False
         if isinstance(part, Heading | Opening) or (isinstance(part, Mark) and not inside):
             yield part
         else:
-            current = current if current.parts else Sentence([], place or current.place)
+            current = current if current.parts else PaperSentence([], place or current.place)
             current.parts.append(part)
     yield from [current] if current.parts else []
 

@@ -7,7 +7,7 @@ that the sentence last spoke of. `#v` is the variable in `#2`.
 
 # ruff: noqa: E501
 
-from exact.latex.notation import words
+from exact.latex.vocabulary import words
 
 
 def _rows(table: str) -> list[tuple[str, str]]:

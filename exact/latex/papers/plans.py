@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from exact.latex import sets
 from exact.latex.papers.hypotheses import is_chance, quantified
-from exact.latex.papers.premises import DESCRIBING, Premise, Step
+from exact.latex.papers.premises import DESCRIBING, PaperStep, Premise
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     operands,
@@ -16,48 +16,48 @@ from exact.latex.tree import (
     walk,
 )
 
-ONE, ZERO = Node("number", "1"), Node("number", "0")
+ONE, ZERO = Tree("number", "1"), Tree("number", "0")
 
 
 @dataclass
 class Plan:
     """A step with all that a block needs to show it."""
 
-    step: Step
-    claim: Node
+    step: PaperStep
+    claim: Tree
     definitions: dict[str, Premise] = field(default_factory=dict)
-    premises: dict[Node, Premise] = field(default_factory=dict)
+    premises: dict[Tree, Premise] = field(default_factory=dict)
     """By their statements."""
     doubts: dict[str, Premise | None] = field(default_factory=dict)
     """Why a counterexample may not be one to the paper."""
     summarised: list[Premise] = field(default_factory=list)
     """What is said of the observations behind its samples."""
-    names: dict[str, Node] = field(default_factory=dict)
+    names: dict[str, Tree] = field(default_factory=dict)
     random: set[str] = field(default_factory=set)
     mode: str = "plain"
     """"chance" if it has a probability, "outcome" if it is about any one outcome, else "plain"."""
 
-    def trees(self) -> list[Node]:
+    def trees(self) -> list[Tree]:
         return [*(x.tree for x in self.definitions.values()), *self.premises, self.claim]
 
 
-def unquantified(tree: Node) -> Node:
+def unquantified(tree: Tree) -> Tree:
     while (tree.op, tree.text) == ("binder", "forall"):
         tree = tree.args[-1]
     return tree
 
 
-def closed(equation: Node) -> Node:
+def closed(equation: Tree) -> Tree:
     """A definition's value, with its parameters bound."""
     name, value = operands(equation)
     return quantified(value, [sets.binding(x, TRUE) for x in name.args])
 
 
-def is_numbered(tree: Node) -> bool:
+def is_numbered(tree: Tree) -> bool:
     return any(arg.op == "number" for x in walk(tree) if x.op == "name" for arg in x.args)
 
 
-def is_value(tree: Node) -> bool:
+def is_value(tree: Tree) -> bool:
     if tree.op != "chain" or [link.text for link in tree.args[1:]] != ["="]:
         return False
     name, value = operands(tree)
@@ -67,7 +67,7 @@ def is_value(tree: Node) -> bool:
 class Knowledge:
     """What is known of each name at one step."""
 
-    def __init__(self, step: Step, usage: Usage) -> None:
+    def __init__(self, step: PaperStep, usage: Usage) -> None:
         self.step, self.usage, self.context = step, usage, step.context
         self.varying = ""
         """The variable of a rate."""
@@ -90,7 +90,7 @@ class Knowledge:
         hidden = name in self.samples if self.chance else self._averaged(found[-1])
         return None if hidden else found[-1]
 
-    def _averaged(self, definition: Premise) -> Node | None:
+    def _averaged(self, definition: Premise) -> Tree | None:
         """What it is the mean of, if that is random and the step does not speak of it."""
         value = operands(definition.tree)[1]
         factors = operands(value) if value.op == "product" else []
@@ -114,7 +114,7 @@ class Knowledge:
     def _is_valued(self, name: str) -> bool:
         return any(is_value(x.tree) for x in self.context.of(name, "define", "assume"))
 
-    def _expanded(self, tree: Node) -> list[Node]:
+    def _expanded(self, tree: Tree) -> list[Tree]:
         """The tree, and the definitions that it uses, however indirectly."""
         trees, seen = [tree], set[str]()
         for part in trees:
@@ -123,7 +123,7 @@ class Knowledge:
                 trees += [closed(x.tree) for x in [self._definition(name)] if x]
         return trees
 
-    def _mentions_random(self, tree: Node) -> bool:
+    def _mentions_random(self, tree: Tree) -> bool:
         return any(map(self._is_random, outside_chance(tree)))
 
     def _is_random(self, name: str) -> bool:
@@ -170,9 +170,9 @@ class Knowledge:
         )
         return found or bool(stated) or self.usage.sort(name) == "set"
 
-    def _derived(self, source: Premise, tree: Node) -> Premise:
+    def _derived(self, source: Premise, tree: Tree) -> Premise:
         return replace(source, kind="assume", tree=tree, role="let", source=source)
 
 
-def outside_chance(tree: Node) -> dict[str, Node]:
+def outside_chance(tree: Tree) -> dict[str, Tree]:
     return free_names(rewritten(tree, lambda x: TRUE if is_chance(x) else x))

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import count
 from typing import Literal, NamedTuple
 
-from exact.latex.notation import RELATIONS
 from exact.latex.papers.formulas import Formula
 from exact.latex.papers.macros import Place
 from exact.latex.papers.usage import Usage, base
-from exact.latex.tree import TRUE, Node, free_names, operands, walk
+from exact.latex.tree import TRUE, Tree, free_names, operands, walk
+from exact.latex.vocabulary import RELATIONS
 
 Extent = Literal["sentence", "unit", "passage", "section", "chapter"]
 Footing = Literal["standing", "guessed", "reported"]
@@ -38,14 +38,14 @@ class Premise:
     subjects: frozenset[str]
     sentence: str
     place: Place
-    tree: Node = TRUE
+    tree: Tree = TRUE
     role: str = ""
     extent: Extent = "chapter"
     about: str = ""
     """The name whose range it gives, if that is all it does."""
     source: "Premise | None" = None
     """The premise that it follows from, if the paper does not state it."""
-    written: Node | None = None
+    written: Tree | None = None
     """The statement as it stands, if a quantifier was put around it unasked."""
     footing: Footing = "standing"
     serial: int = field(default_factory=count().__next__)
@@ -57,22 +57,22 @@ class Premise:
 
 
 @dataclass(frozen=True)
-class Context:
+class Premises:
     """The premises in force, by the base of each subject. Adding one makes a new context."""
 
     index: Mapping[str, tuple[Premise, ...]] = field(default_factory=dict)
 
-    def having(self, premise: Premise) -> "Context":
+    def having(self, premise: Premise) -> "Premises":
         keys = {*map(base, premise.subjects)} or {""}
-        return Context({**self.index, **{x: (*self.index.get(x, ()), premise) for x in keys}})
+        return Premises({**self.index, **{x: (*self.index.get(x, ()), premise) for x in keys}})
 
-    def without(self, ended: Callable[[Premise], bool], name: str | None = None) -> "Context":
+    def without(self, ended: Callable[[Premise], bool], name: str | None = None) -> "Premises":
         """Without the premises that have ended, or only those of them that `name` has."""
         among = self.index.values() if name is None else [self.index.get(base(name), ())]
         gone = {premise for premises in among for premise in premises if ended(premise)}
         keys = {base(x) for premise in gone for x in premise.subjects or [""]}
         kept = {key: tuple(x for x in self.index[key] if x not in gone) for key in keys}
-        return Context({**self.index, **kept}) if gone else self
+        return Premises({**self.index, **kept}) if gone else self
 
     def of(self, name: str, *kinds: str) -> list[Premise]:
         """The premises of these kinds about the name. What is said in words covers any places."""
@@ -94,17 +94,17 @@ _OF_BASES = ("values", "domain", "random", "independent", "identical", "plain", 
 DESCRIBING = ("define", "assume", "given", "choice", "values", "plain", "random", "guess")
 
 
-class Step(NamedTuple):
+class PaperStep(NamedTuple):
     """One link of a chain, or any other statement, that the paper asserts."""
 
-    tree: Node
-    context: Context
+    tree: Tree
+    context: Premises
     formula: Formula
     sentence: str
     place: Place
     cited: tuple[str, ...]
     """The labels and titles that its proof has mentioned so far."""
-    confidence: Node | None = None
+    confidence: Tree | None = None
     """The probability with which it is said to hold."""
     hedge: str = ""
     """Why the paper may not assert just this."""
@@ -131,7 +131,7 @@ class Unit:
     kind: str
     place: Place
     usage: Usage
-    steps: list[Step] = field(default_factory=list)
+    steps: list[PaperStep] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     premises: list[Premise] = field(default_factory=list)
     """Those that are stated in it."""
@@ -140,23 +140,23 @@ class Unit:
     labels: set[str] = field(default_factory=set)
     cited: list[str] = field(default_factory=list)
     """What its statement refers to."""
-    context: Context = field(default_factory=Context)
+    context: Premises = field(default_factory=Premises)
     """What was in force at the end of its statement."""
 
 
-def key(tree: Node) -> str:
+def key(tree: Tree) -> str:
     """A name, or the text of an opaque term after a question mark, or else ""."""
     if tree.op == "unknown":
         return "?" + "".join(tree.text.split())
     return tree.text if tree.op == "name" else ""
 
 
-def mentions(tree: Node) -> dict[str, Node]:
+def mentions(tree: Tree) -> dict[str, Tree]:
     """The free names and the opaque terms, by their `key`."""
     return free_names(tree) | {key(x): x for x in walk(tree) if x.op == "unknown"}
 
 
-def is_definition(tree: Node) -> bool:
+def is_definition(tree: Tree) -> bool:
     """Whether it has the form of one: a name, with names in its places, equals something else."""
     if tree.op != "chain" or tree.args[0].op != "name" or tree.args[1].text not in ("=", ":="):
         return False
@@ -167,7 +167,7 @@ def is_definition(tree: Node) -> bool:
     return plain and name.text not in free_names(value)
 
 
-def is_recurrence(tree: Node) -> bool:
+def is_recurrence(tree: Tree) -> bool:
     """Whether it gives a member of a sequence by an earlier one, as in `x[t + 1] = x[t]/2`."""
     if tree.op != "chain" or [x.text for x in tree.args[1:]] not in (["="], [":="]):
         return False
@@ -176,14 +176,14 @@ def is_recurrence(tree: Node) -> bool:
     return bool(earlier and "sum" in {x.op for x in (*member.args, *earlier.args)})
 
 
-def listed_place(listing: Node, family: str) -> int:
+def listed_place(listing: Tree, family: str) -> int:
     """Which place of the family a list runs through. It is the last of what depends on a list."""
     variable = listing.args[0].args[0]
     uses = (x for x in walk(listing.args[-1]) if x.op == "name" and x.text == family)
     return next((x.args.index(variable) for x in uses if variable in x.args), -1)
 
 
-def ranged(tree: Node) -> Node | None:
+def ranged(tree: Tree) -> Tree | None:
     """The name that the statement gives a range or a value, if it says no more than that."""
     if tree.op in ("typed", "in"):
         return tree.args[0] if tree.args[0].op == "name" else None

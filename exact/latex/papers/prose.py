@@ -15,7 +15,7 @@ from exact.latex.papers.phrases import COPULAS, DETACHING
 from exact.latex.papers.premises import Footing, is_definition, is_recurrence, ranged
 from exact.latex.papers.usage import Usage
 from exact.latex.sets import is_set
-from exact.latex.tree import Node, free_names, operands, rewritten, walk
+from exact.latex.tree import Tree, free_names, operands, rewritten, walk
 
 _WEAK = ("some", "that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
@@ -38,8 +38,8 @@ class Said(NamedTuple):
 
     role: str
     formula: Formula | None = None
-    tree: Node | None = None
-    subject: Node | None = None
+    tree: Tree | None = None
+    subject: Tree | None = None
     """What it describes, if it was said in words."""
     leading: bool = False
     """Whether it comes before any "let" or "suppose" in the sentence."""
@@ -107,9 +107,9 @@ class Prose:
 
     def __init__(self, usage: Usage) -> None:
         self.usage, self.nouns = usage, dict[str, Formula]()
-        self.listed: Node | None = None
+        self.listed: Tree | None = None
         """The general member of the last list, which "their average" is said of."""
-        self.topic: tuple[Formula, list[Node]] | None = None
+        self.topic: tuple[Formula, list[Tree]] | None = None
         """The last subject that was a family."""
 
     def said(self, parts: list[Part]) -> list[Said]:
@@ -223,7 +223,7 @@ class Prose:
         self,
         template: str,
         found: dict[str, Formula],
-        subject: Node | None,
+        subject: Tree | None,
         at: Formula | None = None,
     ) -> Formula | None:
         """The formula that a row of the tables makes of its parts, if that can be read."""
@@ -246,7 +246,7 @@ class Prose:
         ]
         return None if made.faults or not made.clauses else made
 
-    def subjects(self, formula: Formula) -> list[Node]:
+    def subjects(self, formula: Formula) -> list[Tree]:
         """What the words after a formula may describe: its terms, or what it gives a range."""
         lists = [x.args[-1] for x in walk(*formula.clauses) if is_list(x)]
         listed = [y for x in lists for y in (x.args if x.op == "interval" else [x])]
@@ -296,7 +296,7 @@ def footing_of(parts: list[Part]) -> Footing:
     return "reported" if phrases.REPORTING.intersection(parts[:first]) else "guessed"
 
 
-def is_list(tree: Node) -> bool:
+def is_list(tree: Tree) -> bool:
     r"""Whether it is a list of members such as `X_1, \dots, X_n`."""
     return (tree.op, tree.text) == ("binder", "set") and tree.args[-1] != tree.args[0].args[0]
 
@@ -308,8 +308,8 @@ class _Sentence:
         self.claimed, self.modes = False, dict[int, str]()
         """Whether a claim has been made, and the last strong cue before each formula."""
         self.weak, self.weak_at, self.weak_used = "", 0, False
-        self.subject: tuple[Formula, list[Node]] | None = None
-        self.sample: tuple[Formula, list[Node]] | None = None
+        self.subject: tuple[Formula, list[Tree]] | None = None
+        self.sample: tuple[Formula, list[Tree]] | None = None
         """The last subject that was a family, which is what "independent" is said of."""
         self.attached, self.described = False, set[int]()
         """Whether words now describe the subject, and the places of those that were understood."""
@@ -583,7 +583,7 @@ class _Sentence:
             yield from (Said("unread") for end in ends if self._word(end) != "that")
 
 
-def _is_derivation(tree: Node) -> bool:
+def _is_derivation(tree: Tree) -> bool:
     """Whether it is a chain with more in it than a range, which nobody writes as a hypothesis."""
     if tree.op != "chain" or is_definition(tree):
         return False

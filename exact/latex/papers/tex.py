@@ -10,7 +10,6 @@ from pylatexenc import latexwalker as nodes
 from pylatexenc.macrospec import LatexContextDb, MacroSpec
 
 from exact.base.errors import InputError
-from exact.latex.notation import LINKS, SYNONYMS
 from exact.latex.papers.macros import Expanded, Numbering
 from exact.latex.papers.passages import (
     KINDS,
@@ -22,6 +21,7 @@ from exact.latex.papers.passages import (
     Words,
     row_of_numbers,
 )
+from exact.latex.vocabulary import LINKS, SYNONYMS
 
 _DISPLAYS = re.compile(r"\w*(?:equation|eqnarray|align|alignat|gather|multline|math|empheq)")
 _RELATIONS = {x[1:] for x, y in SYNONYMS.items() if y in LINKS and x[1:]} | {"frac", "sum"}

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from exact.latex.papers.premises import DESCRIBING, Premise, Step, key, mentions, ranged
+from exact.latex.papers.premises import DESCRIBING, PaperStep, Premise, key, mentions, ranged
 from exact.latex.papers.usage import Usage, base
-from exact.latex.tree import Node, free_names, walk
+from exact.latex.tree import Tree, free_names, walk
 
 _MARKS = {"hat", "bar", "tilde", "star"}
 _LINEAR = ("chain", "sum", "product", "link", "sign", "averaged")
 
 
-def unknown_of(step: Step, usage: Usage, *, reported: bool = False) -> str:
+def unknown_of(step: PaperStep, usage: Usage, *, reported: bool = False) -> str:
     """A name of which nothing is known, and whose value alone could make the step false, or "".
 
     The regret in `R_T <= sqrt(T)` is one, if only words have said what it is. If the running text
@@ -45,7 +45,7 @@ def is_marked(name: str, usage: Usage) -> bool:
     return bool(_MARKS & {*usage.parts.get(base(name), [])[1:]})
 
 
-def _linear(tree: Node, chance: bool = False) -> Iterator[str]:
+def _linear(tree: Tree, chance: bool = False) -> Iterator[str]:
     """The names and opaque terms that the tree is a sum or a product of."""
     if tree.op in ("name", "unknown"):
         yield key(tree)

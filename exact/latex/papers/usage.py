@@ -12,8 +12,11 @@ from itertools import chain, count, groupby, pairwise, takewhile
 
 from exact.latex.cursor import Cursor
 from exact.latex.items import Item, LatexError, every_item, split
-from exact.latex.names import Meaning, Names, Symbol, flattened
-from exact.latex.notation import (
+from exact.latex.names import Lettering, Meaning, Names, flattened
+from exact.latex.papers.phrases import PROPERTIES_OF
+from exact.latex.rows import relates
+from exact.latex.tree import Tree
+from exact.latex.vocabulary import (
     BIG,
     LINKS,
     NORMS,
@@ -25,9 +28,6 @@ from exact.latex.notation import (
     SUFFIXES,
     WORDS,
 )
-from exact.latex.papers.phrases import PROPERTIES_OF
-from exact.latex.rows import relates
-from exact.latex.tree import Node
 
 _SEPARATORS = (",", ";", r"\parallel")
 _USUAL_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "Psi", "Phi", "ell")
@@ -38,17 +38,17 @@ def base(name: str) -> str:
     return name.partition(" ")[0]
 
 
-def _stem(symbol: Symbol) -> str:
+def _stem(symbol: Lettering) -> str:
     return "".join(symbol.parts)
 
 
-def _head(symbol: Symbol) -> str:
+def _head(symbol: Lettering) -> str:
     return _stem(symbol) + "_" * bool(symbol.below)
 
 
 def symbols(
     text: str, items: list[Item], around: str = "", chances: Sequence[str] = (r"\Pr",)
-) -> Iterator[tuple[Symbol, Item, list[Item], str]]:
+) -> Iterator[tuple[Lettering, Item, list[Item], str]]:
     """Each symbol, the item before it, the three after it, and the bracket or script around.
 
     In the brackets after one of `chances`, the last is `\\Pr`.
@@ -103,7 +103,7 @@ class Usage(Names):
     """The letter, accents and marks of each name that has been read."""
     observed: dict[str, str] = field(default_factory=dict)
     """For each function of one observation, which is read as a random family: the observations."""
-    usual: dict[str, list[Node]] = field(default_factory=dict)
+    usual: dict[str, list[Tree]] = field(default_factory=dict)
     """The variables with which a statement about every member of a family is written."""
     tuples: dict[str, set[str]] = field(default_factory=dict)
     """The letters in each named list, such as the sample `S = (z_1, ..., z_m)`."""
@@ -195,7 +195,9 @@ class Usage(Names):
             if [x.kind for x in named] == ["letter"]:
                 self.variables.add(named[0].text)
 
-    def _learn_symbol(self, symbol: Symbol, before: Item, after: list[Item], around: str) -> None:
+    def _learn_symbol(
+        self, symbol: Lettering, before: Item, after: list[Item], around: str
+    ) -> None:
         stem, (first, second, _) = _stem(symbol), after
         above = [x.text for x in symbol.above.items] if symbol.above else []
         if symbol.below:
@@ -253,7 +255,7 @@ class Usage(Names):
         used = self.variables, self.families, self.functions, self.bound
         return not any(name in stems for name in names for stems in used)
 
-    def is_operator(self, symbol: Symbol, brackets: Item) -> bool:
+    def is_operator(self, symbol: Lettering, brackets: Item) -> bool:
         stem, inside = _stem(symbol), list(every_item(brackets.items))
         if stem in ("P", "I"):
             events = (_stem(use[0]) in self.events for use in symbols("", brackets.items))
@@ -271,10 +273,10 @@ class Usage(Names):
     def is_number(self, name: Item, brackets: Item) -> bool:
         return True  # or else `meaning` would have taken the brackets
 
-    def commute(self, factors: Sequence[Node]) -> bool:
+    def commute(self, factors: Sequence[Tree]) -> bool:
         return sum(map(self._is_vector, factors)) < 2
 
-    def _is_vector(self, tree: Node) -> bool:
+    def _is_vector(self, tree: Tree) -> bool:
         if tree.op == "name":
             return self.stem(tree.text) in self.vectors and "(" not in tree.text
         return tree.op in ("link", "sum", "product", "sign") and any(
@@ -297,19 +299,19 @@ class Usage(Names):
             x for x in spellings if x not in self.bound and (x == "i" or x not in self._alone)
         )
 
-    def variable(self, symbol: Symbol) -> str:
+    def variable(self, symbol: Lettering) -> str:
         if symbol.above or symbol.below:
             raise symbol.whole.error("expected the name of a variable")
         self.parts[_stem(symbol)] = symbol.parts
         return _stem(symbol)
 
-    def bound_sort(self, name: str, *uses: Node) -> str:
+    def bound_sort(self, name: str, *uses: Tree) -> str:
         return ""  # types are inferred for each block
 
-    def stands_for_all(self, symbol: Symbol) -> bool:
+    def stands_for_all(self, symbol: Lettering) -> bool:
         return False
 
-    def meaning(self, symbol: Symbol, brackets: Item | None) -> Meaning:
+    def meaning(self, symbol: Lettering, brackets: Item | None) -> Meaning:
         name, shape, joined = _stem(symbol), "", symbol.joined()
         below = symbol.below.items if symbol.below else []
         worded = any(
@@ -333,7 +335,7 @@ class Usage(Names):
         self.parts[name] = symbol.parts
         return Meaning(f"{name} {shape}".strip(), len(shape), indexed, raised)
 
-    def _superscript(self, symbol: Symbol, called: bool) -> tuple[str, str]:
+    def _superscript(self, symbol: Lettering, called: bool) -> tuple[str, str]:
         """What it is if it is no power, and what it adds to the name."""
         if not symbol.above:
             return "", ""
@@ -352,7 +354,7 @@ class Usage(Names):
             raise symbol.whole.error("this superscript may be no power")
         return "", ""
 
-    def _is_called(self, symbol: Symbol, brackets: Item) -> bool:
+    def _is_called(self, symbol: Lettering, brackets: Item) -> bool:
         head = _head(symbol)
         if brackets.holds(*_SEPARATORS) or symbol.whole.kind == "operator":
             return True

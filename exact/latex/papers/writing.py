@@ -10,12 +10,12 @@ from exact.base.text import brief, printable
 from exact.latex.items import LatexError
 from exact.latex.papers.inference import Types, ordered
 from exact.latex.papers.macros import Place
+from exact.latex.papers.planning import planned
 from exact.latex.papers.plans import Plan
-from exact.latex.papers.premises import Note, Premise, Step, Unit
-from exact.latex.papers.relevance import planned
+from exact.latex.papers.premises import Note, PaperStep, Premise, Unit
 from exact.latex.plain import SUM
 from exact.latex.reader import is_decimal
-from exact.latex.tree import TRUE, Node, operands, walk
+from exact.latex.tree import TRUE, Tree, operands, walk
 
 Check = Callable[[str], object]
 """Raises `InputError` for a text that the auditor would refuse."""
@@ -95,7 +95,7 @@ class Writer:
         self.citable: dict[str, list[Group]] = {}
         """The blocks that hold what each label or title refers to."""
         self.used: set[Premise] = set()
-        self.refused: set[tuple[Node, str]] = set()
+        self.refused: set[tuple[Tree, str]] = set()
         """The premises that a block of some mode could not state. They are not tried again."""
         self.quoted: set[object] = set()
         self.standing: list[Group] = []
@@ -121,7 +121,7 @@ class Writer:
         self.citable |= dict.fromkeys((unit.title.lower(), *unit.labels), stated or groups[-1:])
         return groups
 
-    def _plan(self, step: Step, unit: Unit) -> Plan | None:
+    def _plan(self, step: PaperStep, unit: Unit) -> Plan | None:
         try:
             link = step.tree.args[-1] if step.tree.op == "chain" else TRUE
             if link.text == "~" and not (
@@ -139,7 +139,7 @@ class Writer:
             self._refuse(step, unit, "its definitions nest too deeply")
         return None
 
-    def _refuse(self, step: Step, unit: Unit, reason: str) -> None:
+    def _refuse(self, step: PaperStep, unit: Unit, reason: str) -> None:
         step.formula.refuse(reason)
         written = step.formula.text[step.tree.start : max(x.stop for x in walk(step.tree))]
         unit.unchecked += [Note(step.place, step.sentence)] * step.concludes
@@ -147,7 +147,7 @@ class Writer:
 
     def _fault(self, group: Group, unit: Unit) -> str:
         try:
-            self.check("\n".join(["theorem draft", *_Block(group, unit, set()).lines()]))
+            self.check("\n".join(["theorem draft", *_DraftBlock(group, unit, set()).lines()]))
         except LatexError as error:
             return str(error)
         except InputError:
@@ -257,13 +257,15 @@ class Writer:
 
     def lines(self, group: Group, unit: Unit) -> list[str]:
         heading = f"theorem {group.name} {quoted(unit.title, 60)} from {_origin(unit.place)}"
-        return [heading, *_Block(group, unit, self.quoted).lines()]
+        return [heading, *_DraftBlock(group, unit, self.quoted).lines()]
 
 
 def _lends_a_type(group: Group, plan: Plan, unit: Unit) -> bool:
     """Whether a name of the step would be a whole number only for being in this group."""
     try:
-        alone, joint = (_Block(Group([*x, plan]), unit, set()).types for x in ([], group.plans))
+        alone, joint = (
+            _DraftBlock(Group([*x, plan]), unit, set()).types for x in ([], group.plans)
+        )
     except LatexError:
         return True
     return any(alone.sort(x) == "real" and joint.sort(x) == "int" for x in plan.names)
@@ -281,7 +283,7 @@ def _origin(place: Place) -> str:
     return quoted(place, 5000)
 
 
-class _Block:
+class _DraftBlock:
     def __init__(self, group: Group, unit: Unit, quoted: set[object]) -> None:
         self.quoted = quoted
         """The sentences that the draft has already shown in full."""
@@ -408,7 +410,7 @@ class _Block:
                 yield f'  unread "{spelt} is a whole number elsewhere" about {spelt}'
 
     def _steps(self) -> Iterator[str]:
-        chains: list[list[tuple[Node, Step]]] = []
+        chains: list[list[tuple[Tree, PaperStep]]] = []
         for claim, plan in zip(self.claims, self.group.plans, strict=True):
             if chains and self._continues(chains[-1], claim, plan.step):
                 chains[-1].append((claim, plan.step))
@@ -427,7 +429,7 @@ class _Block:
                     yield from [start + left] * (not place)
                 yield f"{'      ' if links[1:] else start}{text}{by}   from {_origin(step.place)}"
 
-    def _continues(self, links: list[tuple[Node, Step]], claim: Node, step: Step) -> bool:
+    def _continues(self, links: list[tuple[Tree, PaperStep]], claim: Tree, step: PaperStep) -> bool:
         last, earlier = links[-1]
         if claim.op != "chain" or last.op != "chain" or earlier.formula is not step.formula:
             return False

@@ -10,7 +10,7 @@ from exact.latex.papers.trusting import is_marked
 from exact.latex.papers.usage import base
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     joined,
@@ -23,7 +23,7 @@ from exact.latex.tree import (
 _POLYNOMIAL = ("link", "product", "sign", "name", "number")
 
 
-class Doubts(Knowledge):
+class Caveats(Knowledge):
     def _guess_ranges(self) -> None:
         """Papers leave unsaid that there is an observation, and that a divisor is not 0."""
         plan = self.result
@@ -60,12 +60,12 @@ class Doubts(Knowledge):
         ranges = (x for x in walk(*self.result.trees()) if x.op == "binding" or x.text == "sample")
         return bool(self.context.of(name, "count")) or any(name in free_names(x) for x in ranges)
 
-    def _guess(self, name: str, tree: Node, reason: str) -> None:
+    def _guess(self, name: str, tree: Tree, reason: str) -> None:
         self.result.premises[tree] = Premise(
             "guess", frozenset([name]), f"a guess, as {reason}", self.step.place, tree, "use"
         )
 
-    def _ranges_of_index(self, index: Node) -> list[Node]:
+    def _ranges_of_index(self, index: Tree) -> list[Tree]:
         """The ranges over which the premises describe the families that have this index."""
         plan = self.result
         particular = len(index.text) == 1 or is_marked(index.text, self.usage)
@@ -133,18 +133,18 @@ class Doubts(Knowledge):
         return not self._is_described(name) and not (name in bounding and " " not in name)
 
 
-def _range_of(binding: Node) -> Node:
+def _range_of(binding: Tree) -> Tree:
     variable, extent, _ = binding.args
     whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
     return joined("and", [whole, extent])
 
 
-def cancelled(claim: Node) -> set[str]:
+def cancelled(claim: Tree) -> set[str]:
     """The names that occur only in summands which both sides have."""
     if claim.op != "chain":
         return set()
     left, right = (
-        Counter([Node("link", "+", x.args[:1]), *x.args[1:]] if x.op == "sum" else [x])
+        Counter([Tree("link", "+", x.args[:1]), *x.args[1:]] if x.op == "sum" else [x])
         for x in operands(claim)
     )
     rest = {x for part in (*(left - right), *(right - left)) for x in free_names(part)}
@@ -152,7 +152,7 @@ def cancelled(claim: Node) -> set[str]:
     return {x for part in plain for x in free_names(part)} - rest
 
 
-def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:
+def _is_of_one_member(tree: Tree, premise: Premise, plan: Plan) -> bool:
     """Whether it speaks of `a[t]` for one `t` of no known range, where other members matter."""
     if premise.kind != "assume" or premise.role in ("if", "define"):
         return False
@@ -167,12 +167,12 @@ def _is_of_one_member(tree: Node, premise: Premise, plan: Plan) -> bool:
     return any(x.op == "name" and x.text in families and x not in walk(tree) for x in others)
 
 
-def _constrained_alone(tree: Node) -> Iterable[str]:
+def _constrained_alone(tree: Tree) -> Iterable[str]:
     """The names that the statement may keep away from 0."""
     return () if tree.op == "binder" or tree.op == "in" else free_names(tree)
 
 
-def _factors(tree: Node) -> Iterator[Node]:
+def _factors(tree: Tree) -> Iterator[Tree]:
     if tree.op == "name":
         yield tree
     elif tree.op == "product":

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from exact.latex import sets
+from exact.latex.papers.big_o import as_rate
+from exact.latex.papers.caveats import Caveats, cancelled
 from exact.latex.papers.chance import Chance, is_variance, mean_of
-from exact.latex.papers.doubts import Doubts, cancelled
 from exact.latex.papers.hypotheses import has_chance, quantified
 from exact.latex.papers.plans import ONE, Plan, closed, is_numbered, is_value
-from exact.latex.papers.premises import Premise, Step, listed_place, mentions
-from exact.latex.papers.rates import as_rate
+from exact.latex.papers.premises import PaperStep, Premise, listed_place, mentions
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     node,
@@ -23,11 +23,11 @@ from exact.latex.tree import (
 )
 
 
-def planned(step: Step, usage: Usage) -> Plan:
+def planned(step: PaperStep, usage: Usage) -> Plan:
     return _Planner(step, usage).plan()
 
 
-class _Planner(Chance, Doubts):
+class _Planner(Chance, Caveats):
     def plan(self) -> Plan:
         step, claim = self.step, self.step.tree
         random = self._mentions_random(claim)
@@ -64,7 +64,7 @@ class _Planner(Chance, Doubts):
         hidden = {x for source in used if source for x in free_names(source.tree.args[1])}
         return any(map(self._is_random, hidden & {*self.result.names}))
 
-    def _all_described(self, tree: Node) -> bool:
+    def _all_described(self, tree: Tree) -> bool:
         names = (x for part in self._expanded(tree) for x in free_names(part))
         return all(self._is_described(x) and self._is_fixed(x) for x in names) and not any(
             x.op == "unknown" for x in walk(tree)
@@ -142,15 +142,15 @@ class _Planner(Chance, Doubts):
                     }  # nothing says what it bears on
         return found
 
-    def _remaining(self, claim: Node) -> set[str]:
+    def _remaining(self, claim: Tree) -> set[str]:
         """The names that the claim depends on, once the summands of both sides are cancelled."""
         uses = (use for name, use in free_names(claim).items() if name not in cancelled(claim))
         return {x for use in uses for part in self._expanded(use) for x in free_names(part)}
 
-    def _compared(self, tree: Node, seen: frozenset[str] = frozenset()) -> list[Node]:
+    def _compared(self, tree: Tree, seen: frozenset[str] = frozenset()) -> list[Tree]:
         """An event and its definitions, without the fixed thresholds of its deviations."""
 
-        def bare(part: Node) -> Node:
+        def bare(part: Tree) -> Tree:
             if part.op != "chain" or len(part.args) != 2:
                 return part
             deviation, threshold = operands(part)
@@ -166,7 +166,7 @@ class _Planner(Chance, Doubts):
                 trees += self._compared(closed(definition.tree), seen | {name})
         return trees
 
-    def _premises(self, name: str, use: Node) -> Iterator[Premise]:
+    def _premises(self, name: str, use: Tree) -> Iterator[Premise]:
         for premise in self.context.of(name, "assume", "given", "choice"):
             if (
                 premise.role == "define"
@@ -218,13 +218,13 @@ class _Planner(Chance, Doubts):
         )
         return any(free) and any(x.about == name for x in self.context.of(name, "assume"))
 
-    def _general(self, name: str, use: Node) -> tuple[Node, list[Node]]:
+    def _general(self, name: str, use: Tree) -> tuple[Tree, list[Tree]]:
         """The member of a family at variables, with their bindings. The listed one is last."""
         plain = [x for x in use.args if x.op == "name" and x.text in self.usage.variables]
         places = (
             plain
             if len({*plain}) == len(use.args)
-            else [Node("name", x) for x in ("l", "k", "j", "i")[-len(use.args) :]][: len(use.args)]
+            else [Tree("name", x) for x in ("l", "k", "j", "i")[-len(use.args) :]][: len(use.args)]
         )
         places = self.usage.usual.setdefault(name, places)
         bindings = [sets.binding(x, TRUE) for x in places]

@@ -7,9 +7,9 @@ from itertools import takewhile
 from exact.latex import sets
 from exact.latex.factors import FactorReader
 from exact.latex.items import Item, split
-from exact.latex.notation import BIG, QUANTIFIERS, RELATIONS, SET_OPERATORS
 from exact.latex.rows import relates
-from exact.latex.tree import TRUE, Node, free_names, infix, joined, node, over, progression, walk
+from exact.latex.tree import TRUE, Tree, free_names, infix, joined, node, over, progression, walk
+from exact.latex.vocabulary import BIG, QUANTIFIERS, RELATIONS, SET_OPERATORS
 
 _LINEAR = ("sum", "summable", "exists", "forall")
 """Binders for which it makes no difference whether they cover a last constant factor."""
@@ -21,7 +21,7 @@ _RANGING = (*RELATIONS, r"\in", ":", r"\land")
 
 
 class BinderReader(FactorReader):
-    def big(self, command: Item) -> Node:
+    def big(self, command: Item) -> Tree:
         scripts: dict[str, Item] = {}
         while self.peek().text not in scripts and (script := self.accept("_", "^")):
             scripts[script.text] = self.argument()
@@ -39,7 +39,7 @@ class BinderReader(FactorReader):
             return node("binder", "inf" if name == "min" else "sup", found, *found.args)
         return found
 
-    def binder(self, at: Item, name: str, bindings: list[Node], body: Node) -> Node:
+    def binder(self, at: Item, name: str, bindings: list[Tree], body: Tree) -> Tree:
         """The node, with the type of each variable where the plain language needs it said."""
         typed = []
         for binding in bindings:
@@ -55,16 +55,16 @@ class BinderReader(FactorReader):
                 node("binding", sort if sort in ("int", "real") else "", variable, *binding.args)
             )
         start, stop = min(at.start, body.start), max(self.previous().stop, body.stop)
-        return Node("binder", name, (*typed, body), start, stop)
+        return Tree("binder", name, (*typed, body), start, stop)
 
     def _check_reach(
         self,
         command: Item,
         first: Item,
-        bindings: list[Node],
+        bindings: list[Tree],
         before: Item,
         last: Item,
-        factor: Node,
+        factor: Tree,
     ) -> None:
         """A last factor that does not vary may be inside an infimum or outside. Its sign counts."""
         bound = {binding.args[0].text for binding in bindings}
@@ -79,13 +79,13 @@ class BinderReader(FactorReader):
     @contextmanager
     def binding(
         self, items: list[Item], word: Item, above: Item | None = None
-    ) -> Iterator[list[Node]]:
+    ) -> Iterator[list[Tree]]:
         """Bind the variables that `items` name, and give their bindings."""
         names = self.names
         outer, lapsed = len(names.bound), names.lapsed
         try:
             with self.within(items, items[-1].stop + 1 if items else word.stop):
-                bindings: list[Node] = []
+                bindings: list[Tree] = []
                 while not bindings or (not above and self.accept(",", r"\land")):
                     bindings += (
                         [self._range(above)] if above or self._at_range() else self._members()
@@ -105,15 +105,15 @@ class BinderReader(FactorReader):
         first = next((x.text for x in self.items[self.place :] if x.text in _RANGING), "")
         return first in RELATIONS
 
-    def variable(self) -> Node:
+    def variable(self) -> Tree:
         symbol = self.symbol()
         return node("name", self.names.variable(symbol), symbol.whole)
 
-    def _bind(self, name: Node) -> None:
+    def _bind(self, name: Tree) -> None:
         self.names.bound.append(name.text)
         self.names.lapsed -= {name.text}
 
-    def _members(self) -> list[Node]:
+    def _members(self) -> list[Tree]:
         r"""`j`, `j, k` or `j, k \in S`."""
         names = [self.variable()]
         while self.accept(","):
@@ -123,7 +123,7 @@ class BinderReader(FactorReader):
             self._bind(name)
         return [sets.binding(name, sets.member(name, values) if values else TRUE) for name in names]
 
-    def _range(self, above: Item | None) -> Node:
+    def _range(self, above: Item | None) -> Tree:
         r"""`j \ge 1`, `1 \le i \le n`, `i = 1, \dots, n`, or `i = 1` with an upper limit."""
         ahead = takewhile(lambda x: x.text not in (",", r"\land", ":"), self.items[self.place :])
         relation, *others = [x for x in ahead if x.text in RELATIONS] or [self.end]
@@ -155,7 +155,7 @@ class BinderReader(FactorReader):
             raise self.unexpected(r"a range with both ends, such as 1 \le i \le n")
         return relation.text
 
-    def dotted(self) -> Node:
+    def dotted(self) -> Tree:
         r"""`1, 2, \dots, n` as a range, and `x_1, \dots, x_n` as the set of those values."""
         shown = [self.sum()]
         while self.accept(",") and self.peek().text != r"\ldots":
@@ -178,11 +178,11 @@ class BinderReader(FactorReader):
             )
         raise dots.error("these dots are not read: they must count up by one from a number")
 
-    def set(self) -> Node:
+    def set(self) -> Tree:
         """A set, where nothing else can stand."""
         return self.set_operations(self._one_set(), as_sets=True)
 
-    def set_operations(self, first: Node, *, as_sets: bool) -> Node:
+    def set_operations(self, first: Tree, *, as_sets: bool) -> Tree:
         if not (operator := self.accept(*SET_OPERATORS)):
             return first
         parts = [first, self._one_set() if as_sets else self.sum()]
@@ -192,7 +192,7 @@ class BinderReader(FactorReader):
             raise self.peek().error("this is ambiguous: put brackets around one of the operations")
         return over(SET_OPERATORS[operator.text], parts)
 
-    def _one_set(self) -> Node:
+    def _one_set(self) -> Tree:
         item, start = self.peek(), self.place
         if item.text == "[" and not item.holds(","):
             return node("range", "", self.take(), node("number", "1", item), self.inside(item))
@@ -205,7 +205,7 @@ class BinderReader(FactorReader):
             self.place = start
         return self.factor()
 
-    def collection(self, group: Item) -> Node | None:
+    def collection(self, group: Item) -> Tree | None:
         if group.text not in ("(", "[", r"\{") or any(
             x.text in QUANTIFIERS for x in group.items[:1]
         ):
@@ -226,14 +226,14 @@ class BinderReader(FactorReader):
             return node("listed", "", group, *members)
         return node("interval", group.text + group.closer, group, *members)
 
-    def _family(self, group: Item) -> Node:
+    def _family(self, group: Item) -> Tree:
         r"""`(X_i)_{i=1}^n`."""
         _, below, above = self.take(), self.argument(), self.accept("^") and self.argument()
         with self.binding(below.items, group, above) as bindings:
             members = self.listed(group)
         return self.binder(group, "set", bindings, joined("interval", members))
 
-    def _builder(self, group: Item) -> Node:
+    def _builder(self, group: Item) -> Tree:
         r"""`\{k \in S : A\}` or `\{f(k) : k \in S\}`."""
         head = split(group.items, ":", r"\mid")[0]
         if relates(head) or len(head) == 1:
@@ -247,6 +247,6 @@ class BinderReader(FactorReader):
         return self.binder(group, "set", bindings, body)
 
 
-def _is_finite_range(binding: Node) -> bool:
+def _is_finite_range(binding: Tree) -> bool:
     """Whether an infimum over it is sure to be attained."""
     return binding.text == "int" and len(binding.args[1].args) == 3

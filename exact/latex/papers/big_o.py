@@ -1,11 +1,11 @@
 """Reads `f = O(g)`, for which a paper seldom says what varies and what stays fixed."""
 
 from exact.latex import sets
-from exact.latex.papers.premises import Context
+from exact.latex.papers.premises import Premises
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
     TRUE,
-    Node,
+    Tree,
     free_names,
     infix,
     node,
@@ -19,7 +19,7 @@ _GROWING = ("n", "T", "m", "N", "t")
 _DEPTH = 20
 
 
-def as_rate(claim: Node, context: Context, usage: Usage) -> tuple[Node, str, str]:
+def as_rate(claim: Tree, context: Premises, usage: Usage) -> tuple[Tree, str, str]:
     """The claim, as a limit if it is a rate; then its variable, and any doubt about it."""
     link = claim.args[1] if claim.op == "limit" else claim
     if link.op != "chain" or len(link.args) != 2 or operands(link)[1].op != "order":
@@ -32,14 +32,14 @@ def as_rate(claim: Node, context: Context, usage: Usage) -> tuple[Node, str, str
     inside = free_names(order)
     limits = {x: premise.tree for x in inside for premise in context.of(x, "limit")}
     if claim.op == "limit":
-        limits = {claim.args[0].args[0].text: Node("constant", claim.text)}
+        limits = {claim.args[0].args[0].text: Tree("constant", claim.text)}
     growing = [x for x in _GROWING if x in inside]
     if not limits and (len(growing) != 1 or {*free_names(_without_exponents(order))} - {*growing}):
         raise order.error(
             "it is not said what varies in this rate, and what its constant depends on"
         )
     variable, end = (
-        next(iter(limits.items())) if limits else (growing[0], Node("constant", "infinity"))
+        next(iter(limits.items())) if limits else (growing[0], Tree("constant", "infinity"))
     )
     if end.text not in ("infinity", "0"):
         raise order.error("only a rate at infinity or at 0 is read")
@@ -64,14 +64,14 @@ def as_rate(claim: Node, context: Context, usage: Usage) -> tuple[Node, str, str
     return node("limit", end.text, claim, binding, rate), variable, doubt
 
 
-def _without_exponents(tree: Node) -> Node:
+def _without_exponents(tree: Tree) -> Tree:
     return rewritten(tree, lambda x: x.args[0] if x.op == "power" else x)
 
 
-def _written_out(tree: Node, variable: str, context: Context, depth: int) -> Node:
+def _written_out(tree: Tree, variable: str, context: Premises, depth: int) -> Tree:
     """The tree with each definition that depends on the variable in place of its name."""
 
-    def expand(use: Node) -> Node:
+    def expand(use: Tree) -> Tree:
         if (
             use.op != "name"
             or use.text == variable
