@@ -225,6 +225,36 @@ def test_a_script_sends_its_globals_caches_and_precision(tmp_path):
     assert subprocess.check_output([sys.executable, script], text=True) == "[1253]\n"
 
 
+@pytest.mark.parametrize(
+    ("body", "answer", "imports"),
+    [
+        ("return math.comb(n + 4, 2) + int(Fraction(6, 3)) + depth(1500)", 1512, 1),
+        ("return library.setting", 7, 2),
+        ("import library as late; return late.setting", 7, 2),
+        ("return __import__('library').setting", 7, 2),
+        ("return helper()", 7, 2),
+    ],
+)
+def test_a_file_is_imported_again_only_for_a_library_that_it_may_set(
+    tmp_path, body, answer, imports
+):
+    (tmp_path / "library.py").write_text("setting = 0\ndef read(): return setting")
+    (tmp_path / "own.py").write_text(
+        "import math, sys, library\nfrom fractions import Fraction\nfrom library import read\n"
+        "library.setting = 7\nsys.setrecursionlimit(2000)\n"
+        "with open('imports', 'a') as log: log.write('x')\n"
+        "def depth(n): return n and depth(n - 1) + 1\ndef helper(): return read()\n"
+        f"def f(n): {body}"
+    )
+    script = (
+        "import own\nfrom exact.oracle.targets import Function\n"
+        "with Function(own.f) as f: f.accept(['n']); print(f.ask([{'n': 1}]))"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert shown == f"[{answer}]\n"
+    assert len((tmp_path / "imports").read_text()) == imports
+
+
 def test_a_function_that_cannot_be_sent_is_refused():
     lock = threading.Lock()
     with pytest.raises(InputError, match=r"FILE\.py:NAME"):

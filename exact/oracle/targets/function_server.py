@@ -58,7 +58,9 @@ def load_pickled(pickled: str, path: list[str], module: str | None) -> tuple[Any
     if module:
         with suppress(Exception):
             importlib.import_module(module)
-    function, context, bits = pickle.loads(bytes.fromhex(pickled))
+    function, context, bits, depth, digits = pickle.loads(bytes.fromhex(pickled))
+    sys.setrecursionlimit(depth)
+    sys.set_int_max_str_digits(digits)
     decimal.setcontext(context)
     if bits and "mpmath" in sys.modules:
         sys.modules["mpmath"].mp.prec = bits
