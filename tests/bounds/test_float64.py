@@ -149,6 +149,47 @@ def test_the_quick_pass_settles_ordinary_cases(quantity, inputs, mode, scalar_ca
     assert len(scalar_calls) <= COUNT // 10
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hoeffding_bentkus(x, 20, y)",
+        "hoeffding_bentkus(x, 20, 3/10) + 0*y",
+        "1/3 + binary_kl(min(x, y), x)",
+        "(y + floor(2*y))*floor(x) - floor(y) + x/3",
+    ],
+)
+def test_a_formula_with_parts_that_are_exactly_zero_against_mpmath(text, mode):
+    x, y = np.random.default_rng(1).uniform(0.02, 0.98, (2, 3 * COUNT))
+    x[:6], y[:6] = [1, 1, 0.5, 0.5, 0.25, 0.75], [1, 0.5, 1, 0.5, 0.25, 0.75]
+    if text.startswith("1/3"):
+        x[:3], y[:3] = 0.125, 0.125
+    quantity = formula(text)
+    for i, found in enumerate(quantity.float64(x=x, y=y, round=mode).tolist()):
+        point = {quantity.parameters["x"]: x[i].item(), quantity.parameters["y"]: y[i].item()}
+        truth = evaluate(quantity.definition.body, point)
+        below, above = (math.nextafter(found, way * math.inf) for way in (-1, 1))
+        assert {
+            "nearest": found == float(truth),
+            "up": below < truth <= found,
+            "down": found <= truth < above,
+        }[mode]
+
+
+def test_the_quick_pass_settles_most_of_a_formula_with_parts_that_are_zero(
+    scalar_calls, monkeypatch
+):
+    monkeypatch.setattr(Passes, "careful", lambda _, columns: np.full(len(columns[0].hi), np.nan))
+    exact.hoeffding_bentkus.float64(risk=UNIT / 2, n=20, p=0.1 + OTHER / 2)
+    assert len(scalar_calls) <= COUNT // 2
+
+
+def test_a_branch_vouches_for_nothing_outside_the_domain():
+    x = np.append(UNIT, 0.75)
+    with pytest.raises(exact.DomainError, match="index 60"):
+        formula("floor(x)*log(y) + x/3").float64(x=x, y=np.append(OTHER, -1))
+
+
 def test_the_scalar_path_is_counted(scalar_calls):
     penalty.float64(n=[1, 2, 2], alpha=0.5)
     assert len(scalar_calls) == 2

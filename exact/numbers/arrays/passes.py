@@ -7,14 +7,16 @@ under `np.errstate(all="ignore")`.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache, partial
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exact.base.errors import DomainError
+from exact.base.errors import DomainError, ExactError
 from exact.numbers.arrays import (
     binomial_arrays,
     binomial_pairs,
@@ -24,6 +26,7 @@ from exact.numbers.arrays import (
     gaussian_arrays,
     pairs,
 )
+from exact.numbers.arrays.branches import Branch, branches
 from exact.numbers.arrays.careful import Ball
 from exact.numbers.arrays.doubles import Floats
 from exact.numbers.arrays.pairs import Pair
@@ -50,6 +53,7 @@ T = TypeVar("T")
 
 _HALF = number(fmpq(1, 2))
 _WORTH_A_PASS = 48
+_MOST_BRANCHES = 4
 _QUICK = pairs.OPERATIONS | divergence_arrays.QUICK | binomial_pairs.QUICK | gaussian_arrays.QUICK
 _CAREFUL = elementary.OPERATIONS | divergence_arrays.CAREFUL | binomial_arrays.CAREFUL
 _CAREFUL |= gaussian_arrays.CAREFUL
@@ -92,10 +96,11 @@ class Passes:
         # Fresh names, so that none can be taken for the name of a constant.
         self._names = {x: variable(f"input {i}", x.sort) for i, x in enumerate(inputs)}
         self._inputs, self._mode = list(self._names.values()), mode
+        self._whole, self._given = Branch(unfold(body), tuple(map(unfold, rules))), inputs
         self._constants: dict[Term, Term] = {}
-        clauses = [self._alternatives(unfold(rule)) for rule in dict.fromkeys(rules)]
+        clauses = [self._alternatives(rule) for rule in dict.fromkeys(self._whole.rules)]
         self._clauses = [clause for clause in clauses if clause]
-        self._body = self._lower(unfold(body))
+        self._body = self._lower(self._whole.body)
         sides = [side for clause in self._clauses for r in clause for side in r[:2]]
         nodes = [*subterms(self._body, *sides)]
         if any(node.args and node.op not in _CAREFUL for node in nodes):
@@ -113,7 +118,20 @@ class Passes:
             # This is how all that lies between 0 and half the least double rounds.
             out[left[~doubtful]] = math.ulp(0) if self._mode == "up" else 0
             left = left[doubtful]
+        for branch in self._branches if len(left) > _WORTH_A_PASS else ():
+            if len(left):
+                found = np.empty(len(left))
+                still_left = branch.quick([column[left] for column in columns], found)
+                out[left], left = found, left[still_left]
         return left
+
+    @cached_property
+    def _branches(self) -> list["Passes"]:
+        found = []
+        for body, rules in islice(branches(self._whole), _MOST_BRANCHES):
+            with suppress(ExactError, Unsuitable):
+                found.append(Passes(body, rules, self._given, self._mode))
+        return found
 
     @cached_property
     def _vanishing(self) -> TapePlayer | None:
