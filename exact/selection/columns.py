@@ -152,7 +152,8 @@ class Column:
     def first_fraction(self) -> int | None:
         """The index of the first number that is not whole."""
         if isinstance(self.cells, list):
-            return next((i for i, x in enumerate(self.cells) if not _whole(x)), None)
+            flags = [*map(_whole, self.cells)]
+            return None if all(flags) else flags.index(False)
         if self.cells.dtype.kind != "f" or (whole := np.floor(self.cells) == self.cells).all():
             return None
         return int(whole.argmin())
@@ -189,6 +190,8 @@ def _whole(x: Number) -> bool:
 
 def _flat(name: str, given: Any) -> Any:
     """Return a list, an array of one dimension, or else what may be one number."""
+    if type(given) is np.ndarray and given.ndim == 1:
+        return given
     elements = unwrapped(given, name)
     if not isinstance(elements, np.ndarray):
         return elements

@@ -73,8 +73,7 @@ class ValueSequence(Sequence[Value]):
     def __getitem__(self, index: int | slice) -> Value | list[Value]:
         if isinstance(index, slice):
             return [self[i] for i in range(self._count)[index]]
-        index = range(self._count)[index]
-        return self._value([column[index] for column in self._columns.values()])
+        return self._row(range(self._count)[index])
 
     def floats(self) -> NDArray[np.float64]:
         """Every value, correctly rounded."""
@@ -96,6 +95,9 @@ class ValueSequence(Sequence[Value]):
         results = [function(self[index]) for index in firsts]
         return [*map(results.__getitem__, kinds.tolist())]
 
+    def _row(self, index: int) -> Value:
+        return self._value([column[index] for column in self._columns.values()])
+
     def _value(self, inputs: list[Any]) -> Value:
         if Value not in map(type, inputs):
             return Value(self._program, inputs)
@@ -108,9 +110,11 @@ class ValueSequence(Sequence[Value]):
         shown = ", ".join(map(repr, self[:6]))
         return f"[{shown}, ... {self._count:,} in all]" if self._count > 6 else f"[{shown}]"
 
-    @cached_property
+    @property
     def first_minimizer(self) -> int:
-        return self._sole_driver.ends[0] if self._sole_driver else int(self.minimizers[0])
+        if self._count > FEW and self._sole_driver:
+            return self._sole_driver.ends[0]
+        return int(self.minimizers[0])
 
     @cached_property
     def minimizers(self) -> Indices:
@@ -221,8 +225,8 @@ class ValueSequence(Sequence[Value]):
         return least
 
     def _overlapping_least(self, rows: Sequence[int]) -> list[int]:
-        balls = [enclosure(self[row]) for row in rows]
-        top = min(ball.upper() for ball in balls)
+        balls = [enclosure(self._row(row)) for row in rows]
+        top = min(map(arb.upper, balls))
         # Arb's > is true only if it holds at every point of the ball.
         return [row for row, ball in zip(rows, balls, strict=True) if not ball > top]
 
