@@ -149,8 +149,9 @@ def plain_formula(text: str, name: str) -> Source:
 
 
 def _read_text(text: str) -> Rational | Term:
-    if numeral := NUMERAL.fullmatch(text):
-        return _plain(read_numeral(numeral))
+    if numeral := NUMERAL.fullmatch(text.removeprefix("-")):
+        size = read_numeral(numeral)
+        return _plain(-size if text.startswith("-") else size)
     return _closed(parse_term(plain_formula(text, "formula")))
 
 

@@ -18,7 +18,8 @@ Row = tuple[int, list[str]]
 """The line of the file on which a row starts, and its cells."""
 
 _RULE = re.compile(r"|:?-+:?|```\w*|sep=.?")
-_NOT_PLAIN, _MAY_BE_BLANK = re.compile(r'[^\S\n]|"'), re.compile(r"\n(?:[-:`,\n]|sep=)")
+_NOT_PLAIN = re.compile(r'[^\S\n]|"')
+_MAY_BE_BLANK = re.compile(r"\n(?:[:`,\n]|-(?![0-9])|sep=)")
 _TOTALS = {"total", "totals", "grandtotal"}
 _DECIMAL_COMMAS = re.compile(r"[^,\n]+(?!(\n0,[01])+$)(\n(0,\d+|[01]))+")
 _SAMPLE = 50

@@ -15,12 +15,12 @@ from exact.numbers.reading import read
 from exact.syntax.tokens import ParseError
 
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
-_PLAIN = re.compile(r"(?:0\.)?[0-9]{1,99}")
+_PLAIN = re.compile(r"-?(?:0\.[0-9]{1,99}|[0-9]{1,99}(?:\.(?![0-9]{3}$)[0-9]{1,99})?)")
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]0*)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]{1,30})?[eE]\+0[0-9]")
 _FRACTION = re.compile(r"-?(?:\d*[.,/]0*[1-9]\d*|[\d.,]+(?:\s*%|[eE][-+]\d+))")
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\u2019_\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _NUMERIC = re.compile(r"0[xX]\S+|(?:[-+\d\s.,'_%/^*()eE]|pi|sqrt|log|exp)+")
 # Each of these is also arithmetic, with a value that its writer did not mean.
 _DATE_OR_RANGE = re.compile(r"\d+([-/])\d+\1\d+|[\d.]+\s*(?:\+\s*)?-\s*[\d.]+")
@@ -128,12 +128,13 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
 
 
 def all_plain(cells: list[str]) -> bool:
-    """Whether each cell is written like 12 or 0.25, which reads alike under any decimal mark."""
+    """Whether each cell is like 12, 0.25 or -1.5, which reads alike under any decimal mark."""
     return all(map(_PLAIN.fullmatch, cells))
 
 
 def plain_number(text: str) -> fmpq:
-    return fmpq(int(text[2:]), 10 ** (len(text) - 2)) if "." in text else fmpq(int(text))
+    whole, _, decimals = text.partition(".")
+    return fmpq(int(whole + decimals), 10 ** len(decimals))
 
 
 def standard_cells(cells: list[str], mark: str | None, *, whole: bool) -> list[str]:

@@ -249,3 +249,21 @@ def test_a_table_is_the_same_in_blocks(form, monkeypatch):
     refused = run(*words, input=bad)
     assert refused.stdout == ""
     assert "row 4, column a, at b=6, at c=0.25: " in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["-1.5", "-0.25", "12.0625", "-3", "-1.125"], [-1.5, -0.25, 12.0625, -3, -1.125]),
+        (["-1,5", "-1.234", "1.234", "-1.234.567,5"], [-1.5, -1234, 1234, -1234567.5]),
+    ],
+)
+def test_a_negative_cell_is_read_as_its_positive_twin_is(cells, values):
+    table = "id;x\n" + "".join(f"{row};{cell}\n" for row, cell in enumerate(cells))
+    shown = run("value", "2*x", "--float=64", "--table", "-", input=table)
+    assert [float(row.split(",")[-1]) / 2 for row in shown.stdout.split()[1:]] == values
+
+
+def test_a_negative_cell_whose_mark_may_separate_thousands_is_refused():
+    shown = run("value", "2*x", "--table", "-", input="id;x\n1;-1,234\n")
+    assert "-1,234 may mean -1234 or -1.2340" in shown.stderr
