@@ -8,6 +8,7 @@ import click
 
 from exact.base.errors import InputError
 from exact.base.text import brief
+from exact.cli.collector import seldom_collecting
 from exact.cli.outputs import Writing
 from exact.cli.pictures import draw, plot_option
 from exact.cli.settings import read_settings, refuse_unknown_settings
@@ -49,6 +50,7 @@ _OF_A_READING = ("losses", "higher_is_better", "columns", "ignore")
     "--digits", type=click.IntRange(1), help="Significant digits. [default: 6, or 20 in JSON]"
 )
 @plot_option
+@seldom_collecting()
 def command(
     file: BinaryIO,
     losses: bool,

@@ -1,6 +1,5 @@
 """`exact value`: one correctly rounded number, or a table of them."""
 
-import gc
 from typing import BinaryIO, get_args
 
 import click
@@ -8,6 +7,7 @@ import click
 from exact.base.errors import InputError, suggestion
 from exact.bounds.catalogue import QUANTITIES
 from exact.bounds.user_formulas import formula
+from exact.cli.collector import seldom_collecting
 from exact.cli.settings import read_settings
 from exact.cli.tabulation.style import Style, is_range, items
 from exact.numbers.rounding import Mode
@@ -87,11 +87,10 @@ def command(
         places = 0
     style = Style(_DEFAULT_DIGITS if digits is None else digits, places, width, mode, as_hex)
     if table or as_csv or as_json or any(len(items(x)) > 1 or is_range(x) for x in given.values()):
-        gc.set_threshold(200_000)  # a table is many small lists, and none of them is garbage
-        from exact.cli.tabulation.output import tabulate
+        with seldom_collecting():
+            from exact.cli.tabulation.output import tabulate
 
-        for piece in tabulate(quantity, given, table, keep, style, as_json=as_json):
-            click.echo(piece, nl=False)
-        gc.freeze()  # nor need Python look through them as it exits
+            for piece in tabulate(quantity, given, table, keep, style, as_json=as_json):
+                click.echo(piece, nl=False)
     else:
         click.echo(style.write(quantity(**given)))

@@ -106,7 +106,13 @@ def _columns(choice: NamedSelection, digits: int, places: list[int] | None) -> d
     numbers = {"risk": risks, "penalty": penalties, "score": scores}
     if selection.has_oracle_bounds:
         numbers["oracle_bound"] = rounded(selection.oracle_bounds)
-    return columns | {key: [*map(trimmed, column)] for key, column in numbers.items()}
+    return columns | {key: _texts(column) for key, column in numbers.items()}
+
+
+def _texts(column: list[Decimal]) -> list[str]:
+    if column[0] is column[-1] and column.count(column[0]) == len(column):
+        return [trimmed(column[0])] * len(column)
+    return [*map(trimmed, column)]
 
 
 def _answer_lines(found: dict[str, Any], count: int) -> Iterator[str]:

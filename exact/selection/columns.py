@@ -103,6 +103,17 @@ class Column:
     def shared(self) -> bool:
         return len(self.cells) == 1
 
+    @property
+    def compares_quickly(self) -> bool:
+        return self.short_rationals or isinstance(self.cells, np.ndarray)
+
+    def places_of_least(self) -> Indices:
+        """The indices of all the least elements, if the column `compares_quickly`."""
+        least = self.cells[self.ends[0]]
+        if isinstance(self.cells, np.ndarray):
+            return np.flatnonzero(self.cells == least)
+        return np.flatnonzero([x == least for x in self.cells])
+
     def __getitem__(self, index: int) -> Number:
         if isinstance(self.cells, list):
             return self.cells[0 if len(self.cells) == 1 else index]

@@ -82,6 +82,11 @@ class ValueSequence(Sequence[Value]):
             return np.array([float(x) for x in self])
         return screens.magnified(self._program.term, self._columns, rows, as_value(0), 0)[0]
 
+    @property
+    def uniform(self) -> bool:
+        """Whether every candidate has the same inputs, and so the same value."""
+        return all(column.shared for column in self._columns.values())
+
     def rationals(self) -> list[int | fmpq] | None:
         """Return the values as they were given, if they are a column of short rational numbers."""
         column = self._columns.get(self._program.term)
@@ -121,11 +126,10 @@ class ValueSequence(Sequence[Value]):
         """The indices of the least value, in order. Raises `UndecidedError` at the cap."""
         if self._count <= FEW:
             return np.array(self._least(range(self._count)))
-        if all(column.shared for column in self._columns.values()):
+        if self.uniform:
             return np.arange(self._count)
         if self._sole_driver:
-            keys = self._sole_driver.keys
-            return np.flatnonzero(keys == keys[self.first_minimizer])
+            return self._sole_driver.places_of_least()
         if self._trends:
             rows = pruning.contenders(self._box(), self._corner)
             best = self[int(rows[0])]
@@ -184,9 +188,9 @@ class ValueSequence(Sequence[Value]):
 
     @cached_property
     def _sole_driver(self) -> Column | None:
-        """An array that orders the values by itself, as the risks do under equal penalties."""
+        """A column that orders the values by itself, as the risks do under equal penalties."""
         match [(x, column) for x, column in self._columns.items() if not column.shared]:
-            case [(x, column)] if x in self._drivers and isinstance(column.cells, np.ndarray):
+            case [(x, column)] if x in self._drivers and column.compares_quickly:
                 return column
         return None
 

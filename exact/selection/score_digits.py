@@ -62,6 +62,8 @@ def _enclosed(values: ValueSequence, down: Context) -> _Intervals:
         lows = [down.divide(int(x.numerator), int(x.denominator)) for x in rationals]
     else:
         lows = values.each(lambda value: value.digits(down.prec, "down"))
+    if values.uniform:
+        return _Intervals(lows, [lows[0] and down.next_plus(lows[0])] * len(lows))
     return _Intervals(lows, [low and down.next_plus(low) for low in lows])
 
 
@@ -69,6 +71,8 @@ def _rounded(
     values: ValueSequence, ends: _Intervals, context: Context, mode: Mode
 ) -> list[Decimal]:
     """Rounding is monotone, so a value rounds as its ends do if they agree."""
+    if values.uniform:
+        return [values[0].digits(context.prec, mode)] * len(values)
     pairs = enumerate(zip(map(context.plus, ends.lows), map(context.plus, ends.highs), strict=True))
     return [
         low if low == high and low else values[place].digits(context.prec, mode)

@@ -40,8 +40,8 @@ class WholeTable(Preview):
             return cls._of_frame(npy.records(stream), 1)
         sheet = Sheet(stream, known, needed, wanted=wanted)
         rows = sheet.every_row()
-        columns = list(zip(*(cells for _, cells in rows), strict=True))
-        table = cls(sheet.header, columns or [()] * len(sheet.header))
+        places = range(len(sheet.header))
+        table = cls(sheet.header, [[cells[place] for _, cells in rows] for place in places])
         table.lines, table.notes = [line for line, _ in rows], sheet.notes
         table.semicolons = sheet.delimiter == ";"
         return table
@@ -61,8 +61,9 @@ class WholeTable(Preview):
 
     def names(self, places: Sequence[int]) -> list[Hashable]:
         """Return the cells of one column as they were given, or of several joined by commas."""
-        if self.frame and len(places) == 1:
-            return cells_of(self.frame.column(places[0]))
+        if len(places) == 1:
+            [place] = places
+            return cells_of(self.frame.column(place)) if self.frame else list(self.samples[place])
         columns = (self.samples[place] for place in places)
         return [", ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
 

@@ -51,7 +51,8 @@ def from_summary(whole: WholeTable, request: Request) -> NamedSelection:
     if labels and "" in labels:
         raise table.refuse(labels.index(""), "scale", "the scale is missing")
     kept = _rows_with_a_result(table) if mapped else range(len(names))
-    if failed := sorted(set(range(len(names))).difference(kept)):
+    failed = sorted(set(range(len(names))).difference(kept)) if len(kept) < len(names) else []
+    if failed:
         shown = ", ".join(brief(names[row]) for row in failed[:20]) + ", ..." * (len(failed) > 20)
         table.notes.append(f"no result, so left out, though their share of alpha stays: {shown}")
         columns = {name: [cells[row] for row in kept] for name, cells in table.columns.items()}

@@ -200,3 +200,15 @@ def test_bad_settings(words, message):
     done = select(CLEAN, *words)
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_ties_among_many_decimal_risks_under_one_penalty():
+    risks = ["0.5"] * 200
+    risks[7], risks[90], risks[150] = "0.250", "0.2500000000000000000000001", "0.25"
+    table = "name,risk\n" + "".join(f"m{row},{risk}\n" for row, risk in enumerate(risks))
+    words = ["select", "-", "n=50", "alpha=0.04", "--json", "--digits=6"]
+    found = json.loads(run(*words, input=table).stdout)
+    assert found["minimizers"] == ["m7", "m150"]
+    # sqrt(log(10000)/100) = 0.3034854...
+    assert {row["penalty"] for row in found["candidates"]} == {"0.303486"}
+    assert {row["score"] for row in found["candidates"]} == {"0.553486", "0.803486"}
