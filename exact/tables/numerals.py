@@ -116,7 +116,7 @@ def standard(text: str, mark: str | None, *, whole: bool) -> str:
         if (whole and mark in (None, either[1])) or (mark is None and either[1] == ","):
             thousands, decimal = bare.replace(either[1], ""), bare.replace(",", ".")
             decimal = decimal.rstrip("0").rstrip(".")
-            decimal += "0" * (decimal == bare)
+            decimal += "0" * bool(_EITHER.fullmatch(decimal))
             raise InputError(f"{text} may mean {thousands} or {decimal}; write it as one of these")
         if either[1] != (mark or "."):
             bare = bare.replace(either[1], "")
