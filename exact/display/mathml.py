@@ -1,22 +1,23 @@
 """Terms as MathML, which a browser typesets with no script."""
 
-import re
+from typing import NamedTuple
 
 from math_core import LatexError, LatexToMathML
 
 from exact.base.text import brief
 from exact.display.markup import Html, joined, tag
-from exact.display.typeset import latex
-from exact.terms.term import Term
+from exact.terms.latex import for_reading
+from exact.terms.line_breaks import groups
+from exact.terms.literals import write_rational
+from exact.terms.term import RELATIONS, Term, fold
+from exact.terms.typography import is_word
 
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True)  # that allows \widetilde
 _MOST_NODES = 2_000
 _WIDEST = 45
 """Symbols in a piece that surely fits on a printed line."""
-_PART = re.compile(
-    r"(?P<opens>\\left(?:\(|\b)|\{)|(?P<closes>\\right(?:\)|\b)|\})|[()]|\\."
-    r"|(?P<breaks> (?:[-+<>=](?= )|(?=\\(?:[lgn]eq|approx|cdot|land|lor|implies|text)\b)))"
-)
+_BREAKING = {*RELATIONS, "+", "-", "~", "or", "and", "not", "forall", "exists", "fun", "sample"}
+"""A line may break between the arguments of these, unless they stand inside something else."""
 
 
 def typeset(term: Term, *beside: Term, after: Term | None = None, paper: bool = True) -> Html:
@@ -24,36 +25,49 @@ def typeset(term: Term, *beside: Term, after: Term | None = None, paper: bool = 
     text = tag("code", brief(term, 10 * _MOST_NODES))
     if term.size > _MOST_NODES:
         return text
-    written = latex(term, *beside).removeprefix(latex(after, *beside) if after else "")
-    groups = _pieces(written.replace(r"\colon", r"\colon\;"))
+    written = for_reading(term, *beside)
+    if after:
+        written = written.removeprefix(for_reading(after, term, *beside))
     try:
-        shown = [tag("span", map(_math, group), class_="group") for group in groups]
+        # A browser breaks no line inside a formula, so each piece is a formula of its own.
+        shown = [tag("span", map(_math, group), class_="group") for group in groups(written)]
     except LatexError:
         return text
     # A wide root or fraction scrolls on a screen, but is cut off on paper.
-    widths = (len(re.sub(r"\\[a-z]+|[{}^_ ]", "", piece)) for group in groups for piece in group)
-    wide = paper and max(widths) > _WIDEST
+    wide = paper and fold(term, _width).widest_piece > _WIDEST
     return joined([shown, tag("div", text, class_="faint") if wide else ()])
 
 
 def _math(piece: str) -> Html:
-    return Html(_CONVERTER.convert_with_local_state(rf"\displaystyle {piece}", displaystyle=False))
-
-
-def _pieces(text: str) -> list[list[str]]:
-    """A browser breaks no line inside a formula, so it is cut before each outermost operator.
-
-    The pieces within a pair of plain brackets form a group, which stays on one line if it can.
-    """
-    groups: list[list[str]] = [[]]
-    depth = brackets = start = 0
-    for part in _PART.finditer(text):
-        depth += bool(part["opens"]) - bool(part["closes"])
-        brackets += (part[0] == "(") - (part[0] == ")")
-        if part["breaks"] and not depth and part.start():
-            groups[-1].append(text[start : part.start()])
-            groups += [] if brackets else [[]]
-            start = part.start()
-    groups[-1].append(text[start:])
     # An empty operand keeps an operator at the start from being spaced as a sign.
-    return [["{}" * piece.startswith(" ") + piece for piece in group] for group in groups]
+    latex = r"\displaystyle " + "{}" * piece.startswith(" ") + piece
+    return Html(_CONVERTER.convert_with_local_state(latex, displaystyle=False))
+
+
+class _Width(NamedTuple):
+    symbols: int
+    widest_piece: int
+
+
+def _width(node: Term, args: list[_Width]) -> _Width:
+    """About how many symbols a term shows, in all and between two breaks."""
+    own = _own_symbols(node)
+    symbols = own + sum(arg.symbols for arg in args)
+    if node.op in _BREAKING:
+        return _Width(symbols, max((arg.widest_piece for arg in args), default=own))
+    return _Width(symbols, symbols)
+
+
+def _own_symbols(node: Term) -> int:
+    match node.op:
+        case "num":
+            return len(write_rational(node.value))
+        case "var" | "at":
+            return len(node.value) if is_word(node.value) else 1
+        case "*" | "/" | "^" | "fun":
+            return 0
+    if node.op in (*_BREAKING, "bound", "neg") or node.symbol.latex:
+        return 1
+    defaults = zip(node.symbol.parameters.items(), node.args, strict=False)
+    labels = [name for (name, default), arg in defaults if default not in (None, arg)]
+    return len(f"{node.op}({'=,'.join(labels)})")

@@ -1,6 +1,5 @@
 """Values and quantities as LaTeX, for Jupyter."""
 
-import re
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ from exact.base.errors import InputError
 from exact.bounds.quantity import Quantity
 from exact.display.labels import NO_DIGITS, rounded
 from exact.numbers.value import Value
-from exact.terms.latex import to_latex
+from exact.terms.latex import for_reading
 from exact.terms.term import ONE, Term, fold, rebuild
 
 if TYPE_CHECKING:
@@ -17,14 +16,6 @@ if TYPE_CHECKING:
 
 _DIGITS = 12
 _LONGEST = 600
-_BESIDE_A_WORD = re.compile(
-    r"(\\mathit\{(?:[^{}\\]|\\.)*\}(?= (?![-+<>=]|\\[lgn]eq))|(?<!\\[lgn]e)[\w})](?= \\mathit)) "
-)
-
-
-def latex(term: Term, *beside: Term) -> str:
-    """`to_latex`, with names of several letters upright and apart, so that none is a product."""
-    return _BESIDE_A_WORD.sub(r"\1\\; ", to_latex(term, *beside)).replace(r"\mathit", r"\mathrm")
 
 
 def value(shown: Value) -> str | None:
@@ -39,7 +30,7 @@ def value(shown: Value) -> str | None:
         # This refuses if the digits are not also those of the floats as they print.
         shown.digits(_DIGITS)
         term = fold(shown._as_printed(floats).term, _without_ones)
-        formula = latex(term) if term.size <= _LONGEST else ""
+        formula = for_reading(term) if term.size <= _LONGEST else ""
         exactly = not floats and shown.is_exactly(Decimal(digits))
     except InputError:
         exactly = False
@@ -59,11 +50,11 @@ def _without_ones(node: Term, args: list[Term]) -> Term:
 
 def quantity(shown: Quantity) -> str | None:
     """The formula and its domain."""
-    formula = latex(shown.definition.body)
+    formula = for_reading(shown.definition.body)
     if shown.name.isidentifier() and shown.definition.body.op != shown.name:
         name = shown.name.replace("_", r"\_")
         formula = rf"\operatorname{{{name}}} = {formula}"
-    domain = ", ".join(f"${latex(rule)}$" for rule in shown.rules)
+    domain = ", ".join(f"${for_reading(rule)}$" for rule in shown.rules)
     text = rf"$\displaystyle {formula}$" + (domain and f" for {domain}")
     return text if len(text) <= 4 * _LONGEST else None
 

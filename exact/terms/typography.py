@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001
 
 import re
+from functools import lru_cache
 
 GREEK = {
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ϵ": "epsilon", "ε": "varepsilon",
@@ -28,10 +29,17 @@ def escaped(name: str) -> str:
     return "".join(_ESCAPES.get(c, c if c.isprintable() else "?") for c in name)
 
 
-def spelled_out(name: str) -> str:
-    return rf"\mathit{{{escaped(name)}}}"
+@lru_cache(maxsize=1024)
+def is_word(name: str) -> bool:
+    """Whether a name is more than one letter with its accent, mark and subscript."""
+    return not _NAME.fullmatch(name)
 
 
+def spelled_out(name: str, font: str = r"\mathit") -> str:
+    return f"{font}{{{escaped(name)}}}"
+
+
+@lru_cache(maxsize=1024)
 def typeset(name: str) -> tuple[str, str, str]:
     r"""The symbol of a name, its subscript and its superscript.
 

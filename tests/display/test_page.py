@@ -15,6 +15,8 @@ from exact.audit.coq import Outcome, Replay
 from exact.audit.library import library
 from exact.display.mathml import typeset
 from exact.syntax.parser import parse_term
+from exact.terms.latex import for_reading
+from exact.terms.line_breaks import groups
 
 LONG = " + ".join(f"x^{i}" for i in range(2, 60))
 FLAWED = f"""\
@@ -189,6 +191,25 @@ def test_a_rejection_by_coq_is_shown():
 )
 def test_cutting_a_formula_loses_nothing(text, shown):
     assert symbols(typeset(parse_term(text))) == shown
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ("a + 2*(b - c)", [["a"], [" + 2 (b", " - c)"]]),
+        ("sqrt(a + b) - x^(n + 1)", [[r"\sqrt{a + b}"], [" - x^{n + 1}"]]),
+        ("log(1/2 + a)", [[r"\log\left(\frac{1}{2} + a\right)"]]),
+        ("2*rate*x + y", [[r"2\; \mathrm{rate}\; x"], [" + y"]]),
+    ],
+)
+def test_a_line_breaks_only_outside_braces_and_tall_brackets(text, pieces):
+    assert groups(for_reading(parse_term(text))) == pieces
+
+
+def test_only_a_formula_too_wide_for_paper_is_repeated_as_text():
+    long_sum = " + ".join(["x"] * 60)
+    assert "faint" not in typeset(parse_term(long_sum))
+    assert "faint" in typeset(parse_term(f"sqrt({long_sum})"))
 
 
 def test_every_statement_of_the_library_can_be_typeset():
