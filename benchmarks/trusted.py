@@ -24,6 +24,13 @@ def check_a_proof():
     check_proved(Problem((), (), claim), Certificate((), Proof("exp_pos", claim, (), (x,))))
 
 
+def read_the_other_rows():
+    from exact.kernel.lemmas import LEMMAS
+
+    for row in LEMMAS.values():
+        [*row.lemmas()]
+
+
 def read_a_file():
     from exact.audit.language import parse
 
@@ -45,7 +52,8 @@ def read_latex():
 
 
 JOBS = {
-    "Checking a proof: terms, rules, and the reader of the tables": check_a_proof,
+    "Checking an elementary proof: terms, rules, and the reader of its rows": check_a_proof,
+    "Checking any proof: the reader of rows with binders": read_the_other_rows,
     "Reading a `.proof` file, with its refusals": read_a_file,
     "Checking a point": check_a_point,
     "The whole auditing process, with its scheduling, saved evidence and results": audit_a_file,

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from exact.kernel.certificate import RuleError
-from exact.syntax.statements import StatementParser
+from exact.syntax.parser import Parser
 from exact.syntax.tokens import Source
 from exact.terms.binders import OUTCOME, family, for_every_outcome, replaced
 from exact.terms.domain import unfold
@@ -62,7 +62,7 @@ def _fitting(row: Row, *given: Sort) -> Lemma:
 @cache
 def read_row(row: str, chosen: Sort = "index") -> Lemma:
     """One row, with the `chosen` sort for the words `any` and `each`."""
-    parser = StatementParser(Source.of(row.replace("=>", ";"), "the table"), declared=True)
+    parser = _parser_for(row)(Source.of(row.replace("=>", ";"), "the table"), declared=True)
     parser.sorts = {**parser.sorts, "any": chosen, "each": chosen, "statement": "statement"}
     parser.name()
     parser.expect("(")
@@ -82,7 +82,16 @@ def read_row(row: str, chosen: Sort = "index") -> Lemma:
     return Lemma(tuple(parameters), tuple(premises), either(*cases))
 
 
-def _parameter(parser: StatementParser) -> Term:
+def _parser_for(row: str) -> type[Parser]:
+    """The rows of arithmetic have no binders, so a proof from them alone loads a small parser."""
+    if Row(row) in _ARITHMETIC:
+        return Parser
+    from exact.syntax.statements import StatementParser
+
+    return StatementParser
+
+
+def _parameter(parser: Parser) -> Term:
     """Declare a parameter such as `x`, `n: int` or `random A[any]: statement`."""
 
     def sort() -> Sort:
@@ -109,3 +118,4 @@ def rows(table: str) -> dict[str, Row]:
 
 TABLES = ("lemmas.table", "probability.table", "expectation.table", "special.table")
 LEMMAS = {name: row for table in TABLES for name, row in rows(table).items()}
+_ARITHMETIC = frozenset(rows("lemmas.table").values())

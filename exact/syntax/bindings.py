@@ -1,8 +1,7 @@
 """The parser for what a quantifier, a sum or an infimum ranges over. Trusted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from types import MappingProxyType
 from typing import NamedTuple
 
 from exact.syntax.parser import Parser
@@ -56,13 +55,7 @@ class _End(NamedTuple):
 
 
 class BindingParser(Parser):
-    sorts: Mapping[str, Sort] = MappingProxyType({"index": "index", "int": "int", "real": "real"})
-    """The words that may come before a bound name."""
-
     _hidden = 0
-
-    def statement(self, first: Term | None = None) -> Term:
-        raise NotImplementedError
 
     def set_(self) -> Term:
         """A set of indices, as the lambda that says which belong to it."""

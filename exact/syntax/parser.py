@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
+from types import MappingProxyType
 
 from exact.base import limits
 from exact.base.errors import InputError, LimitError, suggestion
@@ -13,7 +14,7 @@ from exact.terms.binders import applied, places_of
 from exact.terms.literals import NUMERAL, read_numeral
 from exact.terms.quantities import FORMULAS
 from exact.terms.signature import FUNCTIONS
-from exact.terms.sorts import SET
+from exact.terms.sorts import SET, Sort
 from exact.terms.term import RELATIONS, SIGNATURE, Term, apply
 
 _USUAL_NAMES = {"ln": "log", "ceiling": "ceil", "binom": "choose", "comb": "choose"}
@@ -25,6 +26,9 @@ class Parser:
     `names` maps a name to its term, which is a `fun` if the name takes an index. With `declared`
     unset, any other name becomes a real variable; with it set, that is an error.
     """
+
+    sorts: Mapping[str, Sort] = MappingProxyType({"index": "index", "int": "int", "real": "real"})
+    """The words that name a type."""
 
     def __init__(self, source: Source, *, declared: bool) -> None:
         self.source, self.declared = source, declared
@@ -93,6 +97,11 @@ class Parser:
             raise kind(self.source.point_at(first, self.previous(), str(error))) from error
         finally:
             self.nesting -= 1
+
+    def statement(self, first: Term | None = None) -> Term:
+        """Chains of relations joined by `or`. `StatementParser` reads the rest of the language."""
+        case = terms.both(*self.relations(first))
+        return terms.either(case, self.statement()) if self.accept("or") else case
 
     def relations(self, first: Term | None = None) -> list[Term]:
         """The links of a chain such as `0 < x <= 1`, whose first term may have been read."""

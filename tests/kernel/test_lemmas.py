@@ -1,5 +1,7 @@
 """Every row of the lemma table is true and defined wherever its premises hold, says mpmath."""
 
+import subprocess
+import sys
 from fractions import Fraction
 from importlib.resources import files
 from itertools import product
@@ -124,3 +126,19 @@ def test_a_row_is_read_at_each_type_that_its_words_allow():
     assert lemmas.Row("f(g[each]): => 0 < 1").sorts == ("index", "int", "real")
     [g] = lemmas.read_row("f(g[any, real]): => 0 < 1", "int").parameters
     assert str(g.sort) == "int -> real -> real"
+
+
+@pytest.mark.parametrize("name", LEMMAS)
+def test_the_small_parser_reads_a_row_of_arithmetic_as_the_whole_one_does(name):
+    # With a space added it is no longer a row of that table.
+    assert lemmas.read_row(lemmas.LEMMAS[name].text + " ") == LEMMAS[name]
+
+
+def test_rows_of_arithmetic_load_no_printer_and_no_parser_of_binders():
+    script = (
+        "import sys; from exact.kernel import lemmas, verdicts\n"
+        "[[*row.lemmas()] for row in lemmas.rows('lemmas.table').values()]; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "exact.syntax.parser" in loaded
+    assert not {"exact.syntax.statements", "exact.terms.printer"} & {*loaded}
