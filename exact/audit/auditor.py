@@ -38,9 +38,9 @@ def audit(
     """Decide every step. Theorems that are only cited are audited too, and not reported."""
     timeout = arguments.seconds(timeout)
     start_search(search)
-    blocks: dict[Theorem, _Block] = {}
+    blocks: dict[Theorem, _BlockInProgress] = {}
     for theorem in _with_cited(theorems):
-        blocks[theorem] = _Block(theorem, blocks, search, timeout)
+        blocks[theorem] = _BlockInProgress(theorem, blocks, search, timeout)
     _library()
     jobs = {
         future: partial(block.decide, step)
@@ -79,11 +79,15 @@ def _library() -> Shared[list[ProvedTheorem]]:
     return Shared(theorems)
 
 
-class _Block:
+class _BlockInProgress:
     """The steps of one theorem while they are decided. Several threads share it."""
 
     def __init__(
-        self, theorem: Theorem, blocks: Mapping[Theorem, "_Block"], search: str, timeout: float
+        self,
+        theorem: Theorem,
+        blocks: Mapping[Theorem, "_BlockInProgress"],
+        search: str,
+        timeout: float,
     ) -> None:
         self.theorem, self.blocks, self.search, self.timeout = theorem, blocks, search, timeout
         self.checks = domain_steps(theorem)
@@ -114,7 +118,9 @@ class _Block:
             return decision if decision.verdict == "proved" and self.instance is not None else None
         return None
 
-    def _searched(self, step: Step, cited: Sequence["_Block"], worker: Worker) -> Decision | None:
+    def _searched(
+        self, step: Step, cited: Sequence["_BlockInProgress"], worker: Worker
+    ) -> Decision | None:
         problem, is_check = step.problem, step in self.checks
         job = Job(
             self.search,

@@ -23,7 +23,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"exact.cli.{cmd_name}").command
+        command: click.Command = import_module(f"exact.cli.{cmd_name}_command").command
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:

@@ -38,7 +38,7 @@ class CountableSelection(ShownAsPicture):
     reason: str
     """Why no later scale can win."""
     guarantee: str
-    _entries: list["_Entry"] = field(repr=False)
+    _entries: list["_WeightedScale"] = field(repr=False)
     _scorer: "_Scorer" = field(repr=False)
 
     @cached_property
@@ -63,7 +63,7 @@ class _Scale(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Entry:
+class _WeightedScale:
     """A scale with the weight of place `j`, floats around its score, and that score if needed."""
 
     scale: _Scale
@@ -94,23 +94,23 @@ class _Scorer:
         conditions.check_columns(own | {"loss_range": self._shared["loss_range"]}, 1)
         self._method.checked(self._shared | own, 1)
 
-    def entry(self, scale: _Scale, risk: float | None, j: int, factor: int) -> _Entry:
+    def entry(self, scale: _Scale, risk: float | None, j: int, factor: int) -> _WeightedScale:
         """Return the entry of a checked scale. `risk` is the float that is nearest to its risk."""
         if self.bracket and risk is not None and type(scale.size) is int:
-            return _Entry(scale, j, factor, *self.bracket(risk, scale.size * factor, j))
-        return _Entry(scale, j, factor, -math.inf, math.inf)
+            return _WeightedScale(scale, j, factor, *self.bracket(risk, scale.size * factor, j))
+        return _WeightedScale(scale, j, factor, -math.inf, math.inf)
 
-    def compare(self, entry: _Entry, other: _Entry) -> int:
+    def compare(self, entry: _WeightedScale, other: _WeightedScale) -> int:
         if entry.low > other.high:
             return 1
         return -1 if entry.high < other.low else self.score(entry).compare(self.score(other))
 
-    def score(self, entry: _Entry) -> ValueSequence:
+    def score(self, entry: _WeightedScale) -> ValueSequence:
         if entry.score is None:
             entry.score = ValueSequence(self._method.score, self._columns(entry), 1)
         return entry.score
 
-    def trivial(self, entry: _Entry) -> bool:
+    def trivial(self, entry: _WeightedScale) -> bool:
         if entry.high < (nearest(self.top) or 0):
             return False
         return ValueSequence(self._method.ceiling_test, self._columns(entry), 1)[0] >= self.top
@@ -118,7 +118,7 @@ class _Scorer:
     def _own(self, scale: _Scale) -> dict[str, Column]:
         return {key: Column(key, x) for key, x in scale._asdict().items() if x is not None}
 
-    def _columns(self, entry: _Entry) -> dict[str, Column]:
+    def _columns(self, entry: _WeightedScale) -> dict[str, Column]:
         columns = self._shared | self._own(entry.scale)
         columns["weight"] = Column("weight", self._weights.exactly(entry.j, entry.factor))
         return columns | self._method.checked(columns, 1)
@@ -172,7 +172,7 @@ def select_countable(
     # of scale j, which no later one passes, `ideal` scores no more than any scale from j on.
     scorer.check(ideal := lowest)
     floor, ceiling = nearest(ideal.risk), nearest(scorer.top)
-    best: _Entry | None = None
+    best: _WeightedScale | None = None
     minimizers: list[int] = []
     entries = []
     for j in count(1):

@@ -21,7 +21,7 @@ from exact.selection.family import ValueSequence
 _SPARE = 6
 
 
-class _Intervals(NamedTuple):
+class _DecimalEnds(NamedTuple):
     lows: list[Decimal]
     highs: list[Decimal]
 
@@ -41,11 +41,11 @@ def score_digits(
         score = _enclosed(scores, down)
         lows = map(down.subtract, score.lows, risk.highs)
         highs = map(up.subtract, score.highs, risk.lows)
-        penalty = _Intervals([*lows], [*highs])
+        penalty = _DecimalEnds([*lows], [*highs])
     else:
         penalty = _enclosed(penalties, down)
         lows, highs = map(down.add, risk.lows, penalty.lows), map(up.add, risk.highs, penalty.highs)
-        score = _Intervals([*lows], [*highs])
+        score = _DecimalEnds([*lows], [*highs])
     return (
         _rounded(risks, risk, _context(count, ROUND_HALF_EVEN), "nearest"),
         _rounded(penalties, penalty, _context(count, ROUND_CEILING), "up"),
@@ -57,18 +57,18 @@ def _context(digits: int, rounding: str) -> Context:
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, clamp=0, traps=[])
 
 
-def _enclosed(values: ValueSequence, down: Context) -> _Intervals:
+def _enclosed(values: ValueSequence, down: Context) -> _DecimalEnds:
     if (rationals := values.rationals()) is not None:
         lows = [down.divide(int(x.numerator), int(x.denominator)) for x in rationals]
     else:
         lows = values.each(lambda value: value.digits(down.prec, "down"))
     if values.uniform:
-        return _Intervals(lows, [lows[0] and down.next_plus(lows[0])] * len(lows))
-    return _Intervals(lows, [low and down.next_plus(low) for low in lows])
+        return _DecimalEnds(lows, [lows[0] and down.next_plus(lows[0])] * len(lows))
+    return _DecimalEnds(lows, [low and down.next_plus(low) for low in lows])
 
 
 def _rounded(
-    values: ValueSequence, ends: _Intervals, context: Context, mode: Mode
+    values: ValueSequence, ends: _DecimalEnds, context: Context, mode: Mode
 ) -> list[Decimal]:
     """Rounding is monotone, so a value rounds as its ends do if they agree."""
     if values.uniform:

@@ -19,7 +19,7 @@ _SLICE = 53 - (BLOCK - 1).bit_length()
 """A block's whole numbers of so many bits add up in floats without rounding."""
 
 
-class _Unit(NamedTuple):
+class _SumUnit(NamedTuple):
     """2^shift*base^power, in the sum of the losses (degree 1) or of their squares."""
 
     degree: int
@@ -42,7 +42,7 @@ class LossTally:
         self.distances = Distances(width) if pairs else None
         self._squares = squares
         self._sums = {degree: [fmpq(0)] * width for degree in (1, 2)}
-        self._pending: dict[tuple[_Unit, int, int], Words] = {}
+        self._pending: dict[tuple[_SumUnit, int, int], Words] = {}
         self._pending_rows = 0
 
     def means(self) -> list[fmpq]:
@@ -94,7 +94,7 @@ class LossTally:
                 totals = np.zeros((len(block.powers), width), np.uint64)
                 np.add.at(totals.ravel(), bins, terms.ravel())
             for power, total in zip(block.powers, totals, strict=True):
-                unit = _Unit(degree, shift, block.base, degree * power - drop, kind)
+                unit = _SumUnit(degree, shift, block.base, degree * power - drop, kind)
                 self._hold(total, column, unit)
 
     def _terms(self, block: LossBlock) -> Iterator[tuple[int, int, int, Words]]:
@@ -119,14 +119,16 @@ class LossTally:
         rest = floats * 2.0**-power
         while True:
             whole = np.floor(rest)
-            self._hold(np.einsum("ij->j", whole).astype(np.uint64), column, _Unit(1, 0, 2, power))
+            self._hold(
+                np.einsum("ij->j", whole).astype(np.uint64), column, _SumUnit(1, 0, 2, power)
+            )
             rest -= whole
             if not rest.max():
                 return True
             rest *= 2.0**_SLICE
             power -= _SLICE
 
-    def _hold(self, totals: Words, column: int, unit: _Unit) -> None:
+    def _hold(self, totals: Words, column: int, unit: _SumUnit) -> None:
         """Keep a total for each column from this one on."""
         where = unit, column, len(totals)
         self._pending[where] = self._pending.get(where, 0) + totals

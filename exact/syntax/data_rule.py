@@ -72,7 +72,7 @@ def faults(block: Block) -> Iterator[tuple[Span, str]]:
     if not has_chance(*(link.claim for link in block.links)):
         return
     yield from ((link.span, _PREMISE) for link in block.links if _has_idle_premise(link.claim))
-    rule = _Rule(block)
+    rule = _DataRule(block)
     said = [
         (assumption.link, sure)
         for assumption in block.assumptions
@@ -116,7 +116,7 @@ def _has_idle_premise(claim: Term) -> bool:
     return False
 
 
-class _Bound(NamedTuple):
+class _RangeEnd(NamedTuple):
     """That a name is at least or at most `term`, which is None if it is not written out."""
 
     side: int
@@ -124,7 +124,7 @@ class _Bound(NamedTuple):
     on_data: bool
 
 
-class _Rule:
+class _DataRule:
     """Remembers what the clauses that it has allowed say of each `random` name."""
 
     def __init__(self, block: Block) -> None:
@@ -152,7 +152,7 @@ class _Rule:
         self.dependent = set(self.data)
         """The data, and the names that are related to them."""
         self.ranges: dict[str, list[Term]] = defaultdict(list)
-        self.bounds: dict[str, list[_Bound]] = defaultdict(list)
+        self.bounds: dict[str, list[_RangeEnd]] = defaultdict(list)
         self.criteria: dict[str, frozenset[tuple[Term, int]]] = {}
 
     def without_certainty(self, clause: Clause) -> Iterator[Clause]:
@@ -213,7 +213,7 @@ class _Rule:
             return False
         self.ranges[member.value].append(clause.body)
         sides = dict(_bounds_on(member, clause.body)) or {_LOWER: None, _UPPER: None}
-        self.bounds[member.value] += (_Bound(side, sides[side], False) for side in sides)
+        self.bounds[member.value] += (_RangeEnd(side, sides[side], False) for side in sides)
         return True
 
     def _ranged(self, body: Term) -> Term | None:
@@ -330,7 +330,7 @@ class _Rule:
             name, sides = member.value, dict(_bounds_on(member, body))
             free = sides and name in self.declared - self.data - {*self.criteria}
             if free and _random(body, *clause.guards) - _random(member):
-                new = [_Bound(side, sides[side], True) for side in sides]
+                new = [_RangeEnd(side, sides[side], True) for side in sides]
                 # A name that is near another thing is at least 0 where that thing is.
                 is_near = any(side.op == "abs" and member in subterms(side) for side in body.args)
                 olds = [x for x in self.bounds[name] if not (is_near and x[:2] == (_LOWER, ZERO))]
@@ -339,7 +339,7 @@ class _Rule:
                     return True
         return False
 
-    def _squeeze(self, new: _Bound, old: _Bound) -> bool:
+    def _squeeze(self, new: _RangeEnd, old: _RangeEnd) -> bool:
         """Whether two bounds on a name say more of the data than a range may."""
         if new.side == old.side:
             return False
@@ -376,12 +376,12 @@ class _Rule:
             return clause.body.op == "same" and names <= {*subterms(member)}
         if member.sort == "statement":
             return not self.ranges[member.value]
-        values = [_Bound(*bound, False) for bound in _bounds_on(member, clause.body)]
+        values = [_RangeEnd(*bound, False) for bound in _bounds_on(member, clause.body)]
         ends = [end for end in self.bounds[member.value] if not end.on_data]
         return all(_fits(value, end) for value in values for end in ends)
 
 
-def _fits(value: _Bound, end: _Bound) -> bool:
+def _fits(value: _RangeEnd, end: _RangeEnd) -> bool:
     """Whether what a case says of a name plainly keeps to its range, so that the case can arise."""
     if value.side == end.side or not (value.term and end.term) or value.term is end.term:
         return True

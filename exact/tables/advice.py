@@ -76,7 +76,7 @@ def advised(
     error: ColumnsError, table: Preview, request: Request, *, losses: bool
 ) -> UnclearTableError:
     """Return the refusal with its remedies. `losses` says that the user took rows for examples."""
-    guess, titles = _Guess(table, request), [table.titles[at] for at in table.places]
+    guess, titles = _RoleGuesser(table, request), [table.titles[at] for at in table.places]
     readings = guess.of_candidates(surely=losses)
     if not readings and not losses and (doubt := guess.doubt()):
         return UnclearTableError(error.reason, titles, [], doubt)
@@ -90,7 +90,7 @@ def _common_start(texts: list[str]) -> str:
     return "".join(letters[0] for letters in alike)
 
 
-class _Guess:
+class _RoleGuesser:
     def __init__(self, table: Preview, request: Request) -> None:
         self._table, self._request, self._titles = table, request, table.titles
         self._cells = {at: table.samples[at] for at in table.places}
@@ -162,12 +162,12 @@ class _Guess:
         named = replace(self._request, columns={**self._request.columns, title: "name"})
         [place, *_], ids = self._table.named(title), self._mapped("id")
         if self._hints[place] is Hint.NAME:
-            return _Guess(self._table, named).of_losses()
+            return _RoleGuesser(self._table, named).of_losses()
         condition = f"the rows of one id are repeats, whatever {brief(title)} holds"
         kept = Reading(condition, True, {**self._request.columns}, [*self._request.ignore, title])
         if self._kinds[place] > 1 and self._distinct(*ids, place) == self._distinct(*ids):
             return [kept]
-        return [*_Guess(self._table, named).of_losses(), kept]
+        return [*_RoleGuesser(self._table, named).of_losses(), kept]
 
     def of_losses(self) -> list[Reading]:
         """Return the readings with a row for each example, or for each example and candidate."""

@@ -34,7 +34,7 @@ def from_losses(
 ) -> LossSelection:
     try:
         layout = loss_layout(source.preview, request, notes)
-        reader = _Reader(source, layout, request, allowed, notes)
+        reader = _LossReader(source, layout, request, allowed, notes)
         names, tally = reader.by_id() if layout.ids else reader.by_row()
     except ColumnsError as error:
         raise advised(error, source.longer_preview(), request, losses=True) from None
@@ -66,7 +66,7 @@ def from_losses(
     return choice
 
 
-class _Reader:
+class _LossReader:
     """Turns the rows of a source into the names of the candidates and the tally of their losses."""
 
     def __init__(

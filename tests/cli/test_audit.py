@@ -130,9 +130,9 @@ def test_progress_on_a_terminal_and_a_quiet_interrupt(tmp_path):
 @pytest.mark.parametrize(
     ("first_call", "arguments"),
     [
-        ("value.read_settings", ["value", "1"]),
-        ("select.read_settings", ["select", "-"]),
-        ("recheck.recheck_within", ["recheck", "a.json"]),
+        ("value_command.read_settings", ["value", "1"]),
+        ("select_command.read_settings", ["select", "-"]),
+        ("recheck_command.recheck_within", ["recheck", "a.json"]),
     ],
 )
 def test_no_command_reports_an_interrupt_as_a_fault(monkeypatch, first_call, arguments):

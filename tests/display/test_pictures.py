@@ -14,7 +14,7 @@ from commands import run
 from matplotlib.figure import Figure
 
 import exact
-from exact.cli.rate import command as rate_command
+from exact.cli.rate_command import command as rate_command
 
 RISKS, SIZES, WEIGHTS = [0.32, 0.28, 0.27], [1, 2, 4], [0.5, 0.25, 0.25]
 FILES = {

@@ -8,7 +8,7 @@ from flint import fmpq
 from exact.audit.coq.brackets import Span, brackets
 from exact.audit.coq.deduction import Lemmas, placeholders
 from exact.audit.coq.notation import ATOM, Notation, integer, symbol_of
-from exact.audit.coq.script import Lemma, Scope
+from exact.audit.coq.script import CoqLemma, Scope
 from exact.audit.coq.sentences import Sentence
 from exact.kernel.algebra import constant_sum, is_arithmetic
 from exact.kernel.calculus import derivative
@@ -138,7 +138,7 @@ def mean_value(scope: Scope, claim: Term, premises: Lemmas, terms: Terms) -> str
     split = 2 + len(derivative(f, t).smooth)
     smooth, continuous = ({p.claim: p for p in ps} for ps in (premises[2:split], premises[split:]))
 
-    def between(lemma: Lemma, bounds: list[Term]) -> str:
+    def between(lemma: CoqLemma, bounds: list[Term]) -> str:
         return scope.binding([symbol_of(t)], bounds, scope.use(lemma, bounds))
 
     def slope(node: Term, args: Sequence[str | None]) -> str | None:

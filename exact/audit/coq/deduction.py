@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from exact.audit.coq.notation import symbol_of
-from exact.audit.coq.script import IS_WHOLE, Lemma, Scope
+from exact.audit.coq.script import IS_WHOLE, CoqLemma, Scope
 from exact.kernel.quantifiers import opened
 from exact.kernel.rules import Terms, disjuncts, instantiated
 from exact.terms.term import Term, substitute, variable
 
-Lemmas = Sequence[Lemma]
+Lemmas = Sequence[CoqLemma]
 
 
 def placeholders(terms: Terms) -> dict[Term, Term]:

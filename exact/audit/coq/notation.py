@@ -15,7 +15,7 @@ from exact.terms.sorts import parts
 from exact.terms.term import Term, subterms
 
 
-class Symbol(NamedTuple):
+class CoqVariable(NamedTuple):
     """What a statement holds for all values of: a variable, a family, or one of the two below."""
 
     name: str
@@ -23,7 +23,7 @@ class Symbol(NamedTuple):
     sort: str
 
 
-INDEX, OMEGA = Symbol("Index", (), "Indices"), Symbol("Omega", (), "Space")
+INDEX, OMEGA = CoqVariable("Index", (), "Indices"), CoqVariable("Omega", (), "Space")
 _CARRIERS = {"index": INDEX, "outcome": OMEGA}
 _TYPES = {"real": "R", "int": "R", "index": INDEX.name, "outcome": OMEGA.name, "statement": "Prop"}
 
@@ -36,7 +36,7 @@ _LOOSE = re.compile(r"#(\d+)")
 """Stands for a bound variable until its binder is written."""
 
 
-class _Written(NamedTuple):
+class _CoqText(NamedTuple):
     text: str
     level: int
 
@@ -49,13 +49,13 @@ def integer(z: fmpz) -> str:
     return str(z) if z.bit_length() <= 256 else hex(int(z))
 
 
-def symbol_of(node: Term) -> Symbol:
+def symbol_of(node: Term) -> CoqVariable:
     """Of a variable, or of a member of a family."""
     *places, sort = map(str, parts((node.function or node).sort))
-    return Symbol(node.value, tuple(places), sort)
+    return CoqVariable(node.value, tuple(places), sort)
 
 
-def ordered(symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
+def ordered(symbols: Iterable[CoqVariable]) -> tuple[CoqVariable, ...]:
     """Each once, and those that the types of the others mention first."""
     found = dict.fromkeys(symbols)
     return tuple({s: None for s in (INDEX, OMEGA) if s in found} | found)
@@ -71,10 +71,10 @@ class Notation:
     def __init__(self) -> None:
         self._names = {INDEX: INDEX.name, OMEGA: OMEGA.name}
         self._stems: Counter[str] = Counter()
-        self._written: dict[Term, _Written] = {}
-        self._symbols: dict[Term, tuple[Symbol, ...]] = {}
+        self._written: dict[Term, _CoqText] = {}
+        self._symbols: dict[Term, tuple[CoqVariable, ...]] = {}
 
-    def name(self, symbol: Symbol) -> str:
+    def name(self, symbol: CoqVariable) -> str:
         """ASCII letters and digits, then a prime, which no keyword and no word of a term has."""
         if symbol not in self._names:
             stem = "".join(re.findall(r"[A-Za-z0-9]", symbol.name))[:20].lstrip("0123456789") or "x"
@@ -86,15 +86,15 @@ class Notation:
         self._visit(term)
         return self._written[term].within(level)
 
-    def symbols(self, *terms: Term) -> tuple[Symbol, ...]:
+    def symbols(self, *terms: Term) -> tuple[CoqVariable, ...]:
         for term in terms:
             self._visit(term)
         return ordered(symbol for term in terms for symbol in self._symbols[term])
 
-    def type(self, symbol: Symbol) -> str:
+    def type(self, symbol: CoqVariable) -> str:
         return " -> ".join(_TYPES.get(sort, sort) for sort in (*symbol.places, symbol.sort))
 
-    def wholeness(self, symbol: Symbol) -> str:
+    def wholeness(self, symbol: CoqVariable) -> str:
         """That a symbol of sort `int` has whole values."""
         if not symbol.places:
             return f"whole {self.name(symbol)}"
@@ -103,7 +103,9 @@ class Notation:
         places = " ".join(names)
         return f"(forall {places}, {''.join(given)}whole ({self.name(symbol)} {places}))"
 
-    def closed(self, symbols: Sequence[Symbol], premises: Iterable[Term], conclusion: str) -> str:
+    def closed(
+        self, symbols: Sequence[CoqVariable], premises: Iterable[Term], conclusion: str
+    ) -> str:
         """For all values of the symbols, the premises imply the conclusion."""
         binders = " ".join(f"({self.name(s)} : {self.type(s)})" for s in symbols)
         whole = (self.wholeness(s) for s in symbols if s.sort == "int")
@@ -122,29 +124,29 @@ class Notation:
                 inner = (symbol for arg in node.args for symbol in self._symbols[arg])
                 self._symbols[node] = tuple(dict.fromkeys([*own, *inner]))
 
-    def _write(self, node: Term, args: Sequence[_Written]) -> _Written:
+    def _write(self, node: Term, args: Sequence[_CoqText]) -> _CoqText:
         match op := node.op:
             case "num":
                 return _literal(node.value)
             case "bound":
-                return _Written(f"#{node.value}", ATOM)
+                return _CoqText(f"#{node.value}", ATOM)
             case "neg":
                 # `- 2` would be the literal, which Coq tells from the negation of 2.
                 bare = args[0].level <= _APPLIED and node.args[0].op != "num"
-                return _Written(f"- {args[0].text}" if bare else f"- ({args[0].text})", _SIGN)
+                return _CoqText(f"- {args[0].text}" if bare else f"- ({args[0].text})", _SIGN)
             case "not":
-                return _Written(f"~ {args[0].within(_APPLIED)}", _NOT)
+                return _CoqText(f"~ {args[0].within(_APPLIED)}", _NOT)
             case "or" | "and" if not args:
-                return _Written("False" if op == "or" else "True", ATOM)
+                return _CoqText("False" if op == "or" else "True", ATOM)
             case "or" | "and":
                 sign, level = (" \\/ ", _OR) if op == "or" else (" /\\ ", AND)
                 parts = [*(arg.within(level - 1) for arg in args[:-1]), args[-1].within(level)]
-                return _Written(sign.join(parts), level)
+                return _CoqText(sign.join(parts), level)
             case _ if op in _INFIX:
                 level = _INFIX[op]
-                return _Written(f"{args[0].within(level)} {op} {args[1].within(level - 1)}", level)
+                return _CoqText(f"{args[0].within(level)} {op} {args[1].within(level - 1)}", level)
             case _ if op in _RELATIONS:
-                return _Written(f"{args[0].text} {_RELATIONS[op]} {args[1].text}", _RELATION)
+                return _CoqText(f"{args[0].text} {_RELATIONS[op]} {args[1].text}", _RELATION)
             case _ if op in BINDERS:
                 return _binder(node, [self._written[body] for body in node.bodies])
             case _ if op in ("var", "at"):
@@ -152,23 +154,23 @@ class Notation:
         return _applied(node.symbol.coq or op, args)
 
 
-def _literal(value: fmpq) -> _Written:
-    def whole(z: fmpz) -> _Written:
+def _literal(value: fmpq) -> _CoqText:
+    def whole(z: fmpz) -> _CoqText:
         if "x" in (digits := integer(z)):
-            return _Written(f"IZR ({digits})", _APPLIED)
-        return _Written(digits, _SIGN if z < 0 else ATOM)
+            return _CoqText(f"IZR ({digits})", _APPLIED)
+        return _CoqText(digits, _SIGN if z < 0 else ATOM)
 
     if value.q == 1:
         return whole(value.p)
-    return _Written(f"{whole(value.p).text} / {whole(value.q).text}", _PRODUCT)
+    return _CoqText(f"{whole(value.p).text} / {whole(value.q).text}", _PRODUCT)
 
 
-def _applied(function: str, args: Sequence[_Written]) -> _Written:
+def _applied(function: str, args: Sequence[_CoqText]) -> _CoqText:
     text = " ".join([function, *(arg.within(ATOM) for arg in args)])
-    return _Written(text, _APPLIED if args else ATOM)
+    return _CoqText(text, _APPLIED if args else ATOM)
 
 
-def _binder(node: Term, args: Sequence[_Written]) -> _Written:
+def _binder(node: Term, args: Sequence[_CoqText]) -> _CoqText:
     # A binder has more scopes than any inside it, so no name is captured.
     op, name = node.op, f"{'w' if node.value == 'outcome' else 'k'}{node.scopes}"
     typed, whole = f"{name} : {_TYPES[node.value]}", node.value == "int"
@@ -177,13 +179,13 @@ def _binder(node: Term, args: Sequence[_Written]) -> _Written:
         return _LOOSE.sub(lambda found: f"#{int(found[1]) - 1}" if int(found[1]) else name, text)
 
     if op == "forall":
-        return _Written(
+        return _CoqText(
             f"forall {typed}, {f'whole {name} -> ' * whole}{opened(args[0].text)}", _BINDER
         )
     if op == "exists":
         body = f"whole {name} /\\ {args[0].within(AND)}" if whole else args[0].text
-        return _Written(f"exists {typed}, {opened(body)}", _BINDER)
-    functions = [_Written(f"fun {typed} => {opened(arg.text)}", _BINDER) for arg in args]
+        return _CoqText(f"exists {typed}, {opened(body)}", _BINDER)
+    functions = [_CoqText(f"fun {typed} => {opened(arg.text)}", _BINDER) for arg in args]
     if op == "fun":
         return functions[0]
     if op == "measurable":

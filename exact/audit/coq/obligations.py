@@ -10,8 +10,8 @@ from exact.audit.coq.notation import (
     AND,
     INDEX,
     PREMISE,
+    CoqVariable,
     Notation,
-    Symbol,
     arrows,
     ordered,
     symbol_of,
@@ -37,7 +37,7 @@ class Goal(NamedTuple):
     conditions: tuple[Term, ...]
     claim: Term
 
-    def symbols(self, notation: Notation) -> tuple[Symbol, ...]:
+    def symbols(self, notation: Notation) -> tuple[CoqVariable, ...]:
         return notation.symbols(*self.usable, *self.others, *self.conditions, self.claim)
 
     def statement(self, notation: Notation) -> str:
@@ -80,7 +80,7 @@ class RowAt(NamedTuple):
     def lemma(self) -> Lemma:
         return read_row(LEMMAS[self.row].text, self.sort)
 
-    def symbols(self, notation: Notation) -> tuple[Symbol, ...]:
+    def symbols(self, notation: Notation) -> tuple[CoqVariable, ...]:
         parameters, premises, conclusion = self.lemma()
         return ordered([*map(symbol_of, parameters), *notation.symbols(*premises, conclusion)])
 

@@ -8,7 +8,7 @@ from exact.audit.coq import analysis, deduction, obligations
 from exact.audit.coq.deduction import Lemmas
 from exact.audit.coq.notation import Notation, symbol_of
 from exact.audit.coq.obligations import Goal, RowAt
-from exact.audit.coq.script import Lemma, Scope
+from exact.audit.coq.script import CoqLemma, Scope
 from exact.audit.coq.sentences import Sentence
 from exact.kernel.certificate import Proof, in_order
 from exact.kernel.lemmas import LEMMAS
@@ -40,15 +40,15 @@ class Translation:
     def __init__(self) -> None:
         self._notation, self._theorems = Notation(), obligations.all_rows()
         self._hypotheses: dict[Term, str] = {}
-        self._lemmas: dict[object, Lemma] = {}
-        self._rows: dict[RowAt, Lemma] = {}
+        self._lemmas: dict[object, CoqLemma] = {}
+        self._rows: dict[RowAt, CoqLemma] = {}
         self._numbers, self._steps = count(1), count(1)
 
     def step(self, goal: Goal, defined: tuple[Proof, ...], true: Proof) -> Sentence:
         """The goal, with a proof that leaves unbound any hypothesis that the goal does not give."""
         notation, scope = self._notation, self._scope(f"step_{next(self._steps)}")
         statement = goal.statement(notation)
-        lemmas: dict[Proof, Lemma] = {}
+        lemmas: dict[Proof, CoqLemma] = {}
         for proof in in_order(*defined, true):
             lemmas[proof] = self._lemma(proof, [lemmas[premise] for premise in proof.premises])
         body = scope.use(lemmas[true])
@@ -68,14 +68,14 @@ class Translation:
     def _scope(self, name: str) -> Scope:
         return Scope(name, self._notation, self._hypotheses)
 
-    def _row(self, row: RowAt) -> Lemma:
+    def _row(self, row: RowAt) -> CoqLemma:
         if row not in self._rows:
             notation, (_, premises, conclusion) = self._notation, row.lemma()
             symbols = row.symbols(notation)
-            self._rows[row] = Lemma(row.sentence(notation), symbols, premises, conclusion)
+            self._rows[row] = CoqLemma(row.sentence(notation), symbols, premises, conclusion)
         return self._rows[row]
 
-    def _lemma(self, proof: Proof, premises: Lemmas) -> Lemma:
+    def _lemma(self, proof: Proof, premises: Lemmas) -> CoqLemma:
         key = proof.rule, proof.claim, proof.terms, *(premise.sentence for premise in premises)
         if key not in self._lemmas:
             scope = self._scope(f"{proof.rule}_{next(self._numbers)}")
@@ -83,7 +83,7 @@ class Translation:
             symbols = self._notation.symbols(*supposed, proof.claim)
             statement = self._notation.closed(symbols, supposed, self._notation.text(proof.claim))
             sentence = scope.sentence(statement, symbols, supposed, body)
-            self._lemmas[key] = Lemma(sentence, symbols, supposed, proof.claim)
+            self._lemmas[key] = CoqLemma(sentence, symbols, supposed, proof.claim)
         return self._lemmas[key]
 
     def _inference(self, scope: Scope, proof: Proof, premises: Lemmas) -> str:
