@@ -4,6 +4,7 @@ import math
 import os
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 import mpmath
 import numpy as np
@@ -270,6 +271,19 @@ def test_baseline_accepts_old_faults_only(tmp_path):
     path.write_text("[]")
     with pytest.raises(InputError, match="not a baseline"):
         exact.check("penalty", two, baseline=path)
+
+
+def test_a_baseline_written_by_release_0_2_0_accepts_its_own_faults_and_no_others():
+    def faulty(n, alpha, short_at):
+        right = math.sqrt(math.log(2 / alpha) / (2 * n))
+        return math.nan if n == 9 else right * (0.9 if n in short_at else 1)
+
+    def checked(*short_at):
+        path = Path(__file__).with_name("baseline_version1.json")
+        return exact.check("penalty", partial(faulty, short_at=short_at), baseline=path)
+
+    assert checked(7)
+    assert {fault.inputs["n"] for fault in checked(7, 8).faults} == {8}
 
 
 def test_a_record_is_judged_row_by_row():
