@@ -8,7 +8,15 @@ from exact.latex import vocabulary
 from exact.latex.cursor import Cursor
 from exact.latex.items import Item, LatexError, every_item
 from exact.latex.sets import binding, is_set
-from exact.latex.tree import Tree, infix, is_statement, node, over, progression, substituted
+from exact.latex.tree import (
+    Tree,
+    infix,
+    is_statement,
+    node,
+    over,
+    progression,
+    substituted,
+)
 from exact.latex.vocabulary import BIG, BRACKETS, FENCES, LINKS, LOGIC, LOOSE, PREFIXES, TIGHT
 
 COMMANDS = (
@@ -132,10 +140,16 @@ class ArithmeticReader(Cursor, ABC):
             last, right = self.last, self.peek()
             before = self.items[self.place - 1 - bool(op)]
             factor = self._signed() if op else self.factor()
+            if slash and not op and self._goes_below(parts, right):
+                self._check_implicit(left, before, right, last, factor)
+                divisor = infix("product", factor, parts[-1].args[0], "*", factor)
+                parts[-1], left = parts[-1].having(divisor), right
+                continue
             if slash:
                 raise self._after_slash(start, slash, left, before)
             alike = left.text == right.text and right.text in (r"\log", r"\E")
             dotted = op and op.text == "*" and self.names.lenient
+            dotted = dotted or (op and self._divides_logarithm(factor))
             if last == "bare" and (op or not alike) and not dotted:
                 raise self._after_function(left, before)
             if self.names.lenient and (is_statement(factor) or is_set(factor)):
@@ -149,6 +163,19 @@ class ArithmeticReader(Cursor, ABC):
         if not self.names.commute(parts):
             raise over("product", parts).error("this may be a product of vectors or matrices")
         return self.since(start, "product", "", *parts) if parts[1:] else parts[0]
+
+    def _goes_below(self, parts: list[Tree], following: Item) -> bool:
+        r"""In a paper `t/2n` is `t/(2n)`, but `1/2n` and `t/2 \log n` may be anything."""
+        numerals = len(parts) == 2 and parts[0].op == parts[1].args[0].op == "number"
+        digit = self.text[following.start - 1].isdigit()
+        close = following.kind == "letter" and digit and not following.apart
+        return self.names.lenient and close and not numerals and parts[-1].args[0].op == "number"
+
+    def _divides_logarithm(self, divisor: Tree) -> bool:
+        r"""In a paper `\sqrt{\log T/n}` divides the logarithm, but `\log K/\delta` may not."""
+        under_root = self.text[: self.items[0].start].rstrip(" {").endswith(r"\sqrt")
+        counts = divisor.op == "name" and re.match(r"[mnstNT](?![a-z])", divisor.text)
+        return self.names.lenient and under_root and bool(counts)
 
     def at_factor(self) -> bool:
         item = self.peek()

@@ -271,7 +271,7 @@ class FactorReader(ArithmeticReader):
         single = inner.op not in ("sum", "product", "sign", "power") and not self.names.states(
             inner
         )
-        single |= not raised and (inner.op == "power" or (texts[0] == r"\frac" and len(texts) == 3))
+        single |= not raised and (inner.op == "power" or _is_one_fraction(group.items))
         single |= len(texts) == 1 and texts[0] in BRACKETS
         reaches = self.last == "bare" or any(text in BIG for text in texts)
         summand = before in ("", "+", *LINKS) and after in ("", "+", "-", *LINKS)
@@ -474,6 +474,11 @@ class FactorReader(ArithmeticReader):
                 self.inside(Item("group", "{", x.start, x.stop, items=[x])) for x in below.items
             ]
         return self.listed(below)
+
+
+def _is_one_fraction(items: list[Item]) -> bool:
+    digits = len(items) == 2 and items[1].kind == "number"  # as in \frac12
+    return items[0].text == r"\frac" and (len(items) == 3 or digits)
 
 
 _OF_STATEMENTS = ("indicator", "independent", "measurable")

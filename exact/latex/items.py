@@ -44,7 +44,7 @@ _LEXEME = re.compile(
     r"|\\(?P<environment>begin|end)\{\w+\*?\}"
     rf"|\\(?P<font>{_FONT}|(?:mathbf|bm|boldsymbol)(?=\s*\{{?(?:[1EP]|Pr|Var)\b))\*?(?![A-Za-z])\s*"
     rf"(?:\{{(?P<word>{BRACED})\}}|(?P<initial>[A-Za-z1]))"
-    r"|(?<=\{)\s*\\(?:rm|sf|it)\s+(?P<upright>\w+)(?=\})"
+    r"|(?<=\{)\s*\\(?:rm|sf|it)\s+(?P<upright>\w+)\s*(?=\}|$)"
     r"|(?P<reference>\\(?:eq|c|C|auto)?ref\{[^{}]*\})"
     r"|(?:\\(?P<size>left|right|middle|[Bb]igg?[lrm]?)(?![A-Za-z])\s*)?"
     r"(?:(?P<number>(?=\.?[0-9])(?:[0-9]{1,3}(?:\{,\}[0-9]{3})+|[0-9]*)(?:\.(?!\.)[0-9]+)?)"

@@ -150,6 +150,45 @@ def table(text):
     \noindent\textbf{Lemma 7.} Let $x > 1$. Then $x < x^2$. :: theorem lemma_7 "Lemma 7"
 
     \numberwithin{theorem}{section} \section{a} \appendix \section{b} \begin{theorem} $1 < 2$. \end{theorem} :: theorem theorem_a_1 "Theorem A.1"
+
+    Let $t > 0$ and $n \ge 1$. Then $e^{-t^2/2n} \le \sqrt{\log t/n} + \log{\frac12}$. :: show exp(-t^2/(2*n)) <= sqrt(log(t)/n) + log(1/2)
+
+    Let $X$ be a random variable with variance $v > 0$ and expected value $m$. Then $\mathbb E[X^2] = v + m^2$.
+    :: assume v > 0 ; assume Var(X) = v ; assume E(X) = m
+
+    Let $X_1, \dots, X_n$ be i.i.d., each having mean $p$. Their sum is denoted by $S$. Then $\mathbb E S = np$.
+    :: define S = sum(int 1 <= i <= n: X[i]) ; assume forall int 1 <= i <= n: E(X[i]) = p
+
+    Let $X$ be a random variable with standard deviation $s$. Then $X \le t$ except with probability $d$.
+    :: assume Var(X) = s^2 ; given P(X <= t) >= 1 - d
+
+    Let $\hat m$ be an average of $n$ independent variables in $[0,1]$ with mean $m$. Then $\Pr(\hat m > m + 1) \le 1/2$.
+    :: assume sample(mhat, n, 0, 1, m)
+
+    \begin{proof} Let $c > 0$ and put $u = 2c$. \end{proof} \begin{proof} So $u \ge c$. \end{proof} :: define u = 2*c ; assume c > 0
+
+    \begin{proof} Let $c > 0$ and put $u = 2c$. \end{proof} \begin{theorem} $u \ge c$. \end{theorem} :: not define u = 2*c ; not assume c > 0
+
+    \begin{example} Take $M = 50$. Then $\log M \le 4$. Now $M = 500$ gives $\log M \le 7$. \end{example} :: define M = 500 ; not show M = 500
+
+    \begin{theorem} Let $K = a + b \ge 2$. Then $\log K > 0$. \end{theorem} :: define K = a + b ; assume a + b >= 2
+
+    \begin{theorem} Suppose that $a_k \le 1/k$ whenever $k \ge 1$. Then $\sum_{k=1}^n a_k \le n$. \end{theorem} :: assume forall int k >= 1: a[k] <= 1/k
+
+    \begin{theorem} Let $n = km$ for integers $k \ge 1$ and $m \ge 1$. Then $n \ge k$. \end{theorem} :: define n = k*m ; let k, m : int
+
+    Let $X$ be a random variable whose third moment is $c$. Then $\mathbb E[X^3] = c$. :: not show E(X^3) = c
+
+    \begin{proof} Let $k \ge 1$ (the number of blocks) and $m \ge 2$ be integers. Then $km \ge 2$. \end{proof} :: let m, k : int
+
+    \begin{proof} Let $y > 0$. Then $x^{-1} y \ge 0$. \end{proof} :: assume x > 0
+
+    The method has an integer $m \ge 1$ with $mK \le T$. Then \[ K \le T/m. \] :: assume m*K <= T
+
+    \begin{example} Put $j = \lceil n/2 \rceil$. For $n \ge 1$, $j \le 2n$. \end{example} :: show j <= 2*n
+
+    \begin{theorem}\label{a} For $x > 1$, $\log x \le x^2$. \end{theorem} Let $y > 1$. By \ref{a}, \[ \log y \le 2y^2. \]
+    :: show log(x) <= x^2 ; show log(y) <= 2*y^2
     """),
 )
 def test_readings(drafted, paper, expected):

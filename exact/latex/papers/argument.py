@@ -9,7 +9,9 @@ from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.hypotheses import Hypotheses, has_chance
 from exact.latex.papers.macros import Place
+from exact.latex.papers.memory import Memory
 from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, PaperSentence
+from exact.latex.papers.plans import is_value
 from exact.latex.papers.premises import (
     DESCRIBING,
     Extent,
@@ -41,8 +43,9 @@ class Argument:
     """Reads the parts of one chapter in turn into `units`."""
 
     def __init__(self, usage: Usage, units: list[Unit]) -> None:
-        self.usage, self.units, self.prose = usage, units, Prose(usage)
-        self.known = Hypotheses(usage)
+        self.usage, self.units, self.known = usage, units, Hypotheses(usage)
+        self.prose = Prose(usage, lambda name: bool(self.known.context.of(name, "define")))
+        self.memory = Memory(self.known)
         self.open: list[tuple[str, Unit, Premises]] = []
         """The kind of each environment that is open, its unit, and what was in force before it."""
         self.section, self.sections, self.in_book = "Text", 0, False
@@ -132,12 +135,17 @@ class Argument:
             unit.context = known.context.without(lambda x: x.role == "claim" and x not in before)
             unit.cited, self.stated = self.cited, unit
         known.context = known.context if kind in ("definition", "assumption") else before
+        labels = {f"[{label.lower()}]" for label in (unit.title, *unit.labels)}
+        if kind == "proof":  # only what is stated without proof is taken on trust where it is cited
+            trusted = {x.place for x in unit.steps if x.concludes and x.trusted}
+            known.context = known.context.without(
+                lambda x: bool(x.subjects & labels) and x.place not in trusted
+            )
         for premise in unit.context if kind == "theorem" else ():
             if _lasts(premise) and not known.context.of(min(premise.subjects), *DESCRIBING):
                 known.context = known.context.having(premise)
-        labels = {f"[{label.lower()}]" for label in (unit.title, *unit.labels)}
         for step in unit.steps if kind in ("theorem", "fact") else ():
-            if step.trusted and not step.confidence:
+            if not step.confidence and not step.hedge:
                 known.context = known.context.having(known.granted(step, labels))
 
     def _conclude(self, unit: Unit) -> None:
@@ -186,6 +194,7 @@ class Argument:
         said = self.prose.said(parts) if spoken else []
         last = next((x for x in reversed(formulas) if x.states), None)
         said = [self._settled(x, words, last) for x in said]
+        said = self._with_quantifiers(said)
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
         leads = "following" in words or parts[-1:] in ([":"], ["that"])
         self.supposing = self.listing or (supposes and leads and "then" not in words)
@@ -223,7 +232,20 @@ class Argument:
         self.mentioned.update(
             name for x in formulas for tree in x.clauses for name in free_names(tree)
         )
+        self.memory.note(self.known.added)
         self.known.end_sentence()
+
+    def _with_quantifiers(self, said: list[Said]) -> list[Said]:
+        """After a hypothesis, "whenever $k > 0$" says for which `k` it is assumed."""
+        roles = [x.role for x in said]
+        if "claim" in roles or "suppose" not in roles:
+            return said
+        start, changed = roles.index("suppose"), list(said)
+        for place, item in enumerate(said[start:], start):
+            name = ranged(item.tree) if item.tree and item.role == "if" else None
+            if name and name.text in self.usage.variables:
+                changed[place] = item._replace(role="for")
+        return changed
 
     def _check_statement(self, unit: Unit, steps: list[PaperStep], left_out: bool) -> None:
         """Note a sentence of a theorem that may claim more than its `steps`, and its conditions."""
@@ -245,6 +267,12 @@ class Argument:
     def _settled(self, said: Said, words: set[str], last: Formula | None) -> Said:
         """Decide what a formula is that no word introduces. `last` ends its sentence."""
         tree, asserting = said.tree, self.kind in ("theorem", "fact", "proof")
+        if said.role == "naming" and said.formula and said.formula.head:
+            names = [x for clause in said.formula.head.clauses for x in free_names(clause)]
+            new_name = len(names) == 1 and names[0] not in self.mentioned
+            said = said._replace(role="let" if new_name else "stated")
+        if said.role == "lost law" and tree:
+            return said._replace(role="unread law")
         if tree and said.formula and said.role in ("claim", "stated") and not said.hedge:
             named = said.formula.chosen.get(tree) or (is_definition(tree) and tree.args[0])
             new = named and named.text not in self.mentioned and not said.subject
@@ -280,7 +308,7 @@ class Argument:
         name = ranged(tree) or (tree.args[0] if is_definition(tree) or tree.op == "maps" else None)
         fresh = name and name.text not in self.mentioned
         unknown = name and not self.known.context.of(name.text, "define")
-        is_value = tree.op == "chain" and len(tree.args) == 2 and operands(tree)[1].op == "number"
+        valued = tree.op == "chain" and len(tree.args) == 2 and operands(tree)[1].op == "number"
         variable = (
             name and name.text in self.usage.variables - self.usage.ends and not is_definition(tree)
         )
@@ -290,9 +318,11 @@ class Argument:
             or (tree in said.formula.chosen and not asserting)
         ):
             return said._replace(role="let" if not variable else "for")
-        if not asserting and ranged(tree) and (unknown or (is_value and self.kind == "example")):
+        if not asserting and ranged(tree) and (unknown or (valued and self.kind == "example")):
             return said._replace(role="where")
-        background = self.kind in ("", "definition") and not said.formula.math.display
+        defined = any(self.known.context.of(x, "define") for x in free_names(tree))
+        background = self.kind in ("", "definition") or (self.kind == "example" and not defined)
+        background &= not said.formula.math.display
         computed = self._has_numbers(tree) and not has_chance(tree)
         unsure = background and not said.hedge and not computed
         return said._replace(role="given" if unsure else "claim")
@@ -300,7 +330,7 @@ class Argument:
     def _by_name(self, said: Said, tree: Tree, words: set[str]) -> str:
         """The role of a range or an equation, where what is known of its name overrules the cue."""
         context, name = self.known.context, tree.args[0] if is_definition(tree) else ranged(tree)
-        if not name or said.hedge:
+        if not name or said.hedge not in ("", "only", "some"):
             return ""
         inline = said.formula and not said.formula.math.display
         first = said.formula.clauses[0] if said.formula else tree
@@ -310,6 +340,8 @@ class Argument:
         described = any(x.role != "for" for x in context.of(name.text, *DESCRIBING))
         if trailing and name.text in free_names(first) and not (described or name.args):
             return "for"  # as in "f(x) > 0, \qquad x > 1"
+        if inline and said.role in ("claim", "stated") and self._is_another_value(tree):
+            return "let"
         if said.role == "claim" and inline and not self.known.local:
             return "let" * (
                 name.text not in self.mentioned and "then" not in words and "have" in words
@@ -325,11 +357,18 @@ class Argument:
         chosen = said.role in ("claim", "stated") and self.kind not in ("theorem", "fact")
         return "let" * (free and chosen)
 
+    def _is_another_value(self, tree: Tree) -> bool:
+        """Whether an example that had `M = 50` goes on to `M = 500`."""
+        earlier = self.known.context.of(tree.args[0].text, "define") if is_value(tree) else []
+        equations = [tree, *(x.tree for x in earlier)]
+        return bool(earlier) and all(operands(x)[1].op == "number" for x in equations)
+
     def _has_numbers(self, tree: Tree) -> bool:
         return (
             tree.op == "chain"
             and not mentions(operands(tree)[-1])
             and bool({"=", "~"} & {x.text for x in tree.args[1:]})
+            and not (is_definition(tree) and tree.args[-1].text in ("<", "<=", ">", ">="))
         )
 
     def _extent(self, said: Said, words: set[str]) -> Extent:
@@ -409,10 +448,22 @@ class Argument:
             elif item.role not in ("confidence", "surely", "surplus"):
                 extent = "sentence" if item in inside else self._extent(item, words)
                 for rest in self.known.add(item, extent, ranges):
-                    self._claim(item._replace(tree=rest), None, [], words, unit)
+                    self._rest_of_definition(item._replace(tree=rest), extent, words, unit)
                 self._note_event(item)
             if item.role in ("if", "for", "where"):
                 cases, clause = cases + self.known.added[count:], item.clause
+
+    def _rest_of_definition(self, said: Said, extent: Extent, words: set[str], unit: Unit) -> None:
+        """`K = |A| >= 2` may restrict the set, and a longer chain is a calculation."""
+        rest, inline = said.tree, said.formula and not said.formula.math.display
+        bound = rest and len(rest.args) == 2 and rest.args[1].text not in ("=", "~")
+        if not (rest and bound and inline and mentions(rest)) or self.known.proving:
+            self._claim(said, None, [], words, unit)
+        elif operands(rest)[1].op == "number" or self.kind == "theorem":
+            role = "suppose" if self.kind == "theorem" or said.role == "suppose" else "given"
+            self.known.add(said._replace(role=role), extent, [])
+        else:
+            self._claim(said, None, [], words, unit)
 
     def _note_event(self, said: Said) -> None:
         if said.tree and is_definition(said.tree) and self.usage.states(operands(said.tree)[1]):
@@ -479,6 +530,7 @@ class Argument:
             self.known.doubting([x for case in earlier for x in case]),
             tuple(self.cited),
         )
+        context = context if stating else self.memory.recalled(context, tree)
         for link, place in trees:
             step = PaperStep(
                 link,

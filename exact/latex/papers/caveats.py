@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exact.latex.papers.hypotheses import has_chance
-from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, is_value, unquantified
-from exact.latex.papers.premises import Premise, is_definition, ranged
+from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, is_value, range_of, unquantified
+from exact.latex.papers.premises import Premise, bounded, is_definition, ranged
 from exact.latex.papers.trusting import is_marked
 from exact.latex.papers.usage import base
 from exact.latex.tree import (
@@ -13,8 +13,6 @@ from exact.latex.tree import (
     Tree,
     free_names,
     infix,
-    joined,
-    node,
     operands,
     substituted,
     walk,
@@ -34,12 +32,7 @@ class Caveats(Knowledge):
             if premise.tree.op != "typed" and not has_chance(premise.tree)
             for x in _constrained_alone(premise.tree)
         }
-        divisors = {
-            x.text
-            for part in walk(*plan.trees())
-            if (part.op, part.text) == ("link", "/")
-            for x in _factors(part.args[0])
-        }
+        divisors = {x.text for part in walk(*plan.trees()) for x in _divisors(part)}
         for name, use in plan.names.items():
             if name in limited or use.args or name in plan.definitions or name in plan.random:
                 continue
@@ -74,7 +67,7 @@ class Caveats(Knowledge):
         uses = (x for x in walk(*plan.trees()) if x.op == "name" and index in x.args)
         places = {(x.text, x.args.index(index)) for x in uses}
         return [
-            substituted(_range_of(binding), {binding.args[0].text: index})
+            substituted(range_of(binding), {binding.args[0].text: index})
             for binder in walk(*plan.trees()[:-1])
             if (binder.op, binder.text) == ("binder", "forall")
             for binding in binder.args[:-1]
@@ -133,12 +126,6 @@ class Caveats(Knowledge):
         return not self._is_described(name) and not (name in bounding and " " not in name)
 
 
-def _range_of(binding: Tree) -> Tree:
-    variable, extent, _ = binding.args
-    whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
-    return joined("and", [whole, extent])
-
-
 def cancelled(claim: Tree) -> set[str]:
     """The names that occur only in summands which both sides have."""
     if claim.op != "chain":
@@ -169,7 +156,15 @@ def _is_of_one_member(tree: Tree, premise: Premise, plan: Plan) -> bool:
 
 def _constrained_alone(tree: Tree) -> Iterable[str]:
     """The names that the statement may keep away from 0."""
-    return () if tree.op == "binder" or tree.op == "in" else free_names(tree)
+    if tree.op in ("binder", "in"):
+        return ()
+    return [name] if (name := bounded(tree)) else free_names(tree)
+
+
+def _divisors(tree: Tree) -> Iterable[Tree]:
+    inverse = tree.op == "power" and operands(tree)[1].op == "sign"
+    inverse = inverse and operands(tree)[1].args[0].op == "number"
+    return _factors(tree.args[0]) if inverse or (tree.op, tree.text) == ("link", "/") else ()
 
 
 def _factors(tree: Tree) -> Iterator[Tree]:

@@ -5,6 +5,7 @@ from itertools import count, takewhile
 
 from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Part
+from exact.latex.papers.patterns import word_at
 
 _QUALIFYING = (
     "minimize",
@@ -22,12 +23,6 @@ _QUALIFYING = (
     "outside",
 )
 _STOPS = (",", ".", ";", ":", "(", ")", "let", "we", "such", *phrases.DETACHING)
-
-
-def word_at(parts: Sequence[Part], place: int) -> str:
-    """The word there: "" for a formula, and a full stop beyond the ends."""
-    part = parts[place] if 0 <= place < len(parts) else "."
-    return part if isinstance(part, str) else ""
 
 
 def descriptions(

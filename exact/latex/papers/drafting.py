@@ -10,7 +10,15 @@ from exact.latex.papers.argument import Argument
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.headings import framed
 from exact.latex.papers.macros import expand
-from exact.latex.papers.passages import Heading, Mark, Math, Opening, PaperSentence, sentences
+from exact.latex.papers.passages import (
+    Heading,
+    Mark,
+    Math,
+    Opening,
+    PaperSentence,
+    ends_clause,
+    sentences,
+)
 from exact.latex.papers.premises import Note, Premise, Unit
 from exact.latex.papers.usage import Usage
 from exact.latex.papers.writing import Check, Group, Writer, comment
@@ -126,6 +134,7 @@ def _parts(sentence: PaperSentence) -> Iterator[Part]:
             yield from (
                 x.lower() if isinstance(x, str) else Formula.scanned(x) for x in formula.notes
             )
+            yield from [","] * (part.display and ends_clause(part.text))
 
 
 def _follow(chapter: list[_Piece], units: list[Unit]) -> list[Formula]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from exact.latex.items import Item, LatexError, every_item, items_of, split
 from exact.latex.papers.macros import Place
@@ -23,7 +24,7 @@ from exact.latex.tree import (
     variables,
     walk,
 )
-from exact.latex.vocabulary import LINKS, OPERATORS, RELATIONS, ROW
+from exact.latex.vocabulary import LINKS, LOGIC, OPERATORS, RELATIONS, ROW
 
 _MARGIN = 2
 _CONDITIONS = re.compile(
@@ -58,6 +59,10 @@ class Formula:
     """The formulas that a phrase made it of."""
     guessed: bool = False
     """Whether it starts with a relation, whose left side is taken from beyond some words."""
+    usage: Usage | None = None
+    """What it was read with."""
+    whole: "Formula | None" = None
+    """The statement that it is the head of."""
 
     @classmethod
     def scanned(cls, math: Math) -> "Formula":
@@ -164,6 +169,23 @@ class Formula:
                     )
         self.states |= any(is_statement(x) or x.op == "maps" for x in self.clauses)
         self.opaque = any(x.op == "unknown" for x in walk(*map(_without_subscripts, self.clauses)))
+        self.usage = usage
+
+    @cached_property
+    def head(self) -> "Formula | None":
+        """The term that it is about, if it is a short statement: `v` for `v > 0`."""
+        sides = split(self.items, *RELATIONS, r"\in")
+        if self.math.display or self.faults or not self.clauses or not self.usage:
+            return None
+        if len(sides) not in (2, 3) or not all(sides):
+            return None
+        if any(x.text in (",", *LOGIC) for x in self.items):
+            return None
+        between = len(sides) == 3 and self.items[len(sides[0])].text not in ("=", ":=")
+        head = self.part(sides[between])
+        head.read(self.usage)
+        head.whole = self
+        return None if head.faults else head
 
 
 Part = str | Formula
@@ -223,7 +245,8 @@ def _starts_note(row: list[Item], place: int) -> bool:
     )
     column = row[place - 1].text == "&" and relates(row[:place]) and item.text == "("
     spaced = place + 1 < len(row) and row[place + 1].apart
-    labelled = (item.kind == "word" and (spaced or not relates(row[place:]))) or remark or column
+    word = item.kind == "word" and [x.text for x in row[place + 1 : place + 2]] != ["_"]
+    labelled = (word and (spaced or not relates(row[place:]))) or remark or column
     return item.kind in ("prose", "by") or (
         apart and (labelled or _CONDITIONS.fullmatch(item.text) is not None)
     )

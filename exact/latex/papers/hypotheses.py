@@ -19,12 +19,13 @@ from exact.latex.papers.premises import (
     Premises,
     Unit,
     is_definition,
+    is_list,
     is_recurrence,
     listed_place,
     mentions,
     ranged,
 )
-from exact.latex.papers.prose import Said, is_list
+from exact.latex.papers.prose import Said
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
     TRUE,
@@ -319,13 +320,18 @@ class Hypotheses:
                 self.unread({tree.text}, "unit" if self.local else "sentence")
             elif not variable and not self.context.of(tree.text, "define", "choice"):
                 self.unread({tree.text}, extent)
+        elif said.role == "unread law":
+            if self.context.of(tree.text, "random") and not self._has_law(tree.text):
+                self.unread({tree.text}, extent)
         elif said.role in RANGES:
             self.suggest(said.role, tree)
         elif said.role == "named":
             if not self.context.of(tree.text, *DESCRIBING, "named"):
                 self._put("named", {tree.text}, extent)
         elif said.role == "members":
-            self.usage.ends |= {*free_names(tree.args[0])} - {tree.args[0].args[0].text}
+            for end in sorted({*free_names(tree.args[0])} - {tree.args[0].args[0].text}):
+                self.usage.ends.add(end)
+                self.count(end)
             members = tree.args[-1].args if tree.args[-1].op == "interval" else tree.args[-1:]
             self._put("domain", {x.text for x in members if x.op == "name"} or {"?"}, extent, tree)
         elif tree.op == "name" and said.subject:
@@ -350,6 +356,11 @@ class Hypotheses:
         else:
             self._assume(tree, said, extent, ranges)
         return []
+
+    def _has_law(self, name: str) -> bool:
+        """Whether an earlier sentence has stated something of its distribution."""
+        premises = self.context.of(name, "assume")
+        return any(has_chance(x.tree) and x not in self.added for x in premises)
 
     def _choose_anew(self, name: str) -> None:
         """A proof that gives a name a value no longer means the equation that fixed it before."""
@@ -468,6 +479,10 @@ class Hypotheses:
             names = [x for x in free_names(part) if not self.context.of(x, "random", "define")]
             if part.text in ("E", "Var") and part.args[0].text in names:
                 self._put("random", {part.args[0].text}, extent)
+        body = tree.args[-1] if tree.op == "binder" else tree
+        sides = operands(body) if body.op == "chain" else [TRUE]
+        if sides[0].text == "Var" and sides[-1].op == "power":
+            self.suggest("positive", sides[-1].args[0])  # a standard deviation
 
     def _assume(self, tree: Tree, said: Said, extent: Extent, ranges: list[Said]) -> None:
         if not (self.usage.states(tree) or tree.op == "typed"):
@@ -489,6 +504,7 @@ class Hypotheses:
         if self.proving and said.role == "suppose":
             self.end_cases({*free_names(tree)})
         about = name.text if name and not name.args else ""
+        tree = self._counting(tree, about)
         chosen = said.formula and said.formula.chosen.get(tree)
         recurring = {tree.args[0].text} if is_recurrence(tree) else set()
         if (
@@ -534,6 +550,15 @@ class Hypotheses:
         unasked = tree is not written and not (ranges or name or said.subject or has_chance(tree))
         self._put(kind, subjects, extent, tree, said.role, about, written if unasked else None)
 
+    def _counting(self, tree: Tree, name: str) -> Tree:
+        """`s <= T` starts at 1, if `s` is a variable and `T` counts terms."""
+        if name not in self.usage.variables or [x.text for x in tree.args[1:]] != ["<="]:
+            return tree
+        low, high = operands(tree)
+        if low.text != name or high.text not in self.usage.ends or self.usage.from_zero:
+            return tree
+        return infix("chain", tree, Tree("number", "1"), "<=", low, "<=", high)
+
     def particularise(self, conclusion: Tree) -> None:
         """If a theorem concludes something of one `t`, its hypotheses are about that `t` too."""
         for premise in list(self.context):
@@ -567,6 +592,8 @@ class Hypotheses:
             wide = name and (
                 not item.leading or not self.local or (name.text in indices and said.role != "if")
             )
+            if name and _is_equation(tree) and name.text not in placed:
+                continue  # "n = km for whole numbers k and m" is said of some, and not of all
             loose += [name.text] if name and wide and name.text in free and not name.args else []
         bindings = self._bindings(loose, tree)
         counted = free_names(rewritten(tree, lambda x: TRUE if x.op == "name" and x.args else x))
@@ -707,6 +734,10 @@ class Hypotheses:
         key = f"{name} {''.join(mark for mark, _ in kept)}@"
         self.usage.observed[key] = drawn[0].text
         return node("name", key, use, *(arg for _, arg in kept), *(index or [_INDEX]))
+
+
+def _is_equation(tree: Tree) -> bool:
+    return tree.op == "chain" and tree.args[1].text == "=" and not has_chance(tree)
 
 
 def _constrained(tree: Tree) -> set[str]:

@@ -60,6 +60,8 @@ class Types:
         self.opaque: dict[tuple[str, ...], str] = {}
         self.serial, self.spellings = count(1), dict[str, str]()
         self.values: dict[str, Tree] = {}
+        self.parameters: dict[str, list[str]] = {}
+        """Those of each definition. What is passed for a whole number is one."""
 
     def statement(self, tree: Tree) -> Tree:
         """Note the uses in a statement, and give it in the form that `text` takes."""
@@ -81,6 +83,7 @@ class Types:
         if not stated:
             self._meet(name.text, value)
         self.values[name.text] = value
+        self.parameters[name.text] = [x.text for x in name.args]
         return infix("chain", equation, name, "=", value)
 
     def _without_sets(self, tree: Tree) -> Tree:
@@ -268,6 +271,11 @@ class Types:
             self.shared[self._root(slot)] |= {"measure"} if letter in _MEASURES else set()
             if len(tags & {"number", "statement", "set"}) > 1:
                 raise Tree("name").error(f"{base(slot)} is used as two kinds of thing")
+        for name, parameters in self.parameters.items():
+            for place, parameter in enumerate(parameters):
+                if self.sort(parameter) == "int":
+                    for argument in self.arguments[f"{name}/{place}"]:
+                        self.tags[argument.text].add("subscript")
         variables_ = dict.fromkeys(x.partition("#")[0] for x in self.tags if "#" in x)
         for name in sorted({**variables_, **self.places}, key=lambda x: len(x) - len(base(x))):
             stem = re.sub(r"\W", "", base(name).replace("varepsilon", "eps")) or "x"

@@ -96,5 +96,7 @@ class _Scan:
 
 
 def _is_title(line: str) -> bool:
+    if re.fullmatch(r"\d+(?:\.\d+)*\.? +[A-Z][^.]{1,60}\w", line.strip()):
+        return True
     capitals = all(word[0].isupper() for word in re.findall(r"\w{5,}", line))
     return len(line) < 100 and line.strip()[-1:].isalpha() and capitals

@@ -26,7 +26,8 @@ _WORD = re.compile(
 )
 _NUMBERS = re.compile(r"(?s)(?!\(?\d+[.)]$)(?!.*[A-Za-z]{3})\D*\d.*")
 _END = re.compile(
-    r"\.(?:\s|\\[,;: ]|\\q?quad|\\[a-z]*square|\\qedhere|&|\\\\|\\(?:label|tag|end)\{[^{}]*\})*$"
+    r"(\.|(?<!\\),)(?:\s|\\[,;: ]|\\q?quad|\\[a-z]*square|\\qedhere|&|\\\\"
+    r"|\\(?:label|tag|end)\{[^{}]*\})*$"
 )
 
 
@@ -109,7 +110,16 @@ def row_of_numbers(cells: list[str], place: Place) -> Iterator[Mark]:
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_END.search(text[-80:]))
+    return _last_stop(text) == "."
+
+
+def ends_clause(text: str) -> bool:
+    return _last_stop(text) == ","
+
+
+def _last_stop(text: str) -> str:
+    found = _END.search(text[-80:])
+    return found[1] if found else ""
 
 
 def sentences(passages: Iterable[Passage]) -> Iterator[PaperSentence | Heading | Opening | Mark]:

@@ -1,7 +1,8 @@
 r"""The English that is read, as tables. All other words are shown to the user and not read.
 
 In a pattern, `#1` is a formula that is a term and `!1` one that is a statement, `a|b` is either
-word, and `word?` may be left out. In the LaTeX that it stands for, `#0` is the subject: the term
+word, `word?` may be left out, and `~` is any run of `FILLERS`. A short statement such as `v > 0` may
+stand for its term. In the LaTeX that it stands for, `#0` is the subject: the term
 that the sentence last spoke of. `#v` is the variable in `#2`.
 """
 
@@ -14,6 +15,38 @@ def _rows(table: str) -> list[tuple[str, str]]:
     rows = (row.partition("=>") for row in table.strip().splitlines())
     return [(pattern.strip(), meaning.strip()) for pattern, _, meaning in rows]
 
+
+FILLERS = words("""a an the its their common same true unknown known fixed finite population reward
+    risk loss error value success is denoted called""")
+
+REWORDINGS = _rows(r"""
+    having|possessing                                     => with
+    each|all|both of|with|having common? mean|expectation => with mean
+    of common? mean|expectation                           => with mean
+    their|whose common? mean|expectation is|equals ~ #1   => with mean #1
+    their|whose common? variance is|equals ~ #1           => with variance #1
+    expected value                                        => mean
+    standard deviation #1                                 => variance $(#1)^2$ and $#1 > 0$
+    0 1 variables|losses|random                           => $\{0, 1\}$ - valued variables
+    whatever !1                                           => for every !1
+    whatever the value|choice of !1                       => for every !1
+    enough|sufficient|suffices to have|take|choose|ensure => right to suppose
+    suffices|enough|sufficient that? !1 , because|since|for then => right to suppose !1 then
+    the chance|chances that                               => the probability that
+    except with probability at? most? #1                  => with probability at least $1 - (#1)$
+    outside|off an|a event|set of probability at? most? #1 => with probability at least $1 - (#1)$
+    their sum|total is denoted|written|called by? #1      => let #1 be their sum
+    their average|mean is denoted|written|called by? #1   => let #1 be their average
+    denote their sum|total by #1                          => let #1 be their sum
+    denote their average|mean by #1                       => let #1 be their average
+    denote by #1 their sum|total                          => let #1 be their sum
+    denote by #1 their sample|empirical? average|mean     => let #1 be their average
+    #1 ,? the? latter? is|being|be an|the average|mean of #2 => $#1 := \frac{1}{#2} \sum_{i=1}^{#2} #f{i}$ , where $#f{1}, \dots, #f{#2}$ are
+    that some|there is|exists? a|an? !1 has|satisfies|with !2 => that $\exists #1 : #2$
+    that every|each|all !1 has|have|satisfies|satisfy !2  => that $\forall #1 : #2$
+    , namely !1                                           => ; namely !1
+""")
+"""Other words for those of the tables below. `#f{i}` is a term of `#1` that has no name."""
 
 FORMULAS = _rows(r"""
     #1 is|be|are at most #2                               => #1 \le #2
@@ -72,7 +105,7 @@ PROPERTIES = _rows(r"""
     with a? common law|distribution #1?                   => \operatorname{identical}(#0)
     not necessarily independent                           => \operatorname{random}(#0)
     random variable|variables?                            => \operatorname{random}(#0)
-    bernoulli random? variable|variables? with success? mean|parameter|probability #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    bernoulli random? variable|variables? with ~ mean|parameter|probability|bias #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
     binomial with parameters #1 and #2                    => \operatorname{random}(#0), \operatorname{unread}(#0), 0 \le #0 \le #1, \mathbb{E}[#0] = (#1) \cdot (#2), \operatorname{Var}(#0) = (#1) \cdot (#2) \cdot (1 - (#2))
     sub-gaussian|subgaussian with variance proxy|factor #1 => \operatorname{random}(#0), \forall u \in \mathbb{R} : \mathbb{E}[\exp(u \cdot (#0 - \mathbb{E}[#0]))] \le \exp(u^2 \cdot (#1)/2)
     normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
@@ -85,8 +118,7 @@ PROPERTIES = _rows(r"""
     is|are|variable|variables|number|numbers? in #1       => #0 \in #1
     #1 - valued                                           => #0 \in #1
     takes|take|taking only? the values #1 and|or #2       => #0 \in \{#1, #2\}
-    mean|means|expectation !1                             => #1
-    finite? mean|means|expectation #1                      => \mathbb{E}[#0] = #1
+    finite? mean|means|expectation ~ #1                     => \mathbb{E}[#0] = #1
     mean zero                                             => \mathbb{E}[#0] = 0
     zero mean                                             => \mathbb{E}[#0] = 0
     mean-zero|zero-mean|centred|centered                  => \mathbb{E}[#0] = 0
@@ -126,7 +158,7 @@ PROPERTIES_OF = words("""iid independent identical random integrable finite none
 
 CUES = {
     "let": """let, fix, take, choose, define, set, put, write, denote, consider, call, abbreviate,
-        pick, tune, update, updates, assign, use, defined, from here on, from now on, throughout""",
+        pick, try, tune, update, updates, assign, use, defined, from here on, from now on, throughout""",
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
@@ -229,6 +261,8 @@ RESTRICTING = words("""independent independently i.i.d. iid uncorrelated nonnega
     positive bounded convex concave lipschitz symmetric increasing decreasing nonincreasing
     nondecreasing sorted ordered monotone distinct integers binary unbiased centered""")
 """Words that state a hypothesis even where it is not found what they are said of."""
+OF_LAWS = words("mean means expectation variance variances moment moments bias bernoulli binomial")
+"""Words that say something of a law, if a formula follows them."""
 OBJECTS = words("function variable sequence vector matrix distribution noise process loss")
 """Nouns whose adjectives may be hypotheses, as in "a convex function"."""
 COPULAS = ("be", "is", "are", "denote", "denotes")
@@ -249,6 +283,8 @@ ROLES = words("""learning step error failure target desired exploration regulari
     *RANGES.values()
 )
 """Words that only say what a number is for."""
+INTRODUCING = ROLES | words("some parameter constant number integer")
+"""Words after which a range may introduce its symbol, even in the middle of a claim."""
 HARMLESS = words("""a an the some any all each every our its their this that these those both also
     is are be has have and of with fixed once known unknown given constant parameter number set
     class family collection candidate index function variable random sequence observation sample

@@ -11,6 +11,8 @@ from exact.latex.tree import (
     Tree,
     free_names,
     infix,
+    joined,
+    node,
     operands,
     rewritten,
     walk,
@@ -176,3 +178,9 @@ class Knowledge:
 
 def outside_chance(tree: Tree) -> dict[str, Tree]:
     return free_names(rewritten(tree, lambda x: TRUE if is_chance(x) else x))
+
+
+def range_of(binding: Tree) -> Tree:
+    variable, extent, _ = binding.args
+    whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
+    return joined("and", [whole, extent])

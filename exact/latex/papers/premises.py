@@ -183,6 +183,13 @@ def listed_place(listing: Tree, family: str) -> int:
     return next((x.args.index(variable) for x in uses if variable in x.args), -1)
 
 
+def bounded(tree: Tree) -> str:
+    """The name that the statement gives a range, or a bound in terms of other names, or ""."""
+    inequality = tree.op == "chain" and tree.args[1].text in ("<", "<=", ">", ">=")
+    name = ranged(tree) or (tree.args[0] if inequality and len(tree.args) == 2 else TRUE)
+    return name.text if name.op == "name" else ""
+
+
 def ranged(tree: Tree) -> Tree | None:
     """The name that the statement gives a range or a value, if it says no more than that."""
     if tree.op in ("typed", "in"):
@@ -205,3 +212,8 @@ def ranged(tree: Tree) -> Tree | None:
         )
     plain = not others or (sides == others and not others[0].args and not name.args)
     return name if name.op == "name" and plain and sides[0].op != "unknown" else None
+
+
+def is_list(tree: Tree) -> bool:
+    r"""Whether it is a list of members such as `X_1, \dots, X_n`."""
+    return (tree.op, tree.text) == ("binder", "set") and tree.args[-1] != tree.args[0].args[0]

@@ -1,29 +1,27 @@
 """What each formula of a sentence is, by the words around it: a hypothesis, a claim, or neither."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from exact.latex.items import split
 from exact.latex.papers import phrases
-from exact.latex.papers.descriptions import descriptions, word_at
-from exact.latex.papers.formulas import SUBJECT, Formula, Part
-from exact.latex.papers.passages import Math
+from exact.latex.papers.descriptions import descriptions
+from exact.latex.papers.formulas import Formula, Part
+from exact.latex.papers.patterns import Found, Phrasebook, match, word_at
 from exact.latex.papers.phrases import COPULAS, DETACHING
-from exact.latex.papers.premises import Footing, is_definition, is_recurrence, ranged
-from exact.latex.papers.usage import Usage
+from exact.latex.papers.premises import Footing, is_definition, is_list, is_recurrence, ranged
+from exact.latex.papers.rewording import Rewording
 from exact.latex.sets import is_set
-from exact.latex.tree import Tree, free_names, operands, rewritten, walk
+from exact.latex.tree import Tree, operands, walk
 
 _WEAK = ("some", "that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
-_VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
 _OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
 """The starts of phrases that describe the subject wherever they stand."""
 _BOUNDING = ("values", "lie", "lies", "lying", "bounded")
 _JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
+_Subject = tuple[Formula, list[Tree]]
+_STRONG = {x.strip() for role in ("claim", "let") for x in phrases.CUES[role].split(",")}
 _OF_LAWS = ("iid", "independent", "identical")
 
 
@@ -31,9 +29,9 @@ class Said(NamedTuple):
     """One thing that a sentence says.
 
     `role` is a key of `phrases.CUES`, "stated" if there is no cue, or else "event", "confidence",
-    "surely", "members" for a list with dots, "mention" for a bare term, "lost" for
+    "surely", "members" for a list with dots, "mention" for a bare term, "lost" or "lost law" for
     a property that may be said of it, or one of the
-    `descriptions`.
+    `descriptions`. A "naming" is a statement that stood for a term.
     """
 
     role: str
@@ -49,42 +47,8 @@ class Said(NamedTuple):
     """How many joints such as ", and" come before it in the sentence."""
 
 
-@cache
-def _elements(pattern: str) -> list[tuple[tuple[str, ...], bool]]:
-    return [(tuple(word.rstrip("?").split("|")), word[-1] == "?") for word in pattern.split()]
-
-
-def _match(
-    pattern: str, parts: Sequence[Part], start: int
-) -> tuple[int, dict[str, Formula]] | None:
-    """Where the pattern ends if it starts here, and its formulas by number."""
-    found: dict[str, Formula] = {}
-    for options, optional in _elements(pattern):
-        part = parts[start] if start < len(parts) else ""
-        if isinstance(part, Formula) and options[0][0] == "#!"[part.states]:
-            found[options[0][1]] = part
-        elif part not in options:
-            if optional:
-                continue
-            return None
-        start += 1
-    return start, found
-
-
-def _indexed(patterns: Sequence[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
-    """The rows by the words that can start them, with "" for a formula. The longest come first."""
-    index: dict[str, list[tuple[str, str]]] = {}
-    for row in sorted(patterns, key=lambda row: -len(row[0].split())):
-        for options, optional in _elements(row[0]):
-            for word in options:
-                index.setdefault("" if word[0] in "#!" else word, []).append(row)
-            if not optional:
-                break
-    return index
-
-
-_FORMULAS, _PROPERTIES = _indexed(phrases.FORMULAS), _indexed(phrases.PROPERTIES)
-_CUES = _indexed(
+_PROPERTIES = Phrasebook(phrases.PROPERTIES)
+_CUES = Phrasebook(
     [(pattern, "event") for pattern, _ in phrases.EVENTS]
     + [(pattern, "event") for pattern in phrases.LAST_EVENT]
     + [(pattern, "surely") for pattern in phrases.SURELY]
@@ -93,186 +57,31 @@ _CUES = _indexed(
 )
 
 
-def _matches(
-    index: dict[str, list[tuple[str, str]]], parts: Sequence[Part], start: int
-) -> Iterator[tuple[str, int, dict[str, Formula]]]:
-    part = parts[start]
-    for pattern, meaning in index.get(part if isinstance(part, str) else "", ()):
-        if found := _match(pattern, parts, start):
-            yield meaning, *found
-
-
-class Prose:
+class Prose(Rewording):
     """Reads the sentences of one chapter in turn."""
 
-    def __init__(self, usage: Usage) -> None:
-        self.usage, self.nouns = usage, dict[str, Formula]()
-        self.listed: Tree | None = None
-        """The general member of the last list, which "their average" is said of."""
-        self.topic: tuple[Formula, list[Tree]] | None = None
-        """The last subject that was a family."""
-
     def said(self, parts: list[Part]) -> list[Said]:
-        parts = list(self._with_nouns([x for part in parts for x in self._with_law(part)]))
-        self._join_names(parts)
-        self._part_definitions(parts)
-        start = 0
-        while start < len(parts):
-            start = 0 if self._rewrite(parts, start) else start + 1
-        sentence = _Sentence(self, parts)
-        said = [x._replace(clause=sentence.clause) for x in sentence.said()]
+        sentence = _Sentence(self, self.reworded(parts))
+        said = [*_namings(self.beheaded, "stated")]
+        said += [x._replace(clause=sentence.clause) for x in sentence.said()]
         self.topic = sentence.sample or self.topic
         lists = [x.tree.args[-1] for x in said if x.role == "members" and x.tree]
         self.listed = lists[-1] if lists else self.listed
         return said
 
-    def _with_law(self, part: Part) -> list[Part]:
-        r"""`X \sim \mathrm{Bernoulli}(p)` in words."""
-        if isinstance(part, str) or len(sides := split(part.items, r"\sim")) != 2 or not all(sides):
-            return [part]
-        *name, brackets = sides[1]
-        law = "".join(y.text for x in name for y in x.items or [x] if y.text.isalpha())
-        pieces = [sides[0], *split(brackets.items, ",")]
-        spoken = phrases.LAWS.get(law.lower(), "").split()
-        if not spoken or not all(pieces) or len(pieces) - 1 != sum("#" in x for x in spoken):
-            return [part]
-        formulas = [part.part(items) for items in pieces]
-        for formula in formulas:
-            formula.read(self.usage)
-            formula.parts = [part]
-        iid = ["iid"] * ("iid" in part.math.text.replace(".", ""))
-        return [formulas[0], "is", *iid, *(formulas[int(x[1])] if "#" in x else x for x in spoken)]
 
-    def _join_names(self, parts: list[Part]) -> None:
-        """The names in "let $a$, $b$ and $c$ be positive" become one formula."""
-        shape = "".join(
-            "n" if isinstance(x, Formula) and not x.states and self.subjects(x) else
-            x[0] if x in (",", "and") else "." for x in parts
-        )  # fmt: skip
-        for run in reversed([*re.finditer(r"(?:n(?:,a|,|a))+n", shape)]):
-            start, stop = run.span()
-            taken = word_at(parts, start - 1) in (*DETACHING, "mean", "variance", "parameters")
-            taken |= "a" not in run[0] and word_at(parts, start - 1) in (
-                "each",
-                "every",
-                "any",
-                "all",
-            )
-            if word_at(parts, stop) != "is" and (not taken or word_at(parts, start - 1) == "that"):
-                names = [x for x in parts[start:stop] if isinstance(x, Formula)]
-                clauses = [x for name in names for x in name.clauses]
-                parts[start:stop] = [Formula(names[0].math, clauses=clauses, parts=names)]
-
-    def _part_definitions(self, parts: list[Part]) -> None:
-        """The words "at most $b := c$" is "at most $b$, where $b := c$"."""
-        for place, part in reversed(list(enumerate(parts))):
-            bounds = word_at(parts, place - 1) in ("most", "least", "than")
-            if (
-                bounds
-                and isinstance(part, Formula)
-                and len(sides := split(part.items, ":=")) == 2
-                and sides[0]
-            ):
-                name = part.part(sides[0])
-                name.read(self.usage)
-                parts[place:place] = [name, ",", "where"]
-
-    def _with_nouns(self, parts: list[Part]) -> Iterator[Part]:
-        for place, (part, after) in enumerate(zip(parts, [*parts[1:], ""], strict=False)):
-            noun = re.sub("(?<=ss)es$|(?<!s)s$", "", part) if isinstance(part, str) else ""
-            window = parts[max(place - 4, 0) : place] if noun in phrases.NOUNS else []
-            named = [x for x, y in pairwise(window) if isinstance(x, Formula) and y in COPULAS]
-            named += [after] if isinstance(after, Formula) and noun in phrases.NOUNS else []
-            if named and self.subjects(named[-1]):
-                self.nouns[noun] = named[-1]
-            elif after in _VERBS and noun in self.nouns:
-                known = self.nouns[noun]
-                yield Formula(known.math, clauses=self.subjects(known)[:1])
-                continue
-            elif after in _VERBS and part in phrases.PRONOUNS and self.topic and not place:
-                yield Formula(self.topic[0].math, clauses=self.topic[1])
-                continue
-            yield part
-
-    def _rewrite(self, parts: list[Part], start: int) -> bool:
-        for template, stop, found in _matches(_FORMULAS, parts, start):
-            earlier = (x for x in reversed(parts[:start]) if isinstance(x, Formula))
-            subject = next((x for f in earlier for x in self.subjects(f) if x.args), self.listed)
-            if ("#0" in template and not subject) or word_at(parts, start - 1) == "of":
-                continue  # "the square of $x$ is at least" is not said of `x`
-            follows = [x if isinstance(x, str) else "!" * x.states for x in parts[stop : stop + 4]]
-            if (
-                "the" in parts[start:stop]
-                and follows[:1] in (["and"], ["or"], ["for"])
-                and "!" in follows
-                and "argm" not in template
-            ):
-                continue  # the event goes on, in words that are not read
-            if template == "#1 := #2" and (
-                follows[:1] in (["of"], ["with"]) or self.subjects(found["2"])
-            ):
-                continue  # as in "the mean $m$ of"
-            if ":= \\{" in template:
-                self.usage.events |= {self.usage.stem(x.text) for x in found["1"].clauses}
-            if made := self.composed(template, found, subject):
-                parts[start:stop] = [made]
-                return True
-        return False
-
-    def composed(
-        self,
-        template: str,
-        found: dict[str, Formula],
-        subject: Tree | None,
-        at: Formula | None = None,
-    ) -> Formula | None:
-        """The formula that a row of the tables makes of its parts, if that can be read."""
-        texts = {key: x.math.text.strip().rstrip(".,;") for key, x in found.items()}
-        texts["0"] = r"\mathit{subject}"
-        if "#v" in template:
-            free = free_names(found["2"].clauses[0]) if found["2"].clauses else {}
-            others = {*free_names(found["1"].clauses[0])} if found["1"].clauses else set()
-            if not (varying := [x for x in free if x in self.usage.variables - others]):
-                return None
-            texts["v"] = "\\" * (len(varying[0]) > 1) + varying[0]
-        first = at or next(iter(found.values()))
-        text = re.sub(r"#(\w)", lambda match: texts[match[1]], template)
-        made = Formula.scanned(Math(text, False, ((0, first.place()),)))
-        self.usage.join_words(made.items)
-        made.read(self.usage)
-        made.parts, made.states = list(found.values()), made.states or "#0" in template
-        made.clauses = [
-            rewritten(x, lambda y: subject if subject and y == SUBJECT else y) for x in made.clauses
-        ]
-        return None if made.faults or not made.clauses else made
-
-    def subjects(self, formula: Formula) -> list[Tree]:
-        """What the words after a formula may describe: its terms, or what it gives a range."""
-        lists = [x.args[-1] for x in walk(*formula.clauses) if is_list(x)]
-        listed = [y for x in lists for y in (x.args if x.op == "interval" else [x])]
-        if listed or not formula.states:
-            return listed + [x for x in formula.clauses if x.op == "name"]
-        if formula.chosen:
-            return list(dict.fromkeys(formula.chosen.values()))
-        found = [
-            x.args[0] if x.op == "maps" or is_definition(x) else ranged(x) for x in formula.clauses
-        ]
-        if (
-            len(formula.clauses) == 1
-            and (chain := formula.clauses[0]).op == "chain"
-            and len(chain.args) == 2
-        ):
-            found += [
-                x for x in chain.args[1].args if x.op == "name" and chain.args[1].text in ("<", ">")
-            ]
-        return list(dict.fromkeys(filter(None, found)))
+def _namings(formulas: Iterable[Formula], mode: str) -> Iterator[Said]:
+    """The statements that stood for a term, as `v > 0` does in "with variance $v > 0$"."""
+    role = mode if mode in ("let", "suppose") else "naming"
+    for whole in (x.whole for x in formulas if x.whole):
+        yield from (Said(role, whole, x) for x in whole.clauses)
 
 
 def without_asides(parts: list[Part]) -> tuple[list[Part], list[Part]]:
     """The sentence without a remark such as "(for instance $x = 2$)", and that remark."""
     first = next((i for i, x in enumerate(parts) if isinstance(x, Formula)), len(parts))
     for start in range(first + 1, len(parts)):
-        if any(_match(pattern, parts, start) for pattern in phrases.ASIDES):
+        if any(match(pattern, parts, start) for pattern in phrases.ASIDES):
             ends = (")",) if parts[start - 1] == "(" else (";", ":", "then")
             stop = next((i for i in range(start, len(parts)) if parts[i] in ends), len(parts))
             if not any(isinstance(x, Formula) and x.math.display for x in parts[start:stop]):
@@ -283,22 +92,17 @@ def without_asides(parts: list[Part]) -> tuple[list[Part], list[Part]]:
 def footing_of(parts: list[Part]) -> Footing:
     """How plainly a sentence of the running text sets a standing assumption."""
     first = next((i for i, x in enumerate(parts) if isinstance(x, Formula)), len(parts))
-    if any(_match(x, parts, place) for x in phrases.PASSING for place in range(first)):
+    if any(match(x, parts, place) for x in phrases.PASSING for place in range(first)):
         return "reported"
     leading = True
     for place in range(len(parts)):
         word = word_at(parts, place)
         if leading and word in phrases.SETTING:
             return "standing"
-        if any(_match(pattern, parts, place) for pattern in phrases.STANDING):
+        if any(match(pattern, parts, place) for pattern in phrases.STANDING):
             return "standing"
         leading = word in (",", ";", ":", "we", "") or (leading and word in phrases.LEADING)
     return "reported" if phrases.REPORTING.intersection(parts[:first]) else "guessed"
-
-
-def is_list(tree: Tree) -> bool:
-    r"""Whether it is a list of members such as `X_1, \dots, X_n`."""
-    return (tree.op, tree.text) == ("binder", "set") and tree.args[-1] != tree.args[0].args[0]
 
 
 class _Sentence:
@@ -308,8 +112,8 @@ class _Sentence:
         self.claimed, self.modes = False, dict[int, str]()
         """Whether a claim has been made, and the last strong cue before each formula."""
         self.weak, self.weak_at, self.weak_used = "", 0, False
-        self.subject: tuple[Formula, list[Tree]] | None = None
-        self.sample: tuple[Formula, list[Tree]] | None = None
+        self.subject: _Subject | None = None
+        self.sample: _Subject | None = None
         """The last subject that was a family, which is what "independent" is said of."""
         self.attached, self.described = False, set[int]()
         """Whether words now describe the subject, and the places of those that were understood."""
@@ -331,7 +135,7 @@ class _Sentence:
             elif isinstance(part, Formula):
                 yield from self._formula(part, place)
             if isinstance(part, str) and not found:
-                listing = part == "of" and self._word(place - 1) in ("sequence", "family")
+                listing = part == "of" and self._follows_list(place)
                 if (
                     part == "the"
                     and self._word(place - 1) in ("and", ",")
@@ -347,6 +151,7 @@ class _Sentence:
                 self.attached = (
                     part in _ATTACHING
                     or beside
+                    or (listing and not self._word(place - 1))
                     or (self.attached and (listing or part not in DETACHING))
                 )
             place = stop
@@ -355,8 +160,14 @@ class _Sentence:
     def _word(self, place: int) -> str:
         return word_at(self.parts, place)
 
+    def _follows_list(self, place: int) -> bool:
+        before = self.parts[place - 1] if place else ""
+        if isinstance(before, Formula):
+            return any(map(is_list, before.clauses))
+        return before in ("sequence", "family", "sample", "collection")
+
     def _cues(self, place: int) -> Iterator[tuple[int, list[Said]]]:
-        for role, stop, found in _matches(_CUES, self.parts, place):
+        for role, stop, found in _CUES.matches(self.parts, place):
             formula = found.get("1")
             tree = formula.term() if formula else None
             if role in ("event", "confidence", "surely"):
@@ -365,7 +176,7 @@ class _Sentence:
                 )
                 if not formula or is_event or role == "confidence":
                     self.mode = "claim" if self.mode == "stated" else self.mode
-                    yield stop, [Said(role, formula, tree)]
+                    yield stop, [*_namings(found.values(), "stated"), Said(role, formula, tree)]
             elif role in _WEAK:
                 if self._word(place) == "so" and self._word(place - 1) == ",":
                     continue
@@ -378,7 +189,7 @@ class _Sentence:
                 yield stop, []
 
     def _properties(self, place: int) -> Iterator[tuple[int, list[Said]]]:
-        for template, stop, found in _matches(_PROPERTIES, self.parts, place):
+        for template, stop, found in _PROPERTIES.matches(self.parts, place):
             if r"\in #1" in template and not self._is_set(found["1"]):
                 continue
             ahead = next(
@@ -398,6 +209,7 @@ class _Sentence:
                 and self._word(stop - 1) not in DETACHING
             )
             of_law = any(f"{{{name}}}" in template for name in _OF_LAWS) or "mathbb{E}" in template
+            of_law |= "{Var}" in template
             verb = self._word(place).startswith(_OF_SUBJECT)
             verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
@@ -414,6 +226,8 @@ class _Sentence:
                     and self._word(ahead + 3) in (".", ",")
                 ):
                     target[1].extend(self.prose.subjects(other))
+            if target and of_law:
+                target = self._distributed(target, found)
             if not target:
                 ranging = "#0 \\in #1" in template and self.mode != "claim"
                 yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
@@ -429,7 +243,16 @@ class _Sentence:
             members = [
                 Said("members", target[0], x) for x in walk(*target[0].clauses) if is_list(x)
             ]
-            yield stop, members + said
+            yield stop, [*members, *_namings(found.values(), self.mode), *said]
+
+    def _distributed(self, target: _Subject, found: Found) -> _Subject | None:
+        """What has the law. "Arm $a$ has mean $m_a$" speaks of the family that `a` indexes."""
+        counters = self.usage.variables | self.usage.ends
+        if any(x.args or x.text not in counters for x in target[1]):
+            return target
+        family = self.sample or self.prose.topic
+        places = {x for member in family[1] for x in member.args} if family and found else set()
+        return family if places.intersection(target[1]) else None
 
     def _is_set(self, formula: Formula) -> bool:
         sorts = (is_set(x) or self.usage.sort(x.text) == "set" for x in formula.clauses)
@@ -498,7 +321,7 @@ class _Sentence:
         near = [*before]
         hedges = {*near} & phrases.UNASSERTED | {
             *(
-                {*near[:3]} - {"or", "some"}
+                {*near[:3]} - {"or", "some", "only"}
                 if display and near[:1] != [":"]
                 else near * (not display)
             ),
@@ -530,6 +353,8 @@ class _Sentence:
                 self.mode if self.weak == "where" and self.mode in ("let", "suppose") else self.weak
             )
         self.weak = self.weak * (not formula.states)
+        if before in phrases.INTRODUCING and simple and formula.head and self.mode == "claim":
+            return "naming"
         listed = before in ("and", ",", "that", "be", "with", "satisfy", "satisfies", "")
         listed |= before in ("let", "define", "set", "put")
         return (
@@ -548,8 +373,10 @@ class _Sentence:
         one_sided = all(x.op != "chain" or x.args[0].op == "name" for x in formula.clauses)
         if self.weak_used:
             describes = self._word(self.weak_at - 1) == "with" and not formula.math.display
+            listed = "and" in (before, self._word(place - 2)) and before not in _STRONG
             return (simple or (describes and before == "and")) and (
-                before == "and" or (before == "," and more and not formula.math.display)
+                (listed and (before == "and" or not formula.math.display))
+                or (before == "," and more and not formula.math.display)
             )
         near = (
             place - self.weak_at < (4 if self.weak == "for" else 2)
@@ -559,7 +386,12 @@ class _Sentence:
             not self._word(self.weak_at - 2)
             or bool({"is", "be"} & {*map(self._word, range(place))})
         )
+        describes &= not self.claimed or self._follows_range(self.weak_at - 1)
         return near and (simple or describes or (one_sided and self.weak == "for"))
+
+    def _follows_range(self, place: int) -> bool:
+        before = self.parts[place - 1]
+        return isinstance(before, Formula) and all(map(ranged, before.clauses))
 
     def _undescribed(self) -> Iterator[Said]:
         for place, part in enumerate(self.parts):
@@ -575,10 +407,14 @@ class _Sentence:
             lost = told and self._word(place) in phrases.RESTRICTING and place not in self.described
             if lost and self.mode != "claim" and (topic := self.sample or self.prose.topic):
                 yield from (Said("lost", topic[0], x) for x in topic[1])
+            of_law = self._word(place) in phrases.OF_LAWS and place not in self.described
+            if of_law and "" in map(self._word, range(place + 1, place + 4)):
+                drawn = self.sample or self.subject
+                yield from (Said("lost law", drawn[0], x) for x in drawn[1]) if drawn else ()
             ends = (
                 found[0]
                 for pattern in phrases.LARGE
-                if (found := _match(pattern, self.parts, place))
+                if (found := match(pattern, self.parts, place))
             )
             yield from (Said("unread") for end in ends if self._word(end) != "that")
 
@@ -588,4 +424,6 @@ def _is_derivation(tree: Tree) -> bool:
     if tree.op != "chain" or is_definition(tree):
         return False
     sides = operands(tree)
+    if "~" in (link.text for link in tree.args[1:]):
+        return True
     return len(sides) > 2 and sum(len([*walk(x)]) > 6 for x in sides) > 1

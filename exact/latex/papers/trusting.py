@@ -36,6 +36,9 @@ def unknown_of(step: PaperStep, usage: Usage, *, reported: bool = False) -> str:
     ]
     marked = (x for x in free_names(step.tree) if is_marked(x, usage) and " " not in x)
     names += [x for x in marked if reported and x not in linear]
+    worded = (x for x in free_names(step.tree) if " " in x and context.of(x, "unread"))
+    if inline and reported and (name := next(worded, "")):
+        return name
     free = (x for x in names if x not in spoken)
     return next((x for x in free if not any(map(tells, context.of(x, *DESCRIBING)))), "")
 

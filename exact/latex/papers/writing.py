@@ -367,6 +367,8 @@ class _DraftBlock:
         text = f"{where}: {premise.sentence}"
         if premise.kind == "guess":
             text = premise.sentence if premise.role else f"a guess, from {text}"
+        elif premise.role == "recalled":
+            text = f"a guess, from {text}"
         again = self.last in self.quoted
         self.quoted.add(self.last)
         return [] if said else comment(_start_of(text) if again else text, "  ")
