@@ -189,6 +189,34 @@ def table(text):
 
     \begin{theorem}\label{a} For $x > 1$, $\log x \le x^2$. \end{theorem} Let $y > 1$. By \ref{a}, \[ \log y \le 2y^2. \]
     :: show log(x) <= x^2 ; show log(y) <= 2*y^2
+
+    Take i.i.d. $Y_1, \dots, Y_n$ whose mean $m$ is sought. We only assume that their variance $v$ is finite. \begin{theorem} $\mathbb E[Y_1^2] = v + m^2$. \end{theorem}
+    :: assume forall int 1 <= i <= n: E(Y[i]) = m ; assume forall int 1 <= i <= n: Var(Y[i]) = v
+
+    Let $d \in \,]0, 1[$ and $c \in [0, 1[$. Then $cd < 1$. :: assume 0 < d < 1 ; assume 0 <= c < 1
+
+    Let $X_1, \dots, X_n$ be i.i.d. in $[0,1]$ with mean $m$, and $S = n^{-1} \sum_{i=1}^n X_i$. Then $\Pr(S > m + 1) \le 1/2$. :: assume sample(S, n, 0, 1, m)
+
+    Let $X_1, X_2, \dots$ be i.i.d. in $[0,1]$ with mean $m$, and $S_t = \frac1t \sum_{i=1}^t X_i$. Then $\sum_{t=1}^T \Pr(S_t > m + 1) \le T$.
+    :: assume forall int t >= 1: sample(S[t], t, 0, 1, m)
+
+    We are given a finite class $A$. Put $K = |A|$. Then $K \ge 0$. :: define K = count(A) ; assume finite(A)
+
+    Let $X$ be a random variable. Set $Y = 1$ if $X > 0$ and $Y = 0$ otherwise. Then $\mathbb E Y \le 1$. :: assume X > 0 implies Y = 1
+
+    Write $Y = 1$ if the coin shows heads, and 0 otherwise. Then \[ Y^2 = Y. \] :: assume Y = 1 or Y = 0
+
+    Let's take $x > 0$. Say we're near the origin, where $x^3 \le x$. Then $x^4 \le x^2$. :: assume x^3 <= x
+
+    \begin{proof} The step is small, i.e. $x^2 \le 3x$. \end{proof} :: not assume x^2 <= 3*x
+
+    \begin{proof} Take $x$ with $2x = y$, that is, $x = y/3$. Then $x \le y$. \end{proof} :: not assume x = y/3
+
+    \begin{proof} Let $y > 0$ and $K = 2y$. If we pick $c = 1$ and $K \le c$, then $y \le c$. \end{proof} :: define K = 2*y
+
+    Take $M = 100$. Then $\log M \le 5$. Going up to $M = 10^4$ only gives \[ \log M \le 10. \] :: define M = 10^4
+
+    Let $X_1, \dots, X_n$ be independent, and put $X = \sum_{i=1}^n X_i$. Then $\Pr(X > 0) \le 1$. :: define X = sum(int 1 <= i <= n: X_of[i])
     """),
 )
 def test_readings(drafted, paper, expected):
@@ -231,6 +259,8 @@ def test_a_claim_is_never_assumed(drafted, paper):
         r"Let $x > 0$ be the loss of the best arm. Then $x^2 \le x$.",
         r"Pick $x \in (0, 9)$ that is best. Then $x^2 \le x$.",
         r"Let $\hat x \in [0, 2]$. Then $\hat x^2 \le \hat x$.",
+        r"Take $n = 100$. With 400 samples we get $1/\sqrt n = 0.05$.",
+        r"Let $X$ be the indicator of a win. Then $\mathbb E[X^2] \le 1/2$.",
         r"Let $y$ be the root. Then $y^2 = 2$.",
         r"Let $x > 0$. We want to know whether \[ x^2 \le x. \]",
         r"Let $x > 0$. Then $x\|x\| \le \|x\|$.",
@@ -241,6 +271,21 @@ def test_a_step_is_not_accused_where_a_hypothesis_was_not_read(drafted, paper):
     result = drafted(rf"\begin{{proof}} {paper} \end{{proof}}")
     assert (result.steps, result.doubted) == (1, 1)
     assert any(line.startswith(("unread", "opaque")) for line in lines(result))
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"Let $x > 0$ be a good guess, meaning that $x^3 \le 2x$. Then $x^2 \le x$.",
+        r"Let $x > 0$. The dependence on $x$ is poor. Then $x^2 \le x$.",
+        r"Let $X$ be the indicator of a win, with mean $p$. Then $\mathbb E[X^2] = p^2$.",
+        r"For each $k$, let $Z_{k1}, \dots, Z_{kn}$ be i.i.d. in $[0,1]$ with mean $r_k$."
+        r" Put $S_k = \frac1n \sum_{i=1}^n Z_{ki}$. Then $\Pr(\exists k : S_k > r_k) \le 1/2$.",
+    ],
+)
+def test_words_that_a_formula_explains_leave_a_step_open_to_refutation(drafted, paper):
+    result = drafted(rf"\begin{{proof}} {paper} \end{{proof}}")
+    assert (result.steps, result.doubted) == (1, 0), result.text
 
 
 def test_a_hypothesis_ends_with_its_theorem(drafted):
@@ -275,6 +320,11 @@ def test_a_hypothesis_ends_with_its_theorem(drafted):
 def test_a_hypothesis_does_not_reach_the_steps_of_another_case(drafted, paper, first, second):
     blocks = parse(drafted(paper).text, "draft")
     assert [", ".join(x.text for x in block.assumptions) for block in blocks] == [first, second]
+
+
+def test_the_outermost_headings_of_markdown_end_a_supposition(drafted):
+    text = "### One\n\nLet $x > 0$.\n\n### Two\n\nSuppose $x^2 > 1$.\n\n### Three\n\nSo $x^3 > 1$."
+    assert "assume x^2 > 1" not in lines(drafted(text, "p.md"))
 
 
 def closing_line(drafted, before, statement):

@@ -28,13 +28,14 @@ from exact.latex.papers.premises import (
 from exact.latex.papers.prose import Prose, Said, footing_of, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
-from exact.latex.tree import Tree, free_names, is_statement, joined, links, operands
+from exact.latex.tree import Tree, free_names, is_statement, joined, links, operands, walk
 from exact.latex.vocabulary import RELATIONS
 
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
 _EXAMPLES = {"example", "instance", "say", "e.g.", "concretely", "numerically"}
 _RECALLING = {"above", "before", "also", "again", "further", "addition", "moreover"}
 _DECIMALS = re.compile(r"(?=.*\d\.\d)[\d., ]+")
+_QUANTITY = re.compile(r"(?<=[a-z] )\$?(\d[\d,]*\d)\$? (?:[a-z-]+ )?[a-z]{3,}s\b")
 _FREE = ("plain", "guess", "count", "define")
 _HYPOTHESES = ("let", "suppose", "if", "for", "where")
 
@@ -281,7 +282,9 @@ class Argument:
             if (new and not concludes) or (is_recurrence(tree) and not self.known.local):
                 return said._replace(role="let")
         if said.role == "claim" and said.subject and not self.known.local:
-            stated = self.known.context.of(said.subject.text, "define", "assume", "values")
+            of_law = tree and tree.op == "call" and tree.text in phrases.PROPERTIES_OF
+            kinds = ("define",) if of_law else ("define", "assume", "values")
+            stated = self.known.context.of(said.subject.text, *kinds)
             return said if stated else said._replace(role="let")
         if said.role == "lost":
             recalled = self.kind == "proof" and not words & {"let", "suppose", "assume"}
@@ -359,9 +362,19 @@ class Argument:
 
     def _is_another_value(self, tree: Tree) -> bool:
         """Whether an example that had `M = 50` goes on to `M = 500`."""
-        earlier = self.known.context.of(tree.args[0].text, "define") if is_value(tree) else []
-        equations = [tree, *(x.tree for x in earlier)]
-        return bool(earlier) and all(operands(x)[1].op == "number" for x in equations)
+        earlier = self.known.context.of(tree.args[0].text, "define") if _is_setting(tree) else []
+        return bool(earlier) and all(_is_setting(x.tree) for x in earlier[-1:])
+
+    def _may_have_new_value(self, tree: Tree, formula: Formula) -> bool:
+        """Whether a numeral in the words, as in "with 500 arms", may replace an earlier value."""
+        shown = " ".join(formula.math.text.split())
+        before = self.known.sentence.partition(shown)[0].partition("[display]")[0]
+        if not (counted := {x.replace(",", "") for x in _QUANTITY.findall(before)}):
+            return False
+        values = [x for x in self.known.context if x.kind == "define" and is_value(x.tree)]
+        written = {x.text for x in walk(tree, *(x.tree for x in values)) if x.op == "number"}
+        earlier = any(x not in self.known.added for x in values)
+        return earlier and bool(free_names(tree)) and bool(counted - written)
 
     def _has_numbers(self, tree: Tree) -> bool:
         return (
@@ -381,9 +394,8 @@ class Argument:
         if said.role == "for" and not (name and name.text in self.usage.variables and bounded):
             return "sentence"
         valued = said.tree and self._has_numbers(said.tree)
-        if words & {"if", "when"} and not (
-            said.tree and is_definition(said.tree) and is_statement(operands(said.tree)[1])
-        ):
+        event = said.tree and is_definition(said.tree) and is_statement(operands(said.tree)[1])
+        if words & {"if", "when"} and not event and "otherwise" not in words:
             return "passage" if valued and said.role == "let" else "sentence"
         lasting = (
             "throughout" in words
@@ -522,6 +534,8 @@ class Argument:
             hedge = "the condition may be meant inside the probability"
         if formula.guessed:
             hedge = "it is a guess that this goes on from the display before it"
+        if self._may_have_new_value(tree, formula):
+            hedge = "a number in the words of the sentence may replace an earlier value"
         if stating:
             self.known.particularise(tree)
         likely = not level and ("probability" in words or self._may_be_on_an_event(unit))
@@ -571,6 +585,11 @@ class Argument:
             raise tree.error("it is a term, and states nothing")
         relation = next((x for x in _outer_links(tree) if x.text in RELATIONS), tree)
         return [(tree, formula.place(relation))] * (tree.op != "typed")
+
+
+def _is_setting(tree: Tree) -> bool:
+    """Whether it gives a name a value that is written out, and not one that is calculated."""
+    return is_value(tree) and all(x.op != "call" for x in walk(tree))
 
 
 def _is_good(event: Tree) -> bool:

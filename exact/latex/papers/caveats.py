@@ -94,7 +94,8 @@ class Caveats(Knowledge):
         idle = cancelled(plan.claim) - {x for tree in others for x in free_names(tree)}
         for name in ("", *plan.names):
             for premise in self.context.of(name, "unread") if not self.valued else ():
-                plan.doubts |= {} if name in idle else {premise.sentence: premise}
+                if name not in idle and not self._has_known_law(name):
+                    plan.doubts[premise.sentence] = premise
         for tree, premise in plan.premises.items():
             if _is_of_one_member(tree, premise, plan):
                 plan.doubts[f"this is stated of one member only: {premise.sentence}"] = premise
@@ -114,6 +115,13 @@ class Caveats(Knowledge):
         ]
         if listed := ", ".join(sorted({*map(base, unknown)})):
             plan.doubts[f"nothing that was read says what these are: {listed}"] = None
+
+    def _has_known_law(self, name: str) -> bool:
+        """Whether it has two values and a mean, so that no words could say more of its law."""
+        stated = [unquantified(x.tree) for x in self.context.of(name, "assume", "given")]
+        binary = any(x.op == "or" and len(x.args) == 2 and ranged(x) for x in stated)
+        mean = any(x.op == "chain" and x.args[1].text == "=" and has_chance(x) for x in stated)
+        return binary and mean and (" " not in name or bool(self.context.of(name, "independent")))
 
     def _is_vague(self, name: str, related: set[str], bounding: set[str]) -> bool:
         """Whether the paper may mean more by it than the premises say."""

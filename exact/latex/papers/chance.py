@@ -90,7 +90,7 @@ class Chance(Knowledge):
         name, value = operands(definition.tree)
         binding = next(x for x in walk(value) if x.op == "binding")
         index, size = binding.args[0], operands(binding.args[1])[-1]
-        data = {x for x in free_names(member) if self._is_random(x)}
+        data = self._data(definition, member)
         laws = [x for x in self.context if x.kind == "assume" and has_chance(x.tree)]
         laws = [x for x in laws if data & x.mentioned]
         drawn = all(self.context.of(self.usage.observed.get(x, x), "independent") for x in data)
@@ -105,6 +105,7 @@ class Chance(Knowledge):
             and not {index.text, "i"} & {*free_names(mean[0])}
         ):
             ranges = {x.args[0]: x for x in walk(laws[0].tree) if x.op == "binding"}
+            ranges[size] = sets.binding(size, infix("chain", size, size, ">=", ONE), "int")
             bindings = [ranges.get(x, sets.binding(x, TRUE)) for x in name.args]
             sample = node("call", "sample", name, name, size, *self._ends(member)[0], mean[0])
             return self._derived(definition, quantified(sample, bindings))
@@ -117,10 +118,22 @@ class Chance(Knowledge):
             names = free_names(sample.source.tree.args[1]) if sample.source else {}
             for name in filter(self._is_random, names):
                 self.result.summarised += self.context.of(name, "assume", "values")
-            if used[1:] or any(
-                x.args[1:] and x.text not in self.usage.observed for x in names.values()
-            ):
+            arrays = [
+                x for x, use in names.items() if use.args[1:] and x not in self.usage.observed
+            ]
+            jointly = any(not self.context.of(x, "domain") for x in arrays)
+            if used[1:] or jointly or (arrays and self._compares_samples()):
                 self.result.doubts["it is left out that these averages may be independent"] = sample
+
+    def _compares_samples(self) -> bool:
+        """Whether an event is about two averages at once, or the step multiplies their chances."""
+        for part in walk(*self._expanded(self.result.claim)):
+            members = {x for x in walk(part) if x.op == "name" and x.text in self.samples}
+            if (part.op == "chain" and not has_chance(part) and len(members) > 1) or (
+                part.text in ("prod", "^") and free_names(part).keys() & self.usage.ends
+            ):
+                return True
+        return False
 
     def _independent_of(self, premise: Premise) -> list[str]:
         """All the names that one sentence says are independent."""

@@ -36,6 +36,8 @@ def descriptions(
     """
     before, after = word_at(parts, place - 1), word_at(parts, place + 1)
     told = _phrase(parts, place + 2, 1) if after in (*phrases.COPULAS, "a", "an") else []
+    if after == "is" and before in ("on", "of", "in"):  # as in "the dependence on $x$ is poor"
+        told = []
     end = told[-1] + 1 if told else place
     nouns = [before, *(word_at(parts, i) for i in told[-1:])]
     counted = {after, word_at(parts, place + 2) * _is_harmless(after)}
@@ -50,6 +52,7 @@ def descriptions(
     words = [word_at(parts, i) for i in told if i not in read]
     definite = word_at(parts, place + 2) == "the" and word_at(parts, end) in ("of", "that", "at")
     definite |= after in phrases.COPULAS and word_at(parts, place + 2) == "as"
+    definite &= not (end in read and end + 1 in read)
     qualified = after in _QUALIFYING or (after.endswith("ing") and not _is_harmless(after))
     words = [] if number and {*words[-1:]} & phrases.ROLES else words
     unknown = not all(_is_harmless(x) or (number and x in phrases.ROLES) for x in words)
@@ -59,6 +62,19 @@ def descriptions(
         yield "unread"
     elif not kinds and place - 1 not in read and not _is_harmless(before):
         yield "named"
+
+
+def named_sets(parts: Sequence[Part]) -> Iterator[str]:
+    """The capital letters that the sentence calls sets: "a class $H$", "let $H$ be a finite set"."""
+    for place, part in enumerate(parts):
+        if isinstance(part, str) or len(part.items) != 1 or not part.items[0].text.isupper():
+            continue
+        told = word_at(parts, place + 1) in phrases.COPULAS
+        nouns = [word_at(parts, i) for i in _phrase(parts, place + 2, 1)[-1:] if told]
+        if place > 1 and word_at(parts, place - 2) not in ("we", "and", ",", "now"):
+            nouns.append(word_at(parts, place - 1))
+        if phrases.SETS.intersection(nouns):
+            yield part.items[0].text
 
 
 def _phrase(parts: Sequence[Part], start: int, step: int) -> list[int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from exact.base.errors import InputError, suggestion
 from exact.latex.papers import markdown, tex
 from exact.latex.papers.argument import Argument
+from exact.latex.papers.descriptions import named_sets
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.headings import framed
 from exact.latex.papers.macros import expand
@@ -19,6 +20,7 @@ from exact.latex.papers.passages import (
     ends_clause,
     sentences,
 )
+from exact.latex.papers.phrases import CONTRACTIONS
 from exact.latex.papers.premises import Note, Premise, Unit
 from exact.latex.papers.usage import Usage
 from exact.latex.papers.writing import Check, Group, Writer, comment
@@ -123,7 +125,7 @@ def _chapters(pieces: Iterator[_Piece]) -> list[list[_Piece]]:
 def _parts(sentence: PaperSentence) -> Iterator[Part]:
     for part in sentence.parts:
         if isinstance(part, str):
-            yield part.lower().replace("imis", "imiz")
+            yield from _spelt_out(part.lower())
         elif isinstance(part, Math):
             formula = Formula.scanned(part)
             first = formula.items[0] if formula.items else None
@@ -137,11 +139,20 @@ def _parts(sentence: PaperSentence) -> Iterator[Part]:
             yield from [","] * (part.display and ends_clause(part.text))
 
 
+def _spelt_out(word: str) -> list[str]:
+    word = word.replace("\u2019", "'").replace("imis", "imiz")
+    for ending, meaning in CONTRACTIONS.items():
+        if word.endswith(ending):
+            return [word.removesuffix(ending), meaning]
+    return [word]
+
+
 def _follow(chapter: list[_Piece], units: list[Unit]) -> list[Formula]:
     parts = [list(_parts(piece)) if isinstance(piece, PaperSentence) else [] for piece in chapter]
     formulas = [x for sentence in parts for x in sentence if isinstance(x, Formula)]
     usage = Usage()
     usage.learn([(formula.text, formula.items) for formula in formulas])
+    usage.sets |= {x for sentence in parts for x in named_sets(sentence)} - usage.non_sets()
     argument, display = Argument(usage, units), None
     for piece, sentence in zip(chapter, parts, strict=True):
         if isinstance(piece, PaperSentence):

@@ -36,6 +36,8 @@ _ARRAY = re.compile(
     r"(?=[^&]*&\s*(?:[=<>]|\\[lg]e))(.*)(\\end\{array\})"
 )
 """An array that only aligns a chain."""
+_OUTWARD = re.compile(r"(\\in(?:\s|\\[,;!]|\\left)*)([][])([^][(),]+,[^][(),]+)([][])")
+"""An interval, whose open ends may be written as in `]0, 1[`."""
 SUBJECT = Tree("name", "subject")
 """Stands for a term that is put in later."""
 
@@ -69,6 +71,7 @@ class Formula:
         if array := "{array}" in math.text and _ARRAY.match(math.text):
             blanked = array[1] + " " * len(array[2]) + array[3] + " " * len(array[4])
             math = math._replace(text=blanked + math.text[array.end() :])
+        math = math._replace(text=_OUTWARD.sub(_with_round_brackets, math.text))
         formula = cls(math, states=math.display)
         try:
             formula._take_notes(items_of(formula.text, lenient=True))
@@ -202,6 +205,11 @@ class _FormulaReader(Reader):
             function = self.factor()
         with self.within(last, items[-1].stop):
             return [node("maps", "", function, function, self.set())]
+
+
+def _with_round_brackets(interval: re.Match[str]) -> str:
+    member, opening, ends, closing = interval.groups()
+    return member + opening.replace("]", "(") + ends + closing.replace("[", ")")
 
 
 def _spans(tree: Tree, item: Item) -> bool:

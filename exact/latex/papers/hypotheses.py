@@ -377,8 +377,6 @@ class Hypotheses:
         self, word: str, subject: Tree, said: Said, extent: Extent, ranges: list[Said]
     ) -> None:
         if word in ("finite", "nonempty"):
-            if re.search(r"finite sets?\b", self.sentence) and subject.text not in self.usage.ends:
-                self.usage.sets.add(self.usage.stem(subject.text))
             if self.usage.sort(subject.text) == "set":
                 member = node("name", "k", subject)
                 some = node(
@@ -439,7 +437,7 @@ class Hypotheses:
         )
         return (
             (indexed or (introduced and varies))
-            and not self.context.of(name.text, "random")
+            and not any(name.text in x.subjects for x in self.context.of(name.text, "random"))
             and bool(said.role == "let" or revalued or not taken)
         )
 
@@ -524,7 +522,7 @@ class Hypotheses:
                 about,
             )
         anew = said.role == "let" or (said.role == "for" and self.local and not self.proving)
-        anew = anew and not re.search(r"\b(?:as|above|defined)\b", self.sentence)
+        anew = anew and not re.search(r"\b(?:as|above|defined|[Ii]f)\b", self.sentence)
         if about and anew and tree.op != "typed":
             self.context = self.context.without(
                 lambda x: x.kind == "define" and about in x.subjects and x not in self.added, about

@@ -31,7 +31,10 @@ def passages(source: Expanded) -> Iterator[Passage]:
 class _Scan:
     def __init__(self, source: Expanded) -> None:
         self.source, self.text = source, source.text
-        self.marked = bool(re.search(r"^#+ ", self.text, re.MULTILINE))
+        depths = [len(x) for x in re.findall(r"(?m)^(#+) ", self.text)]
+        self.marked = bool(depths)
+        self.top = min((x for x in depths if depths.count(x) > 1), default=2)
+        """How many signs mark a section."""
 
     def passages(self) -> Iterator[Passage]:
         start, fresh, paragraph = 0, True, True
@@ -77,7 +80,7 @@ class _Scan:
         if alone and not words and _BARE.fullmatch(line):
             yield Math.within(self.source, start, stop, display=True)
         elif hashes or (alone and words and titled):
-            yield Heading(max(hashes - 1, 1), line.strip("#* "), place)
+            yield Heading(max(hashes - self.top + 1, 1), line.strip("#* "), place)
         elif item := _ITEM.match(line):
             yield from (Mark("item"), self._words(start + item.end(), stop))
         else:

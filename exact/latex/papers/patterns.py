@@ -41,9 +41,14 @@ def match(pattern: str, parts: Sequence[Part], start: int) -> tuple[int, Found] 
     """Where the pattern ends if it starts here, and its formulas."""
     found: Found = {}
     place = start
-    for options, optional in _elements(pattern):
+    elements = _elements(pattern)
+    for position, (options, optional) in enumerate(elements):
         if options == ("~",):
             while word_at(parts, place) in phrases.FILLERS:
+                place += 1
+            continue
+        if options == ("*",):
+            while not _ends_gap(parts, place, elements[position + 1][0]):
                 place += 1
             continue
         part = parts[place] if place < len(parts) else ""
@@ -59,6 +64,12 @@ def match(pattern: str, parts: Sequence[Part], start: int) -> tuple[int, Found] 
             return None
         place += 1
     return place, found
+
+
+def _ends_gap(parts: Sequence[Part], place: int, words: tuple[str, ...]) -> bool:
+    if word_at(parts, place):
+        return word_at(parts, place) in (*words, ".", ";")
+    return isinstance(part := parts[place], Formula) and part.states
 
 
 def _is_noun(parts: Sequence[Part], place: int, statement: Formula) -> bool:

@@ -1,9 +1,11 @@
 r"""The English that is read, as tables. All other words are shown to the user and not read.
 
 In a pattern, `#1` is a formula that is a term and `!1` one that is a statement, `a|b` is either
-word, `word?` may be left out, and `~` is any run of `FILLERS`. A short statement such as `v > 0` may
-stand for its term. In the LaTeX that it stands for, `#0` is the subject: the term
-that the sentence last spoke of. `#v` is the variable in `#2`.
+word, and `word?` may be left out. `~` is any run of `FILLERS`, and `*` any words up to the next one
+of the pattern. A short statement such as `v > 0` may stand for its head, the term `v`.
+
+In the LaTeX that a pattern stands for, `#0` is the subject: the term that the sentence last spoke
+of. `#v` is the variable in `#2`, and `#h` the head of `!1`.
 """
 
 # ruff: noqa: E501
@@ -16,6 +18,8 @@ def _rows(table: str) -> list[tuple[str, str]]:
     return [(pattern.strip(), meaning.strip()) for pattern, _, meaning in rows]
 
 
+CONTRACTIONS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'d": "would", "'m": "am"}
+
 FILLERS = words("""a an the its their common same true unknown known fixed finite population reward
     risk loss error value success is denoted called""")
 
@@ -23,8 +27,17 @@ REWORDINGS = _rows(r"""
     having|possessing                                     => with
     each|all|both of|with|having common? mean|expectation => with mean
     of common? mean|expectation                           => with mean
-    their|whose common? mean|expectation is|equals ~ #1   => with mean #1
-    their|whose common? variance is|equals ~ #1           => with variance #1
+    whose common? mean|expectation equals? ~ #1           => with mean #1
+    whose common? variance equals? ~ #1                   => with variance #1
+    their common? mean|expectation equals? ~ #1           => they have mean #1
+    their common? variance equals? ~ #1                   => they have variance #1
+    let's                                                 => let us
+    we are given                                          => consider
+    say we                                                => suppose we
+    let|write|set|put|define|where !1 if|when !2 ,? and? !3 otherwise => let $((#2) \implies #1) \land (\lnot (#2) \implies #3)$
+    let|write|set|put|define|where !1 if|when|in * and !2 otherwise => let $(#1) \lor (#2), \operatorname{unread}(#h)$
+    let|write|set|put|define|where !1 if|when|in * and #2 otherwise => let $(#1) \lor (#h = #2), \operatorname{unread}(#h)$
+    let|write|set|put|define|where !1 if|when|in * and 0|zero otherwise => let $(#1) \lor (#h = 0), \operatorname{unread}(#h)$
     expected value                                        => mean
     standard deviation #1                                 => variance $(#1)^2$ and $#1 > 0$
     0 1 variables|losses|random                           => $\{0, 1\}$ - valued variables
@@ -106,6 +119,8 @@ PROPERTIES = _rows(r"""
     not necessarily independent                           => \operatorname{random}(#0)
     random variable|variables?                            => \operatorname{random}(#0)
     bernoulli random? variable|variables? with ~ mean|parameter|probability|bias #1 => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
+    bernoulli                                             => \operatorname{random}(#0), #0 \in \{0, 1\}, \operatorname{unread}(#0)
+    the indicator variable? of|that                       => \operatorname{random}(#0), #0 \in \{0, 1\}, \operatorname{unread}(#0)
     binomial with parameters #1 and #2                    => \operatorname{random}(#0), \operatorname{unread}(#0), 0 \le #0 \le #1, \mathbb{E}[#0] = (#1) \cdot (#2), \operatorname{Var}(#0) = (#1) \cdot (#2) \cdot (1 - (#2))
     sub-gaussian|subgaussian with variance proxy|factor #1 => \operatorname{random}(#0), \forall u \in \mathbb{R} : \mathbb{E}[\exp(u \cdot (#0 - \mathbb{E}[#0]))] \le \exp(u^2 \cdot (#1)/2)
     normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
@@ -162,9 +177,10 @@ CUES = {
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
-        observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by""",
+        observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by,
+        leads to, results in, arrive at, one has, ensures, guarantees, deduce, indeed, clearly""",
     "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
-    "if": "if, when, whenever, provided, assuming, as long as",
+    "if": "if, when, whenever, provided, assuming, as long as, so long as, as soon as",
     "some": "for some",
     "for": "for, every, each, any, and all, given",
     "where": """where, with, taking, setting, letting, choosing, putting, writing, at,
@@ -187,13 +203,22 @@ CONFIDENCE = (
     "with probability greater|more|larger than #1",
     "w.p. at? least? #1",
 )
+EXPLAINING = (
+    "i.e. ,?",
+    "that is ,",
+    "meaning that?",
+    "in the sense that",
+    "in other words ,?",
+    "by which we mean that?",
+)
+"""Words after which a formula says what the description before them means."""
 SURELY = ("almost surely", "a.s.", "with probability one")
 
 SETTING = words("""let fix take choose define set put write denote consider call abbreviate pick
     assign give use suppose assume""")
 """Verbs that set a standing assumption, if only `LEADING` words come before them in their clause."""
 LEADING = words("""and us now also will shall always further furthermore moreover first next finally
-    then again henceforth""")
+    then again henceforth only just simply may can thus therefore""")
 STANDING = (
     "throughout",
     "henceforth",
@@ -265,6 +290,8 @@ OF_LAWS = words("mean means expectation variance variances moment moments bias b
 """Words that say something of a law, if a formula follows them."""
 OBJECTS = words("function variable sequence vector matrix distribution noise process loss")
 """Nouns whose adjectives may be hypotheses, as in "a convex function"."""
+SETS = words("set class family collection subset")
+"""Nouns that show a capital letter to be a set."""
 COPULAS = ("be", "is", "are", "denote", "denotes")
 DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
 """Words after which a description no longer belongs to the symbol before them."""

@@ -104,14 +104,21 @@ class Knowledge:
         if len(sums) != 1 or len(sums[0].args) != 2 or sums[0].args[0].args[2] != TRUE:
             return None
         (low, _, size), member = operands(sums[0].args[0].args[1]), sums[0].args[-1]
+        inverse = infix("power", value, size, "^", node("sign", "-", value, ONE))
         forms = (
+            infix("product", value, inverse, "*", sums[0]),
             infix("product", value, sums[0], "/", size),
             infix("product", value, infix("product", value, ONE, "/", size), "*", sums[0]),
         )
-        data = {x for x in free_names(member) if self._is_random(x)}
+        data = self._data(definition, member)
         simple = member.op == "name" or member.text == "indicator"
         spoken = {*free_names(self.step.tree)} & data
         return member if value in forms and low == ONE and simple and data and not spoken else None
+
+    def _data(self, definition: Premise, member: Tree) -> set[str]:
+        """The random names in a term of an average, but for the places of its definition."""
+        places = {x.text for x in definition.tree.args[0].args}
+        return {x for x in free_names(member) if x not in places and self._is_random(x)}
 
     def _is_valued(self, name: str) -> bool:
         return any(is_value(x.tree) for x in self.context.of(name, "define", "assume"))

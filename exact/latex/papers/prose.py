@@ -51,6 +51,7 @@ _PROPERTIES = Phrasebook(phrases.PROPERTIES)
 _CUES = Phrasebook(
     [(pattern, "event") for pattern, _ in phrases.EVENTS]
     + [(pattern, "event") for pattern in phrases.LAST_EVENT]
+    + [(pattern, "explained") for pattern in phrases.EXPLAINING]
     + [(pattern, "surely") for pattern in phrases.SURELY]
     + [(pattern, "confidence") for pattern in phrases.CONFIDENCE]
     + [(cue.strip(), role) for role, cues in phrases.CUES.items() for cue in cues.split(",")]
@@ -177,6 +178,11 @@ class _Sentence:
                 if not formula or is_event or role == "confidence":
                     self.mode = "claim" if self.mode == "stated" else self.mode
                     yield stop, [*_namings(found.values(), "stated"), Said(role, formula, tree)]
+            elif role == "explained":
+                if described := self._description_before(place):
+                    self.described.update(described)
+                    self.weak, self.weak_at, self.weak_used = "that", stop, False
+                    yield stop, []
             elif role in _WEAK:
                 if self._word(place) == "so" and self._word(place - 1) == ",":
                     continue
@@ -187,6 +193,15 @@ class _Sentence:
                 self.mode, self.weak = "let" if imperative else role, ""
                 self.leading &= self.mode == "claim"
                 yield stop, []
+
+    def _description_before(self, place: int) -> range:
+        """The words by which a hypothesis has just described a symbol, and that no formula has."""
+        start = max((i for i in range(place) if not self._word(i)), default=-1)
+        last = self.parts[start]
+        if self.mode not in ("let", "suppose") or not isinstance(last, Formula):
+            return range(0)
+        plain = not last.states or all(ranged(x) and not is_definition(x) for x in last.clauses)
+        return range(start + 1, place) if plain and place - start > 2 else range(0)
 
     def _properties(self, place: int) -> Iterator[tuple[int, list[Said]]]:
         for template, stop, found in _PROPERTIES.matches(self.parts, place):

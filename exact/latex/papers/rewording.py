@@ -15,7 +15,7 @@ from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import Tree, free_names, rewritten, walk
 
 _FORMULAS, _REWORDINGS = Phrasebook(phrases.FORMULAS), Phrasebook(phrases.REWORDINGS)
-_VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are")
+_VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are", "have", "all")
 
 
 class Rewording:
@@ -109,6 +109,7 @@ class Rewording:
                 parts[start:stop] = [Formula(names[0].math, clauses=clauses, parts=names)]
 
     def _with_nouns(self, parts: list[Part]) -> Iterator[Part]:
+        first = next((i for i, x in enumerate(parts) if isinstance(x, Formula)), len(parts))
         for place, (part, after) in enumerate(zip(parts, [*parts[1:], ""], strict=False)):
             noun = re.sub("(?<=ss)es$|(?<!s)s$", "", part) if isinstance(part, str) else ""
             window = parts[max(place - 4, 0) : place] if noun in phrases.NOUNS else []
@@ -120,7 +121,7 @@ class Rewording:
                 known = self.nouns[noun]
                 yield Formula(known.math, clauses=self.subjects(known)[:1])
                 continue
-            elif after in _VERBS and part in phrases.PRONOUNS and self.topic and not place:
+            elif after in _VERBS and part in phrases.PRONOUNS and self.topic and place < first:
                 yield Formula(self.topic[0].math, clauses=self.topic[1])
                 continue
             yield part
@@ -161,6 +162,10 @@ class Rewording:
         """The formula that a row of the tables makes of its parts, if that can be read."""
         texts = {key: x.math.text.strip().rstrip(".,;") for key, x in found.items()}
         texts["0"] = r"\mathit{subject}"
+        if "#h" in template:
+            if not (head := found["1"].head):
+                return None
+            texts["h"] = head.math.text
         if "#v" in template:
             free = free_names(found["2"].clauses[0]) if found["2"].clauses else {}
             others = {*free_names(found["1"].clauses[0])} if found["1"].clauses else set()

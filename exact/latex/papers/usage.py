@@ -141,6 +141,10 @@ class Usage(Names):
         self.events -= self._compared if self._chances else set()  # P[X] may be a mean
         self.sets -= self.events
 
+    def non_sets(self) -> set[str]:
+        """The stems that are seen to be no sets."""
+        return self._compared | self.ends | self.events | self.functions
+
     def ends_in(self, items: list[Item]) -> set[str]:
         """Those of the `ends` that this formula uses as one."""
         own = Usage()
