@@ -163,7 +163,7 @@ class BinderReader(FactorReader):
         dots = self.expect(r"\ldots")
         self.accept(",")
         last = node("constant", "infinity", dots) if self.peek() is self.end else self.sum()
-        name = node("name", self.names.fresh(), dots)
+        name = self.new_variable(dots, *shown, last)
         endless = sets.is_infinite(last) and shown[1:]
         found = progression(shown[0], shown[1] if endless else last, name)
         others = [progression(shown[0], x, name) for x in shown[1:]]

@@ -7,7 +7,7 @@ from exact.base import limits
 from exact.base.text import brief
 from exact.latex.items import Item, LatexError, ambiguous
 from exact.latex.names import Lettering, Names
-from exact.latex.tree import Tree
+from exact.latex.tree import Tree, free_names
 from exact.latex.vocabulary import MARKS, SUFFIXES
 from exact.terms.typography import GREEK
 
@@ -60,6 +60,14 @@ class Cursor:
     def since(self, first: Item | Tree, op: str, text: str, *args: Tree) -> Tree:
         """A node for what has been read from `first` on."""
         return Tree(op, text, args, first.start, self.previous().stop)
+
+    def new_variable(self, at: Item | Tree, *terms: Tree) -> Tree:
+        """A name to bind around these terms, which is none of their own."""
+        bound, outer = self.names.bound, len(self.names.bound)
+        bound += (name for term in terms for name in free_names(term))
+        name = self.names.fresh()
+        del bound[outer:]
+        return Tree("name", name, (), at.start, at.stop)
 
     @contextmanager
     def deeper(self) -> Iterator[None]:

@@ -123,7 +123,7 @@ class ArithmeticReader(Cursor, ABC):
 
     def _series(self, parts: list[Tree], last: Tree) -> Tree:
         r"""`x_1 + x_2 + \dots + x_n` as a sum."""
-        name = node("name", self.names.fresh(), last)
+        name = self.new_variable(last, *parts, last)
         if (found := progression(parts[0], last, name)) and found[1].text.isdigit():
             member, low, high = found
             steps = (Tree("number", str(int(low.text) + i)) for i in range(1, len(parts)))
@@ -206,6 +206,8 @@ class ArithmeticReader(Cursor, ABC):
     ) -> None:
         """Refuse a factor without a sign of multiplication where it may be something else."""
         raised, other, apart = self.previous() is not right, None, right.apart
+        if self.names.lenient and right.text in _SET_OFF:
+            apart = apart and "quad" in self.text[before.stop : right.start]
         if not apart and right.kind in ("letter", "word"):
             return
         first, second = self.written(left, before), self.written(right, self.previous())
@@ -253,6 +255,8 @@ class ArithmeticReader(Cursor, ABC):
         return self.since(first, "sign", "-", numeral) if signed else numeral
 
 
+_SET_OFF = frozenset((r"\frac", r"\sqrt", r"\Pr", *PREFIXES, *vocabulary.BIG))
+"""Factors that a paper may set off by a space, where no side note could start."""
 _BETWEEN = frozenset((*vocabulary.LATTICE, *vocabulary.SET_OPERATORS))
 """Operators that are read between whole terms."""
 

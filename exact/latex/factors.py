@@ -18,6 +18,7 @@ from exact.latex.vocabulary import (
     BIG,
     BRACKETS,
     FENCES,
+    HYPERBOLIC,
     LINKS,
     NORMS,
     NUMBERS,
@@ -286,7 +287,7 @@ class FactorReader(ArithmeticReader):
     def _count(self, at: Item, of: Tree) -> Tree:
         if of.op == "name":
             return self.since(at, "call", "count", of)
-        return sets.counted("count", of, self.names.fresh())
+        return sets.counted("count", of, self.new_variable(at, of).text)
 
     def _brackets(self) -> Item:
         item = self.peek()
@@ -371,7 +372,7 @@ class FactorReader(ArithmeticReader):
     def _scripts(self, command: Item) -> tuple[Item | None, Item | None]:
         below = above = None
         for _ in range(2):
-            if not below and self.written(command) not in (r"\ln", r"\exp"):
+            if not below and self.written(command) not in (r"\ln", r"\exp", *HYPERBOLIC):
                 below = self.argument() if self.accept("_") else None
             above = above or (self.argument() if self.accept("^") else None)
         return below, above
@@ -390,6 +391,9 @@ class FactorReader(ArithmeticReader):
                 above, last = self._outer_power(command, name, group, argument), ""
         else:
             argument, last = self.factor(), "bare"
+        if name in HYPERBOLIC.values():
+            found, self.last = self._power(_hyperbolic(name, argument), above), last
+            return found
         binary = name == "log" and below and [item.text for item in below.items] == ["2"]
         found = self.since(command, "call", "log2" if binary else name, argument)
         if name != "log":
@@ -474,6 +478,14 @@ class FactorReader(ArithmeticReader):
                 self.inside(Item("group", "{", x.start, x.stop, items=[x])) for x in below.items
             ]
         return self.listed(below)
+
+
+def _hyperbolic(name: str, x: Tree) -> Tree:
+    """The function in terms of `exp`."""
+    rising, falling = node("call", "exp", x, x), node("call", "exp", x, node("sign", "-", x, x))
+    plus, minus = (infix("sum", x, rising, sign, falling) for sign in "+-")
+    divisor = plus if name == "tanh" else node("number", "2", x)
+    return infix("product", x, plus if name == "cosh" else minus, "/", divisor)
 
 
 def _is_one_fraction(items: list[Item]) -> bool:

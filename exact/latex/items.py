@@ -183,6 +183,7 @@ def _close(text: str, stack: list[Item], closer: Item) -> None:
 def _settled(text: str, items: list[Item]) -> list[Item]:
     """The items of a whole group, without the labels over a relation or under a brace."""
     _check_bars(items)
+    items = _prefixed(items)
     kept: list[Item] = []
     for item in items:
         kept.append(item)
@@ -211,6 +212,16 @@ def _settled(text: str, items: list[Item]) -> list[Item]:
         elif texts[-2:] in ([r"\arg", r"\min"], [r"\arg", r"\max"]):
             kept[-2:] = [Item("symbol", r"\arg" + item.text[1:], kept[-2].start, item.stop)]
     return kept
+
+
+def _prefixed(items: list[Item]) -> list[Item]:
+    r"""`a \over b` as `\frac{a}{b}`, and likewise `n \choose k`."""
+    for written, command in ((r"\over", r"\frac"), (r"\choose", r"\binom")):
+        parts = split(items, written)
+        if len(parts) == 2 and all(parts) and not any(x.text in LINKS for x in items):
+            groups = (Item("group", "{", x[0].start, x[-1].stop, items=x) for x in parts)
+            return [Item("symbol", command, items[0].start, items[0].start), *groups]
+    return items
 
 
 def _check_bars(items: list[Item]) -> None:

@@ -29,7 +29,8 @@ BIG = {
     rf"\{name}": name for name in ("sum", "prod", "inf", "sup", "min", "max", "argmin", "argmax")
 }
 BIG |= {r"\bigcup": "exists", r"\bigcap": "forall"}
-PREFIXES = {r"\log": "log", r"\exp": "exp", r"\E": "E", r"\Var": "Var"}
+HYPERBOLIC = {rf"\{name}": name for name in ("cosh", "sinh", "tanh")}
+PREFIXES = {r"\log": "log", r"\exp": "exp", r"\E": "E", r"\Var": "Var"} | HYPERBOLIC
 """Functions whose argument needs no brackets."""
 ORDERS = {"O": "O", "o": "o", "Omega": "Omega", "Theta": "Theta"}
 NUMBERS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "int", r"\mathbb{N}": "natural"}
@@ -75,7 +76,7 @@ WORDS |= {word: rf"\text{{{word}}}" for word in ("e", "in", "as")}
 
 LETTERS = _inverted({
     r"\Pr": "mathbb:P mathbf:P mathds:P operatorname:P mathbf:Pr mathsf:P mathbb:Pr",
-    r"\E": "mathbb:E mathbf:E mathds:E operatorname:E mathsf:E",
+    r"\E": "mathbb:E mathbf:E mathds:E operatorname:E mathsf:E mathrm:E",
     r"\Var": "mathbb:V mathbf:Var",
     r"\indicator": "mathbb:1 mathbf:1 mathbbm:1 mathds:1 mathbb:I mathds:I bm:1 boldsymbol:1",
 })  # fmt: skip

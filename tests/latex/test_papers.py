@@ -202,7 +202,7 @@ def table(text):
 
     We are given a finite class $A$. Put $K = |A|$. Then $K \ge 0$. :: define K = count(A) ; assume finite(A)
 
-    Let $X$ be a random variable. Set $Y = 1$ if $X > 0$ and $Y = 0$ otherwise. Then $\mathbb E Y \le 1$. :: assume X > 0 implies Y = 1
+    Let $X$ be a random variable. Set $Y = 1$ if $X > 0$ and $Y = 0$ otherwise. Then $XY \ge 0$. :: assume X > 0 implies Y = 1
 
     Write $Y = 1$ if the coin shows heads, and 0 otherwise. Then \[ Y^2 = Y. \] :: assume Y = 1 or Y = 0
 
@@ -217,6 +217,46 @@ def table(text):
     Take $M = 100$. Then $\log M \le 5$. Going up to $M = 10^4$ only gives \[ \log M \le 10. \] :: define M = 10^4
 
     Let $X_1, \dots, X_n$ be independent, and put $X = \sum_{i=1}^n X_i$. Then $\Pr(X > 0) \le 1$. :: define X = sum(int 1 <= i <= n: X_of[i])
+
+    Let $x > 0$. Put $y \mathrel{\mathop:}= \abs{x}$. Then \[ y \le \sqrt{2}\;\frac{x}{1} \enspace . \qed \] :: define y = abs(x) ; show y <= sqrt(2)*(x/1)
+
+    \providecommand{\abs}[1]{2#1} Let $x > 0$. Then $x \le \abs{x}$. :: show x <= 2*x
+
+    Let $x > 0$. \begin{alignat}{2} x &\le 2x &\qquad& \text{as $x > 0$} \\ &\le 3x && (\star) \end{alignat} :: show x <= 2*x <= 3*x
+
+    Let $x > 0$. Then \[ x \le 2x \le \spadesuit \le 3x \le 4x. \] :: show x <= 2*x ; show 3*x <= 4*x
+    ; unread "the rest of this display was not read, and may restrict it"
+
+    Take $n = 10\,000$ and $m = 20,000$. Then $n \le m$. :: define n = 10000 ; define m = 20000
+
+    Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
+
+    Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x
+
+    \NewDocumentCommand{\f}{o m}{\IfNoValueTF{#1}{#2}{#1#2}} Let $x > 0$. Then $\f{x} \le \f[2]{x}$. :: show x <= 2*x
+
+    \DeclarePairedDelimiterX{\gap}[2]{\lvert}{\rvert}{#1 - #2} Let $x, y > 0$. Then $\gap{x}{y} \le x + y$. :: show abs(x - y) <= x + y
+
+    Let $X$ be a random variable with $EX = 0$. Then $E X^2 \ge 0$. :: assume E(X) = 0 ; show E(X^2) >= 0
+
+    Let $x > 0$. Then $\tanh x \le \cosh(x)$. :: show (exp(x) - exp(-x))/(exp(x) + exp(-x)) <= (exp(x) + exp(-x))/2
+
+    In what follows $Z$ denotes a random variable with $\mathbb E[Z] = 0$. Then $\mathbb E[2Z] = 0$. :: assume E(Z) = 0
+
+    Let $X_1, \dots, X_n$ be independent with $\Pr(X_i = 1) = \Pr(X_i = -1) = \frac12$, and let $c_1, \dots, c_n$ be real numbers. Then $\mathbb E \sum_{i=1}^n c_i X_i = 0$.
+    :: assume forall int 1 <= i <= n: X[i] = 1 or X[i] = -1 ; assume forall int 1 <= i <= n: E(X[i]) = 0 ; let c : int -> real
+
+    We model $A_1, \dots, A_n$ as i.i.d. $\mathrm{Bernoulli}(p)$ and $B_1, \dots, B_n$ as i.i.d. $\mathrm{Bernoulli}(q)$. Then $\mathbb E[A_1 + B_1] = p + q$.
+    :: assume forall int 1 <= i <= n: E(B[i]) = q ; not assume forall int 1 <= i <= n: E(A[i]) = q
+
+    Take an index $\hat k \ge 1$ for which $\hat r_{\hat k} \le \hat r_k$ for all $k \ge 1$. Then $\Pr(\hat r_{\hat k} > \hat r_1) = 0$.
+    :: assume forall int k >= 1: rhat[khat] <= rhat[k] ; random khat : int
+
+    Let $y > 0$. The best value is $x = 2y$, for which \[ x^2 = 3y^2. \] :: show x^2 = 3*y^2
+
+    When $T$ is unknown, choose $m$ such that $2^m \le T$. Then \[ 2^{m+1} \le 2T. \] :: assume 2^m <= T
+
+    A visitor buys ($A = 1$) or leaves ($A = 0$). Then \[ A^2 \le 0. \] :: not define A = 0 ; not define A = 1
     """),
 )
 def test_readings(drafted, paper, expected):

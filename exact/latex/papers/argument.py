@@ -11,7 +11,6 @@ from exact.latex.papers.hypotheses import Hypotheses, has_chance
 from exact.latex.papers.macros import Place
 from exact.latex.papers.memory import Memory
 from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, PaperSentence
-from exact.latex.papers.plans import is_value
 from exact.latex.papers.premises import (
     DESCRIBING,
     Extent,
@@ -22,13 +21,14 @@ from exact.latex.papers.premises import (
     Unit,
     is_definition,
     is_recurrence,
+    is_value,
     mentions,
     ranged,
 )
 from exact.latex.papers.prose import Prose, Said, footing_of, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
-from exact.latex.tree import Tree, free_names, is_statement, joined, links, operands, walk
+from exact.latex.tree import Tree, free_names, infix, is_statement, joined, links, operands, walk
 from exact.latex.vocabulary import RELATIONS
 
 _TITLE = re.compile(rf"(?i)\b(?:{'|'.join(KINDS)}) (?:\d+|[A-Z](?=\.\d))(?:\.\d+)*")
@@ -61,6 +61,8 @@ class Argument:
         self.words: set[str] = set()
         self.conditional = False
         """Whether an "if" follows "with probability" in the sentence."""
+        self.has_condition = False
+        """Whether a formula of the sentence stands after "if"."""
         self.mentioned: set[str] = set()
         self.events: list[tuple[Unit | None, Tree]] = []
         """The named events, and what was said to be likely, with the theorem that states it."""
@@ -195,7 +197,7 @@ class Argument:
         said = self.prose.said(parts) if spoken else []
         last = next((x for x in reversed(formulas) if x.states), None)
         said = [self._settled(x, words, last) for x in said]
-        said = self._with_quantifiers(said)
+        said = _without_alternatives(self._with_quantifiers(said))
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
         leads = "following" in words or parts[-1:] in ([":"], ["that"])
         self.supposing = self.listing or (supposes and leads and "then" not in words)
@@ -272,6 +274,8 @@ class Argument:
             names = [x for clause in said.formula.head.clauses for x in free_names(clause)]
             new_name = len(names) == 1 and names[0] not in self.mentioned
             said = said._replace(role="let" if new_name else "stated")
+        if said.role == "named event":
+            return self._named_event(said)
         if said.role == "lost law" and tree:
             return said._replace(role="unread law")
         if tree and said.formula and said.role in ("claim", "stated") and not said.hedge:
@@ -330,6 +334,16 @@ class Argument:
         unsure = background and not said.hedge and not computed
         return said._replace(role="given" if unsure else "claim")
 
+    def _named_event(self, said: Said) -> Said:
+        """The definition in "call this event $G$", of what was last said to be likely."""
+        if not said.tree or not self.events or not is_statement(self.events[-1][1]):
+            return said._replace(role="unread")
+        self.usage.events.add(self.usage.stem(said.tree.text))
+        self.usage.sets -= self.usage.events
+        return Said(
+            "let", said.formula, infix("chain", said.tree, said.tree, ":=", self.events[-1][1])
+        )
+
     def _by_name(self, said: Said, tree: Tree, words: set[str]) -> str:
         """The role of a range or an equation, where what is known of its name overrules the cue."""
         context, name = self.known.context, tree.args[0] if is_definition(tree) else ranged(tree)
@@ -346,9 +360,9 @@ class Argument:
         if inline and said.role in ("claim", "stated") and self._is_another_value(tree):
             return "let"
         if said.role == "claim" and inline and not self.known.local:
-            return "let" * (
-                name.text not in self.mentioned and "then" not in words and "have" in words
-            )
+            new = name.text not in self.mentioned and "then" not in words and "have" in words
+            variable = name.text in self.usage.variables - self.usage.ends
+            return ("for" if variable else "let") if new else ""
         if name.args or not is_definition(tree) or tree.args[2:]:
             return ""
         if said.role == "where" and self.known.proving and context.of(name.text, "define"):
@@ -396,7 +410,8 @@ class Argument:
         valued = said.tree and self._has_numbers(said.tree)
         event = said.tree and is_definition(said.tree) and is_statement(operands(said.tree)[1])
         if words & {"if", "when"} and not event and "otherwise" not in words:
-            return "passage" if valued and said.role == "let" else "sentence"
+            chosen = (said.role == "let" and valued) or not self.has_condition
+            return "passage" if chosen else "sentence"
         lasting = (
             "throughout" in words
             or "from" in words
@@ -423,6 +438,7 @@ class Argument:
         claims = [i for i in places if said[i].role == "claim" and said[i].formula]
         confidence = next((i for i in places if said[i].role in ("confidence", "surely")), None)
         self.conditional = confidence is not None and any(x.role == "if" for x in said[confidence:])
+        self.has_condition = any(x.role == "if" and x.tree and not x.subject for x in said)
         self.ranges = ranges = [x for x in said if x.role == "for"]
         inside = [
             said[i]
@@ -532,8 +548,7 @@ class Argument:
             hedge = "this may only say where a variable ranges"
         if level and self.conditional:
             hedge = "the condition may be meant inside the probability"
-        if formula.guessed:
-            hedge = "it is a guess that this goes on from the display before it"
+        hedge = formula.guessed or hedge
         if self._may_have_new_value(tree, formula):
             hedge = "a number in the words of the sentence may replace an earlier value"
         if stating:
@@ -564,7 +579,8 @@ class Argument:
             unit.steps.append(step._replace(trusted=bool(name) or self.kind == "fact"))
             if name and not level:
                 passing = any(x.role == "if" for x in self.known.added)
-                lasting: Extent = "section" if background else "unit"
+                lasting: Extent = "section" if self.sections else "chapter"
+                lasting = lasting if background else "unit"
                 self.known.trust(step, name, "sentence" if passing else lasting, self.ranges)
         if level and not has_chance(tree):
             self.events.append((unit if stating else None, tree))
@@ -585,6 +601,21 @@ class Argument:
             raise tree.error("it is a term, and states nothing")
         relation = next((x for x in _outer_links(tree) if x.text in RELATIONS), tree)
         return [(tree, formula.place(relation))] * (tree.op != "typed")
+
+
+def _without_alternatives(said: list[Said]) -> list[Said]:
+    """A name that is given two values with no claim between them has neither for sure."""
+    changed, last = list(said), dict[Tree, int]()
+    for place, item in enumerate(said):
+        if not item.tree or not is_value(item.tree):
+            last = {} if item.role == "claim" else last
+            continue
+        name = item.tree.args[0]
+        earlier = said[last[name]] if name in last else None
+        if earlier and earlier.tree != item.tree and earlier.role in ("let", "where"):
+            changed[last[name]] = changed[place] = Said("unread", item.formula, name)
+        last[name] = place
+    return changed
 
 
 def _is_setting(tree: Tree) -> bool:

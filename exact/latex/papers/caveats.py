@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exact.latex.papers.hypotheses import has_chance
-from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, is_value, range_of, unquantified
-from exact.latex.papers.premises import Premise, bounded, is_definition, ranged
+from exact.latex.papers.plans import ONE, ZERO, Knowledge, Plan, unquantified
+from exact.latex.papers.premises import Premise, bounded, is_definition, is_value, range_of, ranged
 from exact.latex.papers.trusting import is_marked
 from exact.latex.papers.usage import base
 from exact.latex.tree import (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from exact.latex import sets
 from exact.latex.papers.hypotheses import has_chance, is_chance, quantified
-from exact.latex.papers.plans import ONE, ZERO, Knowledge, is_value, outside_chance, unquantified
-from exact.latex.papers.premises import Premise, ranged
+from exact.latex.papers.plans import ONE, ZERO, Knowledge, outside_chance, unquantified
+from exact.latex.papers.premises import Premise, is_value, ranged
 from exact.latex.papers.usage import base
 from exact.latex.tree import (
     TRUE,
@@ -249,6 +249,8 @@ class Chance(Knowledge):
         if self._is_random(name):
             return False
         if self.context.of(name, "define", "choice") or self.usage.sort(name) == "set":
+            return True
+        if self.context.of(name, "plain") and name[0].islower():
             return True
         usual = name in self.usage.variables | self.usage.ends or (
             self.usage.letter(name) in _PARAMETERS and " " not in name

@@ -65,7 +65,7 @@ def descriptions(
 
 
 def named_sets(parts: Sequence[Part]) -> Iterator[str]:
-    """The capital letters that the sentence calls sets: "a class $H$", "let $H$ be a finite set"."""
+    """The capital letters that the sentence calls sets, as in "a class $H$" or "$H$ is a set"."""
     for place, part in enumerate(parts):
         if isinstance(part, str) or len(part.items) != 1 or not part.items[0].text.isupper():
             continue

@@ -1,6 +1,7 @@
 """One formula of a paper: its statements, its side notes, and what could not be read."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -27,6 +28,7 @@ from exact.latex.tree import (
 from exact.latex.vocabulary import LINKS, LOGIC, OPERATORS, RELATIONS, ROW
 
 _MARGIN = 2
+_JOINING = LOGIC | {",", ";", ":", r"\text{as}"}
 _CONDITIONS = re.compile(
     r"(?i)\(?(?:where|with|for|if|when|whenever|provided|assuming|given|on|under|unless|otherwise|w\.h\.p|w\.p\.|a\.s\.|almost)(?!\w)"
 )
@@ -38,6 +40,11 @@ _ARRAY = re.compile(
 """An array that only aligns a chain."""
 _OUTWARD = re.compile(r"(\\in(?:\s|\\[,;!]|\\left)*)([][])([^][(),]+,[^][(),]+)([][])")
 """An interval, whose open ends may be written as in `]0, 1[`."""
+_THOUSANDS = re.compile(
+    r"(?<![\d._^])\d{1,3}(?:\\,\d{3})+(?!\d)|(?<=[=<>\s])\d{1,3}(?:,\d{3})*,0\d\d(?=[.,]?\s*$)"
+)
+"""Digits in groups. After a comma the last starts with 0, since `100,200` may be a list."""
+_LAYOUT = re.compile(r"\\mathop(?=\s*\{?:)|\\(?:qed|square|Box)\b|\\[hv]space\*?\{[^{}]*\}\s*$")
 SUBJECT = Tree("name", "subject")
 """Stands for a term that is put in later."""
 
@@ -59,8 +66,8 @@ class Formula:
     """For each clause that is part of a choice by argmin or argmax: what is chosen."""
     parts: list["Formula"] = field(default_factory=list)
     """The formulas that a phrase made it of."""
-    guessed: bool = False
-    """Whether it starts with a relation, whose left side is taken from beyond some words."""
+    guessed: str = ""
+    """What had to be guessed in order to read it."""
     usage: Usage | None = None
     """What it was read with."""
     whole: "Formula | None" = None
@@ -71,7 +78,7 @@ class Formula:
         if array := "{array}" in math.text and _ARRAY.match(math.text):
             blanked = array[1] + " " * len(array[2]) + array[3] + " " * len(array[4])
             math = math._replace(text=blanked + math.text[array.end() :])
-        math = math._replace(text=_OUTWARD.sub(_with_round_brackets, math.text))
+        math = math._replace(text=_respelt(math.text))
         formula = cls(math, states=math.display)
         try:
             formula._take_notes(items_of(formula.text, lenient=True))
@@ -153,14 +160,10 @@ class Formula:
             left = operands(last)[-1] if last.op == "chain" else last
             continued = row[0].text in RELATIONS and row is rows[0] and not is_statement(left)
             if continued:
-                self.guessed = not next_to and self.items[0].text != "&"
+                if not next_to and self.items[0].text != "&":
+                    self.guessed = "it is a guess that this goes on from the display before it"
                 row.insert(0, Item("word", SUBJECT.text, row[0].start, row[0].start))
-            try:
-                found = _FormulaReader(self.text, usage).whole(row[row[0].text == r"\implies" :])
-            except LatexError as error:
-                self.faults.append(str(error))
-                continue
-            for clause in _shared(found):
+            for clause in _shared(self._statements(row[row[0].text == r"\implies" :], usage)):
                 spelt = rewritten(clause, lambda x: _spelt_out(x, self.text, usage))
                 parts = conjuncts(replaced(spelt, SUBJECT, left) if continued else spelt)
                 self.clauses += parts
@@ -173,6 +176,22 @@ class Formula:
         self.states |= any(is_statement(x) or x.op == "maps" for x in self.clauses)
         self.opaque = any(x.op == "unknown" for x in walk(*map(_without_subscripts, self.clauses)))
         self.usage = usage
+
+    def _statements(self, row: list[Item], usage: Usage) -> list[Tree]:
+        """Those of a row, or else the links of its chain that can be read."""
+        try:
+            return _FormulaReader(self.text, usage).whole(row)
+        except LatexError as error:
+            self.faults.append(str(error))
+        signs = [place for place, item in enumerate(row) if item.text in LINKS]
+        if not self.math.display or not signs[1:] or any(x.text in _JOINING for x in row):
+            return []
+        self.guessed = "the rest of this display was not read, and may restrict it"
+        found: list[Tree] = []
+        for before, after in zip([-1, *signs], [*signs[1:], len(row)], strict=False):
+            with suppress(LatexError):
+                found += _FormulaReader(self.text, usage).whole(row[before + 1 : after])
+        return found
 
     @cached_property
     def head(self) -> "Formula | None":
@@ -205,6 +224,13 @@ class _FormulaReader(Reader):
             function = self.factor()
         with self.within(last, items[-1].stop):
             return [node("maps", "", function, function, self.set())]
+
+
+def _respelt(text: str) -> str:
+    """The formula in spellings that are read. Each symbol keeps its offset, and so its line."""
+    text = _OUTWARD.sub(_with_round_brackets, text)
+    text = _LAYOUT.sub(lambda x: " " * len(x[0]), text)
+    return _THOUSANDS.sub(lambda x: re.sub(r"\D", "", x[0]).ljust(len(x[0])), text)
 
 
 def _with_round_brackets(interval: re.Match[str]) -> str:
@@ -252,9 +278,16 @@ def _starts_note(row: list[Item], place: int) -> bool:
         and not item.items[1:]
     )
     column = row[place - 1].text == "&" and relates(row[:place]) and item.text == "("
+    column |= (
+        row[place - 1].text == "&"
+        and relates(row[:place])
+        and not relates(row[place:])
+        and item.text not in (*OPERATORS, *LOGIC, "&", ",", ".")
+    )
+    reason = item.text == r"\text{as}" and all(x.text != r"\to" for x in row[place:])
     spaced = place + 1 < len(row) and row[place + 1].apart
     word = item.kind == "word" and [x.text for x in row[place + 1 : place + 2]] != ["_"]
-    labelled = (word and (spaced or not relates(row[place:]))) or remark or column
+    labelled = (word and (spaced or not relates(row[place:]))) or remark or column or reason
     return item.kind in ("prose", "by") or (
         apart and (labelled or _CONDITIONS.fullmatch(item.text) is not None)
     )

@@ -21,8 +21,10 @@ from exact.latex.papers.premises import (
     is_definition,
     is_list,
     is_recurrence,
+    is_value,
     listed_place,
     mentions,
+    range_of,
     ranged,
 )
 from exact.latex.papers.prose import Said
@@ -45,7 +47,8 @@ from exact.latex.tree import (
 CHANCE = ("P", "E", "Var", "independent", "integrable")
 _KINDS = {"iid": ("random", "independent", "identical"), "independent": ("random", "independent")}
 _OF_DATA = ("random", "domain", "choice")
-_INDEX = Tree("name", "i")
+_INDEX, _TWO = Tree("name", "i"), Tree("number", "2")
+_HALF = infix("product", _TWO, Tree("number", "1"), "/", _TWO)
 
 
 def is_chance(tree: Tree) -> bool:
@@ -146,7 +149,8 @@ class Hypotheses:
             if premise.extent == "sentence" or (premise.about in self.bound and self.local):
                 self._drop(premise)
                 wide = " " in min(premise.subjects, default="") or is_definition(premise.tree)
-                if premise.role == "if" and (self.local or wide):
+                chosen = premise.role in ("let", "suppose") and premise.extent == "sentence"
+                if chosen or (premise.role == "if" and (self.local or wide)):
                     left = replace(
                         premise, kind="unread", extent="unit" if self.local else "passage"
                     )
@@ -354,7 +358,8 @@ class Hypotheses:
             self._define(over("chain", tree.args[:2]), said, extent)
             return [over("chain", (operands(tree)[1], *tree.args[2:]))] if tree.args[2:] else []
         else:
-            self._assume(tree, said, extent, ranges)
+            for statement in _fair_coin(tree) or [tree]:
+                self._assume(statement, said, extent, ranges)
         return []
 
     def _has_law(self, name: str) -> bool:
@@ -503,7 +508,7 @@ class Hypotheses:
             self.end_cases({*free_names(tree)})
         about = name.text if name and not name.args else ""
         tree = self._counting(tree, about)
-        chosen = said.formula and said.formula.chosen.get(tree)
+        chosen = (said.formula and said.formula.chosen.get(tree)) or self._selected(tree, said)
         recurring = {tree.args[0].text} if is_recurrence(tree) else set()
         if (
             about
@@ -529,7 +534,12 @@ class Hypotheses:
             )
             if self.local and not self.proving:
                 self._start_afresh(about, said.role)
+        stated = tree
         written = tree = self.completed(tree, premise=True)
+        if chosen and tree.op == "binder" and tree.args[0] != stated.args[0]:
+            # What is chosen among values that are left to be understood is one of them.
+            among = substituted(range_of(tree.args[0]), {variables(tree)[0]: chosen})
+            self._put("choice", {chosen.text}, extent, self._generalised(among, said, ranges))
         if about not in self.usage.variables:
             tree = self._generalised(tree, said, ranges)
         names = _constrained(tree)
@@ -547,6 +557,15 @@ class Hypotheses:
         kind = "choice" if chosen else "given" if said.role == "given" else "assume"
         unasked = tree is not written and not (ranges or name or said.subject or has_chance(tree))
         self._put(kind, subjects, extent, tree, said.role, about, written if unasked else None)
+
+    def _selected(self, tree: Tree, said: Said) -> Tree | None:
+        """A new symbol with a hat, if the statement is the rule by which it is chosen."""
+        name = said.selected
+        if not name or "hat" not in self.usage.parts.get(base(name.text), [])[1:]:
+            return None
+        new = all(x in self.added for x in self.context.of(name.text, *DESCRIBING))
+        placed = any(name in x.args for x in walk(tree) if x.op == "name")
+        return name if new and placed and not has_chance(tree) else None
 
     def _counting(self, tree: Tree, name: str) -> Tree:
         """`s <= T` starts at 1, if `s` is a variable and `T` counts terms."""
@@ -732,6 +751,22 @@ class Hypotheses:
         key = f"{name} {''.join(mark for mark, _ in kept)}@"
         self.usage.observed[key] = drawn[0].text
         return node("name", key, use, *(arg for _, arg in kept), *(index or [_INDEX]))
+
+
+def _fair_coin(tree: Tree) -> list[Tree]:
+    """`P(X = a) = P(X = b) = 1/2` as the values and the mean of `X`, if `a` and `b` are numbers."""
+    if tree.op != "chain" or [x.text for x in tree.args[1:]] != ["=", "="]:
+        return []
+    *chances, half = operands(tree)
+    events = [x.args[0] for x in chances if is_chance(x) and is_value(x.args[0])]
+    if len({*events}) != 2 or len({x.args[0] for x in events}) != 1 or half != _HALF:
+        return []
+    first, second = (operands(x)[1] for x in events)
+    middle = infix("product", tree, infix("sum", tree, first, "+", second), "/", _TWO)
+    if Tree("sign", "-", (first,)) == second or Tree("sign", "-", (second,)) == first:
+        middle = Tree("number", "0")
+    mean = node("call", "E", tree, events[0].args[0])
+    return [joined("or", events), infix("chain", tree, mean, "=", middle)]
 
 
 def _is_equation(tree: Tree) -> bool:

@@ -6,7 +6,7 @@ TeX is never run. A macro's text is put at the line of its use, and its argument
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ _TEX = re.compile(rf"(?P<skipped>%.*\n?[ \t]*|{_VERBATIM})|{_TOKEN}")
 _TEXT = re.compile(rf"(?P<skipped>(?!))|{_TOKEN}")
 _KEPT = frozenset(r"\begin \end \left \right \label \ref \eqref \section \chapter \item".split())  # noqa: SIM905
 """Commands whose usual meaning is kept, as a new one only changes how they look."""
+_ABSENT = "-NoValue-"
 _LAYOUT = r"""
 \def\alert#1{#1} \def\boxed#1{#1} \def\smash#1{#1} \def\lefteqn#1{#1} \def\ensuremath#1{#1}
 \def\mathclap#1{#1} \def\mathrlap#1{#1} \def\mathllap#1{#1} \def\mathrel#1{#1} \def\mathbin#1{#1}
@@ -31,8 +32,22 @@ _LAYOUT = r"""
 \def\xspace{} \def\protect{} \def\relax{} \def\fi{} \def\pause{} \def\hfill{} \def\displaybreak{}
 \def\IEEEnonumber{} \def\IEEEyesnumber{} \def\IEEEQEDhere{} \newcommand\MoveEqLeft[1][]{}
 \def\tiny{} \def\small{} \def\scriptstyle{} \def\Vec{\vec} \def\eqno#1{\tag{#1}}
-""".replace("} ", "}").replace("\n", "")
+\def\enspace{\;} \def\enskip{\;} \def\thickspace{\;} \def\thinspace{\,} \def\medspace{\,}
+\def\negthinspace{} \def\negmedspace{} \def\negthickspace{} \def\nobreak{} \def\noalign#1{}
+\def\strut{} \def\mathstrut{} \def\footnotesize{} \def\scriptsize{} \def\scriptscriptstyle{}
+\def\mathord#1{#1} \def\mathopen#1{#1} \def\mathclose#1{#1} \def\vcentcolon{:} \def\cr{\\}
+\def\eqalign#1{#1} \def\displaylines#1{#1} \def\delimsize{\middle}
+\def\hbox{\mbox} \def\colorbox#1#2{#2} \def\medmath#1{#1} \def\smashoperator#1{#1}
+"""
 """The commands of common packages that change only how a formula looks."""
+_USUAL = r"""
+\DeclarePairedDelimiter\abs{|}{|} \DeclarePairedDelimiter\norm{\|}{\|}
+\DeclarePairedDelimiter\ceil{\lceil}{\rceil} \DeclarePairedDelimiter\floor{\lfloor}{\rfloor}
+\def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\eps{\varepsilon} \def\sfrac{\frac}
+\def\num#1{#1} \def\qty{}
+"""
+"""What these commands mean in the packages that have them, unless the paper defines them."""
+_BUILT_IN = re.sub(r"\s+", "", _LAYOUT + _USUAL)
 
 
 class Place(NamedTuple):
@@ -48,9 +63,8 @@ _Token = tuple[str, Place]
 
 class _Macro(NamedTuple):
     body: list[str]
-    arguments: int = 0
-    default: list[str] | None = None
-    """The value of the first argument, if that is optional."""
+    arguments: Sequence[str] = ()
+    """Each as `\\NewDocumentCommand` writes it: `m`, `s`, `o` or `O{default}`."""
     sized: bool = False
     """Whether a star or a size may come first, as for a paired delimiter."""
 
@@ -94,10 +108,13 @@ class _MacroExpander:
         for names, command in {
             "newcommand renewcommand providecommand DeclareRobustCommand": self._new_command,
             "NewDocumentCommand RenewDocumentCommand": self._document_command,
+            "DeclareDocumentCommand": self._document_command,
             "def gdef edef": self._def,
             "let": self._let,
             "DeclareMathOperator": self._operator,
-            "DeclarePairedDelimiter": self._delimiter,
+            "DeclarePairedDelimiter DeclarePairedDelimiterX": self._delimiter,
+            "DeclarePairedDelimiterXPP": self._delimiter,
+            "IfValueTF IfValueT IfNoValueTF IfNoValueF IfBooleanTF IfBooleanT": self._branch,
             "newenvironment renewenvironment": self._environment,
             "newtheorem": self._theorem,
             "numberwithin counterwithin": self._within,
@@ -108,7 +125,7 @@ class _MacroExpander:
 
     def run(self) -> Expanded:
         self._load(self.path)
-        self._push_tokens([(match[0], self.place) for match in _TEXT.finditer(_LAYOUT)])
+        self._push_tokens([(match[0], self.place) for match in _TEXT.finditer(_BUILT_IN)])
         result, parts, length, last = self.result, [""], 0, None
         result.offsets, result.places = [0], [self.place]
         while self.pending:
@@ -203,14 +220,28 @@ class _MacroExpander:
     def _word(self) -> str:
         return "".join(_texts(self._argument())).strip()
 
+    def _given(self, kind: str) -> list[_Token]:
+        """One argument of a macro."""
+        if kind == "m":
+            return self._argument()
+        if kind == "s":
+            return [("*" if self._accept("*") else _ABSENT, self.place)]
+        if (found := self._optional()) is not None:
+            return found
+        default = _ABSENT if kind == "o" else kind[2:-1]
+        return [(match[0], self.place) for match in _TEXT.finditer(default)]
+
+    def _branch(self, command: str) -> None:
+        r"""`\IfValueTF` and its kin, which ask whether an optional argument was given."""
+        holds = (self._word() == _ABSENT) == ("NoValue" in command)
+        branches = {letter: self._argument() for letter in re.findall("T|F", command)}
+        self._push_tokens(branches.get("T" if holds else "F", []))
+
     def _call(self, macro: _Macro) -> None:
         place, given = self.place, list[list[_Token]]()
         if macro.sized and not self._accept("*"):
             self._optional()
-        if macro.default is not None:
-            found = self._optional()
-            given.append([(text, place) for text in macro.default] if found is None else found)
-        given += [self._argument() for _ in range(macro.arguments - len(given))]
+        given += map(self._given, macro.arguments)
         tokens: list[_Token] = []
         for text in macro.body:
             if text[0] == "#" and text[1:].isdigit() and int(text[1:]) <= len(given):
@@ -223,30 +254,32 @@ class _MacroExpander:
         if name not in _KEPT:
             self.macros[name] = macro
 
-    def _signature(self) -> tuple[int, list[str] | None]:
+    def _signature(self) -> list[str]:
         count, default = "".join(_texts(self._optional() or [])).strip(), self._optional()
-        arguments = int(count) if count in [*"123456789"] else 0
-        return arguments, None if default is None else _texts(default)
+        arguments = ["m"] * int(count) if count in [*"123456789"] else []
+        if default is not None:
+            arguments[:1] = ["O{" + "".join(_texts(default)) + "}"]
+        return arguments
 
     def _new_command(self, command: str) -> None:
         self._accept("*")
         name, signature, body = self._word(), self._signature(), _texts(self._argument())
-        if command != r"\providecommand" or name not in self.macros:
-            self._define(name, _Macro(body, *signature))
+        if command != r"\providecommand" or name not in self.macros or name in _USUAL:
+            self._define(name, _Macro(body, signature))
 
     def _def(self, _: str) -> None:
         name, pattern = self._word(), [x.strip() for x in _texts(self._until("{")) if x.strip()]
         body = _texts(self._until("}"))
         if pattern == [f"#{i + 1}" for i in range(len(pattern))]:
-            self._define(name, _Macro(body, len(pattern)))
+            self._define(name, _Macro(body, "m" * len(pattern)))
         else:
             self._leave_out(name)
 
     def _document_command(self, _: str) -> None:
         name, pattern, body = self._word(), self._word(), _texts(self._argument())
-        if found := re.fullmatch(r"(?:O\{([^{}]*)\})?(m*)", pattern.replace(" ", "")):
-            default = None if found[1] is None else [x[0] for x in _TEXT.finditer(found[1])]
-            self._define(name, _Macro(body, len(found[2]) + (default is not None), default))
+        kinds = r"[mso]|O\{[^{}]*\}"
+        if not re.sub(kinds, "", pattern).strip():
+            self._define(name, _Macro(body, re.findall(kinds, pattern)))
         else:
             self._leave_out(name)
 
@@ -270,9 +303,15 @@ class _MacroExpander:
         self._accept("*")
         self._define(self._word(), _Macro([r"\operatorname", "{", *_texts(self._argument()), "}"]))
 
-    def _delimiter(self, _: str) -> None:
-        name, opening, closing = self._word(), _texts(self._argument()), _texts(self._argument())
-        self._define(name, _Macro([r"\left", *opening, "#1", r"\right", *closing], 1, sized=True))
+    def _delimiter(self, command: str) -> None:
+        """With `X` it has a body of its own, and with `XPP` also text before and after."""
+        name, arguments = self._word(), self._signature() if "X" in command else ["m"]
+        before = _texts(self._argument()) if "PP" in command else []
+        opening, closing = _texts(self._argument()), _texts(self._argument())
+        after = _texts(self._argument()) if "PP" in command else []
+        body = _texts(self._argument()) if "X" in command else ["#1"]
+        text = [*before, r"\left", *opening, *body, r"\right", *closing, *after]
+        self._define(name, _Macro(text, arguments, sized=True))
 
     def _environment(self, _: str) -> None:
         """One that wraps another is expanded. Any other keeps its name, which says what it is."""
@@ -280,7 +319,7 @@ class _MacroExpander:
         name, signature = self._word(), self._signature()
         opening, closing = _texts(self._argument()), _texts(self._argument())
         if {r"\begin", r"\["} & {*opening} and "proof" not in name.lower():
-            self.macros[rf"\begin{{{name}}}"] = _Macro(opening, *signature)
+            self.macros[rf"\begin{{{name}}}"] = _Macro(opening, signature)
             self.macros[rf"\end{{{name}}}"] = _Macro(closing)
 
     def _theorem(self, _: str) -> None:

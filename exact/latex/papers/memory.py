@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from exact.latex.papers.hypotheses import Hypotheses, has_chance
-from exact.latex.papers.plans import is_value, range_of
-from exact.latex.papers.premises import Premise, Premises, bounded
+from exact.latex.papers.premises import Premise, Premises, bounded, is_value, range_of
 from exact.latex.tree import Tree, free_names, walk
 
 _SETTLING = ("define", "choice", "plain", "random", "values")

@@ -32,6 +32,31 @@ REWORDINGS = _rows(r"""
     their common? mean|expectation equals? ~ #1           => they have mean #1
     their common? variance equals? ~ #1                   => they have variance #1
     let's                                                 => let us
+    as follows                                            => here
+    model|treat|regard|view #1 as                         => let #1 be
+    with probability #1 or more|higher|greater            => with probability at least #1
+    and #1 as i.i.d.|iid                                  => and #1 be i.i.d.
+    and #1 as independent                                 => and #1 be independent
+    minimize|minimizing                                   => minimizes
+    maximize|maximizing                                   => maximizes
+    be|is|denote a|an|the|any minimizer of                => minimizes
+    be|is|denote a|an|the|any maximizer of                => maximizes
+    attains|attain|attaining the minimum of               => minimizes
+    attains|attain|attaining the maximum of               => maximizes
+    #1 that|which minimizes                               => #1 minimizes
+    #1 that|which maximizes                               => #1 maximizes
+    #1 be|is|denote a|an|the|any index|hypothesis|candidate|classifier|model|predictor that|which? minimizes => #1 minimizes
+    #1 be|is|denote a|an|the|any index|arm|action|candidate that|which? maximizes => #1 maximizes
+    integer that|which is at                              => integer at
+    be|denote a|the unique? positive solution|root of|to !1 => be positive such that !1
+    be|denote a|the unique? solution|root of|to !1        => such that !1
+    are? related|linked by !1                             => such that !1
+    our|the standing|only|main? hypothesis|assumption is that => we assume that
+    indexed by !1                                         => , for every !1
+    call the|this|that event in|of? the? statement|lemma|theorem|proposition? #1 => name the event #1
+    let|write #1 be|denote|for this|that event            => name the event #1
+    denote this|that event by #1                          => name the event #1
+    let #1 equal|be #2 if|when * and #3 otherwise         => let $#1 \in \{#2, #3\}, \operatorname{unread}(#1)$
     we are given                                          => consider
     say we                                                => suppose we
     let|write|set|put|define|where !1 if|when !2 ,? and? !3 otherwise => let $((#2) \implies #1) \land (\lnot (#2) \implies #3)$
@@ -48,8 +73,8 @@ REWORDINGS = _rows(r"""
     the chance|chances that                               => the probability that
     except with probability at? most? #1                  => with probability at least $1 - (#1)$
     outside|off an|a event|set of probability at? most? #1 => with probability at least $1 - (#1)$
-    their sum|total is denoted|written|called by? #1      => let #1 be their sum
-    their average|mean is denoted|written|called by? #1   => let #1 be their average
+    their sum|total will? is|be denoted|written|called by|as? #1 => let #1 be their sum
+    their average|mean will? is|be denoted|written|called by|as? #1 => let #1 be their average
     denote their sum|total by #1                          => let #1 be their sum
     denote their average|mean by #1                       => let #1 be their average
     denote by #1 their sum|total                          => let #1 be their sum
@@ -96,15 +121,14 @@ FORMULAS = _rows(r"""
     #1 be|denote|for the|their mean|sum|maximum|minimum|probability|quantity|set|ratio|average|event #2                    => #1 := #2
     by #1 the|their mean|sum|maximum|minimum|probability|quantity|set|ratio|average|event #2                               => #1 := #2
     #1 be|is|denote|for their sum                         => #1 := \operatorname{total}(#0)
-    #1 that|which? minimizes|minimize|minimizing #2 over !3 => #1 \in \argmin_{#3} (#2)
-    #1 that|which? minimizes|minimize|minimizing #2 over #3 => #1 \in \argmin_{#v \in #3} (#2)
-    #1 that|which? maximizes|maximize|maximizing #2 over !3 => #1 \in \argmax_{#3} (#2)
-    #1 that|which? maximizes|maximize|maximizing #2 over #3 => #1 \in \argmax_{#v \in #3} (#2)
-    #1 attains|attaining the minimum of #2 over !3        => #1 \in \argmin_{#3} (#2)
-    #1 be|is a|the minimizer of #2 over !3                => #1 \in \argmin_{#3} (#2)
-    #1 be|is a|the maximizer of #2 over !3                => #1 \in \argmax_{#3} (#2)
-    #1 be|is a|the maximizer of #2 over #3                => #1 \in \argmax_{#v \in #3} (#2)
-    #1 be|is a|the minimizer of #2 over #3                => #1 \in \argmin_{#v \in #3} (#2)
+    #1 minimizes #2 over|among all? !3                    => #1 \in \argmin_{#3} (#2)
+    #1 minimizes #2 over|among all? #3                    => #1 \in \argmin_{#v \in #3} (#2)
+    #1 minimizes #2                                       => #1 \in \argmin_{#v} (#2)
+    #1 maximizes #2 over|among all? !3                    => #1 \in \argmax_{#3} (#2)
+    #1 maximizes #2 over|among all? #3                    => #1 \in \argmax_{#v \in #3} (#2)
+    #1 maximizes #2                                       => #1 \in \argmax_{#v} (#2)
+    #1 be|is the smallest|least integer ~ at least #2     => #1 := \lceil #2 \rceil
+    #1 be|is the largest|greatest integer ~ at most #2    => #1 := \lfloor #2 \rfloor
 """)
 """Words that make one formula of others. They are tried again until none applies."""
 
@@ -156,6 +180,7 @@ PROPERTIES = _rows(r"""
     the? number of                                        => #0 \in \mathbb{Z}
     probability vector|distribution                       => \operatorname{unread}(#0)
     natural number|numbers                                => #0 \in \mathbb{N}
+    deterministic|non-random|nonrandom                    => \operatorname{plain}(#0)
     real|reals number|numbers?                            => \operatorname{plain}(#0)
 """)
 """Words that describe the subject, or the term that directly follows them."""
@@ -173,13 +198,14 @@ PROPERTIES_OF = words("""iid independent identical random integrable finite none
 
 CUES = {
     "let": """let, fix, take, choose, define, set, put, write, denote, consider, call, abbreviate,
-        pick, try, tune, update, updates, assign, use, defined, from here on, from now on, throughout""",
+        pick, try, tune, update, updates, assign, use, defined, from here on, from now on, throughout,
+        in what follows, in the sequel, select, denotes""",
     "suppose": "suppose, assume, to prove unless",
     "claim": """then, hence, so, thus, therefore, whence, gives, give, yields, yield, get, obtain,
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
         observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by,
         leads to, results in, arrive at, one has, ensures, guarantees, deduce, indeed, clearly""",
-    "that": "such that, so that, enough that, that satisfies, satisfying, subject to",
+    "that": "such that, so that, enough that, that satisfies, satisfying, subject to, for which",
     "if": "if, when, whenever, provided, assuming, as long as, so long as, as soon as",
     "some": "for some",
     "for": "for, every, each, any, and all, given",
@@ -222,6 +248,8 @@ LEADING = words("""and us now also will shall always further furthermore moreove
 STANDING = (
     "throughout",
     "henceforth",
+    "in what follows",
+    "in the sequel",
     "from here|now on",
     "in this section|paper|chapter|note",
     "is|are assumed",

@@ -7,8 +7,8 @@ from exact.latex.papers.big_o import as_rate
 from exact.latex.papers.caveats import Caveats, cancelled
 from exact.latex.papers.chance import Chance, is_variance, mean_of
 from exact.latex.papers.hypotheses import has_chance, quantified
-from exact.latex.papers.plans import ONE, Plan, closed, is_numbered, is_value
-from exact.latex.papers.premises import PaperStep, Premise, listed_place, mentions
+from exact.latex.papers.plans import ONE, Plan, closed, is_numbered
+from exact.latex.papers.premises import PaperStep, Premise, is_value, listed_place, mentions
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import (
     TRUE,

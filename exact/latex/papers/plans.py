@@ -4,14 +4,13 @@ from dataclasses import dataclass, field, replace
 
 from exact.latex import sets
 from exact.latex.papers.hypotheses import is_chance, quantified
-from exact.latex.papers.premises import DESCRIBING, PaperStep, Premise
+from exact.latex.papers.premises import DESCRIBING, PaperStep, Premise, is_value
 from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import (
     TRUE,
     Tree,
     free_names,
     infix,
-    joined,
     node,
     operands,
     rewritten,
@@ -57,13 +56,6 @@ def closed(equation: Tree) -> Tree:
 
 def is_numbered(tree: Tree) -> bool:
     return any(arg.op == "number" for x in walk(tree) if x.op == "name" for arg in x.args)
-
-
-def is_value(tree: Tree) -> bool:
-    if tree.op != "chain" or [link.text for link in tree.args[1:]] != ["="]:
-        return False
-    name, value = operands(tree)
-    return name.op == "name" and not free_names(value) and value.op != "unknown"
 
 
 class Knowledge:
@@ -185,9 +177,3 @@ class Knowledge:
 
 def outside_chance(tree: Tree) -> dict[str, Tree]:
     return free_names(rewritten(tree, lambda x: TRUE if is_chance(x) else x))
-
-
-def range_of(binding: Tree) -> Tree:
-    variable, extent, _ = binding.args
-    whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
-    return joined("and", [whole, extent])

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from exact.latex.papers.formulas import Formula
 from exact.latex.papers.macros import Place
 from exact.latex.papers.usage import Usage, base
-from exact.latex.tree import TRUE, Tree, free_names, operands, walk
+from exact.latex.tree import TRUE, Tree, free_names, joined, node, operands, walk
 from exact.latex.vocabulary import RELATIONS
 
 Extent = Literal["sentence", "unit", "passage", "section", "chapter"]
@@ -167,6 +167,13 @@ def is_definition(tree: Tree) -> bool:
     return plain and name.text not in free_names(value)
 
 
+def is_value(tree: Tree) -> bool:
+    if tree.op != "chain" or [link.text for link in tree.args[1:]] != ["="]:
+        return False
+    name, value = operands(tree)
+    return name.op == "name" and not free_names(value) and value.op != "unknown"
+
+
 def is_recurrence(tree: Tree) -> bool:
     """Whether it gives a member of a sequence by an earlier one, as in `x[t + 1] = x[t]/2`."""
     if tree.op != "chain" or [x.text for x in tree.args[1:]] not in (["="], [":="]):
@@ -212,6 +219,12 @@ def ranged(tree: Tree) -> Tree | None:
         )
     plain = not others or (sides == others and not others[0].args and not name.args)
     return name if name.op == "name" and plain and sides[0].op != "unknown" else None
+
+
+def range_of(binding: Tree) -> Tree:
+    variable, extent, _ = binding.args
+    whole = node("typed", "int", variable, variable) if binding.text == "int" else TRUE
+    return joined("and", [whole, extent])
 
 
 def is_list(tree: Tree) -> bool:

@@ -45,6 +45,8 @@ class Said(NamedTuple):
     """A word beside it that may change or withdraw it."""
     clause: int = 0
     """How many joints such as ", and" come before it in the sentence."""
+    selected: Tree | None = None
+    """The symbol that it is a condition on, as in "choose $k$ such that"."""
 
 
 _PROPERTIES = Phrasebook(phrases.PROPERTIES)
@@ -52,6 +54,7 @@ _CUES = Phrasebook(
     [(pattern, "event") for pattern, _ in phrases.EVENTS]
     + [(pattern, "event") for pattern in phrases.LAST_EVENT]
     + [(pattern, "explained") for pattern in phrases.EXPLAINING]
+    + [("name the event #1", "named event")]
     + [(pattern, "surely") for pattern in phrases.SURELY]
     + [(pattern, "confidence") for pattern in phrases.CONFIDENCE]
     + [(cue.strip(), role) for role, cues in phrases.CUES.items() for cue in cues.split(",")]
@@ -114,6 +117,7 @@ class _Sentence:
         """Whether a claim has been made, and the last strong cue before each formula."""
         self.weak, self.weak_at, self.weak_used = "", 0, False
         self.subject: _Subject | None = None
+        self.selected: Tree | None = None
         self.sample: _Subject | None = None
         """The last subject that was a family, which is what "independent" is said of."""
         self.attached, self.described = False, set[int]()
@@ -178,14 +182,18 @@ class _Sentence:
                 if not formula or is_event or role == "confidence":
                     self.mode = "claim" if self.mode == "stated" else self.mode
                     yield stop, [*_namings(found.values(), "stated"), Said(role, formula, tree)]
+            elif role == "named event":
+                yield stop, [Said(role, formula, tree)]
             elif role == "explained":
                 if described := self._description_before(place):
                     self.described.update(described)
                     self.weak, self.weak_at, self.weak_used = "that", stop, False
                     yield stop, []
             elif role in _WEAK:
-                if self._word(place) == "so" and self._word(place - 1) == ",":
+                if role == "that" and self._is_consequence(place):
                     continue
+                if role == "that":
+                    self.selected = self.subject[1][-1] if self.subject else None
                 self.weak, self.weak_at, self.weak_used = role, stop, False
                 yield stop, []
             elif self._word(place) != "by" or not place:
@@ -193,6 +201,12 @@ class _Sentence:
                 self.mode, self.weak = "let" if imperative else role, ""
                 self.leading &= self.mode == "claim"
                 yield stop, []
+
+    def _is_consequence(self, place: int) -> bool:
+        """Whether "so that" or "for which" says what follows, and is no restriction."""
+        before = self.parts[place - 1] if place else ""
+        settled = isinstance(before, Formula) and any(map(is_definition, before.clauses))
+        return self._word(place) in ("so", "for") and (before == "," or settled)
 
     def _description_before(self, place: int) -> range:
         """The words by which a hypothesis has just described a symbol, and that no formula has."""
@@ -279,6 +293,9 @@ class _Sentence:
         aside = self.subject and self._word(place - 1) in DETACHING and not formula.states
         if self._word(place - 1) + self._word(place + 1) in (",,", "()"):
             aside = bool(self.subject and any(map(is_list, self.subject[0].clauses)))
+        aside = aside or (
+            self._word(place - 1) == "of" and self._word(place + 1) in ("independent", "i.i.d.")
+        )
         before = (x for x in self.parts[max(place - 3, 0) : place][::-1] if x not in (",", "and"))
         plural = self._word(place + 1) in ("be", "are", ",", "and") and self._word(
             place + 2
@@ -310,18 +327,9 @@ class _Sentence:
             if role == "for" and not (variable or universal) and self.mode != "stated"
             else role
         )
-        yield from (
-            Said(
-                role,
-                formula,
-                x,
-                None,
-                self.leading,
-                self._hedge(place, formula.math.display),
-            )
-            for x in formula.clauses
-            if not is_list(x)
-        )
+        hedge = self._hedge(place, formula.math.display)
+        said = Said(role, formula, leading=self.leading, hedge=hedge, selected=self.selected)
+        yield from (said._replace(tree=x) for x in formula.clauses if not is_list(x))
         yield from [Said(role, formula)] if formula.faults else []
 
     def _hedge(self, place: int, display: bool) -> str:
@@ -398,8 +406,7 @@ class _Sentence:
             and "," not in self.parts[self.weak_at : place]
         )
         describes = self._word(self.weak_at - 1) == "with" and (
-            not self._word(self.weak_at - 2)
-            or bool({"is", "be"} & {*map(self._word, range(place))})
+            not self._word(self.weak_at - 2) or bool({*COPULAS} & {*map(self._word, range(place))})
         )
         describes &= not self.claimed or self._follows_range(self.weak_at - 1)
         return near and (simple or describes or (one_sided and self.weak == "for"))

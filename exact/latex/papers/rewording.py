@@ -15,6 +15,9 @@ from exact.latex.papers.usage import Usage, base
 from exact.latex.tree import Tree, free_names, rewritten, walk
 
 _FORMULAS, _REWORDINGS = Phrasebook(phrases.FORMULAS), Phrasebook(phrases.REWORDINGS)
+_TAKING = (*DETACHING, *phrases.OF_LAWS, "parameter", "parameters", "probability")
+"""Words to which the symbol after them belongs, so that it starts no list of names."""
+_ENDS: tuple[list[str], ...] = ([], ["."], [","], [";"], ["and"], ["("])
 _VERBS = ("take", "takes", "taking", "lie", "lies", "is", "are", "have", "all")
 
 
@@ -25,13 +28,20 @@ class Rewording:
         """The general member of the last list, which "their average" is said of."""
         self.topic: tuple[Formula, list[Tree]] | None = None
         """The last subject that was a family."""
+        self.latest: Formula | None = None
+        """The last term of the sentence before, which "the latter" refers to."""
         self.beheaded: list[Formula] = []
         """The formulas of this sentence that went into phrases."""
 
     def reworded(self, parts: list[Part]) -> list[Part]:
         self.beheaded = []
         parts = [x for part in parts for x in self._with_law(part)]
+        parts = [x for place in range(len(parts)) for x in self._with_criterion(parts, place)]
         _drop_glosses(parts)
+        if self.latest and parts[:2] == ["the", "latter"]:
+            parts[:2] = [self.latest]
+        terms = [x for x in parts if isinstance(x, Formula) and not x.states]
+        self.latest = terms[-1] if terms else None
         for start in reversed(range(len(parts))):
             self._reword(parts, start)
         parts = list(self._with_nouns(parts))
@@ -72,21 +82,34 @@ class Rewording:
         return template.replace("#f{", rf"\mathit{{{family}}}_{{{places}")
 
     def _with_law(self, part: Part) -> list[Part]:
-        r"""`X \sim \mathrm{Bernoulli}(p)` in words."""
-        if isinstance(part, str) or len(sides := split(part.items, r"\sim")) != 2 or not all(sides):
+        r"""`X \sim \mathrm{Bernoulli}(p)`, or the law alone, in words."""
+        if isinstance(part, str) or (sides := split(part.items, r"\sim"))[2:] or not all(sides):
             return [part]
-        *name, brackets = sides[1]
+        *name, brackets = sides[-1]
         law = "".join(y.text for x in name for y in x.items or [x] if y.text.isalpha())
-        pieces = [sides[0], *split(brackets.items, ",")]
-        spoken = phrases.LAWS.get(law.lower(), "").split()
-        if not spoken or not all(pieces) or len(pieces) - 1 != sum("#" in x for x in spoken):
+        pieces = split(brackets.items, ",")
+        spoken = phrases.LAWS.get(law.lower(), "").split() if sides[1:] or law[1:] else []
+        if not spoken or not all(pieces) or len(pieces) != sum("#" in x for x in spoken):
             return [part]
-        formulas = [part.part(items) for items in pieces]
+        formulas = [part.part(items) for items in (sides[0], *pieces)]
         for formula in formulas:
             formula.read(self.usage)
             formula.parts = [part]
         iid = ["iid"] * ("iid" in part.math.text.replace(".", ""))
-        return [formulas[0], "is", *iid, *(formulas[int(x[1])] if "#" in x else x for x in spoken)]
+        described = [formulas[int(x[1])] if "#" in x else x for x in spoken]
+        return [formulas[0], "is", *iid, *described] if sides[1:] else described
+
+    def _with_criterion(self, parts: list[Part], place: int) -> list[Part]:
+        r"""What is minimised may be written as a map, `k \mapsto R_k`."""
+        part, verbs = parts[place], (word_at(parts, place - 1), word_at(parts, place - 2))
+        if isinstance(part, str) or not any(x.startswith(("minim", "maxim")) for x in verbs):
+            return [part]
+        if len(sides := split(part.items, r"\mapsto")) != 2 or not all(sides):
+            return [part]
+        criterion = part.part(sides[1])
+        criterion.read(self.usage)
+        part.faults, criterion.parts = criterion.faults, [part]
+        return [criterion]
 
     def _join_names(self, parts: list[Part]) -> None:
         """The names in "let $a$, $b$ and $c$ be positive" become one formula."""
@@ -96,7 +119,7 @@ class Rewording:
         )  # fmt: skip
         for run in reversed([*re.finditer(r"(?:n(?:,a|,|a))+n", shape)]):
             start, stop = run.span()
-            taken = word_at(parts, start - 1) in (*DETACHING, "mean", "variance", "parameters")
+            taken = word_at(parts, start - 1) in _TAKING
             taken |= "a" not in run[0] and word_at(parts, start - 1) in (
                 "each",
                 "every",
@@ -144,6 +167,12 @@ class Rewording:
                 follows[:1] in (["of"], ["with"]) or self.subjects(found["2"])
             ):
                 continue  # as in "the mean $m$ of"
+            if (
+                template.startswith(r"#1 \in \argm")
+                and "3" not in found
+                and follows[:1] not in _ENDS
+            ):
+                continue  # words that are not read may say among what
             if ":= \\{" in template:
                 self.usage.events |= {self.usage.stem(x.text) for x in found["1"].clauses}
             if made := self.composed(template, found, subject):
@@ -172,6 +201,9 @@ class Rewording:
             if not (varying := [x for x in free if x in self.usage.variables - others]):
                 return None
             texts["v"] = "\\" * (len(varying[0]) > 1) + varying[0]
+            template = (
+                template.replace(r"#v \in #3", "#v") if texts.get("3") == texts["v"] else template
+            )
         first = at or next(iter(found.values()))
         text = re.sub(r"#(\w)", lambda match: texts[match[1]], template)
         made = Formula.scanned(Math(text, False, ((0, first.place()),)))

@@ -31,6 +31,7 @@ from exact.latex.vocabulary import (
 
 _SEPARATORS = (",", ";", r"\parallel")
 _USUAL_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "Psi", "Phi", "ell")
+_BINARY = (*OPERATORS, *SET_OPERATORS)
 _NOTHING = Item("end", "", 0, 0)
 
 
@@ -112,6 +113,8 @@ class Usage(Names):
     """Holds a plain `P`, if that is seen to be a probability."""
     _compared: set[str] = field(default_factory=set)
     """Those that are seen in arithmetic or in an inequality."""
+    _names_e: bool = False
+    """Whether a plain `E` ends a term somewhere. If not, `EX` is an expectation."""
     _gaps: bool = False
     r"""Whether `\Delta` is a number somewhere. If not, `\Delta x` is one name."""
 
@@ -121,6 +124,10 @@ class Usage(Names):
                 self._alone.update(run[0].text for run in _runs(group) if len(run) == 1)
                 self._gaps |= any(
                     x.text == "Delta" and y.kind != "letter" and y.text not in ("_", "(", *SUFFIXES)
+                    for x, y in pairwise([*group, _NOTHING])
+                )
+                self._names_e |= any(
+                    x.text == "E" and y.text in ("", ",", "^", ".", "'", *LINKS, *_BINARY)
                     for x, y in pairwise([*group, _NOTHING])
                 )
                 self._learn_binders(group)
@@ -166,6 +173,9 @@ class Usage(Names):
                 items[place : place + 2] = [
                     Item("word", f"Delta{after.text}", items[place].start, after.stop)
                 ]
+        for item, after in pairwise(items) if not self._names_e else ():
+            if (item.kind, item.text) == ("letter", "E") and after.text not in ("(", "[", "_"):
+                item.kind, item.text = "symbol", r"\E"
         for item in items:
             self.join_words(item.items) if item.items else None
 
