@@ -229,6 +229,20 @@ def table(text):
 
     Take $n = 10\,000$ and $m = 20,000$. Then $n \le m$. :: define n = 10000 ; define m = 20000
 
+    Let $r = \sqrt{1/n}$. \begin{example} For $n = 50$ it turns out that \[ r \approx 0.14, \] so $2r < 1$. \end{example}
+    :: show r ~ 0.14 ; not assume r ~ 0.14
+
+    Let $r = \sqrt{1/n}$. \begin{example} For $n = 100$ the table has $r = 0.2$. \end{example}
+    :: show r = 0.2 ; not define r = 0.2
+
+    \begin{theorem} If $a_j \le r$ for all $j$, then $\sum_{j=1}^3 a_j \le 3r$. \end{theorem} :: assume forall int j: a[j] <= r
+
+    \begin{theorem} If $a_j \le r$ for every $j \ge 1$, then $a_1 \le r$. \end{theorem} :: assume forall int j >= 1: a[j] <= r
+
+    \begin{theorem} For all $j \ge 1$, if $a_j \le r$, then $a_j \le 2|r|$. \end{theorem} :: assume a[j] <= r
+
+    \section{Problem 1} Suppose that $x > 3$. \paragraph{(a)} Then \[ x^2 > 9. \] :: assume x > 3 ; show x^2 > 9
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

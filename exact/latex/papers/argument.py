@@ -59,6 +59,8 @@ class Argument:
         self.cases: list[list[Premise]] = []
         """The conditions under which each earlier sentence of the open theorem states its claim."""
         self.words: set[str] = set()
+        self.valued: set[str] = set()
+        """The names that the sentence equates with numbers."""
         self.conditional = False
         """Whether an "if" follows "with probability" in the sentence."""
         self.has_condition = False
@@ -196,6 +198,7 @@ class Argument:
         spoken = formulas or "event" in words or words & (phrases.NOUNS | phrases.RESTRICTING)
         said = self.prose.said(parts) if spoken else []
         last = next((x for x in reversed(formulas) if x.states), None)
+        self.valued = {x.tree.args[0].text for x in said if x.tree and is_value(x.tree)}
         said = [self._settled(x, words, last) for x in said]
         said = _without_alternatives(self._with_quantifiers(said))
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
@@ -325,7 +328,8 @@ class Argument:
             or (tree in said.formula.chosen and not asserting)
         ):
             return said._replace(role="let" if not variable else "for")
-        if not asserting and ranged(tree) and (unknown or (valued and self.kind == "example")):
+        setting = valued and self.kind == "example" and not self._is_calculated(tree, said.formula)
+        if not asserting and ranged(tree) and (unknown or setting):
             return said._replace(role="where")
         defined = any(self.known.context.of(x, "define") for x in free_names(tree))
         background = self.kind in ("", "definition") or (self.kind == "example" and not defined)
@@ -333,6 +337,19 @@ class Argument:
         computed = self._has_numbers(tree) and not has_chance(tree)
         unsure = background and not said.hedge and not computed
         return said._replace(role="given" if unsure else "claim")
+
+    def _is_calculated(self, tree: Tree, formula: Formula) -> bool:
+        """Whether the value that it gives a defined name is a result, and not another choice."""
+        if formula.math.display or tree.args[1].text != "=":
+            return True
+        context = self.known.context
+        inputs = [
+            name
+            for premise in context.of(tree.args[0].text, "define")[-1:]
+            for name in free_names(operands(premise.tree)[1])
+            if name not in free_names(premise.tree.args[0])
+        ]
+        return bool(inputs) and all(x in self.valued or context.of(x, "define") for x in inputs)
 
     def _named_event(self, said: Said) -> Said:
         """The definition in "call this event $G$", of what was last said to be likely."""

@@ -34,8 +34,10 @@ def framed(passages: Iterable[Passage]) -> Iterator[Passage]:
 
 class _Frames:
     def __init__(self) -> None:
-        self.open, self.headed = "", False
-        """The kind of what has not ended, and whether a heading started it."""
+        self.open = ""
+        """The kind of what has not ended."""
+        self.level: int | None = None
+        """That of the heading which started it, if one did."""
         self.depth = 0
         """How many of the document's own environments are open."""
         self.starts_line, self.starts_paragraph, self.stopped = True, True, False
@@ -65,7 +67,8 @@ class _Frames:
     def _start(self, found: re.Match[str], at: Heading | Words) -> Iterator[Passage]:
         yield from self.close()
         kind, title = KINDS[found["kind"].lower()], found["title"].replace("~", " ")
-        self.open, self.headed, self.stopped = kind, isinstance(at, Heading), False
+        self.open, self.stopped = kind, False
+        self.level = at.level if isinstance(at, Heading) else None
         yield Opening(
             kind, title[0].upper() + title[1:], at.place, found["of"] or found["name"] or ""
         )
@@ -77,6 +80,8 @@ class _Frames:
             yield Mark("paragraph")
         elif found and not plain and not self.depth:
             yield from self._start(found, heading)
+        elif self.open and self.level is not None and heading.level > self.level:
+            yield Mark("paragraph")
         else:
             yield from self.close()
             yield heading
@@ -85,7 +90,7 @@ class _Frames:
     def _text(self, text: Words | Math) -> Iterator[Passage]:
         """A statement ends with a paragraph that ends a sentence, unless a list follows."""
         display = isinstance(text, Math) and text.display
-        ended = self.starts_paragraph and self.stopped and not (display or self.headed)
+        ended = self.starts_paragraph and self.stopped and not display and self.level is None
         if ended and self.open in STATEMENTS:
             yield from self.close()
         may_open = self.starts_line and not self.depth

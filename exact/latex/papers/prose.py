@@ -120,6 +120,8 @@ class _Sentence:
         self.selected: Tree | None = None
         self.sample: _Subject | None = None
         """The last subject that was a family, which is what "independent" is said of."""
+        self.condition_at = -2
+        """The place of the last formula that stood after "if"."""
         self.attached, self.described = False, set[int]()
         """Whether words now describe the subject, and the places of those that were understood."""
 
@@ -309,14 +311,15 @@ class _Sentence:
         yield from (Said("members", formula, x) for x in walk(*formula.clauses) if is_list(x))
         role, self.modes[place] = self._role(formula, place), self.mode
         self.claimed |= formula.states and role in ("claim", "stated")
+        leading = self.leading and not self._quantifies_condition()
+        self.condition_at = place if role == "if" else self.condition_at
         if not formula.states and formula.faults and self.mode in ("let", "suppose"):
             yield Said(self.mode, formula)
         if not formula.states:
             near = self.weak == "for" and place - self.weak_at < 4 and not self.weak_used
             self.weak_used |= near
             yield from (
-                Said("mention" if not near else "for", formula, x, x, self.leading)
-                for x in subjects
+                Said("mention" if not near else "for", formula, x, x, leading) for x in subjects
             )
             return
         universal = {"all", "every", "each", "any"} & {
@@ -328,9 +331,14 @@ class _Sentence:
             else role
         )
         hedge = self._hedge(place, formula.math.display)
-        said = Said(role, formula, leading=self.leading, hedge=hedge, selected=self.selected)
+        said = Said(role, formula, leading=leading, hedge=hedge, selected=self.selected)
         yield from (said._replace(tree=x) for x in formula.clauses if not is_list(x))
         yield from [Said(role, formula)] if formula.faults else []
+
+    def _quantifies_condition(self) -> bool:
+        """Whether the last cue is the "for" in "if $a_j > 0$ for all $j$, then"."""
+        cue = self.parts[self.condition_at + 1 : self.weak_at] if self.condition_at >= 0 else []
+        return self.weak == "for" and cue[:1] == ["for"] and len(cue) <= 2
 
     def _hedge(self, place: int, display: bool) -> str:
         before = takewhile(
