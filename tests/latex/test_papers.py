@@ -243,6 +243,14 @@ def table(text):
 
     \section{Problem 1} Suppose that $x > 3$. \paragraph{(a)} Then \[ x^2 > 9. \] :: assume x > 3 ; show x^2 > 9
 
+    Let $x > 0$. Assume for simplicity that $x \le 1$ and also that $x \ne 1$. Then $x^3 < x$. :: assume x <= 1 ; assume x != 1
+
+    Consider finite classes $F_1, F_2, \ldots$, all nonempty. Then $\sum_{f \in F_1} 1 \ge 1$.
+    :: assume forall int i >= 1: exists k: k in F[i]
+
+    Let $\hat p$, the average of $n$ independent losses in $[0,1]$ with mean $p$, be known. Then $\Pr(\hat p > p + 1) = 0$.
+    :: assume sample(phat, n, 0, 1, p)
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x
@@ -638,3 +646,36 @@ def test_any_damaged_paper_gives_a_draft_or_a_message(drafted, seed):
         except InputError as error:
             assert "draft:" not in str(error), text  # noqa: PT017
     assert drafts >= 5
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    r"""
+    Let us show that $x \le 1$.
+    Let us convince ourselves that $x \le 1$.
+    We use that $x \le 1$.
+    We use the bound $x \le 1$.
+    Now use $x \le 1$.
+    Set the derivative to zero and check that $x \le 1$.
+    Take square roots and rearrange to $x \le 1$.
+    Put together, these estimates show $x \le 1$.
+    Suppose that $x < 2$, and we argue that $x \le 1$.
+    Assume $x < 2$, and the lemma says that $x \le 1$.
+    Taking expectations $x \le 1$.
+    Combine this with $x \le 1$.
+    Together with $x \le 1$, this gives $x^2 \le 1$.
+    We are left with \[ x \le 1. \]
+    We arrive finally at $x \le 1$.
+    For this reason $x \le 1$.
+    In each case $x \le 1$.
+    Put $z = 2x$, where $x \le 1$ by the lemma.
+    We can write $y = x$.
+    Expand the square and write $y = x$.
+    """.strip().splitlines(),
+)
+@pytest.mark.parametrize("frame", ["%s", r"\begin{proof} %s \end{proof}"])
+def test_a_claim_after_a_word_that_may_start_a_hypothesis_is_not_assumed(drafted, sentence, frame):
+    text = frame % (sentence + r" Then $x^3 + y \le 2x$.")
+    found = lines(drafted(r"Let $x > 0$ and $y = x^2$. " + text))
+    assert not {"assume x <= 1", "define y = x", "assume y = x"} & {*found}, found
+    assert any(re.fullmatch("(show|given) (x <= 1|y = x)", line) for line in found), found

@@ -80,6 +80,7 @@ REWORDINGS = _rows(r"""
     denote by #1 their sum|total                          => let #1 be their sum
     denote by #1 their sample|empirical? average|mean     => let #1 be their average
     #1 ,? the? latter? is|being|be an|the average|mean of #2 => $#1 := \frac{1}{#2} \sum_{i=1}^{#2} #f{i}$ , where $#f{1}, \dots, #f{#2}$ are
+    , an|the average|mean of #2 independent               => is the average of #2 independent
     that some|there is|exists? a|an? !1 has|satisfies|with !2 => that $\exists #1 : #2$
     that every|each|all !1 has|have|satisfies|satisfy !2  => that $\forall #1 : #2$
     , namely !1                                           => ; namely !1
@@ -205,7 +206,8 @@ CUES = {
         implies, imply, follows, since, because, using, consequently, we have, note, notice, recall,
         observe, shows, conclude, becomes, in particular, see, find, means, giving, yielding, which, by,
         leads to, results in, arrive at, one has, ensures, guarantees, deduce, indeed, clearly,
-        finds, obtains, one gets, one sees, one checks, one computes, comes to, works out""",
+        finds, obtains, one gets, one sees, one checks, one computes, comes to, works out,
+        show, prove, check that, verify, claim, remember, tells us""",
     "that": "such that, so that, enough that, that satisfies, satisfying, subject to, for which",
     "if": "if, when, whenever, provided, assuming, as long as, so long as, as soon as",
     "some": "for some",
@@ -214,6 +216,23 @@ CUES = {
         picking, choice, choice of, substituting, plugging, plugging in""",
 }
 """What the formulas after these words are. The last five kinds cover only what directly follows."""
+
+JOINING_THAT = words("""and , also further furthermore moreover additionally addition such so enough
+    property condition constraint assumption case sense way""")
+"""Words after which "that" goes on with a hypothesis. Any other may be a verb that claims."""
+CLAIMING = (
+    "can|may|could also? write",
+    "use that",
+    "use the fact|bound|inequality|estimate|identity",
+    "put|taken together",
+    "together|combined|along with",
+    "combine|combining this|these|that|it with",
+    "end|ends up with",
+    "left with",
+    "for this|that reason",
+    "in each|every|any|either case",
+)
+"""Words that state a claim, though they hold a cue for a hypothesis."""
 
 EVENTS = _rows("""
     on|under the? event? #1 =>

@@ -22,6 +22,7 @@ _BOUNDING = ("values", "lie", "lies", "lying", "bounded")
 _JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
 _Subject = tuple[Formula, list[Tree]]
 _STRONG = {x.strip() for role in ("claim", "let") for x in phrases.CUES[role].split(",")}
+_DESCRIBING = phrases.HARMLESS | phrases.INTRODUCING | phrases.LEADING | phrases.COUNTED
 _OF_LAWS = ("iid", "independent", "identical")
 
 
@@ -45,6 +46,8 @@ class Said(NamedTuple):
     """A word beside it that may change or withdraw it."""
     clause: int = 0
     """How many joints such as ", and" come before it in the sentence."""
+    doubt: str = ""
+    """A word beside a hypothesis by which it may be a claim, such as an unknown verb."""
     selected: Tree | None = None
     """The symbol that it is a condition on, as in "choose $k$ such that"."""
 
@@ -57,6 +60,7 @@ _CUES = Phrasebook(
     + [("name the event #1", "named event")]
     + [(pattern, "surely") for pattern in phrases.SURELY]
     + [(pattern, "confidence") for pattern in phrases.CONFIDENCE]
+    + [(pattern, "claim") for pattern in phrases.CLAIMING]
     + [(cue.strip(), role) for role, cues in phrases.CUES.items() for cue in cues.split(",")]
 )
 
@@ -120,6 +124,8 @@ class _Sentence:
         self.selected: Tree | None = None
         self.sample: _Subject | None = None
         """The last subject that was a family, which is what "independent" is said of."""
+        self.cue, self.doubt = "", ""
+        """The last strong cue while no formula has followed it, and the `doubt` of `Said`."""
         self.condition_at = -2
         """The place of the last formula that stood after "if"."""
         self.attached, self.described = False, set[int]()
@@ -141,6 +147,8 @@ class _Sentence:
                 yield from cue[1]
             elif isinstance(part, Formula):
                 yield from self._formula(part, place)
+            else:
+                self._note_doubt(place)
             if isinstance(part, str) and not found:
                 listing = part == "of" and self._follows_list(place)
                 if (
@@ -155,6 +163,9 @@ class _Sentence:
                         "",
                     )
                 beside = part in ("a", "an") and not self._word(place - 1)
+                beside |= (
+                    part == "all" and self._word(place - 1) == "," and not self._word(place - 2)
+                )
                 self.attached = (
                     part in _ATTACHING
                     or beside
@@ -163,6 +174,16 @@ class _Sentence:
                 )
             place = stop
         yield from self._undescribed()
+
+    def _note_doubt(self, place: int) -> None:
+        """As in "fix $x > 0$ and convince yourself that", or "take roots and rearrange to"."""
+        word, before = self._word(place), self._word(place - 1)
+        if word == "that" and self._word(place + 1) in ("", "for", "if", ","):
+            awaited = self.mode == "suppose" and self.cue
+            if before and before not in phrases.JOINING_THAT and not awaited:
+                self.doubt = "that"
+        elif self.mode == "let" and before == "and" and word not in _DESCRIBING:
+            self.doubt = self.doubt or word
 
     def _word(self, place: int) -> str:
         return word_at(self.parts, place)
@@ -202,6 +223,8 @@ class _Sentence:
                 imperative = self._word(place) == "give" and not place
                 self.mode, self.weak = "let" if imperative else role, ""
                 self.leading &= self.mode == "claim"
+                self.cue = self._word(place)
+                self.doubt = self.cue if self.cue in ("use", "write") else ""
                 yield stop, []
 
     def _is_consequence(self, place: int) -> bool:
@@ -332,8 +355,21 @@ class _Sentence:
         )
         hedge = self._hedge(place, formula.math.display)
         said = Said(role, formula, leading=leading, hedge=hedge, selected=self.selected)
+        said = said._replace(doubt=self._doubt(role, place))
+        self.cue, self.doubt = "", self.doubt if self.doubt in ("that", "use") else ""
         yield from (said._replace(tree=x) for x in formula.clauses if not is_list(x))
         yield from [Said(role, formula)] if formula.faults else []
+
+    def _doubt(self, role: str, place: int) -> str:
+        if role not in ("let", "suppose", "where", "for") or self.weak == "that":
+            return ""
+        if self._word(place + 1) == "by" and role != "suppose":
+            return "by"  # a reason follows
+        if self.mode in ("let", "suppose"):
+            return self.doubt
+        # A condition that stands alone in its sentence is a condition on nothing.
+        alone = sum(isinstance(x, Formula) and x.states for x in self.parts) == 1
+        return self._word(self.weak_at - 1) * alone
 
     def _quantifies_condition(self) -> bool:
         """Whether the last cue is the "for" in "if $a_j > 0$ for all $j$, then"."""
