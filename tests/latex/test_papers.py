@@ -251,6 +251,13 @@ def table(text):
     Let $\hat p$, the average of $n$ independent losses in $[0,1]$ with mean $p$, be known. Then $\Pr(\hat p > p + 1) = 0$.
     :: assume sample(phat, n, 0, 1, p)
 
+    Let $a_1 \le a_2 \le \dots \le a_n$. Then $a_1 \le a_n$. :: assume forall int 1 <= i < n: a[i] <= a[i + 1] ; show a[1] <= a[n]
+
+    Let $\mathcal F_1 \subseteq \mathcal F_2 \subseteq \cdots$ be finite classes. Then $|\mathcal F_1| \le |\mathcal F_2|$.
+    :: assume forall int i >= 1: forall k in Fcal[i]: k in Fcal[i + 1] ; assume forall int i >= 1: finite(Fcal[i])
+
+    Let $F_1, F_2, \dots$ be finite sets. Then $|F_1| \ge 0$. :: show count(F[1]) >= 0
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

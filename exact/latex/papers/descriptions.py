@@ -67,13 +67,17 @@ def descriptions(
 def named_sets(parts: Sequence[Part]) -> Iterator[str]:
     """The capital letters that the sentence calls sets, as in "a class $H$" or "$H$ is a set"."""
     for place, part in enumerate(parts):
-        if isinstance(part, str) or len(part.items) != 1 or not part.items[0].text.isupper():
+        if isinstance(part, str) or not part.items or not part.items[0].text.isupper():
+            continue
+        texts = [x.text for x in part.items]
+        listed = texts[1:2] == ["_"] and r"\ldots" in texts
+        if texts[1:] and not listed:
             continue
         told = word_at(parts, place + 1) in phrases.COPULAS
         nouns = [word_at(parts, i) for i in _phrase(parts, place + 2, 1)[-1:] if told]
         if place > 1 and word_at(parts, place - 2) not in ("we", "and", ",", "now"):
             nouns.append(word_at(parts, place - 1))
-        if phrases.SETS.intersection(nouns):
+        if (phrases.SEVERAL_SETS if listed else phrases.SETS).intersection(nouns):
             yield part.items[0].text
 
 

@@ -45,6 +45,12 @@ _THOUSANDS = re.compile(
 )
 """Digits in groups. After a comma the last starts with 0, since `100,200` may be a list."""
 _LAYOUT = re.compile(r"\\mathop(?=\s*\{?:)|\\(?:qed|square|Box)\b|\\[hv]space\*?\{[^{}]*\}\s*$")
+_ORDERED = re.compile(
+    r"""(?x) \s* (?P<x> (?:\\[A-Za-z]+ \s*)? (?:[A-Za-z] | \{[A-Za-z]\})? ) _ \{?1\}?
+    \s* (?P<link> \\leq?|\\geq?|<|>|\\subseteq ) (?: \s* (?P=x) _ \{?[23]\}? \s* (?P=link) )*
+    \s* \\[lc]?dots[bc]? (?: \s* (?P=link) \s* (?P=x) _ \{? (?P<end>[A-Za-z]) \}? )? [\s.,]*"""
+)
+"""A list in order, such as nested classes."""
 SUBJECT = Tree("name", "subject")
 """Stands for a term that is put in later."""
 
@@ -228,9 +234,18 @@ class _FormulaReader(Reader):
 
 def _respelt(text: str) -> str:
     """The formula in spellings that are read. Each symbol keeps its offset, and so its line."""
+    if ordered := "dots" in text and _ORDERED.fullmatch(text):
+        return _in_order(*ordered.group("x", "link", "end"))
     text = _OUTWARD.sub(_with_round_brackets, text)
     text = _LAYOUT.sub(lambda x: " " * len(x[0]), text)
     return _THOUSANDS.sub(lambda x: re.sub(r"\D", "", x[0]).ljust(len(x[0])), text)
+
+
+def _in_order(x: str, link: str, end: str | None) -> str:
+    i = "j" if end == "i" else "i"
+    last, places = (f"{x}_{end}", rf"1 \le {i} < {end}") if end else (r"\infty", rf"{i} \ge 1")
+    order = rf"\forall {places} : {x}_{i} {link} {x}_{{{i} + 1}}"
+    return rf"{x}_1, {x}_2, \dots, {last}, \quad {order}"
 
 
 def _with_round_brackets(interval: re.Match[str]) -> str:

@@ -340,6 +340,7 @@ OBJECTS = words("function variable sequence vector matrix distribution noise pro
 """Nouns whose adjectives may be hypotheses, as in "a convex function"."""
 SETS = words("set class family collection subset")
 """Nouns that show a capital letter to be a set."""
+SEVERAL_SETS = words("sets classes families collections subsets")
 COPULAS = ("be", "is", "are", "denote", "denotes")
 DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
 """Words after which a description no longer belongs to the symbol before them."""
