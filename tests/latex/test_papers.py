@@ -254,7 +254,7 @@ def table(text):
     Let $a_1 \le a_2 \le \dots \le a_n$. Then $a_1 \le a_n$. :: assume forall int 1 <= i < n: a[i] <= a[i + 1] ; show a[1] <= a[n]
 
     Let $\mathcal F_1 \subseteq \mathcal F_2 \subseteq \cdots$ be finite classes. Then $|\mathcal F_1| \le |\mathcal F_2|$.
-    :: assume forall int i >= 1: forall k in Fcal[i]: k in Fcal[i + 1] ; assume forall int i >= 1: finite(Fcal[i])
+    :: assume forall int i >= 1: forall l in Fcal[i]: l in Fcal[i + 1] ; assume forall int i >= 1: finite(Fcal[i])
 
     Let $F_1, F_2, \dots$ be finite sets. Then $|F_1| \ge 0$. :: show count(F[1]) >= 0
 

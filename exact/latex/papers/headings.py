@@ -81,11 +81,19 @@ class _Frames:
         elif found and not plain and not self.depth:
             yield from self._start(found, heading)
         elif self.open and self.level is not None and heading.level > self.level:
-            yield Mark("paragraph")
+            yield from self._part(heading)
         else:
             yield from self.close()
             yield heading
         self.starts_line = True
+
+    def _part(self, heading: Heading) -> Iterator[Passage]:
+        """The parts under the heading of a theorem or a problem are its proof."""
+        if self.open == "theorem":
+            yield from self.close()
+            self.open = "proof"
+            yield Opening("proof", "Proof", heading.place)
+        yield Mark("paragraph")
 
     def _text(self, text: Words | Math) -> Iterator[Passage]:
         """A statement ends with a paragraph that ends a sentence, unless a list follows."""
