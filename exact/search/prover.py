@@ -124,7 +124,11 @@ class Prover:
 
 
 def _says_something(statement: Term) -> bool:
-    return any(t.op in ("var", "at", "fun") for t in subterms(statement))
+    """Whether it is more than arithmetic between literals and bound reals."""
+    return any(
+        t.op in ("var", "at") or (t.op == "fun" and t.value != "real") or t.op == "has_inf"
+        for t in subterms(statement)
+    )
 
 
 def _instances(statements: Sequence[Term], indices: Sequence[Term]) -> list[Proof]:

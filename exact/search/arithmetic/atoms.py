@@ -103,6 +103,21 @@ def tangents(ctx: Context, term: Term) -> Iterator[Proof | None]:
         yield ctx.lemma("add_one_le_exp", -term.args[0])
 
 
+def rounding_ratio(ctx: Context, term: Term) -> Proof | None:
+    """That rounding a number from 1 up at most doubles it, or halves it."""
+    if term.op not in ("ceil", "floor") or not ctx.samples.count:
+        return None
+    [x] = term.args
+    if not (large := ctx.prove(apply(">=", x, 1), 3)):
+        return None
+    if term.op == "floor":
+        whole = ctx.prove(apply(">=", term, 1), 2)
+        below = by.lemma("lt_floor_add_one", (x,))
+        return whole and by.linear(apply("<=", x, 2 * term), whole, below)
+    above = ctx.prove(apply("<=", term, x + 1), 2)
+    return above and by.linear(apply("<=", term, 2 * x), large, above)
+
+
 def related(ctx: Context, p: Poly) -> list[Bound]:
     """The facts that a chain of shared unknowns connects with p; all of them if p has none."""
     if not p.variables and not ctx.samples.count:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from math import inf
 
 import numpy as np
@@ -21,13 +22,15 @@ from exact.search.arithmetic import (
     splits,
     substitutions,
 )
-from exact.search.arithmetic.atoms import tangents
+from exact.search.arithmetic.atoms import rounding_ratio, tangents
 from exact.search.arithmetic.context import ArithmeticSearch, Context, Method
+from exact.search.arithmetic.generalization import generalized, without_divergences
 from exact.search.arithmetic.goals import OutOfWork, Stuck
 from exact.search.arithmetic.instantiation import cite
 from exact.search.arithmetic.learning import as_bound, learn, read
 from exact.search.arithmetic.normal import normal
 from exact.search.arithmetic.polynomials import TooLarge
+from exact.search.arithmetic.summands import term_by_term
 from exact.search.deadline import Deadline
 from exact.search.evidence import Known
 from exact.terms.term import FALSE, INEQUALITIES, RELATIONS, Term, subterms, unknowns
@@ -115,7 +118,9 @@ class ArithmeticProver:
             closed = statement.op in RELATIONS and not unknowns(statement)
             if closed and (proof := bisection.evaluate_closed(statement, 256)):
                 return proof
-        direct = self._by_balls, self._by_citations, self._by_monotonicity
+        if statement is self.claim and depth > 1 and (proof := self._in_general(depth, work)):
+            return proof
+        direct = self._by_balls, self._by_citations, self._by_monotonicity, self._term_by_term
         for attempt in (*direct, self._by_named_lemmas, self._by_methods):
             with suppress(OutOfWork, Stuck, TooLarge, LimitError, RecursionError):
                 self.search.work_left = inf
@@ -123,6 +128,19 @@ class ArithmeticProver:
                 if proof := attempt(ctx, statement, depth):
                     return proof
         return None
+
+    def _in_general(self, depth: int, work: float) -> Proof | None:
+        def prove(facts: Sequence[Proof], claim: Term) -> Proof | None:
+            prover = ArithmeticProver(facts, claim, self.search.deadline, self.known)
+            proof = prover.prove(claim, depth, min(work, _PREPARATION))
+            self.search.spent += prover.search.spent
+            return proof
+
+        attempts = chain(
+            without_divergences(self.claim, self.facts, self.known, prove),
+            generalized(self.claim, self.facts, prove),
+        )
+        return next(filter(None, attempts), None)
 
     def _by_balls(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
         """The statement as it is written often encloses better than its normal form."""
@@ -159,6 +177,12 @@ class ArithmeticProver:
         self._widen_once(ctx)
         return slopes.by_derivative(ctx, statement, *ends, depth)
 
+    def _term_by_term(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
+        if depth < _WIDE_DEPTH:
+            return None
+        self._widen_once(ctx)
+        return term_by_term(ctx, statement, depth)
+
     def _by_methods(self, ctx: Context, statement: Term, depth: int) -> Proof | None:
         if depth >= _WIDE_DEPTH:
             self._widen_once(ctx)
@@ -187,6 +211,7 @@ def _widen(ctx: Context, claim: Term) -> None:
     proofs = [proof for fact in stated for proof in logarithms.other_forms(ctx, fact)]
     written = subterms(claim, *(source.claim for source in ctx.sources))
     proofs += [proof for term in written if unknowns(term) for proof in tangents(ctx, term)]
+    proofs += [rounding_ratio(ctx, term) for term in subterms(claim) if unknowns(term)]
     before = set(ctx.facts)
     for proof in filter(None, proofs):
         learn(ctx, proof)

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from exact.base.errors import LimitError
 from exact.kernel.certificate import Proof, in_order
-from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.arithmetic.context import Context, samples_of
 from exact.search.arithmetic.goals import OutOfWork, Stuck
@@ -17,12 +16,10 @@ from exact.search.fresh import fresh
 from exact.search.logic.relevance import ATOMS, WHOLE, atoms
 from exact.terms.term import (
     FALSE,
-    INEQUALITIES,
     Term,
     fold,
     rebuild,
     substitute,
-    subterms,
     unknowns,
 )
 
@@ -36,17 +33,6 @@ _answers: dict[tuple[object, ...], tuple[Proof | None, float]] = {}
 def _names(statements: Iterable[Term], whole: bool = False) -> dict[Term, Term]:
     found = dict.fromkeys(a for s in statements for a in atoms(s, whole) if a.op != "var")
     return {atom: fresh("atom", atom.sort, place) for place, atom in enumerate(found)}
-
-
-def _bounded_divergences(claim: Term, facts: list[Term], start: int) -> dict[Term, Term]:
-    """If the facts bound a divergence from both sides, the logarithms in it only distract."""
-    pairs = [sides(fact) for fact in facts if fact.op in INEQUALITIES]
-    larger = {high for high, _ in pairs if high.op == "binary_kl"}
-    is_bounded = any(low in larger for _, low in pairs)
-    if not is_bounded or any(term.op == "binary_kl" for term in subterms(claim)):
-        return {}
-    nodes = (term for term in subterms(*facts, whole=ATOMS) if term.op == "binary_kl")
-    return {node: fresh("atom", "real", place) for place, node in enumerate(nodes, start)}
 
 
 def _abstracted(term: Term, names: dict[Term, Term], whole: bool = False) -> Term:
@@ -69,7 +55,6 @@ def follows(
     `effort` is the depth and the work that it may use.
     """
     names = _names([claim, *(fact.claim for fact in facts)], whole)
-    names |= _bounded_divergences(claim, [fact.claim for fact in facts], len(names))
     given = {_abstracted(fact.claim, names, whole): fact for fact in facts}
     goal, sources = _abstracted(claim, names, whole), [*map(by.suppose, given)]
     if (key := (goal, *given, *effort, *known)) not in _answers:

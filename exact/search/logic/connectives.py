@@ -8,7 +8,7 @@ from exact.search.logic.scope import Attempts, Scope, is_implication, some
 from exact.search.matching import match, variables
 from exact.terms.binders import args_at, forall, guarded_at, range_of
 from exact.terms.sorts import NUMBERS
-from exact.terms.term import FALSE, RELATIONS, Term, either, negation, subterms
+from exact.terms.term import FALSE, RELATIONS, TRUE, Term, either, negation, subterms
 
 _ALTERNATIVES = 3
 _MAX_SPLITS = 10
@@ -17,6 +17,9 @@ _MAX_SPLITS = 10
 def for_all(scope: Scope, goal: Term) -> Attempts:
     if not goal.bodies[0].loose and (proof := scope.prove(goal.bodies[0])):
         yield derived.generalized(derived.local(goal), proof)
+    guard, body = guarded_at(goal, name := derived.local(goal))
+    if guard is not TRUE and name not in subterms(body) and (proof := scope.evident(body)):
+        yield derived.generalized(name, derived.implication(guard, body, proof))
     inner, name = scope.inside(goal.value)
     proof = inner.prove(*args_at(goal, name))
     yield proof and derived.generalized(name, proof)
@@ -180,8 +183,11 @@ def by_cases(scope: Scope, goal: Term) -> Attempts:
 def _has_a_range(alternative: Proof) -> bool:
     """Outside its range a `forall` says nothing, so there is no point in that case."""
     taken_at = alternative.terms[0] if alternative.rule == "specialize" else None
-    guard = alternative.claim.args[0]
-    return bool(taken_at and guard.op == "not" and range_of(guard.args[0], taken_at)[0])
+    if not taken_at or (denial := alternative.claim.args[0]).op != "not":
+        return False
+    [guard] = denial.args
+    is_a_set = guard.op == "at" and taken_at in guard.args
+    return is_a_set or bool(range_of(guard, taken_at)[0])
 
 
 def split(scope: Scope, alternative: Proof, goal: Term) -> Proof | None:

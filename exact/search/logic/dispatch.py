@@ -35,7 +35,7 @@ from exact.search.logic.expectation import (
     theorems,
 )
 from exact.search.logic.scope import LogicSearch, Scope, Tactic, limited
-from exact.terms.term import FALSE, RELATIONS, Term, negation
+from exact.terms.term import FALSE, INEQUALITIES, RELATIONS, Term, negation
 
 _PREPARATION = 100
 _QUESTIONS = 8
@@ -124,6 +124,8 @@ _DIRECT: dict[str, Sequence[Tactic]] = {
 
 
 def _by_citation(scope: Scope, goal: Term) -> Iterator[Proof | None]:
+    if scope.search.theorems and goal in scope.search.stated and goal.op in INEQUALITIES:
+        yield scope.search.within(0.3, estimates.as_it_stands(scope, goal))
     for instance in scope.search.nested(citing.instances(scope, goal)):
         scope.learn(instance)
         yield scope.known.get(goal)
@@ -141,7 +143,8 @@ def _methods(goal: Term) -> Sequence[Tactic]:
     if goal.op in _STRUCTURAL:
         return [_by_citation, _STRUCTURAL[goal.op]]
     direct = _DIRECT.get(goal.op, [by_rules])
-    return [_by_citation, connectives.concluded, *direct, connectives.by_cases]
+    brief = [estimates.at_once] if goal.op in RELATIONS else []
+    return [*brief, _by_citation, connectives.concluded, *direct, connectives.by_cases]
 
 
 class LogicProver:
@@ -185,6 +188,7 @@ class LogicProver:
             scope = Scope(self.search, [*map(by.suppose, self.given)])
             scope.notice(self.claim)
             self.search.work, self.search.work_left = _PREPARATION, _QUESTIONS * _PREPARATION
+            scope.learn(*self.search.nested(citing.in_general(scope, self.claim)))
             with suppress(OutOfWork):
                 scope.learn(*filter(None, sums.term_bounds(scope)))
             self._scopes[deep] = scope

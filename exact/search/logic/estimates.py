@@ -40,6 +40,15 @@ def _always(scope: Scope, *statements: Term) -> list[Proof]:
     return facts
 
 
+def at_once(scope: Scope, goal: Term) -> Attempts:
+    """Most side conditions need no method, and should not wait for the costly ones to fail."""
+    match atoms(goal):
+        case [Term("P") as probability]:
+            yield scope.calculate(goal, events.always(probability))
+        case spoken if all(atom.op not in COMPOUND for atom in spoken):
+            yield scope.evident(goal)
+
+
 def as_it_stands(scope: Scope, goal: Term) -> Attempts:
     """By arithmetic, with no bounds but those that the atoms have by their kind."""
     if goal.args[0] is goal.args[1] and goal.op in ("=", "<=", ">="):

@@ -36,6 +36,7 @@ _QUESTION = 4
 
 _SHARE = 0.5
 _AMPLE = 1e5
+_TRIGGERS = (*COMPOUND, "binary_kl")
 _PLACED = ("at", "factorial", "choose")
 _ALLOWANCE, _MOST_WORK = 4, 6000
 _MAX_LEVEL = 24
@@ -254,7 +255,7 @@ class Scope:
                     self.values[value] = min(generation, self.values.get(value, generation))
             if node.op == "rank" and not node.loose and generation <= _GENERATIONS:
                 self._add(by.lemma("one_le_rank", node.args), _GENERATIONS + 1)
-            compound = node.op in COMPOUND or (node.op in RELATIONS and node.scopes)
+            compound = node.op in _TRIGGERS or (node.op in RELATIONS and node.scopes)
             if (compound or node.op == "exists") and not node.loose:
                 self.seen[node] = None
 
@@ -327,6 +328,8 @@ class Scope:
         """Values worth giving to the variable of a quantifier."""
         sort, deep = quantified.value, self.search.depth > 2
         values = [value for value in self.values if fits(value.sort, sort)]
+        if sort == "real" and (found := _of_divergences(quantified, self.seen)) is not None:
+            return found
         if sort == "real":
             values += (value for term in self.seen for value in _triggered(quantified, term))
         if sort in NUMBERS and not _is_a_place(quantified):
@@ -491,6 +494,22 @@ def _triggered(quantified: Term, seen: Term) -> list[Term]:
     patterns = [body, *(x for x in inside if name in subterms(x))]
     found = (binding for pattern in patterns for binding in match(pattern, seen, fixed))
     return [binding[name] for binding in found if name in binding]
+
+
+def _of_divergences(quantified: Term, seen: Iterable[Term]) -> list[Term] | None:
+    """A statement about a divergence is taken only at those that have come up. Else None."""
+    if not (patterns := _divergences_at(quantified)):
+        return None
+    pairs = (zip(x.args, y.args, strict=True) for x in patterns for y in seen if y.op == x.op)
+    name = derived.local(quantified)
+    return [value for pair in pairs for argument, value in pair if argument is name]
+
+
+@lru_cache(maxsize=2**10)
+def _divergences_at(quantified: Term) -> list[Term]:
+    """The divergences that have the bound variable as an argument, under any binders."""
+    bodies = args_at(quantified, name := derived.local(quantified))
+    return [t for t in subterms(*bodies) if t.op == "binary_kl" and name in t.args]
 
 
 @lru_cache(maxsize=2**10)
