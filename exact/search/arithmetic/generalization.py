@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, permutations
 
 from exact.kernel.certificate import Proof, in_order
+from exact.kernel.rules import sides
 from exact.search import inferences as by
 from exact.search.arithmetic.context import samples_of
 from exact.search.evidence import Known
@@ -48,9 +49,11 @@ def without_divergences(
     found = _divergences(*(fact.claim for fact in facts))
     if not found or _divergences(claim):
         return
+    others = [fact for fact in facts if not _divergences(fact.claim)]
+    if chained := [link for x in found for link in _across(x, facts)]:
+        yield _from_some(claim, [*others, *chained], prove)
     names = {x: fresh("divergence", "real", place) for place, x in enumerate(found)}
     yield _for_any(names, claim, facts, {}, prove)
-    others = [fact for fact in facts if not _divergences(fact.claim)]
     for theorem in known:
         patterns = _divergences(theorem.claim) if theorem.claim.op in INEQUALITIES else []
         bindings = (b for x in patterns[:1] for y in found for b in match(x, y, {}))
@@ -60,6 +63,20 @@ def without_divergences(
             if not unbound(theorem.claim, binding)
         }
         yield _for_any(names, claim, facts, bounds, prove) if bounds else None
+
+
+def _across(middle: Term, facts: Sequence[Proof]) -> Iterator[Proof]:
+    """That each lower bound on the term is at most each upper bound."""
+    bounds = [(fact, *sides(fact.claim)) for fact in facts if fact.claim.op in INEQUALITIES]
+    for (below, high, least), (above, most, low) in permutations(bounds, 2):
+        if high is low is middle and not _divergences(least, most):
+            yield by.linear(apply("<=", least, most), below, above)
+
+
+def _from_some(claim: Term, facts: Sequence[Proof], prove: Prove) -> Proof | None:
+    """A proof from fewer facts, unless a point shows that they are too few."""
+    samples = samples_of(facts, unknowns(claim, *(fact.claim for fact in facts)))
+    return None if claim.op in INEQUALITIES and samples.refute(claim) else prove(facts, claim)
 
 
 def _divergences(*statements: Term) -> list[Term]:

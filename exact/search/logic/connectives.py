@@ -1,5 +1,7 @@
 """Proves a statement by its connective or quantifier, and splits what is known into cases."""
 
+from itertools import islice
+
 from exact.kernel.certificate import Proof
 from exact.search import inferences as by
 from exact.search.logic import derived, witnesses
@@ -170,13 +172,18 @@ def by_cases(scope: Scope, goal: Term) -> Attempts:
         # The arithmetic prover splits its own cases.
         shared = not names(claim).isdisjoint(names(goal)) or goal is FALSE
         numeric = is_arithmetic(claim) and is_arithmetic(goal)
-        return shared and not numeric and not _has_a_range(alternative)
+        return shared and not numeric and not _has_a_range(alternative) and not is_idle(claim)
+
+    def is_idle(claim: Term) -> bool:
+        """Whether it holds in any case, as the conditions for a definition often do."""
+        cases = claim.args[1].args if claim.args[1].op == "or" else claim.args[1:]
+        return is_implication(claim) and any(map(scope.evident, cases))
 
     def names(statement: Term) -> set[str]:
         return {t.value for t in subterms(statement) if t.op in ("at", "var")}
 
     if scope.splits < scope.search.depth - 1:
-        for alternative in [*filter(useful, reversed(scope.alternatives))][:_ALTERNATIVES]:
+        for alternative in islice(filter(useful, scope.alternatives[::-1]), _ALTERNATIVES):
             yield split(scope, alternative, goal)
 
 

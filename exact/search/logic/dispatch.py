@@ -54,6 +54,7 @@ _ON_RELATIONS: Sequence[Tactic] = [
     unions.relation,
     decomposition.equal_shares,
     limited(decomposition.fixed_condition, 0.7),
+    products.of_moments,
     limited(theorems.as_stated, 0.4),
     partial(theorems.of_families, estimates=estimates.estimated),
     limited(independence.of_all, 0.5),
@@ -155,6 +156,12 @@ class LogicProver:
     ) -> None:
         self.given, self.claim = given, claim
         self._formulas = [theorem for theorem in known if is_about_numbers(theorem)]
+        # Nothing but the library gives bounds on a divergence.
+        self._early_formulas = [
+            theorem
+            for theorem in self._formulas
+            if theorem.cited or any(side.op == "binary_kl" for side in theorem.claim.args)
+        ]
         theorems = [theorem for theorem in known if theorem.cited]
         library = tuple(theorem for theorem in known if not theorem.cited)
         self.search = LogicSearch(deadline, _methods, theorems=theorems, library=library)
@@ -168,7 +175,7 @@ class LogicProver:
     def prove(self, goal: Term, depth: int, work: float) -> Proof | None:
         search = self.search
         search.depth = depth + 1
-        search.formulas = [t for t in self._formulas if t.cited or search.depth > 2]
+        search.formulas = self._formulas if search.depth > 2 else self._early_formulas
         with suppress(OutOfWork, LimitError, RecursionError):
             scope = self._scope()
             scope.learn(*self._proved)
