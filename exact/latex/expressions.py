@@ -228,6 +228,8 @@ class ArithmeticReader(Cursor, ABC):
             needed = len(right.items) > 1 if raised else factor.op == "sum"
             if not (needed or self.names.lenient) or not self.names.is_number(before, right):
                 other = "declare a family"
+            elif self.names.lenient and factor.op == "name":
+                other = "a name for this function"
         elif self.names.lenient and (left.kind, right.text, factor.op) == ("group", "(", "name"):
             other = "a name for this function"
         if other:

@@ -112,6 +112,9 @@ class FactorReader(ArithmeticReader):
             return self.since(base, "complement", "", base)
         if above.holds(r"\top"):
             raise above.error("a transpose is not read")
+        marks = [item.text for item in above.items]
+        if self.names.lenient and (marks == ["pi"] or marks[:1] == [r"\otimes"]):
+            raise above.error("this may be a label, and no power")
         exponent, self.last = self.inside(above), ""
         return self.since(base, "power", "", base, node("link", "^", above, exponent))
 

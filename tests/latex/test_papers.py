@@ -258,6 +258,10 @@ def table(text):
 
     Let $F_1, F_2, \dots$ be finite sets. Then $|F_1| \ge 0$. :: show count(F[1]) >= 0
 
+    Then $g(a, b)(s) \le 1$. :: given term1 <= 1
+
+    Then $q^\pi \le f(m^{\otimes n})$. :: given term1 <= f[term2] ; not given q^pi <= f[m^term1]
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

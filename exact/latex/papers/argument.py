@@ -589,7 +589,8 @@ class Argument:
         if level and level.op == "sum" and level.args[0].text == "1":
             self.known.suggest("probability", operands(level)[-1])
         hedge = said.hedge and f"the sentence has the word '{said.hedge}', which was not read"
-        if not formula.math.display and (x := ranged(tree)) and x.text in self.usage.variables:
+        beside = not formula.math.display or tree not in formula.clauses[:1]
+        if beside and (x := ranged(tree)) and x.text in self.usage.variables:
             hedge = "this may only say where a variable ranges"
         if level and self.conditional:
             hedge = "the condition may be meant inside the probability"
