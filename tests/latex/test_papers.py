@@ -690,3 +690,33 @@ def test_a_claim_after_a_word_that_may_start_a_hypothesis_is_not_assumed(drafted
     found = lines(drafted(r"Let $x > 0$ and $y = x^2$. " + text))
     assert not {"assume x <= 1", "define y = x", "assume y = x"} & {*found}, found
     assert any(re.fullmatch("(show|given) (x <= 1|y = x)", line) for line in found), found
+
+
+@pytest.mark.parametrize(
+    "start", ["There exists", "There is a constant", "The algorithm outputs a point"]
+)
+def test_what_is_said_to_exist_is_no_hypothesis(drafted, start):
+    claim = rf"Let $x > 0$. {start} $y$ such that $y \le x$."
+    step = r"We have \[ 2y \le 2x. \]"
+    circular = drafted(
+        rf"\begin{{theorem}} {claim} \end{{theorem}} \begin{{proof}} {step} \end{{proof}}"
+    )
+    assert "assume y <= x" not in lines(circular)
+    assert "given y <= x" in lines(drafted(rf"\begin{{proof}} {claim} {step} \end{{proof}}"))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r"Assume $x > 0$, the error satisfies $x \le 1$.",
+        r"Suppose $x > 0$, \[ x \le 1. \]",
+        r"Let $x > 0$. For $y = 2x$ and $z = x$, $y \le 1$ and $z \le 1$.",
+        r"Let $x > 0$. Choose $y = 2x$ to achieve $y \le 1$.",
+    ],
+)
+def test_a_proof_does_not_assume_what_may_be_its_conclusion(drafted, statement):
+    proof = r"\begin{proof} We have \[ x + y \le 2. \] \end{proof}"
+    found = lines(drafted(rf"\begin{{theorem}} {statement} \end{{theorem}} {proof}"))
+    assert "assume x > 0" in found
+    assert {"show x + y <= 2", "given x + y <= 2"} & {*found}
+    assert not {"assume x <= 1", "assume y <= 1", "assume z <= 1"} & {*found}

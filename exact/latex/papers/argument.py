@@ -11,6 +11,7 @@ from exact.latex.papers.hypotheses import Hypotheses, has_chance
 from exact.latex.papers.macros import Place
 from exact.latex.papers.memory import Memory
 from exact.latex.papers.passages import KINDS, Heading, Mark, Opening, PaperSentence
+from exact.latex.papers.possible_claims import as_claims, possible_conclusions
 from exact.latex.papers.premises import (
     DESCRIBING,
     Extent,
@@ -135,6 +136,8 @@ class Argument:
             self.stated, known.context = None, unit.context
             self._conclude(unit)
         elif kind in ("theorem", "fact"):
+            if not unit.steps and not self.words & phrases.INFERRING:
+                known.context = known.doubting(possible_conclusions(unit, known))
             if self.cases[1:]:
                 known.context = known.doubting([x for case in self.cases for x in case])
             unit.context = known.context.without(lambda x: x.role == "claim" and x not in before)
@@ -199,7 +202,8 @@ class Argument:
         said = self.prose.said(parts) if spoken else []
         last = next((x for x in reversed(formulas) if x.states), None)
         self.valued = {x.tree.args[0].text for x in said if x.tree and is_value(x.tree)}
-        said = [self._settled(x, words, last) for x in self._with_doubts(said)]
+        said = [*as_claims(said, self.known, self.mentioned, self.kind)]
+        said = [self._settled(x, words, last) for x in said]
         said = _without_alternatives(self._with_quantifiers(said))
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
         leads = "following" in words or parts[-1:] in ([":"], ["that"])
@@ -240,34 +244,6 @@ class Argument:
         )
         self.memory.note(self.known.added)
         self.known.end_sentence()
-
-    def _with_doubts(self, said: list[Said]) -> Iterable[Said]:
-        """What may be a claim about known symbols is neither assumed nor accused."""
-        known = {*self.mentioned}
-        for item in said:
-            names = free_names(item.tree) if item.tree else {}
-            if not (
-                item.doubt and item.tree and self._may_be_claimed(item.tree, item.doubt, known)
-            ):
-                yield item
-            elif not self.known.local and not is_definition(item.tree):
-                yield item._replace(role="given")
-            else:
-                yield item._replace(role="claim", hedge=item.doubt)
-                yield from (Said("unread", item.formula, use) for use in names.values())
-            known.update(names)
-
-    def _may_be_claimed(self, tree: Tree, doubt: str, known: set[str]) -> bool:
-        name = tree.args[0] if is_definition(tree) else ranged(tree)
-        if name and (name.text not in known or name.text in self.usage.variables):
-            return False
-        if not name or not is_definition(tree):
-            return doubt != "write"
-        if is_value(tree) or tree.args[1].text == ":=":
-            return doubt == "that"
-        earlier = self.known.context.of(name.text, "define")
-        rewrites = any(x.tree != tree and x not in self.known.before_section for x in earlier)
-        return doubt == "that" or rewrites
 
     def _with_quantifiers(self, said: list[Said]) -> list[Said]:
         """After a hypothesis, "whenever $k > 0$" says for which `k` it is assumed."""

@@ -229,6 +229,7 @@ CLAIMING = (
     "combine|combining this|these|that|it with",
     "end|ends up with",
     "left with",
+    "it holds that",
     "for this|that reason",
     "in each|every|any|either case",
 )
@@ -322,6 +323,8 @@ DENYING = words("never fails false no nor")
 """Words beside which no formula of a theorem is taken for its claim."""
 CHOOSING = words("returns outputs selects chooses picks")
 """Verbs whose object may depend on the data."""
+PRODUCING = CHOOSING | words("there produces")
+"""Words after which "such that" states a claim about what exists."""
 CONTINUING = words(
     "moreover furthermore particular consequently consequence addition hence thus also"
 )

@@ -14,6 +14,8 @@ from exact.latex.papers.rewording import Rewording
 from exact.latex.sets import is_set
 from exact.latex.tree import Tree, operands, walk
 
+EXISTENCE = "such that"
+"""The `doubt` about what is said of something that exists."""
 _WEAK = ("some", "that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
 _OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
@@ -361,6 +363,10 @@ class _Sentence:
         yield from [Said(role, formula)] if formula.faults else []
 
     def _doubt(self, role: str, place: int) -> str:
+        if role == "suppose" and self.weak == "that" and self.mode == "stated":
+            before = [*map(self._word, range(place))]
+            asserts = any(x in phrases.PRODUCING for x in before) and "if" not in before
+            return EXISTENCE * asserts
         if role not in ("let", "suppose", "where", "for") or self.weak == "that":
             return ""
         if self._word(place + 1) == "by" and role != "suppose":
