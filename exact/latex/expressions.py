@@ -257,7 +257,7 @@ class ArithmeticReader(Cursor, ABC):
         return self.since(first, "sign", "-", numeral) if signed else numeral
 
 
-_SET_OFF = frozenset((r"\frac", r"\sqrt", r"\Pr", *PREFIXES, *vocabulary.BIG))
+_SET_OFF = frozenset((r"\frac", r"\sqrt", r"\Pr", r"\indicator", *PREFIXES, *vocabulary.BIG))
 """Factors that a paper may set off by a space, where no side note could start."""
 _BETWEEN = frozenset((*vocabulary.LATTICE, *vocabulary.SET_OPERATORS))
 """Operators that are read between whole terms."""

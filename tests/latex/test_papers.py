@@ -262,6 +262,30 @@ def table(text):
 
     Then $q^\pi \le f(m^{\otimes n})$. :: given term1 <= f[term2] ; not given q^pi <= f[m^term1]
 
+    Let $U_1, \dots, U_m$ be independent, with $0 \le U_i \le 1$ and $\mathbb E U_i = c$ for $i = 1, \dots, m$. Then $\Pr(\sum_{i=1}^m U_i > 2mc) \le 1/2$.
+    :: assume forall int 1 <= i <= m: E(U[i]) = c
+
+    Let $a > 0$. Suppose $a \le c$, where $c \le 1$. Then \[ a \le 1. \] :: assume a <= c ; assume c <= 1
+
+    Let $a > 0$ and $c \ge a$. Suppose $c \le 1$. Then \[ a \le 1. \] :: assume c >= a ; assume c <= 1
+
+    Let $p_1, \dots, p_N \ge 0$ sum to one. Then \[ p_1 \le 1. \] :: assume sum(int 1 <= i <= N: p[i]) = 1
+
+    Let $x > 0$ solve the equation above. Then \[ x \le 1. \] :: unread "Let $x > 0$ solve the equation above."
+
+    Suppose that $x > 0$ never exceeds one. Then \[ x \le 1. \] :: unread "Suppose that $x > 0$ never exceeds one."
+
+    Let $X$ be a random variable, and $B := \{X > 1\}$. Outside $B$, \[ 2X \le 2. \] :: assume not B
+
+    Let $Z \ge 0$ be a random variable. Then $\mathbb E[Z \, \mathbf 1_{\{Z > 1\}}] \ge 0$. :: show E(Z*indicator(Z > 1)) >= 0
+
+    \section{Note: a rule} Let $x > 3$. \section{Use} Then \[ x^2 > 9. \] :: assume x > 3
+
+    Let $n, c > 0$. To get $1/n \le c$, it is enough that $n \ge 1/c$. Indeed \[ nc \ge 1. \]
+    :: assume n >= 1/c ; unread "the sentence has the word 'to', which was not read"
+
+    Let $x > 0$. On $[0, 1]$, \[ x^2 \le x. \] :: unread "On $[0, 1]$, $x^2 \le x.$"
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

@@ -9,7 +9,8 @@
 4. `prose` tells hypotheses from claims by the `phrases` and `descriptions` around them,
    once `rewording` has simplified the sentence. Both match `patterns`.
 5. `argument` follows their scope, and `hypotheses` makes `premises` of them.
-   `memory` recalls those that have lapsed, and `trusting` finds the claims that cannot be checked.
+   `possible_claims` keeps out of them what may be a claim. `memory` recalls those that have lapsed,
+   and `trusting` finds the claims that cannot be checked.
 6. `planning` makes `plans` of what each step needs, with `chance`, `big_o` and `caveats`.
 7. `inference` gives the names types, and `writing` writes the blocks.
 """

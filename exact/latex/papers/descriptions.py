@@ -64,6 +64,13 @@ def descriptions(
         yield "named"
 
 
+def has_unread_verb(parts: Sequence[Part], place: int, read: Collection[int]) -> bool:
+    """Whether the next word may say something of it, as in "let $x$ solve the equation"."""
+    after = word_at(parts, place + 1)
+    known = after in phrases.FOLLOWING | phrases.LEADING or after in (*_STOPS, *phrases.COPULAS)
+    return not (known or place + 1 in read or _is_harmless(after))
+
+
 def named_sets(parts: Sequence[Part]) -> Iterator[str]:
     """The capital letters that the sentence calls sets, as in "a class $H$" or "$H$ is a set"."""
     for place, part in enumerate(parts):

@@ -76,6 +76,7 @@ class _Frames:
     def _heading(self, heading: Heading) -> Iterator[Passage]:
         found = _OPENING.match(heading.title + "*")
         plain = found and not (found["number"] or found["stop"] or found["kind"].lower() == "proof")
+        plain = plain or (found and found["title"].lower() == "note")  # the title of a document
         if self.depth and heading.level > 2:
             yield Mark("paragraph")
         elif found and not plain and not self.depth:

@@ -554,6 +554,8 @@ class Hypotheses:
         subjects = {chosen.text} if chosen else subjects | {*mentions(tree)} - {*free_names(tree)}
         subjects = recurring or subjects
         self._note_random(tree, extent)
+        if has_chance(tree) and not chosen:  # it describes a law, whatever else it introduces
+            subjects |= {x for x in names if self.context.of(x, "random")}
         kind = "choice" if chosen else "given" if said.role == "given" else "assume"
         unasked = tree is not written and not (ranges or name or said.subject or has_chance(tree))
         self._put(kind, subjects, extent, tree, said.role, about, written if unasked else None)

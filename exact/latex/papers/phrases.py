@@ -57,6 +57,10 @@ REWORDINGS = _rows(r"""
     let|write #1 be|denote|for this|that event            => name the event #1
     denote this|that event by #1                          => name the event #1
     let #1 equal|be #2 if|when * and #3 otherwise         => let $#1 \in \{#2, #3\}, \operatorname{unread}(#1)$
+    outside|off the? bad? event? #1 ,                     => on $#1^c$ ,
+    on the complement of the? event? #1                   => on $#1^c$
+    unless #1 occurs|happens                              => on $#1^c$
+    if|when #1 does not occur|happen                      => on $#1^c$
     we are given                                          => consider
     say we                                                => suppose we
     let|write|set|put|define|where !1 if|when !2 ,? and? !3 otherwise => let $((#2) \implies #1) \land (\lnot (#2) \implies #3)$
@@ -70,6 +74,7 @@ REWORDINGS = _rows(r"""
     whatever the value|choice of !1                       => for every !1
     enough|sufficient|suffices to have|take|choose|ensure => right to suppose
     suffices|enough|sufficient that? !1 , because|since|for then => right to suppose !1 then
+    enough|sufficient|suffices that !1 .                  => right to suppose !1 .
     the chance|chances that                               => the probability that
     except with probability at? most? #1                  => with probability at least $1 - (#1)$
     outside|off an|a event|set of probability at? most? #1 => with probability at least $1 - (#1)$
@@ -179,6 +184,7 @@ PROPERTIES = _rows(r"""
     integer|integers                                      => #0 \in \mathbb{Z}
     whole number|numbers                                  => #0 \in \mathbb{Z}
     the? number of                                        => #0 \in \mathbb{Z}
+    sum|sums|summing|add|adding up? to one|1              => \operatorname{total}(#0) = 1
     probability vector|distribution                       => \operatorname{unread}(#0)
     natural number|numbers                                => #0 \in \mathbb{N}
     deterministic|non-random|nonrandom                    => \operatorname{plain}(#0)
@@ -344,6 +350,8 @@ OBJECTS = words("function variable sequence vector matrix distribution noise pro
 SETS = words("set class family collection subset")
 """Nouns that show a capital letter to be a set."""
 SEVERAL_SETS = words("sets classes families collections subsets")
+FOLLOWING = words("hold holds satisfy satisfies almost a.s. respectively or but as there")
+"""Words after a hypothesis that add nothing to it, beside the `HARMLESS` ones."""
 COPULAS = ("be", "is", "are", "denote", "denotes")
 DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
 """Words after which a description no longer belongs to the symbol before them."""

@@ -122,7 +122,12 @@ class _Planner(Chance, Caveats):
         for premise in (x for x in self.context if x.kind in ("assume", "event")):
             defined = any(self.context.of(x, "define") for x in premise.subjects)
             particular = premise.about not in self.usage.variables and premise.extent == "unit"
-            wide = premise.kind == "assume" and (defined or particular)
+            # `c > x` restricts `x` once something else is supposed of `c`.
+            supposed = (x for name in premise.subjects for x in self.context.of(name, "assume"))
+            tied = premise.about not in self.usage.variables and any(
+                x is not premise and "suppose" in (x.role, premise.role) for x in supposed
+            )
+            wide = premise.kind == "assume" and (defined or particular or tied)
             if (premise.kind == "event" and pointwise) or (
                 wide and premise.role != "define" and (self.chance or not has_chance(premise.tree))
             ):

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from exact.latex.papers import phrases
-from exact.latex.papers.descriptions import descriptions
+from exact.latex.papers.descriptions import descriptions, has_unread_verb
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.patterns import Found, Phrasebook, match, word_at
 from exact.latex.papers.phrases import COPULAS, DETACHING
@@ -18,7 +18,7 @@ EXISTENCE = "such that"
 """The `doubt` about what is said of something that exists."""
 _WEAK = ("some", "that", "if", "for", "where")
 _ATTACHING = (*COPULAS, "has", "have", "with", "drawn", "sampled", "satisfying")
-_OF_SUBJECT = ("lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
+_OF_SUBJECT = ("sum", "add", "lie", "tak", "values", "share", "with", "is", "are", "be", "equal")
 """The starts of phrases that describe the subject wherever they stand."""
 _BOUNDING = ("values", "lie", "lies", "lying", "bounded")
 _JOINTS = (", and", ", but", ", while", ", whereas", "and if", "and when")
@@ -207,6 +207,8 @@ class _Sentence:
                 if not formula or is_event or role == "confidence":
                     self.mode = "claim" if self.mode == "stated" else self.mode
                     yield stop, [*_namings(found.values(), "stated"), Said(role, formula, tree)]
+                elif not place and self._word(stop) == ",":
+                    yield stop, [Said("unread")]  # it restricts the sentence to something
             elif role == "named event":
                 yield stop, [Said(role, formula, tree)]
             elif role == "explained":
@@ -400,7 +402,12 @@ class _Sentence:
             ),
             *after,
         } & phrases.QUALIFIERS
-        return min(hedges, default="")
+        is_aim = (
+            self._word(0) == "to"
+            and not any(isinstance(x, Formula) and x.states for x in self.parts[:place])
+            and "," not in self.parts[:place]
+        )
+        return min(hedges | {"to"} if is_aim else hedges, default="")
 
     def _role(self, formula: Formula, place: int) -> str:
         """A hypothesis must be plainly one. What may be a claim is never assumed."""
@@ -471,7 +478,11 @@ class _Sentence:
                 continue
             claiming = self.modes.get(place) == "claim"
             number = not any(x.args for x in subjects) and not any(map(is_definition, part.clauses))
-            for role in descriptions(self.parts, place, self.described, number=number):
+            roles = [*descriptions(self.parts, place, self.described, number=number)]
+            governed = self.modes.get(place) == "suppose" or self._word(place - 1) == "let"
+            if governed and not roles and has_unread_verb(self.parts, place, self.described):
+                roles.append("unread")
+            for role in roles:
                 if role not in ("unread", "restricted") or not claiming:
                     yield from (Said(role, part, x) for x in subjects)
         for place in range(len(self.parts)):
