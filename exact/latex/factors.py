@@ -387,7 +387,7 @@ class FactorReader(ArithmeticReader):
         if self._at_brackets():
             group, last = self._brackets(), "call"
             argument = self.conditioned(group, event=False) if name == "E" else self.inside(group)
-            moment = name == "E" and group.text == "(" and argument.op == "sum"
+            moment = name == "E" and group.text == "(" and "sum" in (argument.op, argument.text)
             if moment and self.names.lenient and self.accept("^"):
                 argument = self._power(argument, self.argument())  # as in E(X - m)^2
             elif self.peek().text == "^":

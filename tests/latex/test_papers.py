@@ -286,6 +286,25 @@ def table(text):
 
     Let $x > 0$. On $[0, 1]$, \[ x^2 \le x. \] :: unread "On $[0, 1]$, $x^2 \le x.$"
 
+    Let $Y$ be a random variable with values in $[0, 1]$, and $Y_1, \dots, Y_n$ be independent copies of $Y$. Then $\Pr(Y_1 + \dots + Y_n > n) = 0$.
+    :: assume forall int 1 <= i <= n: 0 <= Y[i] <= 1
+
+    Let $X \in [0, 1]$ be random. Let $Z_1, \dots, Z_n$ be independent copies of $X$. Then $\Pr(Z_1 + \dots + Z_n > n) = 0$.
+    :: unread "Let $Z_1, \dots, Z_n$ be independent copies of $X$."
+
+    Let $X_1, \dots, X_n$ be random variables such that $|X_i| \le B$. Then $\Pr(X_1 + \dots + X_n > nB) = 0$.
+    :: assume forall int 1 <= i <= n: abs(X[i]) <= B
+
+    Suppose $X_1, \dots, X_n$ are independent and $X_i \in [a_i, b_i]$. Then $\Pr(X_1 > b_1) = 0$.
+    :: assume forall int 1 <= i <= n: a[i] <= X[i] <= b[i]
+
+    Here $x$ lies strictly between $0$ and $1$. Let $p$ and $q$ be probabilities. Then $pqx < 1$. :: assume 0 < x < 1 ; assume 0 <= q <= 1
+
+    Write $\mathcal F = \{f_1, \dots, f_M\}$. Then \[ \sum_{f \in \mathcal F} 2 \le 2M. \] :: assume count(Fcal) = M
+
+    Let $A_1, \dots, A_k$ be events. Then \[ \Pr(A_1 \cup \dots \cup A_k) \le \sum_{i=1}^k \Pr(A_i). \]
+    :: show P(exists int 1 <= j <= k: A[j] = 1) <= sum(int 1 <= i <= k: P(A[i] = 1))
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

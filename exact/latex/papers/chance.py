@@ -62,6 +62,7 @@ class Chance(Knowledge):
         stated = means or any(has_chance(x.tree) for x in self.context.of(name, "assume"))
         for premise in self.context.of(sample, "identical")[-1:] if bindings else ():
             yield from self._alike(name, premise, bindings)
+            yield from self._as_the_original(member, bindings)
             if not stated:
                 first = node("call", "E", member, replaced(member, bindings[-1].args[0], ONE))
                 yield self._derived(
@@ -71,6 +72,16 @@ class Chance(Knowledge):
                         bindings,
                     ),
                 )
+
+    def _as_the_original(self, member: Tree, bindings: list[Tree]) -> Iterator[Premise]:
+        """Copies `Y_i` of a random `Y` have its range."""
+        original = base(member.text)
+        if bindings[1:] or self.context.of(original, "define") or not self._is_random(original):
+            return
+        for premise in self.context.of(original, "assume"):
+            if premise.about == original and premise.tree.op != "typed":
+                tree = substituted(premise.tree, {original: member})
+                yield self._derived(premise, quantified(tree, bindings))
 
     def _find_samples(self) -> dict[str, Premise]:
         """The averages of which the step needs only the size, the range and the expectation."""
@@ -313,13 +324,22 @@ class Chance(Knowledge):
             or not self._mentions_random(premise.tree)
         ):
             return False
-        name = ranged(body) if body.op != "and" else None
+        name = (ranged(body) or self._confined(body)) if body.op != "and" else None
         return (
             not name
             or name.text in self.result.definitions
             or premise.role == "if"
             or is_value(body)
         )
+
+    def _confined(self, body: Tree) -> Tree | None:
+        """The random name in `a_i <= X_i <= b_i` or `|X_i| <= B`, whose bounds are fixed."""
+        if body.op != "chain" or any(link.text not in ("<", "<=") for link in body.args[1:]):
+            return None
+        *lower, term, upper = operands(body)
+        term = term.args[0] if (term.op, term.text) == ("call", "abs") and not lower else term
+        is_fixed = not lower[1:] and not any(map(self._mentions_random, (*lower, upper)))
+        return term if term.op == "name" and term.args and is_fixed else None
 
 
 def mean_of(premise: Premise) -> tuple[Tree, Tree] | None:

@@ -51,6 +51,13 @@ _ORDERED = re.compile(
     \s* \\[lc]?dots[bc]? (?: \s* (?P=link) \s* (?P=x) _ \{? (?P<end>[A-Za-z]) \}? )? [\s.,]*"""
 )
 """A list in order, such as nested classes."""
+_UNITED = re.compile(
+    r"""(?x) (?<=[({[]) \s* (?P<x> (?:\\math[a-z]+ \s*)? (?:[A-Z] | \{[A-Z]\}) ) _ \{?1\}?
+    \s* \\(?P<sign>cup|cap) (?: \s* (?P=x) _ \{?2\}? \s* \\(?P=sign) )?
+    \s* \\[lc]?dots[bc]? \s* \\(?P=sign) \s* (?P=x) _ \{? (?P<end>[A-Za-hk-z]) \}?
+    (?= \s* (?:\\(?:right|[Bb]igg?r?))? (?:[])]|\\\}) )"""
+)
+"""A union or an intersection with dots, alone in its brackets."""
 SUBJECT = Tree("name", "subject")
 """Stands for a term that is put in later."""
 
@@ -236,6 +243,7 @@ def _respelt(text: str) -> str:
     """The formula in spellings that are read. Each symbol keeps its offset, and so its line."""
     if ordered := "dots" in text and _ORDERED.fullmatch(text):
         return _in_order(*ordered.group("x", "link", "end"))
+    text = _UNITED.sub(_with_a_big_sign, text) if "dots" in text else text
     text = _OUTWARD.sub(_with_round_brackets, text)
     text = _LAYOUT.sub(lambda x: " " * len(x[0]), text)
     return _THOUSANDS.sub(lambda x: re.sub(r"\D", "", x[0]).ljust(len(x[0])), text)
@@ -246,6 +254,11 @@ def _in_order(x: str, link: str, end: str | None) -> str:
     last, places = (f"{x}_{end}", rf"1 \le {i} < {end}") if end else (r"\infty", rf"{i} \ge 1")
     order = rf"\forall {places} : {x}_{i} {link} {x}_{{{i} + 1}}"
     return rf"{x}_1, {x}_2, \dots, {last}, \quad {order}"
+
+
+def _with_a_big_sign(united: re.Match[str]) -> str:
+    x, sign, end = united.group("x", "sign", "end")
+    return rf"\big{sign}_{{j=1}}^{end} {x}_j".ljust(len(united[0]))
 
 
 def _with_round_brackets(interval: re.Match[str]) -> str:

@@ -452,6 +452,8 @@ class Hypotheses:
             self.usage.tuples[self.usage.letter(name.text)] = {
                 *map(self.usage.letter, free_names(value))
             }
+            if self.usage.sort(name.text) == "set":
+                self._enumerated(name, value, extent)
             return
         self.context = self.context.without(
             lambda x: x.about == name.text and x.role == "for", name.text
@@ -475,6 +477,15 @@ class Hypotheses:
             )
         else:
             self._put("define", {name.text}, extent, equation, said.role)
+
+    def _enumerated(self, name: Tree, members: Tree, extent: Extent) -> None:
+        r"""Of `F = \{f_1, \dots, f_M\}` only the size is stated, and not which `f_j` is which."""
+        self.unread({name.text}, extent)
+        places = members.args[0].args[1]
+        if len(ends := operands(places)) == 3 and ends[0].text == "1" and not name.args:
+            size = infix("chain", name, node("call", "count", name, name), "=", ends[2])
+            for statement in (node("call", "finite", name, name), size):
+                self._put("assume", {name.text}, extent, statement, "let")
 
     def _note_random(self, tree: Tree, extent: Extent) -> None:
         """A name is random if its own mean or variance is spoken of."""

@@ -99,6 +99,7 @@ FORMULAS = _rows(r"""
     #1 equals #2                                          => #1 = #2
     #1 is|be equal to #2                                  => #1 = #2
     #1 is|be|are|lies|lie between #2 and #3               => #2 \le #1 \le #3
+    #1 is|be|are|lies|lie strictly between #2 and #3      => #2 < #1 < #3
     #1 is|be no larger|greater|more than #2               => #1 \le #2
     #1 is|be|are at least #2                              => #1 \ge #2
     #1 is|be? less|smaller than #2                        => #1 < #2
@@ -156,6 +157,8 @@ PROPERTIES = _rows(r"""
     normal|gaussian                                       => \operatorname{random}(#0), \operatorname{unread}(#0)
     bernoulli ( #1 )                                      => \operatorname{random}(#0), #0 \in \{0, 1\}, \mathbb{E}[#0] = #1
     equal|equals to? #1 or|and #2 with probability #3 each? => #0 \in \{#1, #2\}, \Pr(#0 = #1) = #3
+    strictly between #1 and #2                            => #1 < #0 < #2
+    be|are probabilities                                  => 0 \le #0 \le 1
     between #1 and #2                                     => #1 \le #0 \le #2
     uniform|random? signs                                 => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0
     rademacher                                            => \operatorname{random}(#0), #0 \in \{-1, 1\}, \mathbb{E}[#0] = 0

@@ -494,12 +494,23 @@ class _Sentence:
             if of_law and "" in map(self._word, range(place + 1, place + 4)):
                 drawn = self.sample or self.subject
                 yield from (Said("lost law", drawn[0], x) for x in drawn[1]) if drawn else ()
+            if self._word(place) == "copies" and self.sample and self._has_other_original(place):
+                yield from (Said("unread", self.sample[0], x) for x in self.sample[1])
             ends = (
                 found[0]
                 for pattern in phrases.LARGE
                 if (found := match(pattern, self.parts, place))
             )
             yield from (Said("unread") for end in ends if self._word(end) != "that")
+
+    def _has_other_original(self, place: int) -> bool:
+        """Whether these are copies of something with another letter, whose law is not passed on."""
+        later = self.parts[place:]
+        rest = later[later.index("of") :] if "of" in later[:3] else []
+        original = next((x for x in rest if isinstance(x, Formula)), None)
+        families = (x for x in self.parts if isinstance(x, Formula) and x is not original)
+        listed = {x.items[0].text for x in families if any(map(is_list, x.clauses))}
+        return bool(original and original.items and original.items[0].text not in listed)
 
 
 def _is_derivation(tree: Tree) -> bool:
