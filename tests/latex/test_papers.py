@@ -305,6 +305,24 @@ def table(text):
     Let $A_1, \dots, A_k$ be events. Then \[ \Pr(A_1 \cup \dots \cup A_k) \le \sum_{i=1}^k \Pr(A_i). \]
     :: show P(exists int 1 <= j <= k: A[j] = 1) <= sum(int 1 <= i <= k: P(A[i] = 1))
 
+    Consider random variables $X_1, \dots, X_n$, each bounded in $[0, 1]$. Then $\Pr(X_1 > 1) = 0$. :: assume forall int 1 <= i <= n: 0 <= X[i] <= 1
+
+    Let $X_i$, $i = 1, \dots, n$, be independent random variables satisfying $0 \le X_i \le 1$. Then $\Pr(\sum_{i=1}^n X_i > n) = 0$.
+    :: assume forall int 1 <= i <= n: 0 <= X[i] <= 1
+
+    Let $X_1, \dots, X_n$ be independent, and bounded by $c > 0$ in absolute value. Then $\Pr(X_1 > c) = 0$.
+    :: assume forall int 1 <= i <= n: abs(X[i]) <= c
+
+    Let $X$ be a random variable, surely at most $1$. Then $\mathbb E X \le 1$. :: unread "Let $X$ be a random variable, surely at most $1$."
+
+    Let $\mathcal H$ be a class of $N$ hypotheses. Then \[ \sum_{h \in \mathcal H} 2 = 2N. \] :: assume count(Hcal) = N
+
+    Let $S$ be a sample of size $n \ge 1$. Then \[ 2n \ge S. \] :: not assume count(S) = n ; not assume abs(S) = n
+
+    Whenever $x$ is negative, \[ x^3 < 0. \] :: assume x < 0 ; show x^3 < 0
+
+    For $x$ in $[0, 1]$, \[ x^2 \le x. \] :: assume 0 <= x <= 1
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

@@ -70,6 +70,7 @@ REWORDINGS = _rows(r"""
     expected value                                        => mean
     standard deviation #1                                 => variance $(#1)^2$ and $#1 > 0$
     0 1 variables|losses|random                           => $\{0, 1\}$ - valued variables
+    for all|every|each|any? #1 in #2 ,                    => for every $#1 \in #2$ ,
     whatever !1                                           => for every !1
     whatever the value|choice of !1                       => for every !1
     enough|sufficient|suffices to have|take|choose|ensure => right to suppose
@@ -182,6 +183,10 @@ PROPERTIES = _rows(r"""
     nonempty|non-empty                                    => \operatorname{nonempty}(#0)
     countable|arbitrary|measurable                        => \operatorname{plain}(#0)
     be any                                                => \operatorname{plain}(#0)
+    strictly? negative                                    => #0 < 0
+    bounded by #1 in absolute|magnitude value?            => |#0| \le #1
+    of cardinality|size #1                                => \operatorname{finite}(#0), \# #0 = #1
+    of #1 hypotheses|classifiers|models|candidates|predictors|functions|elements|arms|experts => \operatorname{finite}(#0), \# #0 = #1
     strictly? positive                                    => #0 > 0
     nonnegative|non-negative                              => #0 \ge 0
     integer|integers                                      => #0 \in \mathbb{Z}
@@ -355,6 +360,8 @@ SETS = words("set class family collection subset")
 SEVERAL_SETS = words("sets classes families collections subsets")
 FOLLOWING = words("hold holds satisfy satisfies almost a.s. respectively or but as there")
 """Words after a hypothesis that add nothing to it, beside the `HARMLESS` ones."""
+BOUNDING = words("most least by than in within to below above between exceed exceeds")
+"""Words after which a term may be a bound."""
 COPULAS = ("be", "is", "are", "denote", "denotes")
 DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
 """Words after which a description no longer belongs to the symbol before them."""

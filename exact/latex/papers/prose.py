@@ -136,7 +136,7 @@ class _Sentence:
     def said(self) -> Iterator[Said]:
         place = 0
         while place < len(self.parts):
-            part, stop = self.parts[place], place + 1
+            part, stop, cue = self.parts[place], place + 1, None
             if part == ";" or f"{part} {self._word(stop)}" in _JOINTS:
                 self.clause += 1
                 self.weak = "" if self.claimed else self.weak
@@ -166,7 +166,9 @@ class _Sentence:
                     )
                 beside = part in ("a", "an") and not self._word(place - 1)
                 beside |= (
-                    part == "all" and self._word(place - 1) == "," and not self._word(place - 2)
+                    part in ("all", "each")
+                    and self._word(place - 1) == ","
+                    and not self._word(place - 2)
                 )
                 self.attached = (
                     part in _ATTACHING
@@ -174,8 +176,21 @@ class _Sentence:
                     or (listing and not self._word(place - 1))
                     or (self.attached and (listing or part not in DETACHING))
                 )
+            if not found and not cue and self.mode != "claim":
+                yield from self._left_over(place)
             place = stop
         yield from self._undescribed()
+
+    def _left_over(self, place: int) -> Iterator[Said]:
+        """A number, a set or a restricting word that no phrase has read may describe the subject."""
+        part, before = self.parts[place], self._word(place - 1)
+        if isinstance(part, Formula):
+            term = part.term()
+            lost = term and before in phrases.BOUNDING and (term.op != "name" or before == "by")
+        else:
+            lost = part in phrases.RESTRICTING and before in (",", "and", "each", "all")
+        if lost and not self.claimed and (subject := self.sample or self.subject):
+            yield from (Said("unread", subject[0], x) for x in subject[1])
 
     def _note_doubt(self, place: int) -> None:
         """As in "fix $x > 0$ and convince yourself that", or "take roots and rearrange to"."""
@@ -271,6 +286,8 @@ class _Sentence:
             verb = self._word(place).startswith(_OF_SUBJECT)
             verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
             target = (of_law and self.sample) or self.subject if self.attached or verb else None
+            if r"\#" in template and not (target := self._set_before(place)):
+                continue
             if isinstance(following, Formula) and forward:
                 target = following, self.prose.subjects(following)
                 other = (
@@ -293,6 +310,7 @@ class _Sentence:
             ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
             covered = self.weak and (self.weak == "if" or ranging) and self.mode != "let"
             role, said = self.weak if covered else self.mode, []
+            self.weak_used |= bool(covered) and self.weak == "if"
             for subject in target[1]:
                 if not (made := self.prose.composed(template, found, subject, target[0])):
                     said.append(Said("unread", target[0], subject))
@@ -302,6 +320,15 @@ class _Sentence:
                 Said("members", target[0], x) for x in walk(*target[0].clauses) if is_list(x)
             ]
             yield stop, [*members, *_namings(found.values(), self.mode), *said]
+
+    def _set_before(self, place: int) -> _Subject | None:
+        """The subject, if it is a set and the last formula before this place."""
+        last = next((x for x in reversed(self.parts[:place]) if isinstance(x, Formula)), None)
+        if not self.subject or last is not self.subject[0]:
+            return None
+        return (
+            self.subject if all(self.usage.sort(x.text) == "set" for x in self.subject[1]) else None
+        )
 
     def _distributed(self, target: _Subject, found: Found) -> _Subject | None:
         """What has the law. "Arm $a$ has mean $m_a$" speaks of the family that `a` indexes."""
@@ -337,6 +364,8 @@ class _Sentence:
             self.sample = self.subject if subjects[0].args else self.sample
         yield from (Said("members", formula, x) for x in walk(*formula.clauses) if is_list(x))
         role, self.modes[place] = self._role(formula, place), self.mode
+        indexes = variable and subjects and self._word(place - 1) + self._word(place + 1) == ",,"
+        role = "for" if indexes and role == "let" and formula.states else role
         self.claimed |= formula.states and role in ("claim", "stated")
         leading = self.leading and not self._quantifies_condition()
         self.condition_at = place if role == "if" else self.condition_at
