@@ -781,3 +781,53 @@ def test_a_proof_does_not_assume_what_may_be_its_conclusion(drafted, statement):
     assert "assume x > 0" in found
     assert {"show x + y <= 2", "given x + y <= 2"} & {*found}
     assert not {"assume x <= 1", "assume y <= 1", "assume z <= 1"} & {*found}
+
+
+@pytest.mark.parametrize(
+    ("words", "property_"),
+    table(r"""
+    , which need not sum to one :: = 1
+
+    have squares that sum to one :: = 1
+
+    be random variables that do not take values in $[0, 1]$ :: <= 1
+
+    be random variables whose logarithms take values in $[0, 1]$ :: <= 1
+
+    be random variables that lie in $[0, 1]$ with high probability :: <= 1
+
+    be random variables, each with a variance bounded in $[0, 1]$ :: <= 1
+
+    be random variables with means bounded by $c > 0$ in absolute value :: abs(
+
+    be numbers that may be negative :: < 0
+
+    be possibly negative :: < 0
+
+    be positive or zero :: > 0
+
+    be numbers with positive squares :: > 0
+
+    be the positive parts of $y$ :: > 0
+
+    be almost independent :: independent(
+
+    be conditionally independent :: independent(
+
+    be independent of $Y$ :: independent(
+    """),
+)
+def test_a_property_that_other_words_change_is_not_assumed(drafted, words, property_):
+    step = r"Then \[ \mathbb E \sum_{i=1}^n X_i \le 0. \]"
+    found = lines(drafted(rf"Let $X_1, \dots, X_n$ {words}. {step}"))
+    assumed = [
+        x.rpartition(": ")[2] if "forall" in x else x for x in found if x.startswith("assume")
+    ]
+    assert not any(property_ in x for x in assumed if "X[" in x), found
+    assert any(x.startswith("unread") for x in found)
+
+
+@pytest.mark.parametrize("words", ["class of $N$ models or more", "set of mixtures of $N$ experts"])
+def test_a_number_beside_a_class_need_not_be_its_size(drafted, words):
+    text = rf"Let $\mathcal H$ be a {words}. Then \[ \sum_{{h \in \mathcal H}} 1 \le N. \]"
+    assert "assume count(Hcal) = N" not in lines(drafted(text))

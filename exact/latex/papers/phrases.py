@@ -362,6 +362,27 @@ FOLLOWING = words("hold holds satisfy satisfies almost a.s. respectively or but 
 """Words after a hypothesis that add nothing to it, beside the `HARMLESS` ones."""
 BOUNDING = words("most least by than in within to below above between exceed exceeds")
 """Words after which a term may be a bound."""
+WEAKENING = words("""not no never nor neither non without may might can could need almost near whose
+    whether sometimes often seldom""")
+"""Words before a property by which it is not stated of the subject. So is any other adverb."""
+PLAIN_ADVERBS = words("""surely strictly uniformly mutually jointly independently identically only
+    additionally finally respectively family""")
+AFTERTHOUGHTS = (
+    "or",
+    "per",
+    "part|parts|half",
+    "with high? probability",
+    "on average",
+    "in expectation",
+)
+"""Words after a property that change it."""
+CONFIRMING = (
+    "with probability one|1",
+    "of|from each|one other|another",
+)
+"""Those of them that do not, with the words after "independent" that leave it mutual."""
+LINKING = words("all each both take takes taking own some")
+"""Words between "with" and a property that name nothing else."""
 COPULAS = ("be", "is", "are", "denote", "denotes")
 DETACHING = ("of", "from", "on", "to", "over", "in", "by", "for", "that", "as", "than", "not")
 """Words after which a description no longer belongs to the symbol before them."""

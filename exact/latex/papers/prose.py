@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from exact.latex.papers import phrases
-from exact.latex.papers.descriptions import descriptions, has_unread_verb
+from exact.latex.papers.descriptions import descriptions, has_unread_verb, is_modified
 from exact.latex.papers.formulas import Formula, Part
 from exact.latex.papers.patterns import Found, Phrasebook, match, word_at
 from exact.latex.papers.phrases import COPULAS, DETACHING
@@ -306,6 +306,10 @@ class _Sentence:
             if not target:
                 ranging = "#0 \\in #1" in template and self.mode != "claim"
                 yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
+                continue
+            span, of_next = range(place, stop), isinstance(following, Formula) and forward
+            if is_modified(self.parts, span, self.described, template, of_next=of_next):
+                yield stop, [Said("unread", target[0], x) for x in target[1]]
                 continue
             ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
             covered = self.weak and (self.weak == "if" or ranging) and self.mode != "let"
