@@ -831,3 +831,31 @@ def test_a_property_that_other_words_change_is_not_assumed(drafted, words, prope
 def test_a_number_beside_a_class_need_not_be_its_size(drafted, words):
     text = rf"Let $\mathcal H$ be a {words}. Then \[ \sum_{{h \in \mathcal H}} 1 \le N. \]"
     assert "assume count(Hcal) = N" not in lines(drafted(text))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    r"""
+    We do not assume that $a_i \le 1$.
+    We do not assume $n > 3$ and $a_i \le 1$.
+    We never require $a_i \le 1$.
+    Suppose it is false that $a_i \le 1$.
+    Suppose that $a_i \le 1$ does not hold.
+    Suppose that $a_i \le 1$ or the sample is large.
+    Suppose that the sample is large or $a_i \le 1$.
+    Suppose that $a_i \le 1$ whenever the model is correct.
+    Suppose that $a_i \le 1$ up to a constant factor.
+    Suppose that $a_i \le 1$ with high probability.
+    Suppose that, with probability at least $1/2$, $a_i \le 1$.
+    Suppose $a_i \le 1$ for some $i$.
+    Suppose $a_i \le 1$ for all but one $i$.
+    Suppose $a_i \le 1$ for all even $i$.
+    Suppose there is an $i$ with $a_i \le 1$.
+    Suppose that one of them satisfies $a_i \le 1$.
+    """.strip().splitlines(),
+)
+def test_a_hypothesis_that_other_words_change_is_not_assumed(drafted, sentence):
+    step = r"Then \[ \sum_{i=1}^n a_i \le n. \]"
+    found = lines(drafted(rf"Let $a_1, \dots, a_n > 0$. {sentence} {step}"))
+    assert not any(x.endswith("a[i] <= 1") for x in found), found
+    assert any(x.startswith("unread") for x in found), found

@@ -6,8 +6,8 @@
 2. `tex` or `markdown` finds the `passages`: theorems, sentences and formulas.
    `headings` finds the theorems that only their first words mark.
 3. `usage` learns from their use what the symbols are, and `formulas` reads each formula.
-4. `prose` tells hypotheses from claims by the `phrases` and `descriptions` around them,
-   once `rewording` has simplified the sentence. Both match `patterns`.
+4. `prose` tells hypotheses from claims by the `phrases`, `descriptions` and `modifiers` around
+   them, once `rewording` has simplified the sentence. Both match `patterns`.
 5. `argument` follows their scope, and `hypotheses` makes `premises` of them.
    `possible_claims` keeps out of them what may be a claim. `memory` recalls those that have lapsed,
    and `trusting` finds the claims that cannot be checked.

@@ -204,7 +204,7 @@ class Argument:
         self.valued = {x.tree.args[0].text for x in said if x.tree and is_value(x.tree)}
         said = [*as_claims(said, self.known, self.mentioned, self.kind)]
         said = [self._settled(x, words, last) for x in said]
-        said = _without_alternatives(self._with_quantifiers(said))
+        said = _without_alternatives(self._with_quantifiers([*_without_withdrawn(said)]))
         roles, supposes = {x.role for x in said}, bool(words & {"suppose", "assume"})
         leads = "following" in words or parts[-1:] in ([":"], ["that"])
         self.supposing = self.listing or (supposes and leads and "then" not in words)
@@ -623,6 +623,14 @@ class Argument:
             raise tree.error("it is a term, and states nothing")
         relation = next((x for x in _outer_links(tree) if x.text in RELATIONS), tree)
         return [(tree, formula.place(relation))] * (tree.op != "typed")
+
+
+def _without_withdrawn(said: list[Said]) -> Iterable[Said]:
+    for item in said:
+        if item.withdrawn and item.tree and item.role in (*_HYPOTHESES, "given"):
+            yield from (Said("unread", item.formula, x) for x in free_names(item.tree).values())
+        else:
+            yield item
 
 
 def _without_alternatives(said: list[Said]) -> list[Said]:

@@ -1,12 +1,11 @@
 """Words about a symbol that no phrase has read, as in "a convex function" or "$T$ rounds"."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count, takewhile
 
 from exact.latex.papers import phrases
 from exact.latex.papers.formulas import Part
-from exact.latex.papers.patterns import match, word_at
+from exact.latex.papers.patterns import word_at
 
 _QUALIFYING = (
     "minimize",
@@ -70,43 +69,6 @@ def has_unread_verb(parts: Sequence[Part], place: int, read: Collection[int]) ->
     after = word_at(parts, place + 1)
     known = after in phrases.FOLLOWING | phrases.LEADING or after in (*_STOPS, *phrases.COPULAS)
     return not (known or place + 1 in read or _is_harmless(after))
-
-
-def is_modified(
-    parts: Sequence[Part], span: range, read: Collection[int], meaning: str, *, of_next: bool
-) -> bool:
-    """Whether the words around a property deny it, weaken it, or say it of something else.
-
-    With `of_next` it describes the formula after it, and else one before it.
-    """
-
-    def is_in_clause(place: int) -> bool:
-        return place not in read and word_at(parts, place) not in ("", ",", ".", ";", ":", "and")
-
-    if meaning == r"\operatorname{plain}(#0)":  # it restricts nothing
-        return False
-    before = [word_at(parts, i) for i in takewhile(is_in_clause, count(span.start - 1, -1))]
-    last = before[0] if before else ""
-    is_adverb = last.endswith("ly") and last not in phrases.PLAIN_ADVERBS
-    if is_adverb or phrases.WEAKENING.intersection(before[:2] if of_next else before):
-        return True
-    if any(match(pattern, parts, span.stop) for pattern in phrases.AFTERTHOUGHTS):
-        return not any(match(pattern, parts, span.stop) for pattern in phrases.CONFIRMING)
-    if "{independent}" in meaning and word_at(parts, span.stop) in ("of", "from", "given"):
-        return not any(match(pattern, parts, span.stop) for pattern in phrases.CONFIRMING)
-    if of_next:
-        return False
-    if r"\#" in meaning:
-        return last not in phrases.SETS
-    # After "with", a sign or a bound belongs to the noun that stands there too.
-    owned = list(takewhile(lambda word: word not in ("with", "has", "have"), before))
-    has_noun = any(not _is_linking(word) for word in owned)
-    is_sign = re.fullmatch(r"#0 (?:[<>]|\\ge) 0", meaning)
-    return len(owned) < len(before) and bool(has_noun or is_sign)
-
-
-def _is_linking(word: str) -> bool:
-    return word in phrases.FILLERS | phrases.LINKING
 
 
 def named_sets(parts: Sequence[Part]) -> Iterator[str]:

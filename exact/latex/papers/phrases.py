@@ -367,20 +367,38 @@ WEAKENING = words("""not no never nor neither non without may might can could ne
 """Words before a property by which it is not stated of the subject. So is any other adverb."""
 PLAIN_ADVERBS = words("""surely strictly uniformly mutually jointly independently identically only
     additionally finally respectively family""")
-AFTERTHOUGHTS = (
-    "or",
-    "per",
-    "part|parts|half",
-    "with high? probability",
-    "on average",
-    "in expectation",
-)
+SHARES = words("some one most half several few many")
+"""Words before "of" by which something is not said of all."""
+_LIKELY = ("with high? probability", "w.h.p.", "on average", "in expectation")
+AFTER_PROPERTIES = ("or", "per", "part|parts|half", *_LIKELY)
 """Words after a property that change it."""
+AFTER_HYPOTHESES = (
+    "or|unless|except|implies|fails|fail|approximately|roughly|eventually",
+    "does|do|need|may|is|are not",
+    "is|are violated|false",
+    "up to",
+    *_LIKELY,
+)
+"""Words after a hypothesis that change it."""
+FOR_SOME = (
+    "for some|most|many|infinitely|almost|one|large|small|even|odd",
+    "for at|exactly|only",
+    "for all|every|each but|even|odd|large|small|sufficiently|other",
+)
+"""So do these, if it has an index."""
+CONDITIONS = ("if|when|whenever|provided",)
+"""And these, after "suppose"."""
 CONFIRMING = (
     "with probability one|1",
     "of|from each|one other|another",
+    "or equivalently",
+    "for some !1",
 )
-"""Those of them that do not, with the words after "independent" that leave it mutual."""
+"""Those of them that change nothing, with the words after "independent" that leave it mutual."""
+WITHDRAWING = words("not no never cannot without except false nor whether")
+"""Words before a hypothesis that deny it."""
+NO_DENIAL = words("generality harm than depend depends depending")
+"""Words that show one of those to be about something else."""
 LINKING = words("all each both take takes taking own some")
 """Words between "with" and a property that name nothing else."""
 COPULAS = ("be", "is", "are", "denote", "denotes")

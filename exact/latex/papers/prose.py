@@ -5,14 +5,15 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from exact.latex.papers import phrases
-from exact.latex.papers.descriptions import descriptions, has_unread_verb, is_modified
+from exact.latex.papers.descriptions import descriptions, has_unread_verb
 from exact.latex.papers.formulas import Formula, Part
+from exact.latex.papers.modifiers import changes_hypothesis, changes_property
 from exact.latex.papers.patterns import Found, Phrasebook, match, word_at
 from exact.latex.papers.phrases import COPULAS, DETACHING
 from exact.latex.papers.premises import Footing, is_definition, is_list, is_recurrence, ranged
 from exact.latex.papers.rewording import Rewording
 from exact.latex.sets import is_set
-from exact.latex.tree import Tree, operands, walk
+from exact.latex.tree import Tree, free_names, operands, walk
 
 EXISTENCE = "such that"
 """The `doubt` about what is said of something that exists."""
@@ -50,6 +51,8 @@ class Said(NamedTuple):
     """How many joints such as ", and" come before it in the sentence."""
     doubt: str = ""
     """A word beside a hypothesis by which it may be a claim, such as an unknown verb."""
+    withdrawn: bool = False
+    """Whether words deny or weaken it, if it is a hypothesis."""
     selected: Tree | None = None
     """The symbol that it is a condition on, as in "choose $k$ such that"."""
 
@@ -128,6 +131,8 @@ class _Sentence:
         """The last subject that was a family, which is what "independent" is said of."""
         self.cue, self.doubt = "", ""
         """The last strong cue while no formula has followed it, and the `doubt` of `Said`."""
+        self.withdrawn, self.likely = False, False
+        """Whether the last formula was `withdrawn`, and whether a supposition is only likely."""
         self.condition_at = -2
         """The place of the last formula that stood after "if"."""
         self.attached, self.described = False, set[int]()
@@ -182,7 +187,7 @@ class _Sentence:
         yield from self._undescribed()
 
     def _left_over(self, place: int) -> Iterator[Said]:
-        """A number, a set or a restricting word that no phrase has read may describe the subject."""
+        """A bound or a restricting word that no phrase has read may describe the subject."""
         part, before = self.parts[place], self._word(place - 1)
         if isinstance(part, Formula):
             term = part.term()
@@ -220,6 +225,7 @@ class _Sentence:
                     tree.args[0] if tree.op == "complement" else tree
                 )
                 if not formula or is_event or role == "confidence":
+                    self.likely |= role == "confidence" and self.mode == "suppose"
                     self.mode = "claim" if self.mode == "stated" else self.mode
                     yield stop, [*_namings(found.values(), "stated"), Said(role, formula, tree)]
                 elif not place and self._word(stop) == ",":
@@ -308,7 +314,7 @@ class _Sentence:
                 yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
                 continue
             span, of_next = range(place, stop), isinstance(following, Formula) and forward
-            if is_modified(self.parts, span, self.described, template, of_next=of_next):
+            if changes_property(self.parts, span, self.described, template, of_next=of_next):
                 yield stop, [Said("unread", target[0], x) for x in target[1]]
                 continue
             ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
@@ -392,10 +398,27 @@ class _Sentence:
         )
         hedge = self._hedge(place, formula.math.display)
         said = Said(role, formula, leading=leading, hedge=hedge, selected=self.selected)
-        said = said._replace(doubt=self._doubt(role, place))
+        self.withdrawn = self._is_withdrawn(formula, place, role)
+        said = said._replace(doubt=self._doubt(role, place), withdrawn=self.withdrawn)
         self.cue, self.doubt = "", self.doubt if self.doubt in ("that", "use") else ""
         yield from (said._replace(tree=x) for x in formula.clauses if not is_list(x))
         yield from [Said(role, formula)] if formula.faults else []
+
+    def _is_withdrawn(self, formula: Formula, place: int, role: str) -> bool:
+        if self.withdrawn and self._word(place - 1) == "and" and not self._word(place - 2):
+            return True
+        if role == "suppose" and self.likely:
+            return True
+        uses = (x for tree in formula.clauses for x in free_names(tree).values())
+        indexed = any(x.text in self.usage.variables for use in uses for x in use.args)
+        last = next((x for x in reversed(self.parts[:place]) if isinstance(x, Formula)), None)
+        witness = last and (term := last.term()) and term.text in self.usage.variables
+        if indexed and witness and "there" in self.parts[:place]:
+            return True  # as in "there is an $i$ with"
+        supposed = role == "suppose" and not any(map(is_definition, formula.clauses))
+        return changes_hypothesis(
+            self.parts, place, self.described, indexed=indexed, supposed=supposed
+        )
 
     def _doubt(self, role: str, place: int) -> str:
         if role == "suppose" and self.weak == "that" and self.mode == "stated":
