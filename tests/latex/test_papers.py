@@ -815,6 +815,20 @@ def test_a_proof_does_not_assume_what_may_be_its_conclusion(drafted, statement):
     be conditionally independent :: independent(
 
     be independent of $Y$ :: independent(
+
+    be four-wise independent :: independent(
+
+    be independent within each block :: independent(
+
+    be random variables, independent conditionally on $Z$ :: independent(
+
+    be random. We do not assume that they are independent :: independent(
+
+    be random variables with sample mean $m$ :: = m
+
+    be the square of a variable with mean zero :: = 0
+
+    be random variables, and suppose that the maximum lies in $[0, 1]$ :: <= 1
     """),
 )
 def test_a_property_that_other_words_change_is_not_assumed(drafted, words, property_):

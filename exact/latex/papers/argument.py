@@ -493,7 +493,8 @@ class Argument:
             elif item.role == "event":
                 self._event(item, words)
             elif item.role == "unread" and not item.tree:
-                self.known.unread(set(), "unit" if self.known.local else "sentence")
+                lasting: Extent = "passage" if words & phrases.SETTING else "sentence"
+                self.known.unread(set(), "unit" if self.known.local else lasting)
             elif item.role not in ("confidence", "surely", "surplus"):
                 extent = "sentence" if item in inside else self._extent(item, words)
                 for rest in self.known.add(item, extent, ranges):

@@ -22,15 +22,23 @@ def changes_property(
         return False
     before = _clause_before(parts, span.start, read)
     last = before[0] if before else ""
-    is_adverb = last.endswith("ly") and last not in phrases.PLAIN_ADVERBS
+    is_adverb = last.endswith(("ly", "wise")) and last not in phrases.PLAIN_ADVERBS
     near = before[:2] if of_next else before
     if is_adverb or phrases.WEAKENING.intersection(near) or _is_partial(near):
         return True
-    relative = "{independent}" in meaning and word_at(parts, span.stop) in ("of", "from", "given")
+    if "mathbb{E}" in meaning and last in phrases.OTHER_MEANS:
+        return True
+    is_joint = "{independent}" in meaning or "{iid}" in meaning
+    if is_joint and phrases.CONDITIONING.intersection(parts):
+        return True
+    is_last = word_at(parts, span.stop - 1) in ("independent", "i.i.d.", "iid")
+    relative = is_last and _starts(phrases.AFTER_INDEPENDENT, parts, span.stop)
     if relative or _starts(phrases.AFTER_PROPERTIES, parts, span.stop):
         return not _starts(phrases.CONFIRMING, parts, span.stop)
     if of_next:
         return False
+    if _is_of_a_part(before) or _is_subject_denied(parts, span.start - len(before) - 1, read):
+        return True
     if r"\#" in meaning:
         return last not in phrases.SETS
     # After "with", a sign or a bound belongs to the noun that stands there too.
@@ -48,9 +56,8 @@ def changes_hypothesis(
     It is `indexed` if it may be read for all values of an index, and `supposed` after "suppose".
     """
     before = _clause_before(parts, place, read)
-    denied = phrases.WITHDRAWING.intersection(before) and not phrases.NO_DENIAL.intersection(before)
     replaced = before[:1] == ["or"] or ("of", "instead") in pairwise(before)
-    if denied or replaced or (indexed and _is_partial(before)):
+    if _is_denial(before) or replaced or (indexed and _is_partial(before)):
         return True
     after = place + 1 + (word_at(parts, place + 1) in ("holds", "hold"))
     patterns = [*phrases.AFTER_HYPOTHESES, *phrases.FOR_SOME * indexed]
@@ -70,6 +77,22 @@ def _clause_before(parts: Sequence[Part], place: int, read: Collection[int]) -> 
         lambda i: i not in read and word_at(parts, i) not in _BOUNDARIES, count(place - 1, -1)
     )
     return [word_at(parts, i) for i in places]
+
+
+def _is_of_a_part(before: Sequence[str]) -> bool:
+    """As in "the square of a variable with mean zero"."""
+    operands = (word == "of" and noun in phrases.OPERATIONS for word, noun in pairwise(before))
+    return any(operands) or "plus" in before or "half" in before
+
+
+def _is_subject_denied(parts: Sequence[Part], place: int, read: Collection[int]) -> bool:
+    """As in "we do not assume that $X$ is", if a formula stands at this place."""
+    before = [] if word_at(parts, place) else _clause_before(parts, place, read)
+    return _is_denial(before) or "usually" in before
+
+
+def _is_denial(before: Sequence[str]) -> bool:
+    return not phrases.WITHDRAWING.isdisjoint(before) and phrases.NO_DENIAL.isdisjoint(before)
 
 
 def _is_partial(before: Sequence[str]) -> bool:

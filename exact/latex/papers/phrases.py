@@ -372,6 +372,14 @@ SHARES = words("some one most half several few many")
 _LIKELY = ("with high? probability", "w.h.p.", "on average", "in expectation")
 AFTER_PROPERTIES = ("or", "per", "part|parts|half", *_LIKELY)
 """Words after a property that change it."""
+AFTER_INDEPENDENT = ("of|given|within|increments", "in pairs")
+"""Words after "independent" by which it may be less than mutual independence."""
+CONDITIONING = words("conditionally conditional conditioned")
+"""So may these, anywhere in the sentence."""
+OTHER_MEANS = words("sample empirical conditional")
+"""Words before "mean" by which it is no expectation."""
+OPERATIONS = words("sum square difference product ratio maximum minimum logarithm function")
+"""Nouns after whose "of" a property belongs to an operand."""
 AFTER_HYPOTHESES = (
     "or|unless|except|implies|fails|fail|approximately|roughly|eventually",
     "does|do|need|may|is|are not",

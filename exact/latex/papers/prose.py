@@ -160,7 +160,7 @@ class _Sentence:
                 listing = part == "of" and self._follows_list(place)
                 if (
                     part == "the"
-                    and self._word(place - 1) in ("and", ",")
+                    and self._word(place - 1) in ("and", ",", "that", "let")
                     and self._word(place + 1)
                 ):
                     self.subject = self.sample = None
@@ -291,7 +291,8 @@ class _Sentence:
             of_law |= "{Var}" in template
             verb = self._word(place).startswith(_OF_SUBJECT)
             verb |= of_law and not forward and "" in (self._word(place - 1), self._word(place - 2))
-            target = (of_law and self.sample) or self.subject if self.attached or verb else None
+            several = of_law and self._word(place - 1) not in ("a", "an")
+            target = (several and self.sample) or self.subject if self.attached or verb else None
             if r"\#" in template and not (target := self._set_before(place)):
                 continue
             if isinstance(following, Formula) and forward:
