@@ -113,7 +113,7 @@ class FactorReader(ArithmeticReader):
         if above.holds(r"\top"):
             raise above.error("a transpose is not read")
         marks = [item.text for item in above.items]
-        if self.names.lenient and (marks == ["pi"] or marks[:1] == [r"\otimes"]):
+        if self.names.lenient and (marks[:2] in (["pi"], ["pi", "_"]) or marks[:1] == [r"\otimes"]):
             raise above.error("this may be a label, and no power")
         exponent, self.last = self.inside(above), ""
         return self.since(base, "power", "", base, node("link", "^", above, exponent))

@@ -323,6 +323,12 @@ def table(text):
 
     For $x$ in $[0, 1]$, \[ x^2 \le x. \] :: assume 0 <= x <= 1
 
+    Let $w_1, w_2, \dots$ be positive and sum to one. Then \[ w_1 \le 1. \] :: assume sum(int i >= 1: w[i]) = 1
+
+    Let $\mathcal F = \{g(x) : x > 0\}$. Then \[ |\mathcal F| \ge 1. \] :: not assume finite(Fcal)
+
+    \begin{theorem} Let $0 < x < 1$. With probability at least $1/2$, \[ x^3 \le x^2 \le x. \] \end{theorem} :: show x^3 <= x^2 <= x
+
     Take $n = 100,200,500$. Then $n \le 500$. :: not define n = 100200500 ; not define n = 100
 
     Let $x > 0$. Then \[ {x \over 2} \le {5 \choose 2} x. \] :: show x/2 <= choose(5, 2)*x

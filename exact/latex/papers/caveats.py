@@ -136,7 +136,7 @@ class Caveats(Knowledge):
 
 def cancelled(claim: Tree) -> set[str]:
     """The names that occur only in summands which both sides have."""
-    if claim.op != "chain":
+    if claim.op != "chain" or len(claim.args) != 2:
         return set()
     left, right = (
         Counter([Tree("link", "+", x.args[:1]), *x.args[1:]] if x.op == "sum" else [x])

@@ -482,7 +482,8 @@ class Hypotheses:
         r"""Of `F = \{f_1, \dots, f_M\}` only the size is stated, and not which `f_j` is which."""
         self.unread({name.text}, extent)
         places = members.args[0].args[1]
-        if len(ends := operands(places)) == 3 and ends[0].text == "1" and not name.args:
+        ends = operands(places) if places.op == "chain" else []
+        if len(ends) == 3 and ends[0].text == "1" and not name.args:
             size = infix("chain", name, node("call", "count", name, name), "=", ends[2])
             for statement in (node("call", "finite", name, name), size):
                 self._put("assume", {name.text}, extent, statement, "let")
@@ -720,13 +721,13 @@ class Hypotheses:
         if not term.args or not (listing := self.listing(term.text)):
             raise term.error("it is not said how many these are")
         binding = self._binding(term.args[listed_place(listing, term.text)], term)
-        total, (low, _, high) = (
-            node("binder", "sum", term, binding, term),
-            operands(binding.args[1]),
-        )
-        if word == "average" and low.text != "1":
-            raise term.error("an average is read of a list that starts at 1")
-        return total if word == "total" else infix("product", term, total, "/", high)
+        total, places = node("binder", "sum", term, binding, term), binding.args[1]
+        if word == "total":
+            return total
+        ends = operands(places) if places.op == "chain" else []
+        if len(ends) != 3 or ends[0].text != "1":
+            raise term.error("an average is read of a finite list that starts at 1")
+        return infix("product", term, total, "/", ends[2])
 
     def _is_sample(self, name: str) -> bool:
         return bool(self.context.of(name, "independent") and self.context.of(name, "domain"))
