@@ -7,6 +7,7 @@ import click
 
 from exact.audit.scheduling.workers import TIMEOUT, start_search
 from exact.base.errors import InputError
+from exact.cli.collector import seldom_collecting
 from exact.cli.outputs import OUTPUT, Writing
 
 
@@ -53,7 +54,7 @@ def command(
         from exact.audit import coq as checker
 
         checker.require_coq(coq_dir)
-    with progress_line() as progress:
+    with progress_line() as progress, seldom_collecting():
         try:
             audit = audit_files(*files, timeout=timeout, progress=progress)
         except InputError as error:

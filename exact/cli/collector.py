@@ -1,4 +1,4 @@
-"""Keeps Python's garbage collector from walking a large table again and again."""
+"""Keeps Python's garbage collector from walking a large table or proof again and again."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """For work on a table, which is many small lists of which none is garbage."""
+    """For work on many small objects of which none is garbage, such as rows or inferences."""
     before = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:
