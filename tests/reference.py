@@ -136,7 +136,14 @@ QUANTITIES = {
 }
 # Bisection is slow and good only to a fixed number of places, so in a term the special functions
 # are the evaluator's own. `test_sharper.py` holds those to the definitions above.
-_evaluator = Evaluator(mp, {op: f for op, f in QUANTITIES.items() if not SIGNATURE[op].numerics})
+_FORMULAS = {op: f for op, f in QUANTITIES.items() if not SIGNATURE[op].numerics}
+_evaluator = Evaluator(mp, _FORMULAS)
 evaluate, holds, real, snap = _evaluator.value, _evaluator.holds, _evaluator.real, _evaluator.snap
 NOISE = _evaluator.noise
 """Two sides closer than this, relative to their size, count as equal."""
+
+
+def holds_at_many_digits(statement, point):
+    """For a strict inequality whose sides are closer than `NOISE`, as in `1 - p^200 < 1`."""
+    with mp.workdps(3000):
+        return Evaluator(mp, _FORMULAS).holds(statement, point)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from exact.audit.papers import draft
+from exact.cli.collector import seldom_collecting
 
 
 @click.command("draft")
@@ -25,7 +26,8 @@ def command(file: Path, only: str | None, folder: Path | None, as_json: bool) ->
       exact draft paper.tex > review.proof
       exact audit review.proof --html review.html
     """
-    result = draft(file, only=only, folder=folder)
+    with seldom_collecting():
+        result = draft(file, only=only, folder=folder)
     if as_json:
         click.echo(json.dumps({"formulas": [x.to_json() for x in result.formulas]}, indent=2))
     else:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import Undefined, evaluate, holds, mp
+from reference import Undefined, evaluate, holds, holds_at_many_digits, mp
 
 from exact import audit_files, audit_text
 from exact.audit.auditor import audit
@@ -97,7 +97,8 @@ def on_random_instances(theorem, chosen, steps, check):
 
 def assert_steps(theorem):
     def true(claim, point):
-        assert holds(claim, point), f"{claim} fails at {point}"
+        is_true = holds(claim, point) or holds_at_many_digits(claim, point)
+        assert is_true, f"{claim} fails at {point}"
 
     def true_if_defined(claim, point):
         with suppress(Undefined):
