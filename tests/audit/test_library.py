@@ -43,15 +43,17 @@ def anywhere(random):
 
 def candidate(random, name, statements, point):
     """A value at random, or at or near the place where a secant says that a statement turns."""
-    value, offset = anywhere(random), anywhere(random)
-    if name.sort == "int":  # so that 1 - 2^-j stays clear of 1 in the reference's digits
-        value, offset = mp.fmod(value, 200), mp.fmod(offset, 200)
+    value = anywhere(random)
+    if name.sort == "int":
+        value = mp.fmod(value, 200)  # so that 1 - 2^-j stays clear of 1 in the reference's digits
     if statements and random.random() < 0.5:
         (left, right), other = random.choice(statements).args, anywhere(random)
         with suppress(Undefined, ZeroDivisionError):
             here, there = (evaluate(left - right, point | {name: x}) for x in (value, other))
             root = value - here * (other - value) / (there - here)
-            value = root + random.choice([0, 1, -1]) * offset if abs(root) < 1e9 else value
+            value = (
+                root + random.choice([0, 1, -1]) * anywhere(random) if abs(root) < 1e9 else value
+            )
     return mp.nint(value) if name.sort == "int" else value
 
 
