@@ -26,7 +26,7 @@ from exact.latex.papers.premises import (
     mentions,
     ranged,
 )
-from exact.latex.papers.prose import Prose, Said, footing_of, without_asides
+from exact.latex.papers.prose import Prose, Said, footing_of, unread, without_asides
 from exact.latex.papers.trusting import unknown_of
 from exact.latex.papers.usage import Usage
 from exact.latex.tree import Tree, free_names, infix, is_statement, joined, links, operands, walk
@@ -629,7 +629,7 @@ class Argument:
 def _without_withdrawn(said: list[Said]) -> Iterable[Said]:
     for item in said:
         if item.withdrawn and item.tree and item.role in (*_HYPOTHESES, "given"):
-            yield from (Said("unread", item.formula, x) for x in free_names(item.tree).values())
+            yield from unread(item.formula, free_names(item.tree).values())
         else:
             yield item
 

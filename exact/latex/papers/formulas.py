@@ -240,7 +240,10 @@ class _FormulaReader(Reader):
 
 
 def _respelt(text: str) -> str:
-    """The formula in spellings that are read. Each symbol keeps its offset, and so its line."""
+    """The formula in spellings that are read. Each symbol keeps its offset, and so its line.
+
+    A list in order is the exception: it is written anew as a whole.
+    """
     if ordered := "dots" in text and _ORDERED.fullmatch(text):
         return _in_order(*ordered.group("x", "link", "end"))
     text = _UNITED.sub(_with_a_big_sign, text) if "dots" in text else text
@@ -305,13 +308,9 @@ def _starts_note(row: list[Item], place: int) -> bool:
         and item.items[0].kind == "word"
         and not item.items[1:]
     )
-    column = row[place - 1].text == "&" and relates(row[:place]) and item.text == "("
-    column |= (
-        row[place - 1].text == "&"
-        and relates(row[:place])
-        and not relates(row[place:])
-        and item.text not in (*OPERATORS, *LOGIC, "&", ",", ".")
-    )
+    column = row[place - 1].text == "&" and relates(row[:place])
+    goes_on = item.text in (*OPERATORS, *LOGIC, "&", ",", ".")
+    column = column and (item.text == "(" or not (goes_on or relates(row[place:])))
     reason = item.text == r"\text{as}" and all(x.text != r"\to" for x in row[place:])
     spaced = place + 1 < len(row) and row[place + 1].apart
     word = item.kind == "word" and [x.text for x in row[place + 1 : place + 2]] != ["_"]

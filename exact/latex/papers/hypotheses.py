@@ -481,10 +481,8 @@ class Hypotheses:
     def _enumerated(self, name: Tree, members: Tree, extent: Extent) -> None:
         r"""Of `F = \{f_1, \dots, f_M\}` only the size is stated, and not which `f_j` is which."""
         self.unread({name.text}, extent)
-        places = members.args[0].args[1]
-        ends = operands(places) if places.op == "chain" else []
-        if len(ends) == 3 and ends[0].text == "1" and not name.args:
-            size = infix("chain", name, node("call", "count", name, name), "=", ends[2])
+        if (length := _length(members.args[0])) and not name.args:
+            size = infix("chain", name, node("call", "count", name, name), "=", length)
             for statement in (node("call", "finite", name, name), size):
                 self._put("assume", {name.text}, extent, statement, "let")
 
@@ -721,13 +719,12 @@ class Hypotheses:
         if not term.args or not (listing := self.listing(term.text)):
             raise term.error("it is not said how many these are")
         binding = self._binding(term.args[listed_place(listing, term.text)], term)
-        total, places = node("binder", "sum", term, binding, term), binding.args[1]
+        total = node("binder", "sum", term, binding, term)
         if word == "total":
             return total
-        ends = operands(places) if places.op == "chain" else []
-        if len(ends) != 3 or ends[0].text != "1":
+        if not (length := _length(binding)):
             raise term.error("an average is read of a finite list that starts at 1")
-        return infix("product", term, total, "/", ends[2])
+        return infix("product", term, total, "/", length)
 
     def _is_sample(self, name: str) -> bool:
         return bool(self.context.of(name, "independent") and self.context.of(name, "domain"))
@@ -765,6 +762,13 @@ class Hypotheses:
         key = f"{name} {''.join(mark for mark, _ in kept)}@"
         self.usage.observed[key] = drawn[0].text
         return node("name", key, use, *(arg for _, arg in kept), *(index or [_INDEX]))
+
+
+def _length(binding: Tree) -> Tree | None:
+    """The `n` of an index that runs from 1 to `n`."""
+    places = binding.args[1]
+    ends = operands(places) if places.op == "chain" else []
+    return ends[2] if len(ends) == 3 and ends[0].text == "1" else None
 
 
 def _fair_coin(tree: Tree) -> list[Tree]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from exact.latex.papers.hypotheses import Hypotheses
 from exact.latex.papers.premises import Premise, Unit, is_definition, is_value, ranged
-from exact.latex.papers.prose import EXISTENCE, Said
+from exact.latex.papers.prose import EXISTENCE, Said, unread
 from exact.latex.tree import Tree, free_names
 
 
@@ -24,7 +24,7 @@ def as_claims(
             yield item._replace(role="given")
         else:
             yield item._replace(role="claim", hedge=item.doubt)
-            yield from (Said("unread", item.formula, use) for use in names.values())
+            yield from unread(item.formula, names.values())
         old.update(names)
 
 

@@ -83,6 +83,11 @@ class Prose(Rewording):
         return said
 
 
+def unread(formula: Formula | None, names: Iterable[Tree]) -> list[Said]:
+    """That something was said of each of these names, and was not read."""
+    return [Said("unread", formula, name) for name in names]
+
+
 def _namings(formulas: Iterable[Formula], mode: str) -> Iterator[Said]:
     """The statements that stood for a term, as `v > 0` does in "with variance $v > 0$"."""
     role = mode if mode in ("let", "suppose") else "naming"
@@ -195,7 +200,7 @@ class _Sentence:
         else:
             lost = part in phrases.RESTRICTING and before in (",", "and", "each", "all")
         if lost and not self.claimed and (subject := self.sample or self.subject):
-            yield from (Said("unread", subject[0], x) for x in subject[1])
+            yield from unread(*subject)
 
     def _note_doubt(self, place: int) -> None:
         """As in "fix $x > 0$ and convince yourself that", or "take roots and rearrange to"."""
@@ -209,6 +214,9 @@ class _Sentence:
 
     def _word(self, place: int) -> str:
         return word_at(self.parts, place)
+
+    def _formula_before(self, place: int) -> Formula | None:
+        return next((x for x in reversed(self.parts[:place]) if isinstance(x, Formula)), None)
 
     def _follows_list(self, place: int) -> bool:
         before = self.parts[place - 1] if place else ""
@@ -314,9 +322,9 @@ class _Sentence:
                 ranging = "#0 \\in #1" in template and self.mode != "claim"
                 yield from [(stop, [Said("unread")])] * (ranging and self._word(place) in _BOUNDING)
                 continue
-            span, of_next = range(place, stop), isinstance(following, Formula) and forward
-            if changes_property(self.parts, span, self.described, template, of_next=of_next):
-                yield stop, [Said("unread", target[0], x) for x in target[1]]
+            span = range(place, stop)
+            if changes_property(self.parts, span, self.described, template, of_next=forward):
+                yield stop, unread(*target)
                 continue
             ranging = place - self.weak_at < 3 and not any(x.args for x in target[1])
             covered = self.weak and (self.weak == "if" or ranging) and self.mode != "let"
@@ -334,8 +342,7 @@ class _Sentence:
 
     def _set_before(self, place: int) -> _Subject | None:
         """The subject, if it is a set and the last formula before this place."""
-        last = next((x for x in reversed(self.parts[:place]) if isinstance(x, Formula)), None)
-        if not self.subject or last is not self.subject[0]:
+        if not self.subject or self._formula_before(place) is not self.subject[0]:
             return None
         return (
             self.subject if all(self.usage.sort(x.text) == "set" for x in self.subject[1]) else None
@@ -412,7 +419,7 @@ class _Sentence:
             return True
         uses = (x for tree in formula.clauses for x in free_names(tree).values())
         indexed = any(x.text in self.usage.variables for use in uses for x in use.args)
-        last = next((x for x in reversed(self.parts[:place]) if isinstance(x, Formula)), None)
+        last = self._formula_before(place)
         witness = last and (term := last.term()) and term.text in self.usage.variables
         if indexed and witness and "there" in self.parts[:place]:
             return True  # as in "there is an $i$ with"
@@ -552,7 +559,7 @@ class _Sentence:
                 drawn = self.sample or self.subject
                 yield from (Said("lost law", drawn[0], x) for x in drawn[1]) if drawn else ()
             if self._word(place) == "copies" and self.sample and self._has_other_original(place):
-                yield from (Said("unread", self.sample[0], x) for x in self.sample[1])
+                yield from unread(*self.sample)
             ends = (
                 found[0]
                 for pattern in phrases.LARGE

@@ -176,8 +176,10 @@ def by_cases(scope: Scope, goal: Term) -> Attempts:
 
     def is_idle(claim: Term) -> bool:
         """Whether it holds in any case, as the conditions for a definition often do."""
+        if not is_implication(claim):
+            return False
         cases = claim.args[1].args if claim.args[1].op == "or" else claim.args[1:]
-        return is_implication(claim) and any(map(scope.evident, cases))
+        return any(map(scope.evident, cases))
 
     def names(statement: Term) -> set[str]:
         return {t.value for t in subterms(statement) if t.op in ("at", "var")}

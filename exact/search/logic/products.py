@@ -16,7 +16,9 @@ _GUESSES = 2
 
 def of_moments(scope: Scope, goal: Term) -> Attempts:
     """For a product of exponential moments, each of which the library bounds."""
-    node, up, asked = _product(goal) or (goal, False, goal)
+    if not (found := _product(goal)):
+        return
+    node, up, asked = found
     if not up or node.bodies[1].op != "E":
         return
     (inner, name, body), (guard, f) = scope.under(node), node.args
